@@ -2,17 +2,19 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-const inner = ['domain', 'telemetry'];
-const adapters = ['temporal', 'store', 'clients'];
+const inner = ['domain', 'runtime', 'telemetry'];
+const adapters = ['kafka', 'temporal', 'store', 'clients'];
 
 /** The folders of src/ that each folder may import from. */
 const mayImport = {
   domain: [],
   telemetry: [],
-  config: ['domain'],
+  runtime: ['telemetry'],
+  config: ['domain', 'kafka'],
   workflows: [],
   clients: inner,
-  store: inner,
+  kafka: inner,
+  store: [...inner, 'kafka'],
   temporal: [...inner, 'workflows'],
   ingest: [...inner, ...adapters],
   activities: [...inner, ...adapters],
@@ -21,7 +23,10 @@ const mayImport = {
 };
 const folders = [...Object.keys(mayImport), 'local', 'service', 'cli'];
 
-const kafkajs = { regex: '^kafkajs(/|$)', message: 'Only src/ingest/kafka/ knows the Kafka library.' };
+const kafkajs = {
+  regex: '^kafkajs(/|$)',
+  message: 'Only src/kafka/ and the simulator know the Kafka library.',
+};
 const restrict = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
 
 function importRules(folder) {
@@ -72,7 +77,7 @@ export default defineConfig(
     flowRules(folder, 'abonnent', 'arbeidsflyt'),
     flowRules(folder, 'arbeidsflyt', 'abonnent'),
   ]),
-  { files: ['src/ingest/kafka/**'], rules: restrict(importRules('ingest')[0]) },
+  { files: ['src/kafka/**'], rules: restrict(importRules('kafka')[0]) },
   {
     files: ['src/domain/**'],
     rules: {

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { program } from 'commander';
 import { ConfigError, readConfig } from './config';
-import { explain } from './telemetry/failure';
+import { explain } from './runtime/failure';
 import { log } from './telemetry/log';
 
 // Left alone, V8 lets the heaps of the two threads grow to several times what they hold.

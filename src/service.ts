@@ -16,11 +16,11 @@ import type { Core, Flow } from './flows/flow';
 import { FlowRunner } from './flows/runner';
 import { shipAudit } from './store/audit';
 import { Database } from './store/database';
-import { sendCef } from './telemetry/cef';
-import { causeOf, Failure } from './telemetry/failure';
+import { sendCef } from './clients/cef';
+import { causeOf, Failure } from './runtime/failure';
 import { log } from './telemetry/log';
 import { registry, scraped } from './telemetry/metrics';
-import { persist, repeat, rest, untilStopped } from './telemetry/supervise';
+import { persist, repeat, rest, untilStopped } from './runtime/supervise';
 import { Temporal } from './temporal/temporal';
 import { installRuntime } from './temporal/workers';
 

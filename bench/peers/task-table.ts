@@ -7,7 +7,7 @@ import { schemaRegistry } from '../../src/clients/schema-registry';
 import { readConfig } from '../../src/config';
 import { kafkaConnection } from '../../src/config/core';
 import { leesahSource } from '../../src/ingest/abonnent/leesah';
-import { FlowConsumer } from '../../src/ingest/kafka/consumer';
+import { FlowConsumer } from '../../src/kafka/consumer';
 import { createCore } from '../../src/service';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
 import { registerFlyt } from '../../src/store/flyt';

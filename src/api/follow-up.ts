@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { explain } from '../telemetry/failure';
+import { explain } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { TEMPORAL_CONCURRENCY } from '../temporal/temporal';
 

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ErrorRequestHandler } from 'express';
 import { z } from 'zod';
-import { explain, Failure } from '../telemetry/failure';
+import { explain, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 
 export const MAX_BODY_BYTES = 16 * 1024;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Agent, errors, request as send } from 'undici';
 import type { z } from 'zod';
-import { Failure } from '../telemetry/failure';
+import { Failure } from '../runtime/failure';
 import { metrics } from '../telemetry/metrics';
 import { currentWork } from '../telemetry/work';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { FLYTER, type KafkaConnection } from '../domain/flyt';
+import { FLYTER } from '../domain/flyt';
+import type { KafkaConnection } from '../kafka/types';
 import * as v from './values';
 
 export const flows = v

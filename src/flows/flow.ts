@@ -3,7 +3,7 @@ import type { Route } from '../api/route';
 import type { Http } from '../clients/http';
 import type { CoreSettings } from '../config/core';
 import type { Clock, Flyt } from '../domain/flyt';
-import type { Source } from '../ingest/source';
+import type { Source } from '../kafka/types';
 import type { Database } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';

@@ -1,5 +1,5 @@
 import { type schema, Type, types } from 'avsc';
-import { FinalFailure } from '../telemetry/failure';
+import { FinalFailure } from '../runtime/failure';
 
 /** Confluent's framing: a zero byte, then the schema's id in four bytes. */
 const HEADER_BYTES = 5;

@@ -1,20 +1,10 @@
-import type { KafkaRecord, Rejection } from '../domain/flyt';
+import type { KafkaRecord, Rejection, Source } from '../kafka/types';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../store/dead-letters';
 import type { Sql } from '../store/database';
-import { causeOf, FinalFailure } from '../telemetry/failure';
+import { causeOf, FinalFailure } from '../runtime/failure';
 
 /** Kafka's own default limit. Real messages are a few hundred bytes. */
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
-
-/** What a flow makes of its topics. */
-export interface Source {
-  topics: string[];
-  /**
-   * Resolves once each record is durably stored, deliberately ignored, or returned to be parked.
-   * Rejects in an outage, and is then given the same records again.
-   */
-  receive(records: KafkaRecord[]): Promise<Rejection[]>;
-}
 
 /** Reads a record with `read`. One that is too large, or that meets a FinalFailure, goes to `rejections`. */
 export function readOrReject<T>(record: KafkaRecord, rejections: Rejection[], read: () => T): T | undefined {

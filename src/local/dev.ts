@@ -5,7 +5,7 @@ import { kafkaConnection } from '../config/core';
 import type { Topics } from '../ingest/arbeidsflyt/source';
 import { runService } from '../service';
 import { Database } from '../store/database';
-import { repeat, rest } from '../telemetry/supervise';
+import { repeat, rest } from '../runtime/supervise';
 import { claimData, type Data } from './data';
 import { guide } from './guide';
 import { forward, startKafka } from './kafka';

@@ -1,4 +1,4 @@
-import type { AuditEntry } from '../telemetry/cef';
+import type { AuditEntry } from '../domain/audit';
 import type { Database, Sql } from './database';
 
 const SHIPPING_BATCH = 1000;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { runner } from 'node-pg-migrate';
 import pg from 'pg';
-import { Failure } from '../telemetry/failure';
+import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 
 const CONNECT_TIMEOUT_MS = 5000;

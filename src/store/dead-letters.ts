@@ -1,4 +1,5 @@
-import type { Flyt, KafkaRecord, Rejection } from '../domain/flyt';
+import type { Flyt } from '../domain/flyt';
+import type { KafkaRecord, Rejection } from '../kafka/types';
 import { only, type Page, type Sql } from './database';
 
 export interface DeadLetter {

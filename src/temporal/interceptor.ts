@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Flyt } from '../domain/flyt';
-import { causeOf, explain, Failure } from '../telemetry/failure';
+import { causeOf, explain, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import { currentWork } from '../telemetry/work';

@@ -7,7 +7,7 @@ import {
   type WorkflowStartOptions,
 } from '@temporalio/client';
 import type { Flyt } from '../domain/flyt';
-import { Failure } from '../telemetry/failure';
+import { Failure } from '../runtime/failure';
 import { statusQuery, type WorkflowStatus } from '../workflows/signals';
 
 const CALL_TIMEOUT_MS = 10_000;

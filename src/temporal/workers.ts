@@ -7,9 +7,9 @@ import {
   Worker,
 } from '@temporalio/worker';
 import type { Flyt } from '../domain/flyt';
-import { Failure } from '../telemetry/failure';
+import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
-import { persist, untilStopped } from '../telemetry/supervise';
+import { persist, untilStopped } from '../runtime/supervise';
 import { failureInterceptor, type FailureRecorder, HEARTBEAT_MS } from './interceptor';
 import type { TemporalSettings } from './temporal';
 

@@ -1,14 +1,14 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt/runder';
 import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../../src/clients/arbeidsflyt/oppgave';
-import type { KafkaRecord } from '../../src/domain/flyt';
+import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
 import { legg } from '../../src/store/arbeidsflyt/innboks';
 import { park } from '../../src/store/dead-letters';
 import { registerFlyt } from '../../src/store/flyt';
-import { causeOf } from '../../src/telemetry/failure';
+import { causeOf } from '../../src/runtime/failure';
 import { createDatabase } from './database';
 import { MONDAY } from './hendelse';
 import { journalpostEvent } from './journalposter';

@@ -1,7 +1,7 @@
 import { Client, Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { temporal as proto } from '@temporalio/proto';
-import type { KafkaConnection } from '../../src/domain/flyt';
+import type { KafkaConnection } from '../../src/kafka/types';
 import { freePort } from '../../src/local/ports';
 import { LOCAL_ENV, simulatorEnv } from '../../src/local/settings';
 import { startSimulator } from '../../src/local/simulator';

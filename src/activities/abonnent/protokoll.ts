@@ -6,7 +6,7 @@ import type { Clock } from '../../domain/flyt';
 import { avslutt, vent, ventVidere } from '../../store/abonnent/overganger';
 import { loadSituasjon, lockRelatives } from '../../store/abonnent/situasjon';
 import type { Database, Sql } from '../../store/database';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
 import type { StegResultat } from './contract';

@@ -6,7 +6,7 @@ import { erAapenJfr, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
 import { flett, type Post } from '../../domain/arbeidsflyt/post';
 import type { Tatt } from '../../store/arbeidsflyt/innboks';
 import { type Lagret, type Lagring, type Linje, loadPost, savePost } from '../../store/arbeidsflyt/poster';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
 import { lesOppgaver } from './les';

@@ -3,7 +3,7 @@ import { behSak, type BehSakOppdrag } from '../../domain/arbeidsflyt/beh-sak';
 import type { JournalpostMelding, Stempel } from '../../domain/arbeidsflyt/melding';
 import type { Post } from '../../domain/arbeidsflyt/post';
 import { addLinje } from '../../store/arbeidsflyt/poster';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
 import { skriv } from './skriv';
 import { type ArbeidsflytDependencies, decide, unlessPaused, untilSettled } from './verktoey';

@@ -5,7 +5,7 @@ import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
 import { erBidrag, erEksternt } from '../../domain/arbeidsflyt/post';
 import * as innboks from '../../store/arbeidsflyt/innboks';
 import { addLinje, eiere, kjentePoster, Overtaken, posterTilKontroll } from '../../store/arbeidsflyt/poster';
-import { causeOf, FinalFailure } from '../../telemetry/failure';
+import { causeOf, FinalFailure } from '../../runtime/failure';
 import { log } from '../../telemetry/log';
 import { currentWork } from '../../telemetry/work';
 import { Avstemming } from './avstemming';

@@ -4,7 +4,7 @@ import type { Regel } from '../../domain/arbeidsflyt/oppslag';
 import type { Clock } from '../../domain/flyt';
 import type { Database } from '../../store/database';
 import { erPauset } from '../../store/flyt';
-import { Failure } from '../../telemetry/failure';
+import { Failure } from '../../runtime/failure';
 
 export interface ArbeidsflytDependencies {
   db: Database;

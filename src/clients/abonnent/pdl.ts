@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Opplysning, Person } from '../../domain/abonnent/regel';
 import { erAktoerId } from '../../domain/ident';
-import { Failure } from '../../telemetry/failure';
+import { Failure } from '../../runtime/failure';
 import type { Http } from '../http';
 
 const TEMA = { TEMA: 'FOR' };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { NyOppgave, Oppgave, Patch } from '../../domain/arbeidsflyt/oppgave';
-import { Failure, FinalFailure } from '../../telemetry/failure';
+import { Failure, FinalFailure } from '../../runtime/failure';
 import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
 

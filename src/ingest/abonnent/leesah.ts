@@ -4,17 +4,18 @@ import type { Personhendelse } from '../../domain/abonnent/hendelse';
 import { inntak } from '../../domain/abonnent/regler';
 import { foersteVent, type Tidsregler } from '../../domain/abonnent/venting';
 import { iDag, osloTid } from '../../domain/dato';
-import type { Clock, KafkaRecord, Rejection } from '../../domain/flyt';
+import type { Clock } from '../../domain/flyt';
+import type { KafkaRecord, Rejection, Source } from '../../kafka/types';
 import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import { insertHendelser, type NyHendelse, storedIds } from '../../store/abonnent/inntak';
 import type { Sql } from '../../store/database';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
 import { AvroReader, schemaIdOf } from '../avro';
-import { readOrReject, type Source } from '../source';
+import { readOrReject } from '../source';
 import { readPersonhendelse } from './personhendelse';
 
 export interface LeesahDependencies {

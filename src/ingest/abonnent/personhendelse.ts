@@ -7,7 +7,7 @@ import {
   type Personhendelse,
 } from '../../domain/abonnent/hendelse';
 import { REGLER } from '../../domain/abonnent/regler';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { type AvroReader, type AvroRecord, unwrap } from '../avro';
 
 const DAY_MS = 86_400_000;

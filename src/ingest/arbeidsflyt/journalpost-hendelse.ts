@@ -5,7 +5,7 @@ import type { Gjelder, JournalpostMelding, Sporing } from '../../domain/arbeidsf
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import type { Dato } from '../../domain/dato';
 import { erAktoerId } from '../../domain/ident';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text } from './json';
 
 const MAX_SAKER = 100;

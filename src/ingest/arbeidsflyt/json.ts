@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 
 const utf8 = new TextDecoder();
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { lesId, type SkrevetId } from '../../domain/arbeidsflyt/journalpost-id';
 import type { OppgaveMelding } from '../../domain/arbeidsflyt/melding';
 import { erBidrag, erEksternt } from '../../domain/arbeidsflyt/post';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text } from './json';
 
 export interface OppgaveHendelse {

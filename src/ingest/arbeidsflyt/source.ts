@@ -1,12 +1,13 @@
 import { bestemId, kandidater } from '../../domain/arbeidsflyt/journalpost-id';
-import type { Clock, KafkaRecord, Rejection } from '../../domain/flyt';
+import type { Clock } from '../../domain/flyt';
+import type { KafkaRecord, Rejection, Source } from '../../kafka/types';
 import { type Brev, legg, oppgaveMottaker, spillOm } from '../../store/arbeidsflyt/innboks';
 import { eiere, kjentePoster } from '../../store/arbeidsflyt/poster';
 import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
-import { FinalFailure } from '../../telemetry/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
-import { readOrReject, type Source } from '../source';
+import { readOrReject } from '../source';
 import { readJournalpostHendelse } from './journalpost-hendelse';
 import { readJson } from './json';
 import { type OppgaveHendelse, readFlatHendelse, readNestedHendelse } from './oppgave-hendelse';

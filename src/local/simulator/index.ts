@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import express, { type ErrorRequestHandler, type Router } from 'express';
 import { z } from 'zod';
-import { connectProducer, type Producer } from '../../ingest/kafka/producer';
-import type { KafkaConnection } from '../../domain/flyt';
+import { connectProducer, type Producer } from './producer';
+import type { KafkaConnection } from '../../kafka/types';
 import type { Topics } from '../../ingest/arbeidsflyt/source';
-import { follow } from '../../ingest/kafka/follower';
+import { follow } from './follower';
 import { LOOPBACK } from '../ports';
 import { simulateBidrag } from './bidrag';
 import { type Entra, LOCAL_TENANT, simulateEntra, VTP_TENANT } from './entra';

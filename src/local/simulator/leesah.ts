@@ -3,7 +3,7 @@ import { type Schema, Type } from 'avsc';
 import express, { type Router } from 'express';
 import type { Dato } from '../../domain/dato';
 import { VTP_SCHEMA } from '../../ingest/abonnent/vtp-schema';
-import type { OutgoingRecord, Producer } from '../../ingest/kafka/producer';
+import type { OutgoingRecord, Producer } from './producer';
 import { LEESAH_SCHEMA } from './leesah-schema';
 
 export const REGISTRY_LOGIN = { user: 'registry', password: 'local-secret' };

@@ -5,7 +5,7 @@ import { iOslo } from '../../domain/dato';
 import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
 import { readJson } from '../../ingest/arbeidsflyt/json';
 import type { Topics } from '../../ingest/arbeidsflyt/source';
-import type { OutgoingRecord } from '../../ingest/kafka/producer';
+import type { OutgoingRecord } from './producer';
 import type { BidragState } from './bidrag';
 import type { Oppgaver, SimOppgave } from './oppgave';
 

@@ -1,5 +1,5 @@
 import type { Melding, Stempel } from '../../domain/arbeidsflyt/melding';
-import type { KafkaRecord } from '../../domain/flyt';
+import type { KafkaRecord } from '../../kafka/types';
 import { type Backlog, only, type Sql } from '../database';
 
 export const oppgaveMottaker = (oppgaveId: number): string => `oppgave-${oppgaveId}`;

@@ -1,7 +1,7 @@
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
 import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
 import { erMottatt, nyPost, type Post } from '../../domain/arbeidsflyt/post';
-import { Failure } from '../../telemetry/failure';
+import { Failure } from '../../runtime/failure';
 import { only, type Sql } from '../database';
 
 /** A post as it was read or last saved. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { erAapenJfr } from '../../../src/domain/arbeidsflyt/oppgave';
-import type { KafkaRecord } from '../../../src/domain/flyt';
+import type { KafkaRecord } from '../../../src/kafka/types';
 import { journalpostEvent, openJfr } from '../../support/journalposter';
 import { usePasses } from '../../support/passes';
 import { seeded } from '../../support/property';

@@ -5,7 +5,7 @@ import { VTP_SCHEMA } from '../../../src/ingest/abonnent/vtp-schema';
 import { AvroReader } from '../../../src/ingest/avro';
 import { frame } from '../../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
-import { FinalFailure } from '../../../src/telemetry/failure';
+import { FinalFailure } from '../../../src/runtime/failure';
 import { seeded } from '../../support/property';
 
 const record = {

@@ -3,7 +3,7 @@ import { readJournalpostHendelse } from '../../../src/ingest/arbeidsflyt/journal
 import { readJson } from '../../../src/ingest/arbeidsflyt/json';
 import { readFlatHendelse, readNestedHendelse } from '../../../src/ingest/arbeidsflyt/oppgave-hendelse';
 import { MAX_MESSAGE_BYTES, readOrReject } from '../../../src/ingest/source';
-import { FinalFailure } from '../../../src/telemetry/failure';
+import { FinalFailure } from '../../../src/runtime/failure';
 import { seeded } from '../../support/property';
 
 const clean = {

@@ -1,5 +1,5 @@
 import type { Admin } from 'kafkajs';
-import { kafkaClient } from '../../../src/ingest/kafka/client';
+import { kafkaClient } from '../../../src/kafka/client';
 import { uniqueName } from '../../support/database';
 import { death } from '../../support/personhendelser';
 import { sharedStack } from '../../support/stack';

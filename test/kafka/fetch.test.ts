@@ -3,8 +3,8 @@ import { CompressionTypes } from 'kafkajs';
 import Encoder from 'kafkajs/src/protocol/encoder';
 import Record from 'kafkajs/src/protocol/recordBatch/record/v0';
 import { compressFrameSync } from 'lz4-napi';
-import { MAX_UNPACKED_BYTES, unpack } from '../../../src/ingest/kafka/codecs';
-import { decodeFetch, type Entry, MAX_BATCH_RECORDS } from '../../../src/ingest/kafka/fetch';
+import { MAX_UNPACKED_BYTES, unpack } from '../../src/kafka/kafkajs-fixes/codecs';
+import { decodeFetch, type Entry, MAX_BATCH_RECORDS } from '../../src/kafka/kafkajs-fixes/fetch';
 
 const MIB = 1024 * 1024;
 const LOG_APPEND_TIME = 0x08;

@@ -1,5 +1,5 @@
-import { cefLine } from '../../src/telemetry/cef';
-import { explain } from '../../src/telemetry/failure';
+import { cefLine } from '../../src/clients/cef';
+import { explain } from '../../src/runtime/failure';
 
 test("a caller's text cannot add a field or a line to the audit log", () => {
   const line = cefLine({

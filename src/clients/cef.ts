@@ -1,23 +1,10 @@
 import { connect } from 'node:net';
 import { hostname } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { Failure } from './failure';
+import type { AuditEntry } from '../domain/audit';
+import { Failure } from '../runtime/failure';
 
 const SEND_TIMEOUT_MS = 5000;
-
-export interface AuditEntry {
-  tidspunkt: Date;
-  /** NAVident, or the calling application. */
-  utfoertAv: string;
-  handling: 'access' | 'search' | 'update';
-  /** The route's pattern, such as `POST /hendelser/{id}/forkast`. */
-  request: string;
-  /** The event, journalpost, dead letter or flow concerned. */
-  objekt: string | null;
-  /** The person concerned, when known. */
-  ident: string | null;
-  begrunnelse: string | null;
-}
 
 const escapeValue = (value: string): string =>
   value.replace(/[\\=]/g, '\\$&').replace(/\r/g, '\\r').replace(/\n/g, '\\n');

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { explain } from './failure';
-import { log } from './log';
+import { log } from '../telemetry/log';
 
 const PAUSE_AFTER_FAILURE_MS = 2000;
 

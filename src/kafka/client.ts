@@ -1,18 +1,8 @@
 import { Kafka, logLevel } from 'kafkajs';
-import RequestQueue from 'kafkajs/src/network/requestQueue';
-import fetchResponse from 'kafkajs/src/protocol/requests/fetch/v11/response';
-import type { KafkaConnection } from '../../domain/flyt';
-import { Failure } from '../../telemetry/failure';
-import { log } from '../../telemetry/log';
-import { decodeFetch } from './fetch';
-
-fetchResponse.decode = decodeFetch;
-
-// kafkajs 2.2.4 re-arms a 1 ms timer for ever on every idle connection. Only a waiting request needs it.
-const { scheduleCheckPendingRequests } = RequestQueue.prototype;
-RequestQueue.prototype.scheduleCheckPendingRequests = function (this: RequestQueue) {
-  if (this.pending.length > 0) scheduleCheckPendingRequests.call(this);
-};
+import type { KafkaConnection } from './types';
+import { Failure } from '../runtime/failure';
+import { log } from '../telemetry/log';
+import './kafkajs-fixes';
 
 export function kafkaClient({ brokers, tls }: KafkaConnection): Kafka {
   return new Kafka({

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { KafkaConnection } from '../../domain/flyt';
-import { persist } from '../../telemetry/supervise';
-import { kafkaClient, kafkaFailure } from './client';
+import type { KafkaConnection } from '../../kafka/types';
+import { persist } from '../../runtime/supervise';
+import { kafkaClient, kafkaFailure } from '../../kafka/client';
 
 const PATIENCE_MS = 10_000;
 

@@ -1,12 +1,12 @@
 import type { Admin, Consumer, EachBatchPayload, Kafka } from 'kafkajs';
-import type { Flyt, KafkaConnection, KafkaRecord, Rejection } from '../../domain/flyt';
-import { explain } from '../../telemetry/failure';
-import { log } from '../../telemetry/log';
-import { metrics } from '../../telemetry/metrics';
-import { persist, repeat, untilStopped } from '../../telemetry/supervise';
-import type { Source } from '../source';
+import type { Flyt } from '../domain/flyt';
+import type { KafkaConnection, KafkaRecord, Rejection, Source } from './types';
+import { explain } from '../runtime/failure';
+import { log } from '../telemetry/log';
+import { metrics } from '../telemetry/metrics';
+import { persist, repeat, untilStopped } from '../runtime/supervise';
 import { kafkaClient, kafkaFailure } from './client';
-import type { Entry } from './fetch';
+import type { Entry } from './kafkajs-fixes/fetch';
 import { committedOffsets, keyOf, lagOf, offsetsAt, type Position } from './offsets';
 import { type PartitionLag, Progress } from './progress';
 

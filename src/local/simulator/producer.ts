@@ -1,6 +1,6 @@
 import { Partitioners } from 'kafkajs';
-import type { KafkaConnection } from '../../domain/flyt';
-import { kafkaClient } from './client';
+import type { KafkaConnection } from '../../kafka/types';
+import { kafkaClient } from '../../kafka/client';
 
 export interface OutgoingRecord {
   key?: Buffer | string | null;

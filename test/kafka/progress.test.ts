@@ -1,4 +1,4 @@
-import { Progress } from '../../../src/ingest/kafka/progress';
+import { Progress } from '../../src/kafka/progress';
 
 const LIMIT = 100;
 const at = (offset: number, lag: number, partition = 0) => ({ topic: 't', partition, offset, lag });

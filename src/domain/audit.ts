@@ -1,0 +1,14 @@
+/** One look at, search for or change of something, by drift. */
+export interface AuditEntry {
+  tidspunkt: Date;
+  /** NAVident, or the calling application. */
+  utfoertAv: string;
+  handling: 'access' | 'search' | 'update';
+  /** The route's pattern, such as `POST /hendelser/{id}/forkast`. */
+  request: string;
+  /** The event, journalpost, dead letter or flow concerned. */
+  objekt: string | null;
+  /** The person concerned, when known. */
+  ident: string | null;
+  begrunnelse: string | null;
+}
