@@ -17,6 +17,7 @@ const oversikt = z.object({
   forfalt: z.int().meta({ description: 'Unfinished, and due more than SWEEP_INTERVAL ago' }),
   deadLetters: z.int(),
   doble: z.int().optional().meta({ description: 'Journalposter with more than one open JFR' }),
+  utenJfr: z.int().optional().meta({ description: 'Tracked journalposter without an open JFR' }),
   lag: z.array(z.object({ topic: z.string(), partition: z.int(), lag: z.int() })),
 });
 

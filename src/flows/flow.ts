@@ -38,6 +38,6 @@ export interface Flow {
   /** Erases up to about `limit` rows that have been kept long enough, and returns how many. */
   purge(now: Date, limit: number): Promise<number>;
   /** Cheap enough for every scrape. */
-  backlog(): Promise<Pick<Oversikt, 'uferdige' | 'feiler' | 'forfalt' | 'doble'>>;
+  backlog(): Promise<Pick<Oversikt, 'uferdige' | 'feiler' | 'forfalt' | 'doble' | 'utenJfr'>>;
   counts(): Promise<Pick<Oversikt, 'status' | 'utfall'>>;
 }

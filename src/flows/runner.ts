@@ -102,6 +102,7 @@ export class FlowRunner implements FlytDrift {
       scraped.overdue.set({ flyt }, state.forfalt);
       scraped.deadLetters.set({ flyt }, state.deadLetters);
       if (state.doble !== undefined) scraped.duplicateJfr.set({ flyt }, state.doble);
+      if (state.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, state.utenJfr);
     };
   }
 

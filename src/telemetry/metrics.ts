@@ -37,6 +37,12 @@ export const metrics = {
   }),
 
   oppgaveWrites: new Counter(define('oppgave_writes_total', 'Writes to Oppgave', ['write'])),
+  bidragAnswers: new Counter(
+    define('bidrag_answers_total', 'Answers to look-ups: found, or refused with a 404 or 403', [
+      'service',
+      'result',
+    ]),
+  ),
 };
 
 /** Set anew at each scrape, so that a figure which cannot be read is absent and not stale. */
@@ -47,5 +53,6 @@ export const scraped = {
   failing: new Gauge(define('failing', 'Work whose last call failed', ['flyt'])),
   deadLetters: new Gauge(define('dead_letters', 'Rows in dead_letter_kafka', ['flyt'])),
   duplicateJfr: new Gauge(define('duplicate_jfr', 'Journalposter with more than one open JFR', ['flyt'])),
+  withoutJfr: new Gauge(define('without_jfr', 'Tracked journalposter without an open JFR', ['flyt'])),
   paused: new Gauge(define('paused', '1 while the flow is paused', ['flyt'])),
 };
