@@ -99,8 +99,6 @@ services:
       KAFKA_NUM_PARTITIONS: 4
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
-      # `hendelsesflyt dev` asks for sessions of 4 seconds, and Kafka's default refuses any under 6.
-      KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS: 1000
     ports: ['127.0.0.1:9092:9092']
     volumes: ['kafka:/var/lib/kafka/data']
     healthcheck:

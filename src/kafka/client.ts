@@ -26,5 +26,26 @@ export function kafkaClient({ brokers, tls }: KafkaConnection): Kafka {
   });
 }
 
-export const kafkaFailure = (error: unknown): Failure =>
-  error instanceof Failure ? error : new Failure('KAFKA_FAILED', (error as Error).message);
+/** What to look at for what the broker or the network said, most specific first. */
+const ADVICE: [RegExp, string][] = [
+  [/session timeout/i, 'The broker refuses KAFKA_SESSION_TIMEOUT; by default it takes no less than PT6S'],
+  [/access group|group authorization/i, 'Check KAFKA_GROUP_ID, and the access to that group'],
+  [/topic/i, 'Check that the topics in the TOPIC_ settings exist, and may be read'],
+  [
+    /ENOTFOUND|EAI_AGAIN/,
+    'That host is unknown. It is from KAFKA_BROKERS, or the name that a broker gives itself',
+  ],
+  [/ECONNREFUSED|Connection timeout/, 'Check KAFKA_BROKERS, and that the broker is running'],
+  [
+    /certificate|SSL|TLS|Closed connection|ECONNRESET|timed out/i,
+    'Check KAFKA_BROKERS, and KAFKA_CA, KAFKA_CERTIFICATE and KAFKA_PRIVATE_KEY or their _PATH',
+  ],
+];
+
+/** What kafkajs throws is about brokers, topics and groups, so its text can be shown. */
+export function kafkaFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const { message } = error as Error;
+  const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? 'Check KAFKA_BROKERS';
+  return new Failure('KAFKA_FAILED', `${message}. ${advice}`);
+}

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-import { httpClient } from '../clients/http';
 import { topicsOf } from '../config/arbeidsflyt';
 import { kafkaConnection } from '../config/core';
 import type { Topics } from '../ingest/arbeidsflyt/source';
@@ -17,6 +15,7 @@ import { ensurePrograms } from './programs';
 import { holdSampleDeath, sendSampleBirth, sendSampleJournalpost } from './samples';
 import { type Simulator, startSimulator } from './simulator';
 import { startTemporal } from './temporal';
+import { prepareVtp } from './vtp';
 
 const NARRATION_MS = 200;
 const SAMPLE_PATIENCE_MS = 30_000;
@@ -56,15 +55,15 @@ async function startParts(plan: Plan, data: Data, running: Running[]): Promise<S
   return keep(startSimulator({ ...plan.simulator, ...options, file: data.path('simulator.json') }));
 }
 
-async function tokenFromVtp(url: string): Promise<string> {
-  try {
-    const reply = await httpClient(
-      'VTP',
-      url,
-    )({ operation: 'token', path: '/rest/azuread/bruker?ident=D123456' });
-    return reply.read(z.object({ access_token: z.string() })).access_token;
-  } catch (cause) {
-    throw new Error(`VTP gives no token at ${url}. Start it, or set VTP_URL.`, { cause });
+/** Waits until every consumer has joined and every worker runs, and says why when one has failed to. */
+async function untilRunning(down: () => string[], stop: AbortSignal): Promise<void> {
+  const said = new Set<string>();
+  while (down().length > 0 && !stop.aborted) {
+    for (const problem of down().filter((text) => /_FAILED/.test(text) && !said.has(text))) {
+      console.log(`Not ready. ${problem}`);
+      said.add(problem);
+    }
+    await rest(50, stop);
   }
 }
 
@@ -72,7 +71,7 @@ async function tokenFromVtp(url: string): Promise<string> {
 async function demonstrate(
   plan: Plan,
   simulator: Simulator | undefined,
-  extras: { token?: string; logFile: string },
+  extras: { token?: string; fnr?: string; logFile: string },
   stop: AbortSignal,
 ): Promise<void> {
   const { core, abonnent } = plan.config;
@@ -109,16 +108,20 @@ export async function runDev({ reset = false, vtp = false }, stop: AbortSignal):
   let data: Data | undefined;
   try {
     const plan = await makePlan(process.env, vtp);
-    const vtpToken = vtp ? await tokenFromVtp(plan.navUrl) : undefined;
+    const fromVtp = vtp ? await prepareVtp(plan.navUrl) : undefined;
     data = claimData(plan.dataFolder, reset);
     const logFile = data.path('service.log');
     logToFile(logFile);
     const simulator = await startParts(plan, data, running);
     const ownTokens = plan.config.core.AZURE_OPENID_CONFIG_JWKS_URI.startsWith(plan.navUrl);
-    const token = ownTokens ? (vtpToken ?? (await simulator?.entra.driftToken())) : undefined;
+    const token = ownTokens ? (fromVtp?.token ?? (await simulator?.entra.driftToken())) : undefined;
 
     await new Promise<void>((resolve, reject) => {
-      const onReady = (): void => void demonstrate(plan, simulator, { token, logFile }, stop).catch(reject);
+      async function whenRunning(down: () => string[]): Promise<void> {
+        await untilRunning(down, stop);
+        if (!stop.aborted) await demonstrate(plan, simulator, { token, fnr: fromVtp?.fnr, logFile }, stop);
+      }
+      const onReady = (down: () => string[]): void => void whenRunning(down).catch(reject);
       runService(plan.config, stop, onReady).then(resolve, reject);
     });
   } catch (error) {

@@ -5,6 +5,8 @@ import { sampleJournalpost } from './samples';
 
 interface Extras {
   token?: string;
+  /** Someone that the PDL in use has. The simulator takes anyone. */
+  fnr?: string;
   heldId?: string;
   logFile: string;
 }
@@ -12,23 +14,22 @@ interface Extras {
 /** The addresses, and what to try next. */
 export function guide(
   { config, navUrl, simulator, dataFolder, postgres, kafka }: Plan,
-  { token, heldId, logFile }: Extras,
+  { token, fnr = '15412650015', heldId, logFile }: Extras,
 ): string {
   const { core } = config;
   const api = `http://localhost:${core.PORT}`;
   const drift = `curl -H "Authorization: Bearer $TOKEN" ${api}/api/drift`;
-  const death = {
-    type: 'dødshendelse',
-    endringstype: 'OPPRETTET',
-    fnr: '15412650015',
-    doedsdato: iDag(new Date()),
-  };
+  const today = iDag(new Date());
+  const makeEvent = (event: object): string | undefined =>
+    config.abonnent &&
+    `curl ${navUrl}/rest/api/pdl/leesah -H 'Content-Type: application/json' -d '${JSON.stringify({ ...event, endringstype: 'OPPRETTET' })}'`;
   const kcat = kafka ? pathOf('kcat') : 'kcat';
   const addresses = {
     'Temporal UI': core.TEMPORAL_UI_URL,
     'Drift API': `${api}/swagger`,
     [simulator ? 'Simulator' : 'VTP']: navUrl,
     Kafka: core.KAFKA_BROKERS.join(','),
+    'Leesah topic': config.abonnent?.TOPIC_LEESAH,
     Temporal: core.TEMPORAL_ADDRESS,
     // One that was given may hold a password.
     PostgreSQL: postgres && core.DB_URL,
@@ -37,9 +38,9 @@ export function guide(
   };
   const suggestions = {
     'A drift token': token && `export TOKEN=${token}`,
-    [simulator ? 'Make an event, as with VTP' : 'Make an event, for a person that VTP has']:
-      config.abonnent &&
-      `curl ${navUrl}/rest/api/pdl/leesah -H 'Content-Type: application/json' -d '${JSON.stringify(death)}'`,
+    'Make a birth, for a mother that was just made in VTP':
+      !simulator && makeEvent({ type: 'fødselshendelse', fnrMor: fnr, foedselsdato: today }),
+    'Make a death': makeEvent({ type: 'dødshendelse', fnr, doedsdato: today }),
     'Force the held sample': heldId && `${drift}/hendelser/${heldId}/kjoer-naa -X POST`,
     'Send a journalpost event, which gets a JFR':
       config.arbeidsflyt &&

@@ -9,8 +9,8 @@ export const LOCAL_ENV: Env = {
   FLOWS: 'abonnent,arbeidsflyt',
   HOST: LOOPBACK,
   KAFKA_START: 'earliest',
-  // The built-in broker makes a consumer wait a session or two before it may rejoin.
-  KAFKA_SESSION_TIMEOUT: 'PT4S',
+  // The least that Kafka takes by default. A restart after a kill waits this long for its partitions.
+  KAFKA_SESSION_TIMEOUT: 'PT6S',
   FORSINKELSE: 'PT0S',
   AAPNINGSTID: 'alltid',
   SWEEP_INTERVAL: 'PT15S',
@@ -58,9 +58,9 @@ export const vtpEnv = (url: string): Env => ({
   ...tokensAndPdl(url, VTP_TENANT),
   FLOWS: 'abonnent',
   KAFKA_BROKERS: 'localhost:9093',
-  // VTP's certificate does not name the address that it is reached at.
+  // The certificate names localhost, kafka and vtp, and not 127.0.0.1 or another host that VTP may run on.
   KAFKA_VERIFY_HOSTNAME: 'false',
   KAFKA_SCHEMA_REGISTRY: 'vtp',
-  TOPIC_LEESAH: 'aapen-person-pdl-leesah-v1-vtp',
+  AZURE_APP_PRE_AUTHORIZED_APPS: JSON.stringify([{ clientId: VTP_TENANT.clientId }]),
   FPSAK_URL: 'http://localhost:8080/fpsak',
 });

@@ -1,3 +1,5 @@
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
 import { freePort } from '../../src/local/ports';
 import { startSimulator } from '../../src/local/simulator';
 import { uniqueName } from '../support/database';
@@ -8,7 +10,7 @@ import { tlsInFrontOf } from '../support/tls-broker';
 import { until } from '../support/until';
 
 test("dev --vtp works with VTP's schema, TLS, tokens and PDL mock", async () => {
-  const topic = uniqueName();
+  const topic = 'pdl.leesah-v1';
   const place = await devPlace();
   const broker = await tlsInFrontOf(sharedStack().kafka);
   const vtp = await startSimulator({
@@ -27,11 +29,14 @@ test("dev --vtp works with VTP's schema, TLS, tokens and PDL mock", async () => 
     const env = {
       VTP_URL: vtp.url,
       FPSAK_URL: `${vtp.url}/fpsak`,
-      TOPIC_LEESAH: topic,
-      KAFKA_GROUP_ID: topic,
+      KAFKA_GROUP_ID: uniqueName(),
       ...broker.env,
     };
     const run = await place.start(['--vtp'], env);
+    expect(run.output).toMatch(/Leesah topic +pdl\.leesah-v1\n/);
+    await promisify(exec)(run.output.match(/^ {2}(export|curl) .*/gm)!.join(' && '));
+    await until(() => Object.keys(vtp.state.fpsak).length === 2);
+
     const [mor, other] = [vtp.folk.put(), vtp.folk.put()];
     const requests = [
       { type: 'fødselshendelse', fnrMor: mor.fnr, foedselsdato: daysAgo(1) },
@@ -46,22 +51,36 @@ test("dev --vtp works with VTP's schema, TLS, tokens and PDL mock", async () => 
     ];
     for (const request of requests) {
       const body = JSON.stringify({ ...request, endringstype: 'OPPRETTET' });
-      const response = await fetch(`${vtp.url}/rest/api/pdl/leesah`, { method: 'POST', body });
+      const response = await fetch(`${vtp.url}/rest/api/pdl/leesah`, {
+        method: 'POST',
+        body,
+        headers: { 'Content-Type': 'application/json' },
+      });
       expect([response.status, await response.text()]).toEqual([
         201,
         '{"success":"Personhendelse opprettet"}',
       ]);
     }
-    await until(() => Object.keys(vtp.state.fpsak).length === 3);
+    await until(() => Object.keys(vtp.state.fpsak).length === 5);
     expect(
       Object.values(vtp.state.fpsak)
         .map((hendelse) => hendelse['@type'])
         .sort(),
-    ).toEqual(['DØD', 'DØDFØDSEL', 'FØDSEL']);
-    expect(
-      (await fetch(`${place.api}/api/drift/oversikt`, { headers: { Authorization: `Bearer ${run.token}` } }))
-        .status,
-    ).toBe(200);
+    ).toEqual(['DØD', 'DØD', 'DØDFØDSEL', 'FØDSEL', 'FØDSEL']);
+    const form = {
+      grant_type: 'client_credentials',
+      client_id: 'vtp',
+      client_secret: 'vtp',
+      scope: 'api://vtp/.default',
+    };
+    const answer = await fetch(`${vtp.url}/rest/azuread/token`, {
+      method: 'POST',
+      body: new URLSearchParams(form),
+    });
+    for (const token of [run.token, JSON.parse(await answer.text()).access_token]) {
+      const headers = { Authorization: `Bearer ${token}` };
+      expect((await fetch(`${place.api}/api/drift/oversikt`, { headers })).status).toBe(200);
+    }
   } finally {
     await place.remove();
     await Promise.all([vtp.stop(), broker.stop()]);

@@ -3,7 +3,7 @@ import { callsTo } from '../support/personhendelser';
 import { until } from '../support/until';
 import { idsOf, useApacheKafka } from './support/scene';
 
-const kafka = useApacheKafka();
+const kafka = useApacheKafka({ more: { 'group.min.session.timeout.ms': 1000 } });
 
 // The shortest session, so that a stall shows after ten seconds.
 const env = { KAFKA_SESSION_TIMEOUT: 'PT1S' };

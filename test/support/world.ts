@@ -68,6 +68,8 @@ export async function startWorld({
     TEMPORAL_NAMESPACE: temporal.options.namespace,
     KAFKA_BROKERS: stack.kafka,
     KAFKA_GROUP_ID: name,
+    // The built-in broker makes a consumer wait a session or two before it may rejoin.
+    KAFKA_SESSION_TIMEOUT: 'PT4S',
     TOPIC_LEESAH: leesahTopic,
     TOPIC_JOURNALPOST: topics.journalpost[0],
     TOPIC_OPPGAVE_HENDELSE: topics.hendelse[0],

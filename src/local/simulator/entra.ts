@@ -37,7 +37,7 @@ export interface Entra {
 
 const TOKEN_LIFE_S = 10 * 3600;
 
-/** Entra ID, at the paths where VTP has it. VTP's tokens all have the audience `vtp`, and say nothing of `idtyp`. */
+/** Entra ID, at the paths where VTP has it. VTP's tokens all have the audience `vtp`. */
 export async function simulateEntra(tenant: Tenant): Promise<Entra> {
   const vtp = tenant === VTP_TENANT;
   const newKey = async (): Promise<Awaited<ReturnType<typeof generateKeyPair>> & { kid: string }> => ({
@@ -76,9 +76,9 @@ export async function simulateEntra(tenant: Tenant): Promise<Entra> {
     if (grant_type !== 'client_credentials' || !/^api:\/\/.+\/\.default$/.test(scope)) {
       return void response.status(400).json({ error: 'invalid_request' });
     }
-    const claims = vtp ? { scp: scope } : { aud: scope, idtyp: 'app', roles: ['access_as_application'] };
+    const claims = vtp ? { scp: scope, azp_name: 'vtp:teamforeldrepenger:vtp' } : { aud: scope };
     response.json({
-      access_token: await sign({ ...claims, azp: client_id }),
+      access_token: await sign({ ...claims, idtyp: 'app', roles: ['access_as_application'], azp: client_id }),
       token_type: 'Bearer',
       expires_in: 3599,
     });

@@ -31,6 +31,8 @@ const KEPT_CALLS = 20_000;
 /** Stands in front of each simulated service: notes its calls, and fails them on request. */
 export class Faults {
   readonly calls: SimCall[] = [];
+  /** How many requests to each service have met a fault. */
+  readonly met: Record<string, number> = {};
   private readonly active = new Map<string, Fault>();
   private readonly services = new Set<string>();
 
@@ -60,6 +62,7 @@ export class Faults {
         next();
         return;
       }
+      this.met[service] = (this.met[service] ?? 0) + 1;
       if (fault.times !== undefined && --fault.times === 0) this.clear(service);
       if (fault.delayMs) await setTimeout(fault.delayMs, undefined, { ref: false });
 

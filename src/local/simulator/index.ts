@@ -12,7 +12,7 @@ import { Faults, faultSchema } from './faults';
 import { Folk } from './folk';
 import { simulateFpSak } from './fpsak';
 import { Leesah } from './leesah';
-import { leesahRequests } from './leesah-requests';
+import { leesahRequests, vtpScenarios } from './leesah-requests';
 import { Oppgaver } from './oppgave';
 import { echoOf, learn } from './oppgave-topics';
 import { simulatePdl } from './pdl';
@@ -133,7 +133,8 @@ export async function startSimulator({
   app.use('/rest/azuread', express.urlencoded(), faults.gate('entra'), entra.router);
   app.use('/rest/api/pdl', faults.gate('pdl'), vtp ? [] : entra.guard('pdl'), simulatePdl(folk, vtp));
   app.use('/fpsak', faults.gate('fpsak'), entra.guard('fpsak'), simulateFpSak(folk, state.fpsak));
-  if (!vtp) app.use('/registry', faults.gate('registry'), leesah.registry());
+  if (vtp) app.use('/rest/api/testscenarios/v2', vtpScenarios(folk));
+  else app.use('/registry', faults.gate('registry'), leesah.registry());
   app.use(
     '/oppgave/api/v1/oppgaver',
     faults.gate('oppgave'),

@@ -49,7 +49,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
         ([relatertPersonsRolle, parent]) =>
           parent ? { relatertPersonsRolle, relatertPersonsIdent: folk.put({ fnr: parent }).fnr } : [],
       );
-      // VTP ignores fnrBarn, and makes a new child even for a correction.
+      // VTP ignores fnrBarn, and makes a new child even for a correction or an annulment.
       const child = vtp ? undefined : fnr.safeParse(fnrBarn).data;
       const person = folk.put({
         fnr: child,
@@ -65,6 +65,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
     }
     case 'dødshendelse': {
       const { doedsdato } = request;
+      // VTP sets the date that it is given, even for an annulment.
       const shown = doedsdato && (vtp || request.endringstype !== 'ANNULLERT');
       const person = folk.put({ fnr: request.fnr, doedsfall: shown ? [{ doedsdato }] : [] });
       return {
@@ -75,7 +76,10 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
     }
     case 'dødfødselhendelse': {
       const person = folk.put({ fnr: request.fnr });
-      person.doedfoedtBarn.push({ dato: request.doedfoedselsdato ?? null });
+      // A change is about the latest child. VTP adds one more instead, even for an annulment.
+      if (!vtp && request.endringstype !== 'OPPRETTET') person.doedfoedtBarn.pop();
+      if (vtp || request.endringstype !== 'ANNULLERT')
+        person.doedfoedtBarn.push({ dato: request.doedfoedselsdato ?? null });
       const detail = { doedfoedtBarn: { dato: avroDate(request.doedfoedselsdato) } };
       return { person, opplysningstype: 'DOEDFOEDT_BARN_V1', detail };
     }
@@ -113,13 +117,41 @@ export function eventFor(folk: Folk, request: LeesahRequest, vtp = false): Leesa
 
 export function leesahRequests(folk: Folk, leesah: Leesah, vtp: boolean): Router {
   return express.Router().post('/', async (request, response) => {
+    if (vtp && !request.is('json')) return void response.sendStatus(415);
     const { data, error } = leesahRequest.safeParse(request.body);
     if (!data) return void response.status(400).json({ error: z.prettifyError(error) });
-    if (vtp && (data.type === 'utflyttingshendelse' || ('fnrMor' in data && !folk.find(data.fnrMor)))) {
+    if (
+      vtp &&
+      (data.type === 'utflyttingshendelse' || !folk.find('fnrMor' in data ? data.fnrMor : data.fnr))
+    ) {
       return void response.status(400).json({ error: 'Ukjent type eller person' });
     }
     const [hendelseId] = await leesah.publish(eventFor(folk, data, vtp));
     // VTP keeps the id to itself.
     response.status(201).json({ success: 'Personhendelse opprettet', ...(!vtp && { hendelseId }) });
+  });
+}
+
+const newPeople = z.array(
+  z.object({
+    uuid: z.uuid(),
+    rolle: z.string(),
+    kjønn: z.enum(['K', 'M']),
+    fødselsdato: z.iso.date(),
+    adresser: z.array(z.unknown()),
+  }),
+);
+
+/** VTP's way to make people. It picks their numbers itself, and fails on a request that lacks a field. */
+export function vtpScenarios(folk: Folk): Router {
+  return express.Router().post('/opprett', (request, response) => {
+    const { data } = newPeople.safeParse(request.body);
+    if (!data) return void response.sendStatus(500);
+    response.json(
+      data.map(({ uuid }) => {
+        const { fnr, aktoerId } = folk.put();
+        return { id: uuid, fnr, aktørId: aktoerId };
+      }),
+    );
   });
 }

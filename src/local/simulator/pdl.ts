@@ -33,16 +33,25 @@ const schema = buildSchema(`
 const refuse = (code: string, message: string): GraphQLError =>
   new GraphQLError(message, { extensions: { code } });
 
+function refuseMalformed(ident: string): void {
+  if (/^(\d{11}|\d{13})$/.test(ident)) return;
+  throw new GraphQLError(`Ugyldig ident ${ident}`, {
+    extensions: { code: 'bad_request', id: 'ugyldig_ident' },
+  });
+}
+
 function resolvers(folk: Folk, vtp: boolean, hasBehandlingsnummer: boolean): object {
   return {
     hentPerson({ ident }: { ident: string }): SimPerson {
       if (!vtp && !hasBehandlingsnummer)
         throw refuse('unauthorized', `Mangler behandlingsnummer for ${ident}`);
+      if (!vtp) refuseMalformed(ident);
       const person = folk.find(ident);
       if (!person) throw refuse('not_found', `Fant ikke person ${ident}`);
       return person;
     },
     hentIdenter({ ident, grupper }: { ident: string; grupper?: string[] }): object {
+      if (!vtp) refuseMalformed(ident);
       const person = folk.find(ident);
       if (!person)
         throw vtp ? new GraphQLError(`Ukjent ident ${ident}`) : refuse('not_found', `Fant ikke ${ident}`);

@@ -1,6 +1,6 @@
 import { Partitioners } from 'kafkajs';
 import type { KafkaConnection } from '../../kafka/types';
-import { kafkaClient } from '../../kafka/client';
+import { kafkaClient, kafkaFailure } from '../../kafka/client';
 
 export interface OutgoingRecord {
   key?: Buffer | string | null;
@@ -16,7 +16,7 @@ export interface Producer {
 /** For the simulator. The service itself produces nothing. */
 export async function connectProducer(connection: KafkaConnection): Promise<Producer> {
   const producer = kafkaClient(connection).producer({ createPartitioner: Partitioners.DefaultPartitioner });
-  await producer.connect();
+  await producer.connect().catch((error: unknown) => Promise.reject(kafkaFailure(error)));
   return {
     async send(topic, messages) {
       await producer.send({ topic, messages });

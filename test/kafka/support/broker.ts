@@ -17,8 +17,17 @@ const tlsSettings = ({ path }: Certificates) => ({
   'listener.name.misnamed.ssl.keystore.location': path('misnamed.pem'),
 });
 
+/** What makes tests quick and strict. A test of `dev` does without, since a lowered limit hides faults. */
+const TUNED = {
+  'auto.create.topics.enable': false,
+  'offsets.topic.num.partitions': 1,
+  'transaction.state.log.num.partitions': 1,
+  'group.initial.rebalance.delay.ms': 0,
+  'log.cleaner.backoff.ms': 200,
+};
+
 /** Apache Kafka as one KRaft node. */
-export async function startBroker({ tls = false } = {}) {
+export async function startBroker({ tls = false, tuning = TUNED as object, more = {} } = {}) {
   await ensureJars();
   const folder = mkdtempSync(join(tmpdir(), 'hendelsesflyt-kafka-'));
   const certificates = tls ? await makeCertificates(folder) : undefined;
@@ -34,17 +43,14 @@ export async function startBroker({ tls = false } = {}) {
     listeners: Object.entries(addresses).map(([name, address]) => `${name}://${address}`),
     'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,TLS:SSL,MISNAMED:SSL',
     'log.dirs': join(folder, 'data'),
-    'auto.create.topics.enable': false,
     // With the default of 3, a single node never gets a group coordinator.
     'offsets.topic.replication.factor': 1,
-    'offsets.topic.num.partitions': 1,
     'transaction.state.log.replication.factor': 1,
     'transaction.state.log.min.isr': 1,
-    'transaction.state.log.num.partitions': 1,
-    'group.initial.rebalance.delay.ms': 0,
-    'group.min.session.timeout.ms': 1000,
-    'log.cleaner.backoff.ms': 200,
+    // The default does not fit the small heap.
     'log.cleaner.dedupe.buffer.size': 4_000_000,
+    ...tuning,
+    ...more,
     ...(certificates && tlsSettings(certificates)),
   };
   const file = join(folder, 'server.properties');

@@ -22,7 +22,7 @@ export const idsOf = (...records: { hendelseId: string }[][]) =>
     .sort();
 
 /** Gives the test file a broker of its own, and each test a world on it. */
-export function useApacheKafka(options?: { tls: boolean }) {
+export function useApacheKafka(options?: Parameters<typeof startBroker>[0]) {
   let broker: Awaited<ReturnType<typeof startBroker>>;
   let writer: ReturnType<typeof startWriter>;
   const worlds: World[] = [];
@@ -53,7 +53,7 @@ export function useApacheKafka(options?: { tls: boolean }) {
     });
     const world = await startWorld({
       stack: { ...sharedStack(), kafka: broker.addresses.PLAINTEXT },
-      env: { TOPIC_LEESAH: topic, FORSINKELSE: 'PT1H', ...env },
+      env: { TOPIC_LEESAH: topic, FORSINKELSE: 'PT1H', KAFKA_SESSION_TIMEOUT: 'PT6S', ...env },
       replicas: 0,
     });
     worlds.push(world);

@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { httpClient, type Request } from '../clients/http';
+
+/** What `dev --vtp` needs from VTP to print commands that work. */
+export interface FromVtp {
+  token: string;
+  /** A woman that was made there, since VTP starts empty and refuses events about people that it lacks. */
+  fnr: string;
+}
+
+export async function prepareVtp(url: string): Promise<FromVtp> {
+  async function ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+    try {
+      return (await httpClient('VTP', url)(request)).read(schema);
+    } catch (cause) {
+      throw new Error(`VTP gives no ${request.operation} at ${url}. Start it, or set VTP_URL.`, { cause });
+    }
+  }
+
+  const { access_token: token } = await ask(
+    { operation: 'token', path: '/rest/azuread/bruker?ident=D123456' },
+    z.object({ access_token: z.string() }),
+  );
+  const mor = { uuid: randomUUID(), rolle: 'MOR', kjønn: 'K', fødselsdato: '1990-05-17', adresser: [] };
+  const [{ fnr }] = await ask(
+    { operation: 'person', path: '/rest/api/testscenarios/v2/opprett', json: [mor] },
+    z.tuple([z.object({ fnr: z.string().regex(/^\d{11}$/) })]),
+  );
+  return { token, fnr };
+}

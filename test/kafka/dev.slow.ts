@@ -1,0 +1,31 @@
+import { freePort } from '../../src/local/ports';
+import { devPlace } from '../support/dev';
+import { until } from '../support/until';
+import { startBroker } from './support/broker';
+import { DOWNLOAD_TIMEOUT_MS } from './support/java';
+
+let broker: Awaited<ReturnType<typeof startBroker>>;
+let place: Awaited<ReturnType<typeof devPlace>>;
+beforeAll(async () => {
+  [broker, place] = await Promise.all([startBroker({ tuning: {} }), devPlace()]);
+}, DOWNLOAD_TIMEOUT_MS);
+afterAll(() => place.remove().then(() => broker.stop()));
+
+test("dev delivers both samples through Apache Kafka with the broker's defaults", async () => {
+  const run = await place.start([], { KAFKA_BROKERS: broker.addresses.PLAINTEXT });
+  expect(run.output).toMatch(/FP-Sak registered FØDSEL_[^]*Ready\./);
+  expect(run.output).toMatch(/JFR \d+ was created[^]*Ready\./);
+  expect(await run.stop('SIGINT')).toBe(0);
+}, 150_000);
+
+test('a session time-out that the broker refuses is named, and dev does not say that it is ready', async () => {
+  const run = place.spawn([], { KAFKA_BROKERS: broker.addresses.PLAINTEXT, KAFKA_SESSION_TIMEOUT: 'PT4S' });
+  await until(() => /Not ready\..*KAFKA_SESSION_TIMEOUT/.test(run.output));
+  await run.stop('SIGINT');
+  expect(run.output).not.toContain('Ready.');
+});
+
+test('so is a broker that is not there', async () => {
+  const run = place.spawn([], { KAFKA_BROKERS: `127.0.0.1:${await freePort()}` });
+  expect([await run.exited, run.output]).toEqual([1, expect.stringContaining('Check KAFKA_BROKERS')]);
+});
