@@ -37,7 +37,11 @@ export interface Reply {
   peek<T>(schema: z.ZodType<T>): T | undefined;
 }
 
-export type Http = (request: Request) => Promise<Reply>;
+export interface Http {
+  (request: Request): Promise<Reply>;
+  /** The same client with its token in hand, so that a call through it leaves at once. */
+  withToken(): Promise<Http>;
+}
 
 /** Stands for a body that is not JSON. No schema takes it. */
 const NOT_JSON = Symbol();
@@ -68,7 +72,7 @@ function replyOf(service: string, status: number, body: unknown): Reply {
  * as in `PDL_TIMEOUT`, and never quote the answer.
  */
 export function httpClient(service: string, baseUrl: string, tokens?: TokenSource): Http {
-  return async (request) => {
+  async function call(request: Request): Promise<Reply> {
     const token = await tokens?.get();
     const work = currentWork.getStore();
     const callId = work?.callId ?? randomUUID();
@@ -108,5 +112,13 @@ export function httpClient(service: string, baseUrl: string, tokens?: TokenSourc
     } finally {
       clearTimeout(timer);
     }
-  };
+  }
+
+  async function withToken(): Promise<Http> {
+    const token = tokens?.get();
+    await token;
+    return httpClient(service, baseUrl, tokens && token && { ...tokens, get: () => token });
+  }
+
+  return Object.assign(call, { withToken });
 }

@@ -2,12 +2,12 @@ import { defineSearchAttributeKey } from '@temporalio/common';
 import type { Hendelse } from '../domain/abonnent/hendelse';
 import { osloTid } from '../domain/dato';
 import type { Clock } from '../domain/flyt';
-import type { HendelseInput } from '../workflows/abonnent/forloep';
-import { kjoerNaaSignal, type WorkflowStatus } from '../workflows/signals';
+import type { HendelseInput } from '../workflows/abonnent/step-runner';
+import { kjoerNaaSignal, vekkSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';
 import type { Temporal, WorkflowSpec } from './temporal';
 
-export { FPSAK_QUEUE } from '../workflows/abonnent/forloep';
+export { FPSAK_QUEUE } from '../workflows/abonnent/step-runner';
 
 const hendelseType = defineSearchAttributeKey('HendelseType', 'KEYWORD');
 const endringstype = defineSearchAttributeKey('Endringstype', 'KEYWORD');
@@ -32,7 +32,7 @@ export class HendelseWorkflows {
   kjoerNaa = (hendelse: Uferdig): Promise<void> =>
     this.temporal.signal(this.specOf(hendelse), kjoerNaaSignal);
 
-  cancel = ({ hendelseId }: Uferdig): Promise<void> => this.temporal.cancel(workflowIdOf(hendelseId));
+  vekk = (hendelse: Uferdig): Promise<void> => this.temporal.signal(this.specOf(hendelse), vekkSignal);
 
   status = (hendelseId: string): Promise<WorkflowStatus | null> =>
     this.temporal.status(workflowIdOf(hendelseId));

@@ -86,10 +86,6 @@ export class Temporal {
     );
   }
 
-  async cancel(workflowId: string): Promise<void> {
-    await this.call(({ workflow }) => workflow.getHandle(workflowId).cancel().catch(unlessGone));
-  }
-
   /** Null when there is no such workflow, or no worker answers in time. */
   status(workflowId: string): Promise<WorkflowStatus | null> {
     const query = ({ workflow }: Client): Promise<WorkflowStatus> =>

@@ -9,15 +9,24 @@ import { CancellationScope } from '@temporalio/workflow';
 export class Interruptible {
   private scope?: CancellationScope;
   private interrupted = false;
+  running = false;
 
   /** Gives undefined if the activity was interrupted before it had a result. */
   run<T>(activity: () => Promise<T>): Promise<T | undefined> {
     this.interrupted = false;
+    this.running = true;
     this.scope = new CancellationScope();
-    return this.scope.run(activity).catch((error: unknown) => {
-      if (this.interrupted) return undefined;
-      throw error;
-    });
+    return this.scope.run(activity).then(
+      (result) => {
+        this.running = false;
+        return result;
+      },
+      (error: unknown) => {
+        this.running = false;
+        if (this.interrupted) return undefined;
+        throw error;
+      },
+    );
   }
 
   interrupt(): void {

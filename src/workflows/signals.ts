@@ -9,6 +9,6 @@ export interface WorkflowStatus {
 }
 
 export const kjoerNaaSignal = defineSignal('kjoerNaa');
-/** Ends a wait so that the workflow looks again. It lifts nothing. */
+/** Ends a wait or a backoff, so that the workflow looks again. It lifts nothing. */
 export const vekkSignal = defineSignal('vekk');
 export const statusQuery = defineQuery<WorkflowStatus>('status');

@@ -167,20 +167,17 @@ describe('one event', () => {
     expect(await utfallOf(world, id)).toBe('SENDT');
   });
 
-  test('is discarded with a reason, and can be reopened to wait for åpningstid', async () => {
+  test('is discarded with a reason, and can be reopened to serve the rest of its hold', async () => {
     const { id } = await held(death(world.sim));
     expect((await world.drift(`/hendelser/${id}/gjenoppta`, {})).status).toBe(409);
     expect((await world.drift(`/hendelser/${id}/forkast`, { begrunnelse: 'Feil' })).body).toMatchObject({
       utfall: 'FORKASTET',
     });
-    await until(
-      async () =>
-        (await world.temporal.workflow.getHandle(`hendelse-${id}`).describe()).status.name === 'CANCELLED',
-    );
+    expect(await world.temporal.workflow.getHandle(`hendelse-${id}`).result()).toBe('FORKASTET');
     expect((await world.drift(`/hendelser/${id}/forkast`, { begrunnelse: 'Feil' })).status).toBe(409);
 
     expect((await world.drift(`/hendelser/${id}/gjenoppta`, {})).status).toBe(200);
-    await rowWhere(world, id, "status = 'MOTTATT' AND venter_paa = 'AAPNINGSTID'");
+    await rowWhere(world, id, "status = 'MOTTATT' AND venter_paa = 'FORSINKELSE' AND neste_kjoering > now()");
     await world.drift(`/hendelser/${id}/kjoer-naa`, {});
     expect(await utfallOf(world, id)).toBe('SENDT');
     expect((await world.drift(`/hendelser/${id}/gjenoppta`, {})).status).toBe(409);

@@ -40,19 +40,22 @@ export function httpTo(sim: Simulator, app: string, path: string) {
 export async function startSteps(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(db.sql, 'abonnent', false, new Date(0));
+  await registerFlyt(db.sql, 'abonnent', { gruppe: 'steps', startPaused: false }, new Date(0));
   const hash = identHasher('k'.repeat(32));
-  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype')!;
+  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
   const time = { now: MONDAY };
   let offset = 0;
-  const activities = abonnentActivities({
-    db,
-    hash,
-    regler: TIDSREGLER,
-    clock: () => time.now,
-    pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
-    fpsak: new FpSak(httpTo(sim, 'fpsak', '/fpsak')),
-  });
+  const withoutTokens = () =>
+    abonnentActivities({
+      db,
+      hash,
+      regler: TIDSREGLER,
+      clock: () => time.now,
+      pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
+      fpsak: new FpSak(httpTo(sim, 'fpsak', '/fpsak')),
+    });
+
+  const activities = withoutTokens();
 
   return {
     sim,
@@ -62,6 +65,8 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
     hash,
     time,
     activities,
+    /** The same activities as a replica has them that has only just started. */
+    withoutTokens,
     /** Stores an event as received now. */
     async receive(event: LeesahEvent) {
       const hendelse = readPersonhendelse(

@@ -59,6 +59,10 @@ export const STORIES: Record<string, Story> = {
     signal: 'vekk',
     answers: [{ utfall: 'INGEN_SAK' }],
   }),
+  'hendelse-woken-from-backoff': due([next, next, 'fails'], {
+    signal: 'vekk',
+    answers: [{ utfall: 'FORKASTET' }],
+  }),
   'hendelse-reopened': due([next, next, next, waits('AAPNINGSTID')]),
   'hendelse-cancelled': held([], { answers: [] }),
   'journalpost-retrying': journalpost(['fails']),

@@ -22,7 +22,7 @@ export async function weekOfRetries() {
     if (callsTo(steps.sim, 'pdl').length > askedPdl.length) askedPdl.push(steps.time.now);
     if (!('vent' in result)) return result;
     steps.time.now = new Date(result.vent.til!);
-    return { vent: { ...result.vent, til: new Date(0).toISOString() } };
+    return { vent: { ...result.vent, til: new Date(0).toISOString(), leftMs: 0 } };
   }
   const { namespace } = client.options;
   const workflowBundle = { codePath: WORKFLOW_BUNDLE };

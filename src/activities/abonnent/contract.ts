@@ -8,6 +8,8 @@ export interface VentTil {
   aarsak: Venteaarsak;
   /** An instant with Oslo's offset, or null for a pause. */
   til: string | null;
+  /** How long that is by the clock of the replica that said so, which may be behind Temporal's. */
+  leftMs?: number;
 }
 
 /** The event has ended, goes on to the next step (`utfall` is null), or must wait and try this step again. */

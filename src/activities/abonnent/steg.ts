@@ -5,11 +5,11 @@ import { type Tidsregler, ventPaaPdl } from '../../domain/abonnent/venting';
 import type { Clock } from '../../domain/flyt';
 import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { tilGrovsortert, tilSortering, tvunget } from '../../store/abonnent/overganger';
+import { begynnSending, tilGrovsortert, tilSortering, tvunget } from '../../store/abonnent/overganger';
 import type { Database } from '../../store/database';
 import { metrics } from '../../telemetry/metrics';
-import type { AbonnentActivities } from './contract';
-import { Protokoll, VIDERE } from './protokoll';
+import type { AbonnentActivities, StegResultat } from './contract';
+import { Gate, VIDERE } from './gate';
 import { verifiser } from './verifiser';
 
 export interface AbonnentDependencies {
@@ -29,57 +29,76 @@ export function abonnentActivities({
   regler,
   clock,
 }: AbonnentDependencies): AbonnentActivities {
-  const protokoll = new Protokoll(db, regler, clock);
+  const gate = new Gate(db, regler, clock);
 
-  return {
-    vurder: (hendelseId) =>
-      protokoll.step(hendelseId, 'MOTTATT', async (situasjon) => {
-        const { hendelse } = situasjon;
-        const funn = await verifiser(pdl, grunnlagFor(situasjon, clock()));
-        if (funn.kind !== 'reflected') {
-          const tekst = funn.hvorfor;
-          if (funn.kind === 'irrelevant') return protokoll.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
-          const vent = ventPaaPdl(hendelse, clock(), regler);
-          return vent
-            ? protokoll.wait(hendelse, vent, tekst)
-            : protokoll.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
-        }
-        await tilSortering(db.sql, hendelse, clock(), {
-          dato: funn.dato,
-          aktoerIder: funn.aktoerIder,
-          personHasher: funn.foreldreIdenter.length > 0 ? [] : hash(funn.aktoerIder),
-          foreldreHasher: hash(funn.foreldreIdenter),
-          tekst: funn.askedPdl ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to',
-        });
-        return VIDERE;
-      }),
+  async function vurder(hendelseId: string): Promise<StegResultat> {
+    const { situasjon, stop } = await gate.check(hendelseId, 'MOTTATT');
+    if (stop) return stop;
 
-    sorter: (hendelseId) =>
-      protokoll.step(hendelseId, 'SENDT_TIL_SORTERING', async ({ hendelse }) => {
-        // A birth is sorted on the child too.
-        const aktoerIder = [
-          ...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)]),
-        ];
-        const medSak = await fpsak.grovsorter(aktoerIder);
-        const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
-        if (medSak.length === 0) return protokoll.end(hendelse, { utfall: 'INGEN_SAK', tekst });
-        return protokoll.underChainLock(hendelse, async (sql) => {
-          await tilGrovsortert(sql, hendelse, clock(), tekst);
-          return VIDERE;
-        });
-      }),
+    const { hendelse } = situasjon;
+    const grunnlag = grunnlagFor(situasjon, clock(), regler);
+    const funn = await verifiser(pdl, grunnlag);
+    if (funn.kind !== 'reflected') {
+      const tekst = funn.hvorfor;
+      if (funn.kind === 'irrelevant') return gate.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
+      if (grunnlag.sisteForsoek) return gate.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
+      return gate.wait(hendelse, ventPaaPdl(hendelse, clock(), regler), tekst);
+    }
 
-    send: (hendelseId) =>
-      protokoll.step(hendelseId, 'GROVSORTERT', async ({ hendelse }) => {
-        const { id, ny } = await fpsak.motta(hendelse);
-        const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${id}, for ${hendelse.aktoerIder.length} aktør(er)`;
-        const result = await protokoll.end(hendelse, { utfall: 'SENDT', tekst });
-        metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
-        return result;
-      }),
+    // Under the lock, so that only one of a person's events gets the turn.
+    return db.transaction(async (sql) => {
+      const { stop } = await gate.checkLocked(sql, hendelseId, 'MOTTATT');
+      if (stop) return stop;
+      await tilSortering(sql, hendelse, clock(), {
+        dato: funn.dato,
+        aktoerIder: funn.aktoerIder,
+        personHasher: funn.foreldreIdenter.length > 0 ? [] : hash(funn.aktoerIder),
+        foreldreHasher: hash(funn.foreldreIdenter),
+        tekst: funn.tekst,
+      });
+      return VIDERE;
+    });
+  }
 
-    async registrerKjoerNaa(hendelseId, signalledMs) {
-      await tvunget(db.sql, hendelseId, clock(), new Date(signalledMs));
-    },
-  };
+  async function sorter(hendelseId: string): Promise<StegResultat> {
+    const early = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
+    if (early.stop) return early.stop;
+    const ready = await fpsak.withToken();
+    const { situasjon, stop } = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
+    if (stop) return stop;
+
+    const { hendelse } = situasjon;
+    // A birth is sorted on the child too.
+    const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)])];
+    const medSak = await ready.grovsorter(aktoerIder);
+    const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
+    if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
+    await tilGrovsortert(db.sql, hendelse, clock(), tekst);
+    return VIDERE;
+  }
+
+  async function send(hendelseId: string): Promise<StegResultat> {
+    const early = await gate.check(hendelseId, 'GROVSORTERT');
+    if (early.stop) return early.stop;
+    const ready = await fpsak.withToken();
+    // The last thing before the call. An annulment is either seen here, or sees that the event is possibly sent.
+    const { situasjon, stop } = await db.transaction(async (sql) => {
+      const checked = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
+      if (!checked.stop) await begynnSending(sql, checked.situasjon.hendelse);
+      return checked;
+    });
+    if (stop) return stop;
+
+    const { hendelse } = situasjon;
+    const { id, ny } = await ready.motta(hendelse);
+    metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
+    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${id}, for ${hendelse.aktoerIder.length} aktør(er)`;
+    return gate.end(hendelse, { utfall: 'SENDT', tekst });
+  }
+
+  async function registrerKjoerNaa(hendelseId: string, signalledMs: number): Promise<void> {
+    await tvunget(db.sql, hendelseId, clock(), new Date(signalledMs));
+  }
+
+  return { vurder, sorter, send, registrerKjoerNaa };
 }

@@ -1,6 +1,6 @@
 import type { Pdl } from '../../clients/abonnent/pdl';
 import { type Avslag, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
-import { REGLER, vurderUtenPdl } from '../../domain/abonnent/regler';
+import { REGLER, vurderMotPdl, vurderUtenPdl } from '../../domain/abonnent/regler';
 import type { Dato } from '../../domain/dato';
 import { brukbareIdenter, erAktoerId } from '../../domain/ident';
 
@@ -14,7 +14,8 @@ export type Verifisering =
       dato: Dato | null;
       aktoerIder: string[];
       foreldreIdenter: string[];
-      askedPdl: boolean;
+      /** For the timeline. */
+      tekst: string;
     };
 
 async function firstFound<T>(
@@ -37,7 +38,7 @@ export async function verifiser(pdl: Pdl, grunnlag: Grunnlag): Promise<Verifiser
   let vurdering = vurderUtenPdl(grunnlag);
   if (!vurdering) {
     person = await firstFound(identer, (ident) => pdl.hentPerson(ident, regel.opplysninger));
-    vurdering = regel.vurder(grunnlag, person);
+    vurdering = vurderMotPdl(grunnlag, person);
   }
   if (vurdering.kind !== 'reflected') return vurdering;
 
@@ -53,5 +54,11 @@ export async function verifiser(pdl: Pdl, grunnlag: Grunnlag): Promise<Verifiser
   if (!aktoerIder) return notYet('PDL has no aktørId for the person');
 
   const foreldreIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
-  return { kind: 'reflected', dato, aktoerIder, foreldreIdenter, askedPdl: person !== null };
+  const { endringstype, dato: meldtDato } = grunnlag.hendelse;
+  let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
+  if (endringstype === 'KORRIGERT' && meldtDato !== null && dato !== meldtDato) {
+    tekst =
+      "PDL never showed the new date, and FP-Sak has not been told of the fact. It goes with PDL's date";
+  }
+  return { kind: 'reflected', dato, aktoerIder, foreldreIdenter, tekst };
 }

@@ -52,12 +52,12 @@ function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
       change: forkast,
       tellWorkflows(changed) {
         for (const { type } of changed) metrics.utfall.inc({ type, utfall: 'FORKASTET' });
-        return followUp(changed, workflows.cancel);
+        return followUp(changed, workflows.vekk);
       },
     },
     {
       name: 'gjenoppta',
-      summary: 'Reopen an unsent event. It is due at once, within åpningstid',
+      summary: 'Reopen an unsent event. It is due when its hold is over, within åpningstid',
       status: 200,
       reason: field.withOptionalReason,
       tilstand: KAN_GJENOPPTAS,

@@ -68,7 +68,7 @@ export const sammendrag = z
     tidligereHendelseId: z.string().nullable(),
     status: z.enum(STATUSER),
     utfall: z.enum(UTFALL).nullable(),
-    muligSendt: z.boolean().meta({ description: 'It has been in GROVSORTERT, so FP-Sak may have it' }),
+    muligSendt: z.boolean().meta({ description: 'A call to deliver it has begun, so FP-Sak may have it' }),
     opprettet: z.date(),
     mottatt: z.date(),
     nesteKjoering: z.date().nullable(),

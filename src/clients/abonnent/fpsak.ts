@@ -11,6 +11,11 @@ const aktoerer = (aktoerIder: string[]): { aktørId: string }[] => aktoerIder.ma
 export class FpSak {
   constructor(private readonly http: Http) {}
 
+  /** Fetches the token, which can take seconds. A call on the client that it gives leaves at once. */
+  async withToken(): Promise<FpSak> {
+    return new FpSak(await this.http.withToken());
+  }
+
   /** Those of the aktører that have a sak. */
   async grovsorter(aktoerIder: string[]): Promise<string[]> {
     const json = aktoerer(aktoerIder);
@@ -19,7 +24,7 @@ export class FpSak {
     return aktoerIder.filter((aktoerId) => medSak.includes(aktoerId));
   }
 
-  /** Safe to repeat: FP-Sak registers an id once. The id's format is fpabonnent's, so that holds across a cut-over. */
+  /** Safe to repeat: FP-Sak registers an id once. The id's format is fp-mottak's, so that holds across a cut-over. */
   async motta({
     type,
     hendelseId,

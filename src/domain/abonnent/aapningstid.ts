@@ -16,12 +16,15 @@ const MAX_CLOSED_DAYS = 800;
 const klokken = (dato: Dato, time: string): Date =>
   DateTime.fromISO(`${dato}T${time}`, { zone: OSLO }).toJSDate();
 
+export const erArbeidsdag = (dato: Dato, stengteDager: readonly string[]): boolean =>
+  erVirkedag(dato) && !stengteDager.includes(dato) && !stengteDager.includes(dato.slice(5));
+
 /** The opening that `instant` lies in, or else the next one. Null when it is always open. */
 function aapningFor(instant: Date, { aapningstid, stengteDager }: Kalender): { fra: Date; til: Date } | null {
   if (aapningstid === 'alltid') return null;
   let dato = iDag(instant);
   for (let days = 0; days < MAX_CLOSED_DAYS; days++, dato = pluss(dato, { days: 1 })) {
-    if (!erVirkedag(dato) || stengteDager.includes(dato) || stengteDager.includes(dato.slice(5))) continue;
+    if (!erArbeidsdag(dato, stengteDager)) continue;
     const til = klokken(dato, aapningstid.til);
     if (instant < til) return { fra: klokken(dato, aapningstid.fra), til };
   }

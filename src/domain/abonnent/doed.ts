@@ -1,8 +1,9 @@
 import type { Dato } from '../dato';
-import { type Grunnlag, notYet, reflected, type Regel, UKJENT_PERSON } from './regel';
+import { type Grunnlag, notYet, reflected, type Regel, seneste, UKJENT_PERSON } from './regel';
 
+/** A correction that PDL never showed is not the date to look for. */
 const annullertDato = ({ forgjengere }: Grunnlag): Dato | null =>
-  forgjengere.find(({ dato }) => dato !== null)?.dato ?? null;
+  forgjengere.find(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL')?.dato ?? null;
 
 export const doed: Regel = {
   leesah: { opplysningstype: 'DOEDSFALL_V1', record: 'doedsfall', dato: 'doedsdato' },
@@ -10,6 +11,9 @@ export const doed: Regel = {
   endringstyper: ['OPPRETTET', 'KORRIGERT', 'ANNULLERT'],
   foreldes: false,
   opplysninger: ['doedsdatoer'],
+
+  // Each of PDL's masters can hold the one death.
+  viste: ({ doedsdatoer }) => (doedsdatoer.length > 0 ? [seneste(doedsdatoer)] : []),
 
   utenPdl: (grunnlag) =>
     grunnlag.hendelse.endringstype === 'ANNULLERT' && annullertDato(grunnlag) === null

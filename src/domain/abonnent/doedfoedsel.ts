@@ -7,6 +7,8 @@ export const doedfoedsel: Regel = {
   foreldes: true,
   opplysninger: ['doedfoedtDatoer'],
 
+  viste: ({ doedfoedtDatoer }) => doedfoedtDatoer,
+
   utenPdl: ({ hendelse }) => (hendelse.endringstype === 'ANNULLERT' ? reflected(null) : null),
 
   vurder({ hendelse: { dato }, iDag }, person) {

@@ -31,6 +31,8 @@ export const foedsel: Regel = {
   foreldes: true,
   opplysninger: ['foedsler', 'foreldre'],
 
+  viste: ({ foedsler }) => [seneste(foedsler.map(({ dato }) => dato))],
+
   vurder(grunnlag, person) {
     const { endringstype, dato } = grunnlag.hendelse;
     const annullert = endringstype === 'ANNULLERT';

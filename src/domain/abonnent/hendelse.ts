@@ -38,12 +38,15 @@ export interface Personhendelse {
 /** A stored event. Retention empties `personidenter`, and `dato` and `aktoerIder` unless it is possibly sent. */
 export interface Hendelse extends Personhendelse {
   offset: number;
+  mottatt: Date;
   status: Status;
   utfall: Utfall | null;
   /** It is stored only to hold a chain together, and is never delivered. */
   bareLenke: boolean;
-  /** It has been in GROVSORTERT, so FP-Sak may have it. Nothing clears this. */
+  /** A call to deliver it has begun, so FP-Sak may have it. Nothing clears this. */
   muligSendt: boolean;
+  /** When the last such call began. */
+  sistForsoekt: Date | null;
   /** Whom it is delivered for, once verified. For a birth these are the parents. */
   aktoerIder: string[];
   statusSiden: Date;
@@ -56,12 +59,12 @@ export interface Hendelse extends Personhendelse {
 /** An event with all that the rules may look at. */
 export interface Situasjon {
   hendelse: Hendelse;
-  /** Events linked to it by `tidligereHendelseId`, in any number of steps and whether or not the links count. */
+  /** Events that `tidligereHendelseId` joins it to, in any direction and whether or not the links count. */
   lenket: Hendelse[];
   /** Other events of the same person and type. */
   sammePerson: Hendelse[];
   pauset: boolean;
-  /** When this service first consumed. What is older, another application may have sent. */
+  /** What is older may have been sent without our knowing: by another application, or before a restore. */
   foerstKonsumert: Date;
 }
 

@@ -1,64 +1,114 @@
 import type { Hendelse, Situasjon, Slutt } from './hendelse';
 
-/** A link counts only if it names an older event, which rules out cycles. */
+/** A link counts only if it names an older event of the same type, which also rules out cycles. */
 function foelger(later: Hendelse, earlier: Hendelse): boolean {
-  if (later.tidligereHendelseId !== earlier.hendelseId) return false;
+  if (later.tidligereHendelseId !== earlier.hendelseId || later.type !== earlier.type) return false;
   const order = later.opprettet.getTime() - earlier.opprettet.getTime() || later.offset - earlier.offset;
   return order > 0;
 }
 
-/** The stored events that `hendelse` goes back to, nearest first. Bare links lead on, and are left out. */
-export function forgjengere({ hendelse, lenket }: Pick<Situasjon, 'hendelse' | 'lenket'>): Hendelse[] {
-  const earlier = lenket.find((other) => foelger(hendelse, other));
-  if (!earlier) return [];
-  const rest = forgjengere({ hendelse: earlier, lenket });
-  return earlier.bareLenke ? rest : [earlier, ...rest];
+/** The events among `others` that `hendelse` goes back to, nearest first. */
+function bakover(hendelse: Hendelse, others: Hendelse[]): Hendelse[] {
+  const earlier = others.find((other) => foelger(hendelse, other));
+  return earlier ? [earlier, ...bakover(earlier, others)] : [];
 }
 
-/** The events that take the place of `hendelse`. A bare link is never delivered, so it takes nobody's place. */
-function etterfoelgere(hendelse: Hendelse, lenket: Hendelse[]): Hendelse[] {
-  return lenket
+/** The events among `others` that go back to `hendelse`, in every fork. */
+function framover(hendelse: Hendelse, others: Hendelse[]): Hendelse[] {
+  return others
     .filter((other) => foelger(other, hendelse))
-    .flatMap((later) => (later.bareLenke ? etterfoelgere(later, lenket) : [later]));
+    .flatMap((later) => [later, ...framover(later, others)]);
+}
+
+/** The stored events that the event goes back to, nearest first, without bare links. */
+export const forgjengere = ({ hendelse, lenket }: Pick<Situasjon, 'hendelse' | 'lenket'>): Hendelse[] =>
+  bakover(hendelse, lenket).filter(({ bareLenke }) => !bareLenke);
+
+/** The event's own chain: the oldest stored event that it goes back to, and then all that follow that one. */
+function kjede({ hendelse, lenket }: Situasjon): Hendelse[] {
+  const first = bakover(hendelse, lenket).at(-1) ?? hendelse;
+  return [first, ...framover(first, [hendelse, ...lenket])];
+}
+
+/** The other events that are about the same thing: those of its chain, and those of the same person and type. */
+function beslektede(situasjon: Situasjon): Hendelse[] {
+  const all = new Set([...kjede(situasjon), ...situasjon.sammePerson]);
+  return [...all].filter((other) => other !== situasjon.hendelse);
 }
 
 /** What FP-Sak may already have been told about this person and type. */
-export function muligSendte(situasjon: Situasjon): Hendelse[] {
-  const { hendelse, sammePerson } = situasjon;
-  return [hendelse, ...sammePerson, ...forgjengere(situasjon)].filter((other) => other.muligSendt);
+export const muligSendte = (situasjon: Situasjon): Hendelse[] =>
+  [situasjon.hendelse, ...beslektede(situasjon)].filter(({ muligSendt }) => muligSendt);
+
+/** The facts of this person and type that FP-Sak has confirmed, and has had no correction or annulment of. */
+export function gjeldende(situasjon: Situasjon): { dato: Hendelse['dato']; egenKjede: boolean }[] {
+  const others = beslektede(situasjon);
+  const erSendt = ({ utfall }: Hendelse): boolean => utfall === 'SENDT';
+  return others
+    .filter((other) => erSendt(other) && other.endringstype !== 'ANNULLERT')
+    .filter((sent) => !framover(sent, others).some(erSendt))
+    .map((sent) => ({ dato: sent.dato, egenKjede: kjede(situasjon).includes(sent) }));
+}
+
+/** The latest moment at which the event may have reached FP-Sak, or null if it never has. */
+function sistMeldt(hendelse: Hendelse, { foerstKonsumert }: Situasjon): Date | null {
+  if (hendelse.muligSendt) return hendelse.sistForsoekt;
+  return !hendelse.bareLenke && hendelse.opprettet <= foerstKonsumert ? foerstKonsumert : null;
+}
+
+/** The event that takes this one's place. A chain leads through one that will never be delivered for itself. */
+function etterfoelger(hendelse: Hendelse, others: Hendelse[]): Hendelse | undefined {
+  return framover(hendelse, others).find(
+    ({ bareLenke, utfall }) => !bareLenke && utfall !== 'FORKASTET' && utfall !== 'IKKE_I_PDL',
+  );
 }
 
 function erstattet({ hendelse, lenket }: Situasjon): Slutt | null {
-  const successor = etterfoelgere(hendelse, lenket).find((later) => later.utfall !== 'FORKASTET');
+  const successor = etterfoelger(hendelse, lenket);
   return successor ? { utfall: 'ERSTATTET', tekst: `Replaced by ${successor.hendelseId}` } : null;
 }
 
 function annullertFoerSending(situasjon: Situasjon): Slutt | null {
-  if (situasjon.hendelse.endringstype !== 'ANNULLERT' || muligSendte(situasjon).length > 0) return null;
-  const chain = forgjengere(situasjon);
-  const first = chain.at(-1);
-  if (first?.endringstype !== 'OPPRETTET' || first.opprettet <= situasjon.foerstKonsumert) return null;
-  // An unfinished link has a successor, so it will be replaced when it falls due.
-  if (!chain.every(({ utfall }) => utfall === null || utfall === 'ERSTATTET')) return null;
+  const chain = kjede(situasjon);
+  const [first] = chain;
+  if (situasjon.hendelse.endringstype !== 'ANNULLERT' || first?.endringstype !== 'OPPRETTET') return null;
+  // A sak that was opened after an INGEN_SAK has read the fact from the register itself.
+  const mayBeKnown = chain.some((link) => sistMeldt(link, situasjon) !== null || link.utfall === 'INGEN_SAK');
+  if (mayBeKnown) return null;
   return { utfall: 'ANNULLERT_FOER_SENDING', tekst: `Annuls ${first.hendelseId}, which was never sent` };
 }
 
 function uendret(situasjon: Situasjon): Slutt | null {
-  const { endringstype, dato } = situasjon.hendelse;
-  if (endringstype !== 'KORRIGERT' || dato === null) return null;
-  const told = muligSendte(situasjon);
-  const sent = told.find(({ utfall }) => utfall === 'SENDT');
-  if (!sent || told.some((other) => other.dato !== dato)) return null;
-  return { utfall: 'UENDRET', tekst: `FP-Sak got the same date with ${sent.hendelseId}` };
+  const { hendelse } = situasjon;
+  if (hendelse.endringstype !== 'KORRIGERT' || hendelse.dato === null || hendelse.muligSendt) return null;
+  const meldt = (link: Hendelse): number => sistMeldt(link, situasjon)?.getTime() ?? 0;
+  const last = kjede(situasjon)
+    .filter((link) => link !== hendelse && meldt(link) > 0)
+    .sort((a, b) => meldt(a) - meldt(b))
+    .at(-1);
+  if (last?.utfall !== 'SENDT' || last.dato !== hendelse.dato) return null;
+  return { utfall: 'UENDRET', tekst: `FP-Sak got the same date with ${last.hendelseId}` };
 }
 
-/** What the event's relatives mean for it: it ends, it waits for one that is being sent, or it goes on (null). */
+/**
+ * One person's events of one type take turns from verification to delivery. The waiting is done before
+ * verification, so that it takes no place in the queue for FP-Sak.
+ */
+function foranIKoeen(situasjon: Situasjon): { ventPaa: Hendelse } | null {
+  if (situasjon.hendelse.status !== 'MOTTATT') return null;
+  const others = beslektede(situasjon);
+  const willNeverCall = (other: Hendelse): boolean =>
+    !other.muligSendt && etterfoelger(other, [situasjon.hendelse, ...others]) !== undefined;
+  const ahead = others.find(
+    (other) =>
+      (other.status === 'SENDT_TIL_SORTERING' || other.status === 'GROVSORTERT') && !willNeverCall(other),
+  );
+  return ahead ? { ventPaa: ahead } : null;
+}
+
+/** What the event's relatives mean for it: it ends, it waits for its turn, or it goes on (null). */
 export function kjedeDom(situasjon: Situasjon): Slutt | { ventPaa: Hendelse } | null {
-  const underSending = situasjon.sammePerson.find(({ status }) => status === 'GROVSORTERT');
   return (
-    erstattet(situasjon) ??
-    (underSending ? { ventPaa: underSending } : null) ??
-    annullertFoerSending(situasjon) ??
-    uendret(situasjon)
+    erstattet(situasjon) ?? annullertFoerSending(situasjon) ?? foranIKoeen(situasjon) ?? uendret(situasjon)
   );
 }

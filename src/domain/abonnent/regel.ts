@@ -19,6 +19,10 @@ export interface Grunnlag {
   forgjengere: Hendelse[];
   /** What FP-Sak may already have been told about this person and type. */
   muligSendte: Hendelse[];
+  /** The facts of this person and type that FP-Sak is known to hold. */
+  gjeldende: { dato: Dato | null; egenKjede: boolean }[];
+  /** PDL has had all the time that it gets to catch up with the event. */
+  sisteForsoek: boolean;
   iDag: Dato;
 }
 
@@ -40,6 +44,8 @@ export interface Regel {
   foreldes: boolean;
   /** What to ask PDL for. */
   opplysninger: readonly Opplysning[];
+  /** The date of each such fact that PDL shows. Only for the types whose corrections are verified by date. */
+  viste?(person: Person): (Dato | null)[];
   /** A verdict that needs no look-up, if there is one. */
   utenPdl?(grunnlag: Grunnlag): Vurdering | null;
   /** The verdict on what PDL shows. `person` is null when PDL does not know them. */

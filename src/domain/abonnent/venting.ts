@@ -39,9 +39,12 @@ export function hindring({ hendelse, pauset }: Situasjon, now: Date, kalender: K
   return null;
 }
 
-/** When to ask PDL again, or null when the event is too old to wait for. */
-export function ventPaaPdl(hendelse: Hendelse, now: Date, regler: Tidsregler): Vent | null {
-  if (now > etter(hendelse.opprettet, regler.pdlRetryWindowMs)) return null;
+/** When PDL has had long enough. An `opprettet` in the future must not put that off. */
+export const pdlFrist = ({ opprettet, mottatt }: Hendelse, regler: Tidsregler): Date =>
+  etter(opprettet < mottatt ? opprettet : mottatt, regler.pdlRetryWindowMs);
+
+/** When to ask PDL again. */
+export function ventPaaPdl(hendelse: Hendelse, now: Date, regler: Tidsregler): Vent {
   return { aarsak: 'PDL', til: tidligst(etter(now, regler.pdlRetryIntervalMs), hendelse, regler.kalender) };
 }
 

@@ -23,10 +23,12 @@ export interface Uferdig {
 export const UFERDIG_COLUMNS = `hendelse_id AS "hendelseId", type, endringstype,
   neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa"`;
 
-export async function storedIds(sql: Sql, ids: string[]): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const query = 'SELECT hendelse_id FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)';
-  return new Set((await sql<{ hendelse_id: string }>(query, [ids])).map((row) => row.hendelse_id));
+/** The type of each of these events that is stored. */
+export async function storedTypes(sql: Sql, ids: string[]): Promise<Map<string, HendelseType>> {
+  if (ids.length === 0) return new Map();
+  const query = 'SELECT hendelse_id AS id, type FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)';
+  const rows = await sql<{ id: string; type: HendelseType }>(query, [ids]);
+  return new Map(rows.map(({ id, type }) => [id, type]));
 }
 
 /** Stores the events that are new. Returns those, and the duplicates that are still unfinished. */

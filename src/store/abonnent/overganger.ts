@@ -78,9 +78,17 @@ export const tilGrovsortert = (
 ): Promise<boolean> =>
   endreEn(sql, hendelseId, now, {
     where: "status = 'SENDT_TIL_SORTERING'",
-    set: `status = 'GROVSORTERT', ${NY_STATUS}, mulig_sendt = true`,
+    set: `status = 'GROVSORTERT', ${NY_STATUS}`,
     linje: { hva: 'GROVSORTERT', tekst },
   });
+
+/** By the database's clock, since the order of two calls must not depend on which replicas made them. */
+export async function begynnSending(sql: Sql, { hendelseId }: Hendelse): Promise<void> {
+  await sql(
+    'UPDATE inngaaende_hendelse SET mulig_sendt = true, sist_forsoekt = clock_timestamp() WHERE hendelse_id = $1',
+    [hendelseId],
+  );
+}
 
 export const avslutt = (
   sql: Sql,
@@ -155,13 +163,16 @@ export const tvunget = (sql: Sql, hendelseId: string, now: Date, signalled: Date
 export const forkast = (sql: Sql, ids: string[], now: Date, bestiller: Bestiller): Promise<Uferdig[]> =>
   endre(sql, ids, now, {
     where: UFERDIG,
-    set: `status = 'HAANDTERT', ${NY_STATUS}, utfall = 'FORKASTET'`,
+    // The end of the hold is kept, for the case that it is reopened before then.
+    set: `status = 'HAANDTERT', ${NY_STATUS}, utfall = 'FORKASTET', neste_kjoering =
+      CASE WHEN venter_paa IN ('FORSINKELSE', 'AAPNINGSTID') THEN neste_kjoering ELSE least(neste_kjoering, $1) END`,
     linje: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst: 'Discarded by drift', ...bestiller },
   });
 
 export const gjenoppta = (sql: Sql, ids: string[], now: Date, bestiller: Bestiller): Promise<Uferdig[]> =>
   endre(sql, ids, now, {
     where: KAN_GJENOPPTAS,
-    set: `status = 'MOTTATT', ${NY_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL`,
+    set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
+      neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
     linje: { hva: 'GJENOPPTATT', tekst: 'Reopened by drift', ...bestiller },
   });

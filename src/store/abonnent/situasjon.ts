@@ -1,21 +1,18 @@
 import type { Hendelse, Situasjon } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 
-/** The event $1, what it is linked to in both directions, and the same person's events of its type. */
+/** The event $1, all of its type that it is linked to, forks included, and the same person's events of its type. */
 const RELATIVES = `
   WITH RECURSIVE self AS (
     SELECT hendelse_id, tidligere_hendelse_id, type, person_hasher FROM inngaaende_hendelse WHERE hendelse_id = $1
-  ), earlier AS (
-    SELECT hendelse_id, tidligere_hendelse_id FROM self
+  ), chain AS (
+    SELECT hendelse_id, tidligere_hendelse_id, type FROM self
     UNION
-    SELECT h.hendelse_id, h.tidligere_hendelse_id
-    FROM earlier JOIN inngaaende_hendelse h ON h.hendelse_id = earlier.tidligere_hendelse_id
-  ), later AS (
-    SELECT hendelse_id FROM self
-    UNION
-    SELECT h.hendelse_id FROM later JOIN inngaaende_hendelse h ON h.tidligere_hendelse_id = later.hendelse_id
+    SELECT h.hendelse_id, h.tidligere_hendelse_id, h.type FROM chain JOIN inngaaende_hendelse h
+      ON (h.hendelse_id = chain.tidligere_hendelse_id OR h.tidligere_hendelse_id = chain.hendelse_id)
+      AND h.type = chain.type
   ), relative AS (
-    SELECT ARRAY(SELECT hendelse_id FROM earlier UNION SELECT hendelse_id FROM later) AS linked,
+    SELECT ARRAY(SELECT hendelse_id FROM chain) AS linked,
       ARRAY(SELECT hendelse_id FROM inngaaende_hendelse
         WHERE person_hasher && (SELECT person_hasher FROM self) AND type = (SELECT type FROM self)) AS same_person
   )`;
@@ -30,7 +27,7 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
        opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status,
        utfall, bare_lenke AS "bareLenke", mulig_sendt AS "muligSendt", aktoer_ider AS "aktoerIder",
        status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa",
-       tvunget_til AS "tvungetTil", pauset, foerst_konsumert AS "foerstKonsumert",
+       tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt", pauset, foerst_konsumert AS "foerstKonsumert",
        hendelse_id = ANY(linked) AS "erLenket", hendelse_id = ANY(same_person) AS "erSammePerson"
      FROM relative, flyt, inngaaende_hendelse
      WHERE navn = 'abonnent' AND hendelse_id = ANY(linked || same_person)

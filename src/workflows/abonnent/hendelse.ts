@@ -1,14 +1,17 @@
 import type { Utfall } from '../../domain/abonnent/hendelse';
-import { Forloep, type HendelseInput } from './forloep';
+import { type HendelseInput, StepRunner } from './step-runner';
 
 /** Takes one person event from Leesah to FP-Sak. The row holds the facts, so a new run can take over at any point. */
 export async function HendelseWorkflow(input: HendelseInput): Promise<Utfall> {
-  const forloep = new Forloep(input);
-  if (input.vent) await forloep.sleep(input.vent);
-  for (;;) {
-    const utfall =
-      (await forloep.step('vurder')) ?? (await forloep.step('sorter')) ?? (await forloep.step('send'));
-    // Without an utfall here, drift has reopened the event meanwhile.
-    if (utfall) return forloep.finish(utfall);
+  const steps = new StepRunner(input);
+  if (input.vent) await steps.sleep(input.vent);
+
+  let utfall: Utfall | null = null;
+  // Each step gives an utfall if the event ended there. If none did, drift has reopened it meanwhile.
+  while (!utfall) {
+    utfall = await steps.vurder();
+    utfall ??= await steps.sorter();
+    utfall ??= await steps.send();
   }
+  return steps.finish(utfall);
 }

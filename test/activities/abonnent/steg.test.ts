@@ -1,17 +1,26 @@
 import { etter } from '../../../src/domain/abonnent/venting';
 import { feilet, forkast, gjenoppta, tving } from '../../../src/store/abonnent/overganger';
-import { registerFlyt } from '../../../src/store/flyt';
-import { HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
-import { birth, callsTo, change, death, emigration, rowWhere } from '../../support/personhendelser';
+import { registerFlyt, setPauset } from '../../../src/store/flyt';
+import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
+import {
+  birth,
+  callsTo,
+  change,
+  death,
+  emigration,
+  rowWhere,
+  stillbirth,
+} from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
 import { until } from '../../support/until';
 
-const DATE = '2026-01-15';
+const [DATE, OTHER] = ['2026-01-15', '2026-01-20'];
 const drift = { utfoertAv: 'Z990001', begrunnelse: 'Test' };
 
 let steps: Steps;
 beforeAll(async () => void (steps = await startSteps()));
 beforeEach(() => void (steps.time.now = MONDAY));
+afterEach(() => steps.sim.faults.clear());
 afterAll(() => steps.stop());
 
 const pass = (ms: number) => (steps.time.now = etter(steps.time.now, ms));
@@ -24,13 +33,19 @@ async function due(...events) {
   return ids;
 }
 
+/** Runs the event into a `motta` that FP-Sak answers with 503. */
+async function failToSend(id: string) {
+  steps.sim.faults.set('fpsak', { status: 503, only: 'motta', times: 1 });
+  await expect(steps.run(id)).rejects.toMatchObject({ code: 'FPSAK_HTTP_503' });
+}
+
 describe('time', () => {
   test('a step that is run early calls nobody, and says how long is left', async () => {
     const { event, id, person } = death(steps.sim, DATE);
     await steps.receive(event);
     pass(HOUR - 1);
     expect(await steps.activities.vurder(id)).toEqual({
-      vent: { aarsak: 'FORSINKELSE', til: '2026-03-02T10:00:00.000+01:00' },
+      vent: { aarsak: 'FORSINKELSE', til: '2026-03-02T10:00:00.000+01:00', leftMs: 1 },
     });
     expect(callsTo(steps.sim, 'pdl', person.fnr)).toEqual([]);
   });
@@ -74,6 +89,27 @@ describe('time', () => {
       expect(await steps.run(id)).toBe('AAPNINGSTID');
     },
   );
+
+  test('an event that is discarded and reopened in its hold serves the rest, unless it is forced', async () => {
+    const id = await steps.receive(death(steps.sim, DATE).event);
+    await forkast(steps.db.sql, [id], pass(MINUTE), drift);
+    await gjenoppta(steps.db.sql, [id], pass(MINUTE), drift);
+    expect(await steps.activities.vurder(id)).toMatchObject({
+      vent: { aarsak: 'FORSINKELSE', leftMs: 58 * MINUTE },
+    });
+    await tving(steps.db.sql, [id], steps.time.now, drift);
+    expect(await steps.run(id)).toBe('SENDT');
+  });
+
+  test('one that is discarded and reopened while it waits for PDL is due at once', async () => {
+    const { event, id, person } = death(steps.sim, DATE);
+    const shown = person.doedsfall.splice(0);
+    expect(await steps.run((await due(event))[0])).toBe('PDL');
+    person.doedsfall = shown;
+    await forkast(steps.db.sql, [id], pass(MINUTE), drift);
+    await gjenoppta(steps.db.sql, [id], pass(MINUTE), drift);
+    expect(await steps.run(id)).toBe('SENDT');
+  });
 
   test('an event that fails again after a wait no longer shows as waiting', async () => {
     const [id] = await due(death(steps.sim, DATE).event);
@@ -132,7 +168,7 @@ describe('chains', () => {
     ]);
   });
 
-  test('a successor that arrives during sorting stops the event from entering GROVSORTERT', async () => {
+  test('a successor that arrives during sorting stops the event from being sent', async () => {
     const { event, id } = death(steps.sim, DATE);
     await steps.run((await due(event))[0], ['vurder']);
     steps.sim.faults.set('fpsak', { delayMs: 1000, times: 1 });
@@ -143,21 +179,103 @@ describe('chains', () => {
     expect((await rowWhere(steps, id)).mulig_sendt).toBe(false);
   });
 
-  test('once possibly sent, an event is sent, and its annulment waits for that and then follows', async () => {
-    const { event, id, person } = death(steps.sim, DATE);
+  test('a death that is sorted, and annulled before its call, is never sent, and nor is the annulment', async () => {
+    const { event, id } = death(steps.sim, DATE);
     await steps.run((await due(event))[0], ['vurder', 'sorter']);
-    person.doedsfall = [];
     const [x] = await due(change(event, 'ANNULLERT'));
-    expect([await steps.run(x), await steps.run(id)]).toEqual(['ANNEN_HENDELSE', 'SENDT']);
-    pass(5 * MINUTE);
-    expect(await steps.run(x)).toBe('SENDT');
+    expect([await steps.run(x), await steps.run(id)]).toEqual(['ANNULLERT_FOER_SENDING', 'ERSTATTET']);
+    expect([...delivered(id), ...delivered(x)]).toEqual([]);
   });
 
-  test('of many events for one person that are sorted at once, one enters GROVSORTERT', async () => {
+  test('a death whose call failed is replaced by its annulment, which waits for that and then goes', async () => {
+    const { event, id, person } = death(steps.sim, DATE);
+    await failToSend((await due(event))[0]);
+    person.doedsfall = [];
+    const [x] = await due(change(event, 'ANNULLERT'));
+    expect([await steps.run(x), await steps.run(id)]).toEqual(['ANNEN_HENDELSE', 'ERSTATTET']);
+    pass(5 * MINUTE);
+    expect(await steps.run(x)).toBe('SENDT');
+    expect(steps.sim.state.fpsak).not.toHaveProperty(`DØD_${id}`);
+  });
+
+  test('the annulment of a discarded death is not sent', async () => {
+    const { event, id, person } = death(steps.sim, DATE);
+    await forkast(steps.db.sql, [await steps.receive(event)], steps.time.now, drift);
+    person.doedsfall = [];
+    const [x] = await due(change(event, 'ANNULLERT'));
+    expect([await steps.run(id), await steps.run(x)]).toEqual(['FORKASTET', 'ANNULLERT_FOER_SENDING']);
+  });
+
+  describe('after a stillbirth is sent', () => {
+    async function secondEvent(dato: string) {
+      const { event, person } = stillbirth(steps.sim, DATE);
+      expect(await steps.run((await due(event))[0])).toBe('SENDT');
+      return { person, second: { ...change(event, 'OPPRETTET', dato), tidligereHendelseId: null } };
+    }
+
+    test('a duplicate and its annulment are both dropped', async () => {
+      const { second } = await secondEvent(DATE);
+      const [o, x] = await due(second, change(second, 'ANNULLERT'));
+      expect([await steps.run(o), await steps.run(x)]).toEqual(['ERSTATTET', 'ANNULLERT_FOER_SENDING']);
+    });
+
+    test('the twin is sent, though corrected to the same date', async () => {
+      const { second, person } = await secondEvent(OTHER);
+      person.doedfoedtBarn.push({ dato: DATE });
+      const [o, k] = await due(second, change(second, 'KORRIGERT', DATE));
+      expect([await steps.run(o), await steps.run(k)]).toEqual(['ERSTATTET', 'SENDT']);
+    });
+
+    test.each([
+      ['PDL shows the twin', [{ dato: DATE }], 'SENDT'],
+      ['PDL shows only the first', [], 'IKKE_I_PDL'],
+    ])('a second one whose correction PDL never shows, when %s', async (_, twin, utfall) => {
+      const { second, person } = await secondEvent(DATE);
+      person.doedfoedtBarn.push(...twin);
+      const [, k] = await due(second, change(second, 'KORRIGERT', OTHER));
+      pass(7 * DAY);
+      expect(await steps.run(k)).toBe(utfall);
+    });
+  });
+
+  describe.each([
+    ['death', death, 'dødsdato'],
+    ['birth', birth, 'fødselsdato'],
+    ['stillbirth', stillbirth, 'dødfødselsdato'],
+  ])('a correction of a %s that PDL never shows', (_, make, key) => {
+    test("goes with PDL's date when the window ends", async () => {
+      const { event } = make(steps.sim, DATE);
+      const [o, k] = await due(event, change(event, 'KORRIGERT', OTHER));
+      expect([await steps.run(o), await steps.run(k)]).toEqual(['ERSTATTET', 'PDL']);
+      pass(7 * DAY);
+      expect(await steps.run(k)).toBe('SENDT');
+      expect(delivered(k)).toMatchObject([{ endringstype: 'KORRIGERT', [key]: DATE }]);
+    });
+
+    test('ends as IKKE_I_PDL if FP-Sak has the fact already', async () => {
+      const { event } = make(steps.sim, DATE);
+      await steps.run((await due(event))[0]);
+      const [k] = await due(change(event, 'KORRIGERT', OTHER));
+      pass(7 * DAY);
+      expect(await steps.run(k)).toBe('IKKE_I_PDL');
+    });
+  });
+
+  test('an emigration that names a death as its predecessor does not replace it', async () => {
+    const { event, id } = death(steps.sim, DATE);
+    const moved = {
+      ...emigration(steps.sim, DATE).event,
+      personidenter: event.personidenter,
+      tidligereHendelseId: id,
+    };
+    const ids = await due(event, moved);
+    expect([await steps.run(ids[0]), await steps.run(ids[1])]).toEqual(['SENDT', 'SENDT']);
+  });
+
+  test('of many events for one person that are verified at once, one gets the turn', async () => {
     const { event } = death(steps.sim, DATE);
     const ids = await due(...Array.from({ length: 8 }, () => ({ ...event, hendelseId: undefined })));
-    for (const id of ids) await steps.run(id, ['vurder']);
-    const results = await Promise.all(ids.map((id) => steps.run(id, ['sorter'])));
+    const results = await Promise.all(ids.map((id) => steps.run(id, ['vurder'])));
     expect(results.filter((result) => result === null)).toHaveLength(1);
     expect(results.filter((result) => result === 'ANNEN_HENDELSE')).toHaveLength(7);
   });
@@ -180,6 +298,13 @@ describe('idents and dates', () => {
       relatertPersonsRolle: 'BARN',
     });
     await steps.run((await due(event))[0]);
+    expect(delivered(id)).toMatchObject([{ aktørIdForeldre: [{ aktørId: mor.aktoerId }] }]);
+  });
+
+  test('a father whose ident PDL takes for malformed is not found, and the birth goes to the mother', async () => {
+    const { event, id, person, mor } = birth(steps.sim, DATE);
+    person.forelderBarnRelasjon[1].relatertPersonsIdent = '1541265001';
+    expect(await steps.run((await due(event))[0])).toBe('SENDT');
     expect(delivered(id)).toMatchObject([{ aktørIdForeldre: [{ aktørId: mor.aktoerId }] }]);
   });
 
@@ -252,9 +377,32 @@ describe('rows that have moved on', () => {
     expect(delivered(id)).toHaveLength(utfall === 'SENDT' ? 1 : 0);
   });
 
+  describe.each([
+    ['sorter', ['vurder']],
+    ['send', ['vurder', 'sorter']],
+  ] as const)('while %s waits for its token', (step, done) => {
+    test.each([
+      ['a pause', 'PAUSE', () => setPauset(steps.db.sql, 'abonnent', true)],
+      ['a discard', 'FORKASTET', (id: string) => forkast(steps.db.sql, [id], steps.time.now, drift)],
+      ['closing time', 'AAPNINGSTID', () => (steps.time.now = oslo('2026-03-02 23:30'))],
+    ])('%s stops the call', async (_, expected, interfere) => {
+      const [id] = await due(death(steps.sim, DATE).event);
+      await steps.run(id, [...done]);
+      const [tokens, calls] = ['entra', 'fpsak'].map((service) => callsTo(steps.sim, service).length);
+      steps.sim.faults.set('entra', { delayMs: 700, times: 1 });
+      const running = steps.withoutTokens()[step](id);
+      await until(() => callsTo(steps.sim, 'entra').length > tokens);
+      await interfere(id);
+      expect(JSON.stringify(await running)).toContain(expected);
+      await setPauset(steps.db.sql, 'abonnent', false);
+      expect(callsTo(steps.sim, 'fpsak')).toHaveLength(calls);
+      expect((await rowWhere(steps, id)).mulig_sendt).toBe(false);
+    });
+  });
+
   test('reopening does not clear that an event is possibly sent', async () => {
     const [id] = await due(death(steps.sim, DATE).event);
-    await steps.run(id, ['vurder', 'sorter']);
+    await failToSend(id);
     await forkast(steps.db.sql, [id], steps.time.now, drift);
     await gjenoppta(steps.db.sql, [id], steps.time.now, drift);
     expect(await rowWhere(steps, id)).toMatchObject({ status: 'MOTTATT', utfall: null, mulig_sendt: true });
@@ -265,6 +413,6 @@ test('after a new cut-over, the annulment of something from before it is deliver
   const { event, person } = death(steps.sim, DATE);
   person.doedsfall = [];
   const [, x] = await due(event, change(event, 'ANNULLERT'));
-  await registerFlyt(steps.db.sql, 'abonnent', true, steps.time.now);
+  await registerFlyt(steps.db.sql, 'abonnent', { gruppe: 'new', startPaused: false }, steps.time.now);
   expect(await steps.run(x)).toBe('SENDT');
 });

@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { foersteAapne, forfall } from '../../../src/domain/abonnent/aapningstid';
-import { etter, foersteVent, hindring, ventPaaAnnen, ventPaaPdl } from '../../../src/domain/abonnent/venting';
+import {
+  etter,
+  foersteVent,
+  hindring,
+  pdlFrist,
+  ventPaaAnnen,
+  ventPaaPdl,
+} from '../../../src/domain/abonnent/venting';
 import { DAY, hendelse, HOUR, KALENDER, MINUTE, MONDAY, oslo, TIDSREGLER } from '../../support/hendelse';
 import { seeded } from '../../support/property';
 
@@ -58,13 +65,15 @@ describe('asking PDL again', () => {
     ['2020-12-31 06:34', '2021-01-04'],
     ['2023-04-28 06:43', '2023-05-02'],
   ])('a day after %s is the morning of %s', (last, day) => {
-    const { til } = ventPaaPdl(hendelse({ opprettet: oslo(last) }), oslo(last), daily)!;
+    const { til } = ventPaaPdl(hendelse({ opprettet: oslo(last) }), oslo(last), daily);
     expect(til! >= oslo(`${day} 06:30`) && til! < oslo(`${day} 06:59`)).toBe(true);
   });
 
-  test('the window counts from opprettet', () => {
-    expect(ventPaaPdl(hendelse(), etter(MONDAY, 7 * DAY), TIDSREGLER)).not.toBeNull();
-    expect(ventPaaPdl(hendelse(), etter(MONDAY, 7 * DAY + 1), TIDSREGLER)).toBeNull();
+  test.each([
+    ['opprettet', { mottatt: etter(MONDAY, DAY) }],
+    ['receipt, when opprettet is later', { opprettet: etter(MONDAY, 365 * DAY) }],
+  ])('the window counts from %s', (_, facts) => {
+    expect(pdlFrist(hendelse(facts), TIDSREGLER)).toEqual(etter(MONDAY, 7 * DAY));
   });
 });
 

@@ -11,6 +11,9 @@ const K = (facts: Link = {}): Link => ({ endringstype: 'KORRIGERT', ...facts });
 const X = (facts: Link = {}): Link => ({ endringstype: 'ANNULLERT', dato: null, ...facts });
 const sent: Link = { utfall: 'SENDT' };
 const replaced: Link = { utfall: 'ERSTATTET' };
+const discarded: Link = { utfall: 'FORKASTET' };
+const neverInPdl: Link = { utfall: 'IKKE_I_PDL' };
+const forkOfA: Link = { tidligereHendelseId: 'A' };
 const bareLink = K({ bareLenke: true, utfall: 'IKKE_RELEVANT' });
 const unlinked: Link = { tidligereHendelseId: null };
 
@@ -52,7 +55,64 @@ test.each<[string, Link[], string, string]>([
     'goes on',
   ],
   ['X after an O that had no sak', [O({ utfall: 'INGEN_SAK' }), X()], 'B', 'goes on'],
-  ['X when a twin registration was sent', [O(sent), O({ ...unlinked, ...replaced }), X()], 'C', 'goes on'],
+  [
+    'X of a duplicate, when the first was sent',
+    [O(sent), O({ ...unlinked, ...replaced }), X()],
+    'C',
+    'ANNULLERT_FOER_SENDING',
+  ],
+  ['X after a discarded O', [O(discarded), X()], 'B', 'ANNULLERT_FOER_SENDING'],
+  ['X after an O that was never in PDL', [O(neverInPdl), X()], 'B', 'ANNULLERT_FOER_SENDING'],
+  [
+    'X after an O that is sorted and not yet called for',
+    [O({ status: 'GROVSORTERT' }), X()],
+    'B',
+    'ANNULLERT_FOER_SENDING',
+  ],
+  ['X after an O whose call has begun', [O({ status: 'GROVSORTERT', muligSendt: true }), X()], 'B', 'waits'],
+  ['… and that O', [O({ status: 'GROVSORTERT', muligSendt: true }), X()], 'A', 'ERSTATTET'],
+  ['a chain leads through a discarded K', [O(), K(discarded), X()], 'A', 'ERSTATTET'],
+  ['… and back through it', [O(replaced), K(discarded), X()], 'C', 'ANNULLERT_FOER_SENDING'],
+  ['a K that was never in PDL replaces nothing', [O(), K(neverInPdl)], 'A', 'goes on'],
+  ['X of an O whose other fork was sent', [O(replaced), K(sent), X(forkOfA)], 'C', 'goes on'],
+  [
+    'K with the first date, after a fork sent another',
+    [O(sent), K({ dato: '2026-01-16', ...sent }), K(forkOfA)],
+    'C',
+    'goes on',
+  ],
+  [
+    'K of a twin, to the date that was sent for the other',
+    [O(sent), O({ ...unlinked, ...replaced }), K()],
+    'C',
+    'goes on',
+  ],
+  [
+    'K with the date that was last sent',
+    [O(sent), K({ dato: '2026-01-16', ...sent }), K({ dato: '2026-01-16' })],
+    'C',
+    'UENDRET',
+  ],
+  [
+    'K with a confirmed date, after a call that was not',
+    [O(sent), K({ ...replaced, muligSendt: true }), K()],
+    'C',
+    'goes on',
+  ],
+  ['K that is itself possibly sent', [O(sent), K({ muligSendt: true })], 'B', 'goes on'],
+  ['a pointer from another type', [O({ type: 'DOED' }), O({ type: 'UTFLYTTING' })], 'A', 'goes on'],
+  [
+    'K of an O that waits in the queue, and never will be sent',
+    [O({ status: 'SENDT_TIL_SORTERING' }), K()],
+    'B',
+    'goes on',
+  ],
+  [
+    'another of the same person is being sorted',
+    [O({ status: 'SENDT_TIL_SORTERING' }), O(unlinked)],
+    'B',
+    'waits',
+  ],
   ['X of an unknown event', [X({ tidligereHendelseId: 'unknown' })], 'A', 'goes on'],
   [
     'X whose chain begins with a K',
@@ -110,6 +170,18 @@ test('an X is delivered when its O is from before our first start, since another
   expect(verdict(events, events[1], etter(MONDAY, 1))).toBe('goes on');
 });
 
+test('a K is delivered when what came between may have been sent without our knowing', () => {
+  const events = chain([
+    O(sent),
+    K({ dato: '2026-01-16', ...replaced }),
+    K({ opprettet: etter(MONDAY, DAY) }),
+  ]);
+  expect([verdict(events, events[2]), verdict(events, events[2], etter(MONDAY, 5))]).toEqual([
+    'UENDRET',
+    'goes on',
+  ]);
+});
+
 describe('for any history of one person', () => {
   const link = fc.record({
     endringstype: fc.constantFrom('OPPRETTET', 'KORRIGERT', 'ANNULLERT'),
@@ -148,7 +220,12 @@ describe('for any history of one person', () => {
           if (!stored.includes(event)) stored.push(events[stored.length]);
           else if (event.status === 'GROVSORTERT')
             told.push(Object.assign(event, { status: 'HAANDTERT', ...sent }).dato);
-          else if (dom === 'goes on') Object.assign(event, { status: 'GROVSORTERT', muligSendt: true });
+          else if (dom === 'goes on')
+            Object.assign(event, {
+              status: 'GROVSORTERT',
+              muligSendt: true,
+              sistForsoekt: etter(MONDAY, told.length),
+            });
           else if (dom !== 'waits') Object.assign(event, { status: 'HAANDTERT', utfall: dom });
           expect(events.filter(({ status }) => status === 'GROVSORTERT').length).toBeLessThan(2);
         }

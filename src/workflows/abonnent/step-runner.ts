@@ -3,6 +3,7 @@ import {
   type ActivityOptions,
   condition,
   continueAsNew,
+  patched,
   proxyActivities,
   setCurrentDetails,
   setHandler,
@@ -25,16 +26,21 @@ export interface HendelseInput {
 
 export const FPSAK_QUEUE = 'abonnent-fpsak';
 
-/** Keeps a worker whose clock is behind Temporal's from being asked again and again. */
+/** Temporal takes no timer for a moment that has passed. */
 const SHORTEST_SLEEP_MS = 100;
+
+/** Lower goes first. A backlog delivers what it has sorted before it sorts more. */
+const PRIORITY = { kjoerNaa: 1, send: 2 };
 
 /** A pause ends by a signal. Looking anyway lets a workflow end whose event was discarded without its hearing. */
 const PAUSE_RECHECK = '1 day';
 
-const STEPS: Record<Steg, { summary: string; taskQueue?: string }> = {
+type StepOptions = Pick<ActivityOptions, 'taskQueue' | 'priority'> & { summary: string };
+
+const STEPS: Record<Steg, StepOptions> = {
   vurder: { summary: 'Verify in PDL' },
   sorter: { summary: 'Ask FP-Sak for a sak', taskQueue: FPSAK_QUEUE },
-  send: { summary: 'Deliver to FP-Sak', taskQueue: FPSAK_QUEUE },
+  send: { summary: 'Deliver to FP-Sak', taskQueue: FPSAK_QUEUE, priority: { priorityKey: PRIORITY.send } },
 };
 
 const WAITS: Record<Venteaarsak, string> = {
@@ -50,7 +56,7 @@ function describe({ aarsak, til }: VentTil): string {
 }
 
 /** How a HendelseWorkflow waits, runs its steps, and answers operators meanwhile. */
-export class Forloep {
+export class StepRunner {
   private readonly attempt = new Interruptible();
   private steg: Steg | 'ferdig' = 'vurder';
   private vent: VentTil | null = null;
@@ -66,7 +72,13 @@ export class Forloep {
     setHandler(kjoerNaaSignal, kjoerNaa, {
       description: 'Run now: ends any wait, lifts the hold, and lifts åpningstid for five minutes',
     });
-    setHandler(vekkSignal, () => void (this.woken = true), { description: 'Look again now. Lifts nothing' });
+    const vekk = (): void => {
+      this.woken = true;
+      if (this.attempt.running && patched('vekk-ends-backoff')) this.attempt.interrupt();
+    };
+    setHandler(vekkSignal, vekk, {
+      description: 'Look again now: ends a wait or a backoff, and lifts nothing',
+    });
     setHandler(
       statusQuery,
       () => ({ steg: this.steg, venterPaa: this.vent?.aarsak ?? null, venterTil: this.vent?.til ?? null }),
@@ -74,8 +86,12 @@ export class Forloep {
     );
   }
 
+  vurder = (): Promise<Utfall | null> => this.step('vurder');
+  sorter = (): Promise<Utfall | null> => this.step('sorter');
+  send = (): Promise<Utfall | null> => this.step('send');
+
   /** Runs a step until it is done, sleeping whenever it says so. Gives the utfall if the event ended. */
-  async step(steg: Steg): Promise<Utfall | null> {
+  private async step(steg: Steg): Promise<Utfall | null> {
     this.steg = steg;
     for (;;) {
       while (this.kjoerNaaPending) await this.recordKjoerNaa();
@@ -95,7 +111,9 @@ export class Forloep {
     const summary = describe(vent);
     this.vent = vent;
     setCurrentDetails(summary);
-    const ms = vent.til ? Math.max(Date.parse(vent.til) - Date.now(), SHORTEST_SLEEP_MS) : PAUSE_RECHECK;
+    // The time must have come by both clocks, or the replica would be asked again and again.
+    const { til, leftMs = 0 } = vent;
+    const ms = til ? Math.max(Date.parse(til) - Date.now(), leftMs, SHORTEST_SLEEP_MS) : PAUSE_RECHECK;
     await condition(signalled, ms, { summary });
     this.vent = null;
   }
@@ -115,7 +133,7 @@ export class Forloep {
     );
   }
 
-  private activities(options: Pick<ActivityOptions, 'summary' | 'taskQueue'>): AbonnentActivities {
+  private activities(options: StepOptions): AbonnentActivities {
     return proxyActivities<AbonnentActivities>({
       ...options,
       ...ACTIVITY_TIMEOUTS,
@@ -123,7 +141,7 @@ export class Forloep {
       cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
       // An eagerly dispatched activity goes past the task queue, and so past its rate limit.
       allowEagerDispatch: false,
-      priority: this.urgent ? { priorityKey: 1 } : undefined,
+      priority: this.urgent ? { priorityKey: PRIORITY.kjoerNaa } : options.priority,
     });
   }
 }

@@ -1,0 +1,199 @@
+import fc from 'fast-check';
+import { etter } from '../../../src/domain/abonnent/venting';
+import { forkast } from '../../../src/store/abonnent/overganger';
+import { setPauset } from '../../../src/store/flyt';
+import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
+import { birth, change, death, stillbirth } from '../../support/personhendelser';
+import { seeded } from '../../support/property';
+import { startSteps, type Steps } from '../../support/steps';
+
+let steps: Steps;
+beforeAll(async () => void (steps = await startSteps()));
+afterAll(() => steps.stop());
+
+const DATES = ['2026-01-15', '2026-01-20'];
+const STEPS = { MOTTATT: 'vurder', SENDT_TIL_SORTERING: 'sorter', GROVSORTERT: 'send' };
+const KINDS = {
+  death: { make: death, field: 'doedsfall', key: 'doedsdato' },
+  birth: { make: birth, field: 'foedselsdato', key: 'foedselsdato' },
+  stillbirth: { make: stillbirth, field: 'doedfoedtBarn', key: 'dato' },
+};
+
+type Event = ReturnType<typeof change>;
+
+/** One fact in the register: its events, and the date that PDL shows for it until it is annulled. */
+interface Chain {
+  events: Event[];
+  shown: string | null;
+  discarded: boolean;
+}
+
+const pick = fc.nat(20);
+const dato = fc.constantFrom(...DATES);
+const act = fc.oneof(
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('register'), dato }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ do: fc.constant('correct'), pick, dato, inPdl: fc.boolean(), fork: fc.boolean() }),
+  },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant('annul'), pick }) },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('discard'), pick }) },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('pause'), on: fc.boolean() }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ do: fc.constant('wait'), ms: fc.constantFrom(40 * MINUTE, 5 * HOUR) }),
+  },
+  {
+    weight: 6,
+    arbitrary: fc.record({
+      do: fc.constant('work'),
+      pick,
+      count: fc.integer({ min: 1, max: 3 }),
+      fault: fc.constantFrom(undefined, undefined, { status: 503 }, { cut: 'after' as const }),
+    }),
+  },
+);
+
+/** One person's story with the register, drift and FP-Sak. Each call to FP-Sak is checked as it is made. */
+class Story {
+  readonly chains: Chain[] = [];
+  private readonly called = new Set<string>();
+  private readonly first: { event: Event; person: object };
+
+  constructor(private readonly kind: keyof typeof KINDS) {
+    this.first = KINDS[kind].make(steps.sim, DATES[0]);
+  }
+
+  /** A mother can have several stillborn children. One is born or dies once, unless that is annulled. */
+  async register(dato: string) {
+    if (this.kind !== 'stillbirth' && this.standing().length > 0) return;
+    this.chains.push({ events: [], shown: dato, discarded: false });
+    await this.publish(this.chains.at(-1)!, {
+      ...change(this.first.event, 'OPPRETTET', dato),
+      tidligereHendelseId: null,
+    });
+  }
+
+  standing = () => this.chains.filter(({ shown }) => shown);
+
+  async publish(chain: Chain, event: Event) {
+    const { field, key } = KINDS[this.kind];
+    this.first.person[field] = this.standing().map(({ shown }) => ({ [key]: shown }));
+    chain.events.push(event);
+    await steps.receive(event);
+  }
+
+  unfinished = () =>
+    steps.sql(
+      'SELECT hendelse_id AS id, status, neste_kjoering FROM inngaaende_hendelse WHERE utfall IS NULL ORDER BY kafka_offset',
+    );
+
+  chainOf = (id: string) =>
+    this.chains.find(({ events }) => events.some(({ hendelseId }) => hendelseId === id))!;
+
+  async step(id: string, fault?: object) {
+    const row = (await this.unfinished()).find((found) => found.id === id);
+    if (!row) return;
+    steps.sim.faults.calls.length = 0;
+    if (fault) steps.sim.faults.set('fpsak', { ...fault, only: 'motta' });
+    await steps.activities[STEPS[row.status]](id).catch((error) => expect(error.code).toMatch(/^FPSAK_/));
+    steps.sim.faults.clear();
+    if (steps.sim.faults.calls.some(({ url }) => url.endsWith('/motta'))) await this.checkCall(id);
+  }
+
+  private async checkCall(id: string) {
+    const { events } = this.chainOf(id);
+    const byId = (wanted) => events.find(({ hendelseId }) => hendelseId === wanted);
+    const goesBackTo = (event) =>
+      event && (event.tidligereHendelseId === id || goesBackTo(byId(event.tidligereHendelseId)));
+    const discarded = await steps.sql(
+      "SELECT hendelse_id FROM inngaaende_hendelse WHERE utfall = 'FORKASTET'",
+    );
+    const annulments = events
+      .filter((event) => event.endringstype === 'ANNULLERT' && goesBackTo(event))
+      .filter(({ hendelseId }) => !discarded.some((row) => row.hendelse_id === hendelseId));
+    expect({ sentThoughAnnulledBy: annulments }).toEqual({ sentThoughAnnulledBy: [] });
+    if (byId(id)!.endringstype === 'ANNULLERT') {
+      expect({ mayHaveHeardOf: events.some(({ hendelseId }) => this.called.has(hendelseId)) }).toEqual({
+        mayHaveHeardOf: true,
+      });
+    }
+    expect(await steps.sql('SELECT FROM flyt WHERE pauset')).toEqual([]);
+    this.called.add(id);
+  }
+
+  async perform(action) {
+    const chain = this.standing()[action.pick % this.standing().length];
+    const rows = await this.unfinished();
+    const row = rows[action.pick % rows.length];
+    if (action.do === 'register') await this.register(action.dato);
+    if (action.do === 'wait') steps.time.now = etter(steps.time.now, action.ms);
+    if (action.do === 'pause') await setPauset(steps.db.sql, 'abonnent', action.on);
+    if (action.do === 'correct' && chain) {
+      if (action.inPdl) chain.shown = action.dato;
+      await this.publish(chain, change(chain.events.at(action.fork ? 0 : -1), 'KORRIGERT', action.dato));
+    }
+    if (action.do === 'annul' && chain) {
+      chain.shown = null;
+      await this.publish(chain, change(chain.events.at(-1), 'ANNULLERT'));
+    }
+    if (action.do === 'discard' && row) {
+      this.chainOf(row.id).discarded = true;
+      await forkast(steps.db.sql, [row.id], steps.time.now, { utfoertAv: 'Z990001' });
+    }
+    if (action.do === 'work' && row) {
+      if (row.neste_kjoering > steps.time.now) steps.time.now = row.neste_kjoering;
+      for (let i = 0; i < action.count; i++) await this.step(row.id, action.fault);
+    }
+  }
+
+  /** Lets all that is left run to its end. A week's jump is from one opening to another, so it calls out. */
+  async finish() {
+    await setPauset(steps.db.sql, 'abonnent', false);
+    for (let round = 0; round < 40 && (await this.unfinished()).length > 0; round++) {
+      const rows = await this.unfinished();
+      steps.time.now = new Date(Math.max(+steps.time.now, ...rows.map((row) => +row.neste_kjoering)));
+      if (round === 3) steps.time.now = etter(steps.time.now, 7 * DAY);
+      for (const { id } of rows) for (let i = 0; i < 3; i++) await this.step(id);
+    }
+    expect(await this.unfinished()).toEqual([]);
+  }
+}
+
+test('FP-Sak is told all that is true, and nothing false', async () => {
+  const seen = new Set<string>();
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom('death', 'birth', 'stillbirth'),
+      fc.array(act, { minLength: 3, maxLength: 14, size: 'max' }),
+      async (kind, actions) => {
+        await steps.sql('DELETE FROM inngaaende_hendelse');
+        await setPauset(steps.db.sql, 'abonnent', false);
+        steps.time.now = MONDAY;
+        const story = new Story(kind);
+        await story.register(DATES[0]);
+        for (const action of actions) await story.perform(action);
+        await story.finish();
+
+        const registered = Object.keys(steps.sim.state.fpsak).map((id) => id.split('_')[1]);
+        const untold = story
+          .standing()
+          .filter(
+            ({ discarded, events }) =>
+              !discarded && !events.some(({ hendelseId }) => registered.includes(hendelseId)),
+          );
+        expect(untold).toEqual([]);
+        for (const { utfall } of await steps.sql('SELECT utfall FROM inngaaende_hendelse')) seen.add(utfall);
+      },
+    ),
+    seeded(Number(process.env.RUNS ?? 150)),
+  );
+  expect([...seen].sort()).toEqual([
+    'ANNULLERT_FOER_SENDING',
+    'ERSTATTET',
+    'FORKASTET',
+    'IKKE_I_PDL',
+    'SENDT',
+    'UENDRET',
+  ]);
+}, 280_000);
