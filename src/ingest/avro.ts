@@ -81,13 +81,13 @@ export class AvroReader {
     this.head = compile({ ...definition, fields: definition.fields.slice(0, upTo) });
   }
 
-  /** Undefined unless the text is the schema of an Avro record. */
-  static from(schemaText: string, dispatchField: string): AvroReader | undefined {
-    try {
-      return new AvroReader(JSON.parse(schemaText) as schema.RecordType, dispatchField);
-    } catch {
-      return undefined;
-    }
+  /** Throws, with the reason, unless the text is the schema of an Avro record. A schema holds no personal data. */
+  static from(schemaText: string, dispatchField: string): AvroReader {
+    // Defaults play no part in reading, and avsc refuses some that are valid since Avro 1.12.
+    const withoutDefaults = (key: string, value: unknown): unknown => (key === 'default' ? undefined : value);
+    const definition = JSON.parse(schemaText, withoutDefaults) as schema.RecordType | null;
+    if (!Array.isArray(definition?.fields)) throw new Error('it is not an Avro record');
+    return new AvroReader(definition, dispatchField);
   }
 
   readHead(value: Buffer): AvroRecord {

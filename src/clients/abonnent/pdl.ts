@@ -27,7 +27,9 @@ const dato = z
   .default(null);
 
 const personAnswer = z.object({
-  foedselsdato: z.object({ foedselsdato: dato, foedselsaar: z.int().min(1000).max(9999).nullish() }).array(),
+  foedselsdato: z
+    .object({ foedselsdato: dato, foedselsaar: z.int().min(1000).max(9999).nullish().catch(null) })
+    .array(),
   forelderBarnRelasjon: z
     .object({ relatertPersonsIdent: z.string().nullish(), relatertPersonsRolle: z.string() })
     .array(),
@@ -49,7 +51,7 @@ const identerAnswer = z.object({
 const envelope = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
   errors: z
-    .object({ extensions: z.object({ code: z.string().nullish() }).nullish() })
+    .object({ extensions: z.object({ code: z.string().nullish(), id: z.unknown().optional() }).nullish() })
     .array()
     .nullish(),
 });
@@ -116,8 +118,12 @@ export class Pdl {
     });
     const { data, errors } = reply.read(envelope);
     if (errors?.length) {
+      // An ident that PDL takes for malformed stays so, and names nobody. Other bad requests are about the query.
+      const namesNobody = errors.every(
+        ({ extensions }) => extensions?.code === 'not_found' || extensions?.id === 'ugyldig_ident',
+      );
+      if (namesNobody) return null;
       const codes = errors.map((error) => error.extensions?.code);
-      if (codes.every((code) => code === 'not_found')) return null;
       throw new Failure(
         `PDL_${KNOWN_ERRORS.find((known) => codes.includes(known))?.toUpperCase() ?? 'ERROR'}`,
       );

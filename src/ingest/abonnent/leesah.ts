@@ -8,7 +8,7 @@ import type { Clock } from '../../domain/flyt';
 import type { KafkaRecord, Rejection, Source } from '../../kafka/types';
 import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { insertHendelser, type NyHendelse, storedIds } from '../../store/abonnent/inntak';
+import { insertHendelser, type NyHendelse, storedTypes } from '../../store/abonnent/inntak';
 import type { Sql } from '../../store/database';
 import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
@@ -17,6 +17,8 @@ import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
 import { AvroReader, schemaIdOf } from '../avro';
 import { readOrReject } from '../source';
 import { readPersonhendelse } from './personhendelse';
+
+const MAX_REASON_LENGTH = 200;
 
 export interface LeesahDependencies {
   topic: string;
@@ -52,10 +54,17 @@ export function leesahSource({
     for (const id of new Set(records.map(({ value }) => schemaIdOf(value)))) {
       if (id === undefined || readers.has(id)) continue;
       const text = await schemas(id);
-      const reader = text && AvroReader.from(text, 'opplysningstype');
-      if (reader) readers.set(id, reader);
-      else if (text === null) lacking.set(id, `SCHEMA_NOT_FOUND: the registry has no schema ${id} (40403)`);
-      else lacking.set(id, `SCHEMA_UNUSABLE: schema ${id} is not an Avro record`);
+      if (text === null) {
+        lacking.set(id, `SCHEMA_NOT_FOUND: the registry has no schema ${id} (40403)`);
+        continue;
+      }
+      try {
+        readers.set(id, AvroReader.from(text, 'opplysningstype'));
+      } catch (error) {
+        // As JSON text, since PostgreSQL refuses some characters that a schema may hold.
+        const reason = JSON.stringify((error as Error).message.slice(0, MAX_REASON_LENGTH));
+        lacking.set(id, `SCHEMA_UNUSABLE: schema ${id}: ${reason}`);
+      }
     }
     return lacking;
   }
@@ -87,17 +96,21 @@ export function leesahSource({
   async function select(mottatte: Mottatt[], now: Date): Promise<NyHendelse[]> {
     const today = iDag(now);
     const doubtful = mottatte.filter(({ hendelse }) => inntak(hendelse, today, false) !== 'kept');
-    const stored = await storedIds(
+    const stored = await storedTypes(
       sql,
       doubtful.flatMap(({ hendelse }) => hendelse.tidligereHendelseId ?? []),
     );
     return mottatte.flatMap(({ hendelse, offset }) => {
-      const verdict = inntak(hendelse, today, stored.has(hendelse.tidligereHendelseId ?? ''));
+      const verdict = inntak(
+        hendelse,
+        today,
+        stored.get(hendelse.tidligereHendelseId ?? '') === hendelse.type,
+      );
       if (verdict === 'too_old' || verdict === 'ignored') {
         metrics.intake.inc({ type: hendelse.type, result: verdict });
         return [];
       }
-      stored.add(hendelse.hendelseId);
+      stored.set(hendelse.hendelseId, hendelse.type);
       const bareLenke = verdict === 'link';
       const { aarsak, til } = foersteVent(hendelse.hendelseId, now, regler);
       return {

@@ -30,7 +30,7 @@ const expected = {
 const encode = (schema: string, fields: object) =>
   frame(2, Type.forSchema(JSON.parse(schema) as Schema).toBuffer({ ...record, ...fields }));
 const read = (fields: object, schema = LEESAH_SCHEMA) =>
-  readPersonhendelse(AvroReader.from(schema, 'opplysningstype')!, encode(schema, fields));
+  readPersonhendelse(AvroReader.from(schema, 'opplysningstype'), encode(schema, fields));
 function changed(edit: (field: (name: string) => { type: unknown[] & { symbols: string[] } }) => void) {
   const schema = JSON.parse(LEESAH_SCHEMA);
   edit((name) => schema.fields.find((field) => field.name === name));
@@ -98,13 +98,13 @@ test('a schema that nests without end is refused when a record does', () => {
     ],
   });
   const deep = frame(2, Buffer.alloc(500_000, 2));
-  expect(() => readPersonhendelse(AvroReader.from(schema, 'opplysningstype')!, deep)).toThrow(
+  expect(() => readPersonhendelse(AvroReader.from(schema, 'opplysningstype'), deep)).toThrow(
     'AVRO_UNREADABLE',
   );
 });
 
 test('any bytes are read, ignored or refused for good', () => {
-  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype')!;
+  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
   const good = encode(LEESAH_SCHEMA, {});
   const hugeLength = fc.constantFrom(
     [0xfe, 0xff, 0xff, 0xff, 0xff, 0x7f],
@@ -138,4 +138,22 @@ test('any bytes are read, ignored or refused for good', () => {
     'ignored',
     'read',
   ]);
+});
+
+test('a default that only Avro 1.12 allows plays no part in reading', () => {
+  const definition = JSON.parse(LEESAH_SCHEMA);
+  const withField = (field: object) =>
+    JSON.stringify({ ...definition, fields: [field, ...definition.fields] });
+  const ny = { name: 'ny', type: ['null', 'boolean'] };
+  const reader = AvroReader.from(withField({ ...ny, default: false }), 'opplysningstype');
+  const value = encode(withField(ny), { ny: true });
+  expect(readPersonhendelse(reader, value)).toEqual(expected);
+});
+
+test.each([
+  ['"string"', 'it is not an Avro record'],
+  ['{"type":"record","name":"A","fields":[{"name":"a","type":"Ukjent"}]}', 'undefined type name: Ukjent'],
+  ['{"type":', 'JSON'],
+])('the schema %s is refused with its reason', (schema, reason) => {
+  expect(() => AvroReader.from(schema, 'opplysningstype')).toThrow(reason);
 });
