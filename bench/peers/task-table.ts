@@ -11,6 +11,7 @@ import { FlowConsumer } from '../../src/kafka/consumer';
 import { createCore } from '../../src/service';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
 import { registerFlyt } from '../../src/store/flyt';
+import { positionStore } from '../../src/store/kafka-positions';
 import { logTo } from '../../src/telemetry/log';
 import { TIDSREGLER } from '../../test/support/hendelse';
 
@@ -21,7 +22,7 @@ async function main(env: Record<string, string>) {
   const { db, http, clock } = createCore(config);
   logTo({ write: (line) => line.includes('Joined the consumer group') && process.send!('ready') });
   await db.migrate();
-  await registerFlyt(db.sql, 'abonnent', false, clock());
+  await registerFlyt(db.sql, 'abonnent', { gruppe: 'task-table', startPaused: false }, clock());
 
   const regler = {
     ...TIDSREGLER,
@@ -64,6 +65,7 @@ async function main(env: Record<string, string>) {
     groupId: 'task-table',
     sessionTimeoutMs: 30_000,
     start: 'earliest',
+    positions: positionStore(db.sql, 'abonnent', 'task-table', clock),
   } as const;
   const park = async () => undefined;
   await new FlowConsumer({ ...consumer, connection: kafkaConnection(config.core), source, park }).run(

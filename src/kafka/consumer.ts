@@ -1,13 +1,14 @@
-import type { Admin, Consumer, EachBatchPayload, Kafka } from 'kafkajs';
+import type { Admin, EachBatchPayload, Kafka } from 'kafkajs';
 import type { Flyt } from '../domain/flyt';
-import type { KafkaConnection, KafkaRecord, Rejection, Source } from './types';
-import { explain } from '../runtime/failure';
+import type { KafkaConnection, KafkaRecord, Position, PositionStore, Rejection, Source } from './types';
+import { explain, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import { persist, repeat, untilStopped } from '../runtime/supervise';
+import { Bookmarks } from './bookmarks';
 import { kafkaClient, kafkaFailure } from './client';
 import type { Entry } from './kafkajs-fixes/fetch';
-import { committedOffsets, keyOf, lagOf, offsetsAt, type Position } from './offsets';
+import { lagOf } from './offsets';
 import { type PartitionLag, Progress } from './progress';
 
 /** Records per call to the source. Small enough that a stop or a rebalance never waits long. */
@@ -19,6 +20,14 @@ const STALL_AFTER = 10;
 const LAST_TIMESTAMP_MS = Date.parse('9999-12-31T00:00:00Z');
 const OVERSIZED = 'BATCH_TOO_LARGE: the payload is the whole batch that ends at this offset, still packed';
 
+const JOINING = 'joining its group';
+
+const positionChanged = (): Failure =>
+  new Failure(
+    'POSITION_CHANGED',
+    'the database was restored, the topic was made anew, or another replica read it',
+  );
+
 export interface ConsumerOptions {
   flyt: Flyt;
   connection: KafkaConnection;
@@ -27,6 +36,7 @@ export interface ConsumerOptions {
   /** Where partitions without an offset begin. */
   start: 'earliest' | Date;
   source: Source;
+  positions: PositionStore;
   park(rejections: Rejection[]): Promise<void>;
 }
 
@@ -40,10 +50,16 @@ export class FlowConsumer {
   private readonly heartbeatMs: number;
   /** Null while this replica is outside the group. */
   private assignment: Record<string, number[]> | null = null;
-  private startOffsets?: Position[];
+  private readonly bookmarks: Bookmarks;
+  /** Ends the running consumer with this error, so that a new one takes its place. */
+  private restart = (error: unknown): unknown => error;
+  /** Why this replica is outside the group, or null while it is in. */
+  problem: string | null = JOINING;
 
   constructor(private readonly options: ConsumerOptions) {
     this.kafka = kafkaClient(options.connection);
+    const { positions, groupId, source, start } = options;
+    this.bookmarks = new Bookmarks(positions, { groupId, topics: source.topics, start });
     this.progress = new Progress(STALL_AFTER * options.sessionTimeoutMs);
     this.heartbeatMs = Math.round(options.sessionTimeoutMs / 10);
     this.prepared = new Promise((resolve) => (this.markPrepared = resolve));
@@ -65,7 +81,11 @@ export class FlowConsumer {
     const admin = this.kafka.admin();
     await Promise.all([
       persist(`The ${flyt} consumer`, stop, () =>
-        this.consume(stop).catch((error: unknown) => Promise.reject(kafkaFailure(error))),
+        this.consume(stop).catch((error: unknown) => {
+          const failure = kafkaFailure(error);
+          this.problem = failure.message;
+          throw failure;
+        }),
       ),
       untilStopped(
         repeat(`Reading the lag of ${flyt}`, this.heartbeatMs * 2, stop, () => this.watch(admin)),
@@ -76,7 +96,7 @@ export class FlowConsumer {
   }
 
   private async consume(stop: AbortSignal): Promise<void> {
-    const { groupId, sessionTimeoutMs, source, start } = this.options;
+    const { groupId, sessionTimeoutMs, source } = this.options;
     const admin = this.kafka.admin();
     const consumer = this.kafka.consumer({
       groupId,
@@ -87,10 +107,20 @@ export class FlowConsumer {
     });
     let positioned = Promise.resolve();
     const crashed = new Promise<never>((_, reject) => {
+      this.restart = reject;
       consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error));
       consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
         this.assigned(payload.memberAssignment);
-        positioned = this.seekToStart(admin, consumer);
+        // Seeking commits, so the place holds even if no record comes before the next restart.
+        positioned = positioned.then(async () => {
+          for (const { offset, ...partition } of await this.bookmarks.resume(
+            admin,
+            payload.memberAssignment,
+          )) {
+            consumer.seek({ ...partition, offset: String(offset) });
+          }
+          this.problem = null;
+        });
         positioned.catch(reject);
       });
     });
@@ -99,14 +129,14 @@ export class FlowConsumer {
       await Promise.all([consumer.connect(), admin.connect()]);
       // An offset that is out of range resets to the oldest record, never to the end.
       await consumer.subscribe({ topics: source.topics, fromBeginning: true });
-      this.startOffsets ??= start === 'earliest' ? [] : await offsetsAt(admin, source.topics, start);
+      await this.bookmarks.prepare(admin);
       this.markPrepared();
       if (stop.aborted) return;
       await consumer.run({
         eachBatchAutoResolve: false,
         eachBatch: async (payload) => {
           await positioned;
-          await this.handleBatch(payload, stop);
+          await this.handleBatch(admin, payload, stop);
         },
       });
     };
@@ -118,17 +148,7 @@ export class FlowConsumer {
     }
   }
 
-  /** Seeking commits, so the start holds even if no record comes before the next restart. */
-  private async seekToStart(admin: Admin, consumer: Consumer): Promise<void> {
-    const ours = (this.startOffsets ?? []).filter((position) => this.isOurs(position));
-    if (ours.length === 0) return;
-    const committed = await committedOffsets(admin, this.options.groupId, this.options.source.topics);
-    for (const position of ours) {
-      if (!committed.has(keyOf(position))) consumer.seek({ ...position, offset: String(position.offset) });
-    }
-  }
-
-  private async handleBatch(payload: EachBatchPayload, stop: AbortSignal): Promise<void> {
+  private async handleBatch(admin: Admin, payload: EachBatchPayload, stop: AbortSignal): Promise<void> {
     const { topic, partition, messages } = payload.batch;
     // kafkajs sends no heartbeat while a handler runs. If one is refused, the group has moved on.
     const group = { member: true };
@@ -136,22 +156,37 @@ export class FlowConsumer {
       () => void payload.heartbeat().catch(() => (group.member = false)),
       this.heartbeatMs,
     );
+    let last: Entry | undefined;
+    const hold = (error: unknown): void => {
+      // Thrown on, the error would end the consumer and its text would be logged.
+      log.warn({ ...explain(error), topic, partition }, 'Intake failed; the offset is held');
+      setTimeout(payload.pause(), HOLD_MS).unref();
+      // A database that has failed may come back without what it has just stored.
+      if (error instanceof Failure && error.code.startsWith('DATABASE_')) last = undefined;
+    };
     try {
       for (let from = 0; from < messages.length; from += CHUNK) {
-        if (stop.aborted || !group.member || payload.isStale()) return;
+        if (stop.aborted || !group.member || payload.isStale()) break;
         const chunk = messages.slice(from, from + CHUNK);
         const began = Date.now();
         this.progress.tried({ topic, partition }, began);
         await this.handle(topic, partition, chunk).finally(() => this.progress.busy(began, Date.now()));
-        payload.resolveOffset((chunk.at(-1) as Entry).offset);
+        last = chunk.at(-1);
       }
     } catch (error) {
-      // Thrown on, the error would end the consumer and its text would be logged.
-      log.warn({ ...explain(error), topic, partition }, 'Intake failed; the offset is held');
-      setTimeout(payload.pause(), HOLD_MS).unref();
-    } finally {
-      clearInterval(heartbeat);
+      hold(error);
     }
+    // Once for the batch, since a write for every chunk would slow a flood down.
+    if (last) await this.resolve(admin, payload, last).catch(hold);
+    clearInterval(heartbeat);
+  }
+
+  /** Stores the position after `last`, and then lets kafkajs commit it. */
+  private async resolve(admin: Admin, payload: EachBatchPayload, last: Entry): Promise<void> {
+    const { topic, partition } = payload.batch;
+    const stored = await this.bookmarks.advance(admin, { topic, partition, offset: Number(last.offset) + 1 });
+    if (stored) payload.resolveOffset(last.offset);
+    else this.restart(positionChanged());
   }
 
   private async handle(topic: string, partition: number, entries: Entry[]): Promise<void> {
@@ -185,11 +220,15 @@ export class FlowConsumer {
   private async watch(admin: Admin): Promise<void> {
     const { groupId, source } = this.options;
     await this.prepared;
+    const goneBack = await this.bookmarks.haveGoneBack().catch(() => 'unknown' as const);
+    if (goneBack === true && this.problem === null) this.restart(positionChanged());
     try {
       await admin.connect();
       const positions = await lagOf(admin, groupId, source.topics);
-      // Outside the group, whatever stands still may be ours to read.
-      this.progress.observe(positions, (position) => !this.assignment || this.isOurs(position), Date.now());
+      // Outside the group, whatever stands still may be ours to read. Without the database, nothing can be.
+      const shouldMove = (position: Position): boolean =>
+        goneBack !== 'unknown' && (!this.assignment || this.isOurs(position));
+      this.progress.observe(positions, shouldMove, Date.now());
     } catch (error) {
       this.progress.forget();
       await admin.disconnect();
@@ -203,6 +242,7 @@ export class FlowConsumer {
 
   private assigned(assignment: Record<string, number[]> | null): void {
     this.assignment = assignment;
+    this.problem ??= JOINING;
     metrics.consumerUp.set({ flyt: this.options.flyt }, assignment ? 1 : 0);
     if (assignment) log.info({ groupId: this.options.groupId, assignment }, 'Joined the consumer group');
   }

@@ -1,10 +1,7 @@
 import type { Admin } from 'kafkajs';
+import type { Position } from './types';
 
-export interface Position {
-  topic: string;
-  partition: number;
-  offset: number;
-}
+export type Range = Omit<Position, 'offset'> & { low: number; high: number };
 
 export const keyOf = ({ topic, partition }: Omit<Position, 'offset'>): string => `${topic}/${partition}`;
 
@@ -24,14 +21,24 @@ export async function committedOffsets(
   );
 }
 
-/** In each partition, the first record from `instant` on, or the end if there is none. */
-export async function offsetsAt(admin: Admin, topics: string[], instant: Date): Promise<Position[]> {
-  const positions: Position[] = [];
+/** Each partition's oldest offset, and the one after its last. */
+export async function rangesOf(admin: Admin, topics: string[]): Promise<Range[]> {
+  const ranges: Range[] = [];
+  for (const topic of topics) {
+    const found = await admin.fetchTopicOffsets(topic);
+    ranges.push(...found.map(({ partition, low, high }) => ({ topic, partition, low: +low, high: +high })));
+  }
+  return ranges;
+}
+
+/** By `keyOf`: each partition's first record from `instant` on, or its end if there is none. */
+export async function offsetsAt(admin: Admin, topics: string[], instant: Date): Promise<Map<string, number>> {
+  const offsets = new Map<string, number>();
   for (const topic of topics) {
     const found = await admin.fetchTopicOffsetsByTimestamp(topic, instant.getTime());
-    positions.push(...found.map(({ partition, offset }) => ({ topic, partition, offset: Number(offset) })));
+    for (const { partition, offset } of found) offsets.set(keyOf({ topic, partition }), Number(offset));
   }
-  return positions;
+  return offsets;
 }
 
 /** Each partition's committed offset, and how far that is behind the end. */
@@ -41,12 +48,8 @@ export async function lagOf(
   topics: string[],
 ): Promise<(Position & { lag: number })[]> {
   const committed = await committedOffsets(admin, groupId, topics);
-  const lags: (Position & { lag: number })[] = [];
-  for (const topic of topics) {
-    for (const { partition, low, high } of await admin.fetchTopicOffsets(topic)) {
-      const offset = Math.max(committed.get(keyOf({ topic, partition })) ?? 0, Number(low));
-      lags.push({ topic, partition, offset, lag: Math.max(Number(high) - offset, 0) });
-    }
-  }
-  return lags;
+  return (await rangesOf(admin, topics)).map(({ low, high, ...partition }) => {
+    const offset = Math.max(committed.get(keyOf(partition)) ?? 0, low);
+    return { ...partition, offset, lag: Math.max(high - offset, 0) };
+  });
 }

@@ -1,4 +1,5 @@
-import { keyOf, type Position } from './offsets';
+import { keyOf } from './offsets';
+import type { Position } from './types';
 
 export interface PartitionLag {
   topic: string;

@@ -21,6 +21,24 @@ export interface Rejection {
   retry: boolean;
 }
 
+/** A partition, and the offset of the next record to read. */
+export interface Position {
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
+/** The positions that one consumer group has in the database. They go back in time with it, and Kafka's do not. */
+export interface PositionStore {
+  load(): Promise<Position[]>;
+  /** Stores the positions of partitions that have none. */
+  add(positions: Position[]): Promise<void>;
+  /** False if the stored offset is not `from`. */
+  move(to: Position, from: number): Promise<boolean>;
+  /** Notes that the database has lost what it once knew. */
+  wentBack(): Promise<void>;
+}
+
 /** What a flow makes of its topics. */
 export interface Source {
   topics: string[];

@@ -2,36 +2,48 @@ import type { Flyt } from '../domain/flyt';
 import { only, type Sql } from './database';
 
 /**
- * Records a flow's very first start. A new consumer group moves `foerstKonsumert` on, since it marks a new
- * cut-over, and another application may have delivered up to then.
+ * Records that a flow starts under a consumer group, and gives the time at which that first happened.
+ * A new group marks a cut-over: `startPaused` applies, and another application may have delivered up to now.
  */
 export async function registerFlyt(
   sql: Sql,
   flyt: Flyt,
-  pauset: boolean,
-  foerstKonsumert: Date,
-): Promise<void> {
+  { gruppe, startPaused }: { gruppe: string; startPaused: boolean },
+  now: Date,
+): Promise<Date> {
   await sql(
-    `INSERT INTO flyt (navn, pauset, foerst_konsumert) VALUES ($1, $2, $3)
-     ON CONFLICT (navn) DO UPDATE SET foerst_konsumert = greatest(flyt.foerst_konsumert, $3)`,
-    [flyt, pauset, foerstKonsumert],
+    `WITH new_group AS (INSERT INTO kafka_gruppe VALUES ($2, $4) ON CONFLICT DO NOTHING RETURNING 1)
+     INSERT INTO flyt (navn, pauset, foerst_konsumert) VALUES ($1, $3, $4)
+     ON CONFLICT (navn) DO UPDATE SET pauset = flyt.pauset OR $3, foerst_konsumert = greatest(flyt.foerst_konsumert, $4)
+       WHERE EXISTS (SELECT FROM new_group)`,
+    [flyt, gruppe, startPaused, now],
   );
+  const query = 'SELECT foerst_startet AS started FROM kafka_gruppe WHERE gruppe = $1';
+  return only(await sql<{ started: Date }>(query, [gruppe])).started;
 }
 
-export async function erPauset(sql: Sql, flyt: Flyt): Promise<boolean> {
-  return only(await sql<{ pauset: boolean }>('SELECT pauset FROM flyt WHERE navn = $1', [flyt])).pauset;
+export interface FlytState {
+  pauset: boolean;
+  foerstKonsumert: Date;
+  spoltTilbake: Date | null;
 }
+
+export async function loadFlyt(sql: Sql, flyt: Flyt): Promise<FlytState> {
+  const query = `SELECT pauset, foerst_konsumert AS "foerstKonsumert", spolt_tilbake AS "spoltTilbake"
+    FROM flyt WHERE navn = $1`;
+  return only(await sql<FlytState>(query, [flyt]));
+}
+
+export const erPauset = async (sql: Sql, flyt: Flyt): Promise<boolean> => (await loadFlyt(sql, flyt)).pauset;
 
 export async function setPauset(sql: Sql, flyt: Flyt, pauset: boolean): Promise<void> {
   await sql('UPDATE flyt SET pauset = $2 WHERE navn = $1', [flyt, pauset]);
 }
 
-/** When any replica first started under this consumer group. */
-export async function foerstStartet(sql: Sql, gruppe: string, now: Date): Promise<Date> {
-  const rows = await sql<{ foerst_startet: Date }>(
-    `INSERT INTO kafka_gruppe (gruppe, foerst_startet) VALUES ($1, $2)
-     ON CONFLICT (gruppe) DO UPDATE SET gruppe = excluded.gruppe RETURNING foerst_startet`,
-    [gruppe, now],
+/** The database has gone back in time, and so no longer knows all that was sent before now. */
+export async function spoltTilbake(sql: Sql, flyt: Flyt, now: Date): Promise<void> {
+  await sql(
+    'UPDATE flyt SET spolt_tilbake = $2, foerst_konsumert = greatest(foerst_konsumert, $2) WHERE navn = $1',
+    [flyt, now],
   );
-  return only(rows).foerst_startet;
 }

@@ -1,7 +1,7 @@
 import { soak } from './soak';
 
 test('through every kind of outage, no event is lost or doubled and no process hangs', async () => {
-  const result = await soak({ seed: 1, rounds: 7, events: 70 });
-  expect(result).toMatchObject({ faults: 21, events: 70 });
+  const result = await soak({ seed: 1, rounds: 8, events: 80 });
+  expect(result).toMatchObject({ faults: 24, restores: 1, events: 80 });
   expect(result.failedAttempts).toBeGreaterThan(0);
 }, 280_000);

@@ -3,7 +3,7 @@ import { soak } from './soak';
 
 const print = (line: string) => process.stderr.write(`${line}\n`);
 
-test('2,000 events come through 63 faults, each once', async () => {
+test('2,000 events come through 21 rounds of faults and restores, each once', async () => {
   const seed = Number(process.env.SEED ?? randomInt(1_000_000));
   print(`Seed ${seed}. Run it again with SEED=${seed} npm run soak`);
   const result = await soak({ seed, rounds: 21, events: 2000 }, print);

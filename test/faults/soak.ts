@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import type { Fault } from '../../src/local/simulator/faults';
 import { frame } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
+import { backUp } from '../support/database';
 import { journalpostEvent, openJfr, oppgaverOf } from '../support/journalposter';
 import { birth, callsTo, death, emigration, stillbirth } from '../support/personhendelser';
 import { type Stack, startStack } from '../support/stack';
@@ -14,6 +15,8 @@ interface Scene {
   stack: Stack;
   /** Lets the fault last a moment, of seeded length. */
   last(): Promise<void>;
+  /** Puts the database back to how it was before this round's events. */
+  restore(): Promise<void>;
 }
 
 const running = (world: World) => world.replicas.filter((replica) => replica.isRunning());
@@ -39,6 +42,13 @@ const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
     await until(() => world.sql(cut));
     await last();
     await until(() => world.sql(cut));
+  },
+  async 'PostgreSQL restored from a backup'({ world, restore }) {
+    const before = new Date();
+    await restore();
+    await until(
+      async () => (await world.sql('SELECT FROM flyt WHERE spolt_tilbake > $1', [before])).length > 0,
+    );
   },
   'Temporal restarted': ({ stack, last }) => stack.outage('temporal', last),
   'Temporal restarted empty': ({ stack, last }) => stack.outage('temporal', last, { empty: true }),
@@ -145,6 +155,7 @@ class Traffic {
 /**
  * Two replicas with both flows, on a stack of their own. Each round sends events into one fault of the
  * infrastructure and two of NAV's services, and then checks that everything so far has come through once.
+ * A fault of a service is counted only if a request met it.
  */
 export async function soak(
   { seed, rounds, events }: { seed: number; rounds: number; events: number },
@@ -169,6 +180,7 @@ export async function soak(
   const last = () => setTimeout(moments.pop());
   const traffic = new Traffic(world);
   let faults = 0;
+  let restores = 0;
   let round = 0;
   try {
     await until(() =>
@@ -181,28 +193,45 @@ export async function soak(
         services[i % services.length],
         manners[i % manners.length],
       ]);
+      const began = new Date();
+      const isRestore = broken.includes('restored');
+      const putBack = isRestore ? await backUp(world.settings.DB_URL!) : undefined;
+      const restore = () => traffic.expectAllThrough().then(putBack);
+      const met = { ...world.sim.faults.met };
+      const hasMet = ([service]: string[]) => (world.sim.faults.met[service] ?? 0) > (met[service] ?? 0);
       for (const [service, manner] of misbehaving) {
         // Entra ID is needed only once a token has been refused.
         if (service === 'entra') world.sim.faults.set('bidrag-organisasjon', { status: 401, times: 2 });
         world.sim.faults.set(service, MISBEHAVIOUR[manner]);
       }
       await traffic.send(Math.ceil(events / rounds));
-      await last();
-      await last();
+      // A fault that stands behind the other, as FP-Sak does behind PDL, is reached only when that one ends.
+      let waiting = misbehaving;
+      while (waiting.length > 0) {
+        const reached = await until(() => waiting.find(hasMet), 10_000).catch(() => undefined);
+        if (!reached) break;
+        await last();
+        world.sim.faults.clear(reached[0]);
+        waiting = waiting.filter((pair) => pair !== reached);
+      }
+      const felt = misbehaving.filter(hasMet);
       world.sim.faults.clear();
       await last();
-      await INFRASTRUCTURE[broken]({ world, stack, last });
+      await INFRASTRUCTURE[broken]({ world, stack, last, restore });
       world.sim.faults.clear();
       await traffic.expectAllThrough();
-      faults += 3;
+      faults += 1 + felt.length;
+      if (isRestore) restores++;
+      else expect(await world.sql('SELECT FROM flyt WHERE spolt_tilbake > $1', [began])).toEqual([]);
       report(
-        `Round ${round + 1} of ${rounds}: ${[broken, ...misbehaving.map((pair) => pair.join(' '))].join(', ')}`,
+        `Round ${round + 1} of ${rounds}: ${[broken, ...felt.map((pair) => pair.join(' '))].join(', ')}`,
       );
     }
     expect(Object.keys(world.sim.state.personer).filter((fnr) => world.logs().includes(fnr))).toEqual([]);
     return {
       seed,
       faults,
+      restores,
       events: traffic.count,
       registeredInFpSak: traffic.hendelser.length,
       repeatedSends: callsTo(world.sim, 'fpsak', '@type').length - traffic.hendelser.length,

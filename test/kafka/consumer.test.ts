@@ -9,7 +9,9 @@ import { MAX_UNPACKED_BYTES } from '../../src/kafka/kafkajs-fixes/codecs';
 import { FlowConsumer } from '../../src/kafka/consumer';
 import { Progress } from '../../src/kafka/progress';
 import { logTo } from '../../src/telemetry/log';
-import { uniqueName } from '../support/database';
+import type { Database } from '../../src/store/database';
+import { positionStore } from '../../src/store/kafka-positions';
+import { createDatabase, uniqueName } from '../support/database';
 import { kcat } from '../support/kcat';
 import { scratchFolder, sharedStack } from '../support/stack';
 import { until } from '../support/until';
@@ -19,7 +21,12 @@ logTo({ write: (line) => (logged += line) });
 
 const broker = sharedStack().kafka;
 const cleanUps: (() => Promise<unknown>)[] = [];
-afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+let db: Database;
+beforeAll(async () => {
+  ({ db } = await createDatabase(sharedStack().postgres));
+  await db.migrate();
+});
+afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())).then(() => db.close()));
 
 /** A consumer of a new topic. `before` comes ahead of each delivery, and may fail it. */
 function consume(before?: (records: KafkaRecord[]) => unknown, topic = uniqueName()) {
@@ -31,6 +38,7 @@ function consume(before?: (records: KafkaRecord[]) => unknown, topic = uniqueNam
     // The built-in broker never lets a shorter session join.
     sessionTimeoutMs: 4000,
     start: 'earliest',
+    positions: positionStore(db.sql, 'abonnent', topic, () => new Date()),
     source: {
       topics: [topic],
       async receive(records) {

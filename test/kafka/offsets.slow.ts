@@ -103,6 +103,28 @@ describe('KAFKA_START=latest', () => {
     expect(await stored()).toEqual(idsOf(...meanwhile));
   });
 
+  test.each(['running', 'stopped'])(
+    'a topic that is made anew with the service %s is read from its beginning',
+    async (state) => {
+      const { world, topic, deaths, send, caughtUp, stored } = await kafka.scene({ env });
+      await send(deaths(10));
+      const replica = await world.startReplica();
+      const before = await send(deaths(2));
+      await caughtUp();
+      if (state === 'stopped') await replica.stop();
+
+      await kafka.admin(async (admin) => {
+        await admin.deleteTopics({ topics: [topic] });
+        const topics = [{ topic, numPartitions: 1, replicationFactor: 1 }];
+        await until(() => admin.createTopics({ topics, waitForLeaders: false }));
+      });
+      const after = await send(deaths(15));
+      if (state === 'stopped') await world.startReplica();
+      await until(async () => expect(await stored()).toEqual(idsOf(before, after)) ?? true, 40_000);
+      expect(await world.metric('rewound_timestamp_seconds')).toBe(0);
+    },
+  );
+
   test('counts from the first start, also when that never reached the broker', async () => {
     const { world, deaths, send, caughtUp, stored } = await kafka.scene({ env });
     await send(deaths(2));

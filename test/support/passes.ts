@@ -26,7 +26,7 @@ const topics = {
 export async function startPasses(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(db.sql, 'arbeidsflyt', false, MONDAY);
+  await registerFlyt(db.sql, 'arbeidsflyt', { gruppe: 'passes', startPaused: false }, MONDAY);
   const time = { now: MONDAY };
   const woken = new Set<string>();
   const shared = {
