@@ -30,6 +30,14 @@ spec:
             summary: '{{app}} is not keeping up with Kafka'
             action: See docs/runbook.md#intakebehind
 
+        - alert: WorkerDown
+          expr: max by (flyt, queue) (hendelsesflyt_worker_up{app="{{app}}"}) == 0
+          for: 10m
+          labels: { namespace: '{{namespace}}', severity: critical }
+          annotations:
+            summary: No replica of {{app}} has a worker on one of its task queues
+            action: See docs/runbook.md#workerdown
+
         - alert: CallsFailing
           expr: max by (flyt) (hendelsesflyt_failing{app="{{app}}"}) > 0
           for: 30m
@@ -71,6 +79,39 @@ spec:
           annotations:
             summary: The sweep in {{app}} has not got through for half an hour
             action: See docs/runbook.md#sweepfailing
+
+        - alert: ScheduleFailing
+          expr: time() - max by (schedule) (hendelsesflyt_schedule_last_success_timestamp_seconds{app="{{app}}"}) > 50 * 3600
+          for: 1h
+          labels: { namespace: '{{namespace}}', severity: warning }
+          annotations:
+            summary: A Schedule of {{app}} has had no whole run for two days
+            action: See docs/runbook.md#schedulefailing
+
+        - alert: DatabaseWentBack
+          expr: time() - max by (flyt) (hendelsesflyt_rewound_timestamp_seconds{app="{{app}}"} > 0) < 3600
+          labels: { namespace: '{{namespace}}', severity: warning }
+          annotations:
+            summary: The database of {{app}} was behind Kafka, and what it had lost is read again
+            action: See docs/runbook.md#databasewentback
+
+        - alert: NothingReceived
+          expr: max by (flyt) (hendelsesflyt_quiet_working_days{app="{{app}}", direction="in"}) > 0
+          for: 10m
+          labels: { namespace: '{{namespace}}', severity: warning }
+          annotations:
+            summary: '{{app}} has received nothing for a whole working day'
+            action: See docs/runbook.md#nothingreceived
+
+        - alert: NothingSent
+          expr: |
+            max by (flyt) (hendelsesflyt_quiet_working_days{app="{{app}}", direction="out"}) > 0
+              unless max by (flyt) (hendelsesflyt_paused{app="{{app}}"}) == 1
+          for: 10m
+          labels: { namespace: '{{namespace}}', severity: warning }
+          annotations:
+            summary: '{{app}} has sent nothing for a whole working day'
+            action: See docs/runbook.md#nothingsent
 
         - alert: NeverInPdl
           expr: |

@@ -122,8 +122,15 @@ async function shipAuditUntil({ db, settings }: Core, stop: AbortSignal): Promis
   await repeat('Shipping the audit log', AUDIT_INTERVAL_MS, stop, ship);
 }
 
-/** Runs the service until `stop`. It waits for a database, Temporal or Kafka that is not up yet. */
-export async function runService(config: Config, stop: AbortSignal, onReady?: () => void): Promise<void> {
+/**
+ * Runs the service until `stop`. It waits for a database, Temporal or Kafka that is not up yet.
+ * `onReady` is given a way to ask which consumers and workers are not running.
+ */
+export async function runService(
+  config: Config,
+  stop: AbortSignal,
+  onReady?: (down: () => string[]) => void,
+): Promise<void> {
   installRuntime();
   collectDefaultMetrics({ register: registry });
   const core = createCore(config);
@@ -141,11 +148,13 @@ export async function runService(config: Config, stop: AbortSignal, onReady?: ()
   for (const runner of runners) {
     await persist(`Starting ${runner.name}`, stop, async () => void running.push(await runner.start(stop)));
   }
-  await Promise.race([Promise.all(running.map(({ prepared }) => prepared)), rest(KAFKA_PATIENCE_MS, stop)]);
+  const stopped = Promise.all(running.map((flow) => flow.stopped));
+  const prepared = Promise.all(running.map((flow) => flow.prepared));
+  await Promise.race([prepared, rest(KAFKA_PATIENCE_MS, stop), stopped]);
   if (!stop.aborted) {
     ready = true;
     log.info({ flows: core.settings.FLOWS, port: (server.address() as AddressInfo).port }, 'Ready');
-    onReady?.();
+    onReady?.(() => runners.flatMap((runner) => runner.down()));
   }
 
   // Intake, workers and requests wind down side by side. The database goes last, since they all use it.
@@ -153,7 +162,7 @@ export async function runService(config: Config, stop: AbortSignal, onReady?: ()
     log.info('Stopping');
     await once(server.close(), 'close');
   });
-  await Promise.all([requestsAnswered, shipAuditUntil(core, stop), ...running.map(({ stopped }) => stopped)]);
+  await Promise.all([requestsAnswered, shipAuditUntil(core, stop), stopped]);
   await core.temporal.close();
   await core.db.close();
   log.info('Stopped');

@@ -1,4 +1,5 @@
 import express, { type Express, type RequestHandler, type Response } from 'express';
+import { z } from 'zod';
 import type { Clock } from '../domain/flyt';
 import { insertAudit } from '../store/audit';
 import { log } from '../telemetry/log';
@@ -26,6 +27,9 @@ export interface ApiDependencies {
   clock: Clock;
 }
 
+/** A parameter that a route does not know is refused: the caller may be relying on it, as on `dryRun`. */
+const NOTHING = z.strictObject({});
+
 function handlerFor(route: Route, { cef, clock }: ApiDependencies): RequestHandler {
   // Logs and the audit trail get the pattern. The real path is the caller's text.
   const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
@@ -33,8 +37,9 @@ function handlerFor(route: Route, { cef, clock }: ApiDependencies): RequestHandl
     const caller = response.locals.caller as string;
     response.on('finish', () => log.info({ request: name, status: response.statusCode }, 'Drift request'));
     const params = validate('path', route.params, request.params);
-    const query = validate('query', route.query, request.query);
-    const body = validate('body', route.body, request.body ?? {}) as { begrunnelse?: string } | undefined;
+    const query = validate('query', route.query?.strict() ?? NOTHING, request.query);
+    const body = validate('body', route.body ?? NOTHING, request.body ?? {}) as
+      { begrunnelse?: string } | undefined;
     const answer = await route.handle({
       params,
       query,

@@ -18,6 +18,12 @@ const oversikt = z.object({
   deadLetters: z.int(),
   doble: z.int().optional().meta({ description: 'Journalposter with more than one open JFR' }),
   utenJfr: z.int().optional().meta({ description: 'Tracked journalposter without an open JFR' }),
+  sistInn: z.date().nullable().meta({ description: 'When a message was last stored' }),
+  sistUt: z.date().nullable().meta({ description: 'When FP-Sak or Oppgave last took something from us' }),
+  spoltTilbake: z.date().nullable().meta({ description: 'When the database was last found behind Kafka' }),
+  nede: z
+    .array(z.string())
+    .meta({ description: "This replica's consumer and workers that are not running, and why" }),
   lag: z.array(z.object({ topic: z.string(), partition: z.int(), lag: z.int() })),
 });
 

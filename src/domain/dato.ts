@@ -36,3 +36,16 @@ export function erVirkedag(dato: Dato): boolean {
   const day = DateTime.fromISO(dato, { zone: 'utc' });
   return day.weekday <= 5 && !helligdager(day.year).has(dato);
 }
+
+/** How many working days lie between the day of `since` and today, counting neither, and at most a week's. */
+export function stilleDager(since: Date, now: Date, erArbeidsdag: (dato: Dato) => boolean): number {
+  let count = 0;
+  for (
+    let dato = pluss(iDag(since), { days: 1 });
+    dato < iDag(now) && count < 5;
+    dato = pluss(dato, { days: 1 })
+  ) {
+    if (erArbeidsdag(dato)) count++;
+  }
+  return count;
+}

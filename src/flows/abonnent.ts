@@ -5,14 +5,15 @@ import { FpSak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
 import { schemaRegistry, type SchemaSource } from '../clients/schema-registry';
 import type { AbonnentSettings } from '../config/abonnent';
+import { erArbeidsdag } from '../domain/abonnent/aapningstid';
 import { HENDELSETYPER, STATUSER, UTFALL } from '../domain/abonnent/hendelse';
 import type { Tidsregler } from '../domain/abonnent/venting';
 import { leesahSource } from '../ingest/abonnent/leesah';
 import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { replayThrough } from '../ingest/source';
-import { identHasher } from '../store/abonnent/ident-hash';
+import { claimHashKey, identHasher } from '../store/abonnent/ident-hash';
 import { findForsinkede } from '../store/abonnent/inntak';
-import { countBacklog, countByState } from '../store/abonnent/oppslag';
+import { countBacklog, countByState, lastTraffic } from '../store/abonnent/oppslag';
 import { feilet } from '../store/abonnent/overganger';
 import { purgeHendelser } from '../store/abonnent/retention';
 import { metrics } from '../telemetry/metrics';
@@ -62,12 +63,15 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     jobs: [],
     searchAttributes: SEARCH_ATTRIBUTES,
     routes: [...oppslagRoutes(shared), ...inngrepRoutes(shared)],
+    checkSetup: () => claimHashKey(sql, shared.hash),
     recordFailure: (hendelseId, cause) => feilet(sql, hendelseId, clock(), cause),
     sweep: () =>
       workflows.heal((after, limit) => findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit)),
     replay: (id) => replayThrough(source, sql, id, core.settings.SCHEDULER_MAX_RETRY),
     purge: (now, limit) => purgeHendelser(sql, now, limit),
     backlog: () => countBacklog(sql, overdueBefore()),
+    lastTraffic: () => lastTraffic(sql),
+    erArbeidsdag: (dato) => erArbeidsdag(dato, settings.STENGTE_DAGER),
     async counts() {
       const rows = await countByState(sql);
       const by = (column: 'status' | 'utfall', values: readonly string[]): Record<string, number> =>

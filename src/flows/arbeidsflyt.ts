@@ -3,10 +3,12 @@ import { journalpostRoutes } from '../api/arbeidsflyt';
 import { bidragClients } from '../clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
+import { erVirkedag } from '../domain/dato';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { countBacklog, feilet, findForsinkede, purgeInnboks } from '../store/arbeidsflyt/innboks';
 import { countByStatus, countDoble } from '../store/arbeidsflyt/oppslag';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
+import { lastTraffic } from '../store/arbeidsflyt/traffic';
 import { InnboksWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
@@ -56,6 +58,8 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     replay: (id) => source.replay(id),
     purge: async (now, limit) => (await purgeInnboks(sql, now, limit)) + (await purgePoster(sql, now, limit)),
     backlog: async () => ({ ...(await countBacklog(sql, overdueBefore())), doble: await countDoble(sql) }),
+    lastTraffic: () => lastTraffic(sql),
+    erArbeidsdag: erVirkedag,
     counts: async () => ({ status: await countByStatus(sql) }),
   };
 }

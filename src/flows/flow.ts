@@ -2,6 +2,7 @@ import type { Oversikt } from '../api/flyter';
 import type { Route } from '../api/route';
 import type { Http } from '../clients/http';
 import type { CoreSettings } from '../config/core';
+import type { Dato } from '../domain/dato';
 import type { Clock, Flyt } from '../domain/flyt';
 import type { Source } from '../kafka/types';
 import type { Database } from '../store/database';
@@ -31,6 +32,8 @@ export interface Flow {
   jobs: Job[];
   searchAttributes: string[];
   routes: Route[];
+  /** Throws a SetupFailure if the settings do not fit what the database holds. */
+  checkSetup?(): Promise<void>;
   recordFailure: FailureRecorder;
   /** Gives late work a workflow that moves. */
   sweep(): Promise<void>;
@@ -39,5 +42,9 @@ export interface Flow {
   purge(now: Date, limit: number): Promise<number>;
   /** Cheap enough for every scrape. */
   backlog(): Promise<Pick<Oversikt, 'uferdige' | 'feiler' | 'forfalt' | 'doble' | 'utenJfr'>>;
+  /** Also read at every scrape. */
+  lastTraffic(): Promise<Pick<Oversikt, 'sistInn' | 'sistUt'>>;
+  /** Whether traffic is to be expected on this day. */
+  erArbeidsdag: (dato: Dato) => boolean;
   counts(): Promise<Pick<Oversikt, 'status' | 'utfall'>>;
 }

@@ -3,73 +3,120 @@ import type { FlytDrift, Oversikt } from '../api/flyter';
 import { kafkaConnection } from '../config/core';
 import type { Flyt } from '../domain/flyt';
 import { FlowConsumer } from '../kafka/consumer';
-import { countDeadLetters, park } from '../store/dead-letters';
-import { erPauset, foerstStartet, registerFlyt } from '../store/flyt';
-import { explain } from '../runtime/failure';
+import { causeOf, explain, SetupFailure } from '../runtime/failure';
+import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
+import { park } from '../store/dead-letters';
+import { registerFlyt } from '../store/flyt';
+import { positionStore } from '../store/kafka-positions';
+import { databaseId } from '../store/oppsett';
 import { log } from '../telemetry/log';
-import { metrics, scraped } from '../telemetry/metrics';
-import { repeat, untilStopped } from '../runtime/supervise';
-import { ensureSchedule, every, nightly } from '../temporal/schedules';
+import { metrics } from '../telemetry/metrics';
+import { ensureSchedule, every, lastSuccess, nightly, scheduleIdOf } from '../temporal/schedules';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
 import { runWorker } from '../temporal/workers';
+import { readFigures, setGauges } from './figures';
 import type { Core, Flow } from './flow';
+
+const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) };
+
+/** How long the start waits to hear whose the namespace is. A Temporal that is down does not hold up intake. */
+const TEMPORAL_PATIENCE_MS = 5000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
 export class FlowRunner implements FlytDrift {
   readonly name: Flyt;
   private consumer?: FlowConsumer;
+  /** By task queue: why its worker is not running, or null. */
+  private readonly workers = new Map<string, string | null>();
 
   constructor(
     private readonly core: Core,
     private readonly flow: Flow,
   ) {
     this.name = flow.name;
+    this.reportWorkers('starting');
   }
 
   /** Needs a migrated database. `prepared` resolves once a new consumer group's start is settled. */
   async start(stop: AbortSignal): Promise<{ prepared: Promise<void>; stopped: Promise<unknown> }> {
     const { core, flow, name } = this;
-    const { settings, db, temporal, clock } = core;
-    const groupId = `${settings.KAFKA_GROUP_ID}-${name}`;
-    const firstStart = await foerstStartet(db.sql, groupId, clock());
-    await registerFlyt(db.sql, name, settings.START_PAUSED, firstStart);
+    const { settings, db, clock } = core;
+    await flow.checkSetup?.();
+    await Promise.race([this.claimNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
 
+    const gruppe = `${settings.KAFKA_GROUP_ID}-${name}`;
+    const firstStart = await registerFlyt(
+      db.sql,
+      name,
+      { gruppe, startPaused: settings.START_PAUSED },
+      clock(),
+    );
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
       connection: kafkaConnection(settings),
-      groupId,
+      groupId: gruppe,
       sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
       start: settings.KAFKA_START === 'latest' ? firstStart : settings.KAFKA_START,
       source: flow.source,
+      positions: positionStore(db.sql, name, gruppe, clock),
       park: (rejections) => park(db.sql, name, rejections),
     }));
     // A sweep that never succeeds must show as late, and not as absent.
     metrics.lastSweep.setToCurrentTime({ flyt: name });
     metrics.healed.inc({ flyt: name }, 0);
-    const upkeep = upkeepActivities(db.sql, flow, clock);
+    return { prepared: consumer.prepared, stopped: Promise.all([consumer.run(stop), this.work(stop)]) };
+  }
+
+  /** Runs the workers and the sweep, once the namespace is known to be this database's. */
+  private async work(stop: AbortSignal): Promise<void> {
+    const { core, flow, name } = this;
+    const claiming = persist(`Claiming the Temporal namespace for ${name}`, stop, () =>
+      this.claimNamespace().catch((error: unknown) => {
+        this.reportWorkers(`${causeOf(error)}. Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE`);
+        throw error;
+      }),
+    );
+    await untilStopped(claiming, stop);
+    if (stop.aborted) return;
+
+    const upkeep = upkeepActivities(core.db.sql, flow, core.clock);
     const workers = flow.queues.map((queue) => {
       const activities = { ...queue.activities, ...(queue.name === name && upkeep) };
-      return runWorker(temporal.settings, flow, { ...queue, activities }, stop);
+      return runWorker(core.temporal.settings, flow, { ...queue, activities }, stop, (problem) =>
+        this.reportWorkers(problem, [queue]),
+      );
     });
-    const sweeps = repeat(`The ${name} sweep`, settings.SWEEP_INTERVAL, stop, () => this.sweep());
-    return {
-      prepared: consumer.prepared,
-      stopped: Promise.all([consumer.run(stop), ...workers, untilStopped(sweeps, stop)]),
-    };
+    const sweeps = repeat(`The ${name} sweep`, core.settings.SWEEP_INTERVAL, stop, () => this.sweep());
+    await Promise.all([...workers, untilStopped(sweeps, stop)]);
+  }
+
+  private async claimNamespace(): Promise<void> {
+    await ensureSchedule(this.core.temporal, this.name, RETENTION, await databaseId(this.core.db.sql));
   }
 
   /** On a plain timer and not a Schedule, since it must also mend a Temporal that has lost everything. */
   private async sweep(): Promise<void> {
     const { temporal, settings } = this.core;
+    const flyt = this.name;
+    await this.claimNamespace();
     await ensureSearchAttributes(temporal, this.flow.searchAttributes);
     await this.flow.sweep();
     const jobs = [
-      { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) },
       { name: 'dead-letters', workflowType: 'DeadLetterWorkflow', spec: every(settings.SCHEDULER_INTERVAL) },
       ...this.flow.jobs,
     ];
-    for (const job of jobs) await ensureSchedule(temporal, this.name, job);
-    metrics.lastSweep.setToCurrentTime({ flyt: this.name });
+    for (const job of jobs) await ensureSchedule(temporal, flyt, job);
+    for (const schedule of [RETENTION, ...jobs].map((job) => scheduleIdOf(flyt, job))) {
+      metrics.lastScheduled.set({ flyt, schedule }, (await lastSuccess(temporal, schedule)).getTime() / 1000);
+    }
+    metrics.lastSweep.setToCurrentTime({ flyt });
+  }
+
+  private reportWorkers(problem: string | null, queues = this.flow.queues): void {
+    for (const { name: queue } of queues) {
+      this.workers.set(queue, problem);
+      metrics.workerUp.set({ flyt: this.name, queue }, problem ? 0 : 1);
+    }
   }
 
   resume(): void {
@@ -84,35 +131,27 @@ export class FlowRunner implements FlytDrift {
     );
   }
 
+  /** The parts that are not running, each with its reason. */
+  down(): string[] {
+    const workers = [...this.workers].flatMap(([queue, problem]) =>
+      problem ? `The worker on ${queue}: ${problem}` : [],
+    );
+    const problem = this.consumer ? this.consumer.problem : 'starting';
+    return problem ? [`The ${this.name} consumer: ${problem}`, ...workers] : workers;
+  }
+
   async oversikt(): Promise<Oversikt> {
-    const [state, counts] = await Promise.all([this.state(), this.flow.counts()]);
-    return { ...state, ...counts, lag: this.consumer?.lag ?? [] };
+    const [figures, counts] = await Promise.all([readFigures(this.core, this.flow), this.flow.counts()]);
+    return { ...figures, ...counts, nede: this.down(), lag: this.consumer?.lag ?? [] };
   }
 
   /** Reads the figures for a scrape, and returns what sets them. */
   async measure(): Promise<() => void> {
-    const flyt = this.name;
-    const state = await this.state().catch(() => undefined);
-    return () => {
-      for (const { lag, ...labels } of this.consumer?.lag ?? []) scraped.lag.set({ flyt, ...labels }, lag);
-      if (!state) return;
-      scraped.paused.set({ flyt }, Number(state.pauset));
-      scraped.unfinished.set({ flyt }, state.uferdige);
-      scraped.failing.set({ flyt }, state.feiler);
-      scraped.overdue.set({ flyt }, state.forfalt);
-      scraped.deadLetters.set({ flyt }, state.deadLetters);
-      if (state.doble !== undefined) scraped.duplicateJfr.set({ flyt }, state.doble);
-      if (state.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, state.utenJfr);
-    };
+    const figures = await readFigures(this.core, this.flow).catch(() => undefined);
+    return () => setGauges(this.flow, this.consumer?.lag ?? [], figures, this.core.clock());
   }
+}
 
-  private async state(): Promise<Omit<Oversikt, 'status' | 'utfall' | 'lag'>> {
-    const { sql } = this.core.db;
-    const [pauset, backlog, deadLetters] = await Promise.all([
-      erPauset(sql, this.name),
-      this.flow.backlog(),
-      countDeadLetters(sql, { flyter: [this.name] }),
-    ]);
-    return { pauset, ...backlog, deadLetters };
-  }
+function onlySetupFailures(error: unknown): void {
+  if (error instanceof SetupFailure) throw error;
 }

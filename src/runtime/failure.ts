@@ -20,6 +20,9 @@ export class FinalFailure extends Failure {
   override readonly final = true;
 }
 
+/** A set-up that would do harm. Waiting does not mend it, so the process ends. */
+export class SetupFailure extends Failure {}
+
 /** What may be said about any error. The message of a foreign error is never among it. */
 export function causeOf(error: unknown): string {
   if (error instanceof Failure) return error.message;

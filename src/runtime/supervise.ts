@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { explain } from './failure';
+import { explain, SetupFailure } from './failure';
 import { log } from '../telemetry/log';
 
 const PAUSE_AFTER_FAILURE_MS = 2000;
@@ -9,13 +9,14 @@ export async function rest(ms: number, stop: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal: stop }).catch(() => undefined);
 }
 
-/** Tries `task` until it succeeds or the service stops, and logs each failure. */
+/** Tries `task` until it succeeds or the service stops, and logs each failure. A SetupFailure is thrown on. */
 export async function persist(name: string, stop: AbortSignal, task: () => Promise<void>): Promise<void> {
   while (!stop.aborted) {
     try {
       await task();
       return;
     } catch (error) {
+      if (error instanceof SetupFailure) throw error;
       log.warn(explain(error), `${name} failed; trying again`);
       await rest(PAUSE_AFTER_FAILURE_MS, stop);
     }

@@ -34,6 +34,17 @@ const asFailure = (error: unknown): Failure =>
     error instanceof pg.DatabaseError ? `DATABASE_${error.code ?? 'ERROR'}` : 'DATABASE_UNREACHABLE',
   );
 
+/** A refusal, such as of a role that may not create tables, names objects and no values, so it can be shown. */
+function migrationFailure(error: unknown): unknown {
+  if (error instanceof pg.DatabaseError) {
+    const isRefusal = /^(25|42)/.test(error.code ?? '');
+    return isRefusal ? new Failure(asFailure(error).code, error.message) : asFailure(error);
+  }
+  // node-pg-migrate passes on only the text of what stopped it from creating its own table.
+  const refusal = /^Unable to ensure migrations table: \w+: (.*)/.exec((error as Error).message)?.[1];
+  return refusal ? new Failure('DATABASE_REFUSED', refusal) : error;
+}
+
 const statementNames = new Map<string, string>();
 
 /** A named statement is planned once per connection. Values are never in the text, so the texts are few. */
@@ -142,7 +153,7 @@ export class Database {
       });
       if (applied.length > 0) log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated');
     } catch (error) {
-      throw error instanceof pg.DatabaseError ? asFailure(error) : error;
+      throw migrationFailure(error);
     } finally {
       await client.end();
     }

@@ -19,6 +19,7 @@ export const metrics = {
     define('kafka_records_total', 'Records read: handled, parked or tombstone', ['flyt', 'topic', 'result']),
   ),
   consumerUp: new Gauge(define('kafka_consumer_up', '1 while the consumer is in its group', ['flyt'])),
+  workerUp: new Gauge(define('worker_up', '1 while the worker polls its task queue', ['flyt', 'queue'])),
   outgoing: new Histogram({
     ...define('outgoing_call_seconds', 'Calls to other services', ['service', 'operation', 'result']),
     buckets: [0.025, 0.1, 0.25, 1, 2.5, 10],
@@ -27,6 +28,9 @@ export const metrics = {
   healed: new Counter(define('sweep_healed_total', 'Workflows that the sweep replaced', ['flyt'])),
   lastSweep: new Gauge(
     define('sweep_last_success_timestamp_seconds', 'End of the last whole sweep', ['flyt']),
+  ),
+  lastScheduled: new Gauge(
+    define('schedule_last_success_timestamp_seconds', 'End of the last whole run', ['flyt', 'schedule']),
   ),
 
   intake: new Counter(define('intake_total', 'Events by what intake did with them', ['type', 'result'])),
@@ -54,5 +58,14 @@ export const scraped = {
   deadLetters: new Gauge(define('dead_letters', 'Rows in dead_letter_kafka', ['flyt'])),
   duplicateJfr: new Gauge(define('duplicate_jfr', 'Journalposter with more than one open JFR', ['flyt'])),
   withoutJfr: new Gauge(define('without_jfr', 'Tracked journalposter without an open JFR', ['flyt'])),
+  quietDays: new Gauge(
+    define('quiet_working_days', 'Whole working days since anything came in or went out', [
+      'flyt',
+      'direction',
+    ]),
+  ),
+  rewound: new Gauge(
+    define('rewound_timestamp_seconds', 'When the database was last found behind Kafka, or 0', ['flyt']),
+  ),
   paused: new Gauge(define('paused', '1 while the flow is paused', ['flyt'])),
 };

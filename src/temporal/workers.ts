@@ -55,6 +55,8 @@ export function runWorker(
   flow: { name: Flyt; recordFailure: FailureRecorder },
   queue: TaskQueue,
   stop: AbortSignal,
+  /** Is told why the worker is not running, or null when it is. */
+  report: (problem: string | null) => void,
 ): Promise<void> {
   async function work(): Promise<void> {
     const connection = await NativeConnection.connect({ address, tls, apiKey });
@@ -76,6 +78,7 @@ export function runWorker(
         }),
       });
       const running = worker.run();
+      report(null);
       await untilStopped(running, stop);
       if (worker.getState() === 'RUNNING') worker.shutdown();
       await running;
@@ -86,7 +89,9 @@ export function runWorker(
 
   return persist(`The worker on ${queue.name}`, stop, () =>
     work().catch((error: unknown) => {
-      throw new Failure('TEMPORAL_FAILED', (error as Error).message);
+      const failure = new Failure('TEMPORAL_FAILED', (error as Error).message);
+      report(failure.message);
+      throw failure;
     }),
   );
 }

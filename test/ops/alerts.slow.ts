@@ -23,6 +23,8 @@ function promtool(command: string, content: object) {
 
 const [lag, read] = ['kafka_lag{topic="t",partition="0"}', 'kafka_records_total{result="handled"}'];
 const utfall = (name: string) => `utfall_total{type="DOEDFOEDSEL",utfall="${name}"}`;
+const quiet = (direction: string) => `quiet_working_days{direction="${direction}"}`;
+const scheduled = 'schedule_last_success_timestamp_seconds{schedule="s"}';
 
 // Series with one value a minute, in promtool's notation, and the minute at which to look.
 const CASES: [alert: string, when: string, series: Record<string, string>, minute: number, fires: boolean][] =
@@ -69,6 +71,23 @@ const CASES: [alert: string, when: string, series: Record<string, string>, minut
       29,
       false,
     ],
+    ['WorkerDown', 'a worker never starts', { 'worker_up{queue="q"}': '0x20' }, 15, true],
+    ['WorkerDown', 'it is slow to start', { 'worker_up{queue="q"}': '0x3 1x20' }, 15, false],
+    ['ScheduleFailing', 'two nights have passed', { [scheduled]: '0x3100' }, 3100, true],
+    ['ScheduleFailing', 'one night failed', { [scheduled]: '0x2880 172800x220' }, 3100, false],
+    ['DatabaseWentBack', 'it has just been noticed', { rewound_timestamp_seconds: '0x9 600x90' }, 15, true],
+    ['DatabaseWentBack', 'that is over an hour ago', { rewound_timestamp_seconds: '0x9 600x90' }, 80, false],
+    ['DatabaseWentBack', 'it never has', { rewound_timestamp_seconds: '0x20' }, 15, false],
+    ['NothingReceived', 'a working day has passed', { [quiet('in')]: '1x20' }, 15, true],
+    [
+      'NothingReceived',
+      'only sending is quiet',
+      { [quiet('in')]: '0x20', [quiet('out')]: '1x20' },
+      15,
+      false,
+    ],
+    ['NothingSent', 'a working day has passed', { [quiet('out')]: '1x20', paused: '0x20' }, 15, true],
+    ['NothingSent', 'the flow is paused', { [quiet('out')]: '1x20', paused: '1x20' }, 15, false],
     ['DuplicateJfr', 'a duplicate stays', { duplicate_jfr: '1x70' }, 65, true],
     ['DuplicateJfr', 'a caseworker closes it', { duplicate_jfr: '1x30 0x40' }, 65, false],
   ];

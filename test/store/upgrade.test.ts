@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { STATUSER, UTFALL } from '../../src/domain/abonnent/hendelse';
+import { version } from '../../package.json';
 import { openJfr } from '../support/journalposter';
 import { until } from '../support/until';
 import { startWorld } from '../support/world';
@@ -22,9 +23,11 @@ test.each(readdirSync('test/fixtures'))(
       expect(await contents()).toMatchObject(before);
 
       const hendelser = await sql('SELECT * FROM inngaaende_hendelse');
-      expect(new Set(hendelser.flatMap(({ status, utfall }) => [status, utfall]))).toEqual(
-        new Set([...STATUSER, ...UTFALL, null]),
-      );
+      const states = [...new Set(hendelser.flatMap(({ status, utfall }) => [status, utfall]))];
+      const known = [...STATUSER, ...UTFALL, null];
+      // An older release has only the states that there were then, and all of those must still be known.
+      expect(known).toEqual(expect.arrayContaining(states));
+      expect(states).toEqual(expect.arrayContaining(release === version ? known : [...STATUSER]));
       expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(5);
       const unfinished = hendelser.filter(({ utfall }) => !utfall);
       for (const { payload } of unfinished)

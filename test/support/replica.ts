@@ -5,10 +5,10 @@ import { resolve } from 'node:path';
 const CLI = resolve(__dirname, '../../dist/cli.js');
 
 /** Runs the built command line with these settings and no others. */
-export function spawnCli(args: string[], env: Record<string, string | undefined>) {
+export function spawnCli(args: string[], env: Record<string, string | undefined>, cli = CLI) {
   const { PATH, HOME, XDG_CACHE_HOME } = process.env;
   // A zone far from Oslo and UTC, so that nothing can lean on the host's.
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, [cli, ...args], {
     env: { PATH, HOME, XDG_CACHE_HOME, TZ: 'Pacific/Honolulu', ...env },
   });
   const exited = once(child, 'close').then(([code, signal]) => (code ?? signal) as number | string);

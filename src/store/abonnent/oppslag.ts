@@ -145,3 +145,12 @@ export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backl
     ),
   );
 }
+
+export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt', Date | null>> {
+  return only(
+    await sql(
+      `SELECT (SELECT max(mottatt) FROM inngaaende_hendelse) AS "sistInn",
+         (SELECT max(status_siden) FROM inngaaende_hendelse WHERE utfall = 'SENDT') AS "sistUt"`,
+    ),
+  );
+}

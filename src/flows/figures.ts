@@ -1,0 +1,41 @@
+import type { Oversikt } from '../api/flyter';
+import { stilleDager } from '../domain/dato';
+import type { PartitionLag } from '../kafka/progress';
+import { countDeadLetters } from '../store/dead-letters';
+import { type FlytState, loadFlyt } from '../store/flyt';
+import { scraped } from '../telemetry/metrics';
+import type { Core, Flow } from './flow';
+
+/** What the overview and the metrics both tell of a flow. */
+type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede'> & FlytState;
+
+export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
+  const [state, backlog, traffic, deadLetters] = await Promise.all([
+    loadFlyt(sql, flow.name),
+    flow.backlog(),
+    flow.lastTraffic(),
+    countDeadLetters(sql, { flyter: [flow.name] }),
+  ]);
+  return { ...state, ...backlog, ...traffic, deadLetters };
+}
+
+/** Without `figures`, as when the database is down, their gauges stay absent. */
+export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | undefined, now: Date): void {
+  const flyt = flow.name;
+  for (const { lag, ...labels } of lags) scraped.lag.set({ flyt, ...labels }, lag);
+  if (!figures) return;
+  scraped.paused.set({ flyt }, Number(figures.pauset));
+  scraped.unfinished.set({ flyt }, figures.uferdige);
+  scraped.failing.set({ flyt }, figures.feiler);
+  scraped.overdue.set({ flyt }, figures.forfalt);
+  scraped.deadLetters.set({ flyt }, figures.deadLetters);
+  scraped.rewound.set({ flyt }, (figures.spoltTilbake?.getTime() ?? 0) / 1000);
+  if (figures.doble !== undefined) scraped.duplicateJfr.set({ flyt }, figures.doble);
+  if (figures.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, figures.utenJfr);
+  for (const [direction, last] of Object.entries({ in: figures.sistInn, out: figures.sistUt })) {
+    scraped.quietDays.set(
+      { flyt, direction },
+      stilleDager(last ?? figures.foerstKonsumert, now, flow.erArbeidsdag),
+    );
+  }
+}
