@@ -137,7 +137,7 @@ describe('FlowConsumer', () => {
   test.concurrent('partitions that wait their turn behind slow failures are not stalled', async () => {
     const seen = new Set<string>();
     let attempts = 0;
-    const { consumer, produce } = consume(async () => {
+    const { consumer, produce, topic } = consume(async () => {
       if (attempts >= 5) return;
       await setTimeout(2000);
       attempts++;
@@ -145,6 +145,7 @@ describe('FlowConsumer', () => {
     });
     // Longer than one attempt, and shorter than a round of four.
     jest.replaceProperty(consumer, 'progress', new Progress(5000));
+    await until(() => logged.includes(`"groupId":"${topic}","assignment"`));
     await Promise.all([0, 1, 2, 3].map((partition) => produce('a\n', partition)));
     await until(() => {
       for (const partition of consumer.stalled) seen.add(partition);
