@@ -6,13 +6,13 @@ import {
   lesId,
   type SkrevetId,
 } from '../domain/arbeidsflyt/journalpost-id';
-import { erFerdig, type Post, stopp } from '../domain/arbeidsflyt/post';
+import type { Post } from '../domain/arbeidsflyt/post';
 import type { Clock } from '../domain/flyt';
-import { legg } from '../store/arbeidsflyt/innboks';
-import { listPoster, type Sammendrag, tidslinjeFor } from '../store/arbeidsflyt/oppslag';
-import { kjentePoster, loadPost, lockPost, savePost } from '../store/arbeidsflyt/poster';
+import { type Inngrep, stoppPost, synkroniserPost } from '../store/arbeidsflyt/inngrep';
+import { listPoster, type Summary, tidslinjeFor } from '../store/arbeidsflyt/queries';
+import { knownPoster, StoredPost } from '../store/arbeidsflyt/poster';
 import type { Database } from '../store/database';
-import type { InnboksWorkflows } from '../temporal/arbeidsflyt';
+import type { InboxWorkflows } from '../temporal/arbeidsflyt';
 import * as field from './fields';
 import { followUp } from './follow-up';
 import { Problem } from './problem';
@@ -56,34 +56,25 @@ const subject = ({ id, gjelder }: Post): Subject => ({
   ident: gjelder ? ('fnr' in gjelder ? gjelder.fnr : gjelder.aktoerId) : null,
 });
 
-export function journalpostRoutes(db: Database, workflows: InnboksWorkflows, clock: Clock): Route[] {
+export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock: Clock): Route[] {
   async function resolve(id: SkrevetId): Promise<JournalpostId> {
-    return bestemId(id, await kjentePoster(db.sql, kandidater(id)), 'oppgave') as JournalpostId;
+    return bestemId(id, await knownPoster(db.sql, kandidater(id)), 'oppgave') as JournalpostId;
   }
 
-  async function find(id: JournalpostId): Promise<Sammendrag> {
+  async function find(id: JournalpostId): Promise<Summary> {
     const [found] = (await listPoster(db.sql, { id }, { limit: 1 })).items;
     if (!found) throw new Problem(404, 'id: no such journalpost');
     return found;
   }
 
-  /** Works for a post that we have never seen too, since closing its JFR would otherwise adopt it. */
   async function change(
     { params, caller, body, audit }: Call<{ id: SkrevetId }, unknown, { begrunnelse?: string }>,
-    action: 'STOPP' | 'SYNKRONISER',
+    inngrep: Inngrep,
   ): Promise<JournalpostId> {
     const id = await resolve(params.id);
     await db.transaction(async (sql) => {
-      await lockPost(sql, id);
-      const before = await loadPost(sql, id);
-      const stopping = action === 'STOPP';
-      if (stopping && erFerdig(before.post))
-        throw new Problem(409, 'The journalpost is no longer mottatt in BID or FAR');
-      const post = stopping ? stopp(before.post) : { ...before.post, stoppet: false };
-      const tekst = stopping ? 'Drift stopped tracking it' : 'Drift asked to track and reconcile it';
-      const linje = { hva: action, tekst, utfoertAv: caller, begrunnelse: body.begrunnelse };
-      await savePost(sql, before, { post, linjer: [linje] }, clock());
-      if (!stopping) await legg(sql, [{ mottaker: id, melding: { kind: 'synkroniser' } }], clock());
+      const post = await inngrep(sql, id, { utfoertAv: caller, begrunnelse: body.begrunnelse }, clock);
+      if (!post) throw new Problem(409, 'The journalpost is no longer mottatt in BID or FAR');
       await audit(sql, 'update', [subject(post)]);
     });
     return id;
@@ -121,7 +112,7 @@ export function journalpostRoutes(db: Database, workflows: InnboksWorkflows, clo
         const id = await resolve(params.id);
         const workflow = await workflows.status(id);
         const found = await find(id);
-        await audit(db.sql, 'access', [subject((await loadPost(db.sql, id)).post)]);
+        await audit(db.sql, 'access', [subject((await StoredPost.load(db.sql, id, clock)).post)]);
         return {
           ...found,
           tidslinje: await tidslinjeFor(db.sql, id),
@@ -139,7 +130,7 @@ export function journalpostRoutes(db: Database, workflows: InnboksWorkflows, clo
       status: 202,
       answer: journalpost,
       async handle(call) {
-        const id = await change(call, 'SYNKRONISER');
+        const id = await change(call, synkroniserPost);
         await followUp([[id]], workflows.wake);
         return find(id);
       },
@@ -151,7 +142,7 @@ export function journalpostRoutes(db: Database, workflows: InnboksWorkflows, clo
       params,
       body: field.withReason,
       answer: journalpost,
-      handle: async (call) => find(await change(call, 'STOPP')),
+      handle: async (call) => find(await change(call, stoppPost)),
     }),
   ];
 }

@@ -1,44 +1,46 @@
-import { arbeidsflytActivities } from '../activities/arbeidsflyt/runder';
+import { arbeidsflytActivities } from '../activities/arbeidsflyt';
 import { journalpostRoutes } from '../api/arbeidsflyt';
 import { bidragClients } from '../clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
-import { countBacklog, feilet, findForsinkede, purgeInnboks } from '../store/arbeidsflyt/innboks';
-import { countByStatus, countDoble } from '../store/arbeidsflyt/oppslag';
+import { countBacklog, noteFailure, findLate, purgeInbox } from '../store/arbeidsflyt/inbox';
+import { countByStatus, countDoble } from '../store/arbeidsflyt/queries';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
-import { InnboksWorkflows } from '../temporal/arbeidsflyt';
+import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
 
 export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow {
   const { db, http, clock, overdueBefore } = core;
   const { sql } = db;
-  const workflows = new InnboksWorkflows(core.temporal, {
+  const workflows = new InboxWorkflows(core.temporal, {
     retryInitialDelayMs: core.settings.RETRY_INITIAL_DELAY,
     maxRetry: settings.KAFKA_MAX_RETRY,
   });
   const shared = { wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
   const source = arbeidsflytSource({ ...shared, sql, topics: topicsOf(settings) });
+  const bidrag = {
+    person: http('BIDRAG_PERSON', settings.BIDRAG_PERSON_URL, settings.BIDRAG_PERSON_SCOPE),
+    organisasjon: http(
+      'BIDRAG_ORGANISASJON',
+      settings.BIDRAG_ORGANISASJON_URL,
+      settings.BIDRAG_ORGANISASJON_SCOPE,
+    ),
+    dokument: http('BIDRAG_DOKUMENT', settings.BIDRAG_DOKUMENT_URL, settings.BIDRAG_DOKUMENT_SCOPE),
+    tilgang: http(
+      'BIDRAG_TILGANGSKONTROLL',
+      settings.BIDRAG_TILGANGSKONTROLL_URL,
+      settings.BIDRAG_TILGANGSKONTROLL_SCOPE,
+    ),
+  };
   const activities = arbeidsflytActivities({
     ...shared,
     db,
     unntatteEnheter: settings.UNNTATTE_ENHETER,
     oppgaver: new OppgaveApi(http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE)),
-    bidrag: bidragClients({
-      person: http('BIDRAG_PERSON', settings.BIDRAG_PERSON_URL, settings.BIDRAG_PERSON_SCOPE),
-      organisasjon: http(
-        'BIDRAG_ORGANISASJON',
-        settings.BIDRAG_ORGANISASJON_URL,
-        settings.BIDRAG_ORGANISASJON_SCOPE,
-      ),
-      dokument: http('BIDRAG_DOKUMENT', settings.BIDRAG_DOKUMENT_URL, settings.BIDRAG_DOKUMENT_SCOPE),
-      tilgang: http(
-        'BIDRAG_TILGANGSKONTROLL',
-        settings.BIDRAG_TILGANGSKONTROLL_URL,
-        settings.BIDRAG_TILGANGSKONTROLL_SCOPE,
-      ),
-    }),
+    bidrag: () => bidragClients(bidrag),
+    reread: source.reread,
   });
 
   return {
@@ -49,12 +51,12 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     searchAttributes: [],
     routes: journalpostRoutes(db, workflows, clock),
     async recordFailure(mottaker, cause) {
-      if (await feilet(sql, mottaker, cause))
+      if (await noteFailure(sql, mottaker, cause))
         await addLinje(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
     },
-    sweep: () => workflows.heal((after, limit) => findForsinkede(sql, overdueBefore(), after ?? '', limit)),
-    replay: (id) => source.replay(id),
-    purge: async (now, limit) => (await purgeInnboks(sql, now, limit)) + (await purgePoster(sql, now, limit)),
+    sweep: () => workflows.heal((after, limit) => findLate(sql, overdueBefore(), after ?? '', limit)),
+    replay: source.replay,
+    purge: async (now, limit) => (await purgeInbox(sql, now, limit)) + (await purgePoster(sql, now, limit)),
     backlog: async () => ({ ...(await countBacklog(sql, overdueBefore())), doble: await countDoble(sql) }),
     counts: async () => ({ status: await countByStatus(sql) }),
   };

@@ -93,25 +93,14 @@ async function inTransaction<T>(pool: pg.Pool, work: (sql: Sql) => Promise<T>): 
 export class Database {
   readonly sql: Sql;
   private readonly pool: pg.Pool;
-  /** For locks that are held across calls to other services, so that a slow one cannot starve the rest. */
-  private readonly lockPool: pg.Pool;
 
   constructor(private readonly settings: DatabaseSettings) {
     this.pool = createPool(settings, 10);
-    this.lockPool = createPool(settings, 4);
     this.sql = sqlOn(this.pool);
   }
 
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return inTransaction(this.pool, work);
-  }
-
-  /** Runs `work` while no replica runs any other under the same name. */
-  exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
-    return inTransaction(this.lockPool, async (sql) => {
-      await sql('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
-      return work();
-    });
   }
 
   /** Replicas that start together take turns under an advisory lock. */
@@ -149,7 +138,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.pool.end(), this.lockPool.end()]);
+    await this.pool.end();
   }
 }
 

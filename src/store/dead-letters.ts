@@ -31,13 +31,19 @@ const MATCHES = 'flyt = ANY($1) AND ($2::boolean IS NULL OR retry = $2) AND ($3:
 const valuesOf = ({ flyter, retry, id }: DeadLetterFilter): unknown[] => [flyter, retry, id];
 
 /** Parking a record again, after a redelivery, changes nothing. */
-export async function park(sql: Sql, flyt: Flyt, rejections: Rejection[]): Promise<void> {
+export async function park(
+  sql: Sql,
+  flyt: Flyt,
+  rejections: Rejection[],
+  messageKey?: string,
+): Promise<void> {
   for (const { record, aarsak, retry } of rejections) {
+    const { topic, partition, offset, timestamp, value } = record;
     await sql(
       `INSERT INTO dead_letter_kafka
-         (flyt, topic_name, kafka_partition, kafka_offset, kafka_timestamp, payload, aarsak, retry)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-      [flyt, record.topic, record.partition, record.offset, record.timestamp, record.value, aarsak, retry],
+         (flyt, topic_name, kafka_partition, kafka_offset, kafka_timestamp, payload, aarsak, retry, retryable, message_key)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9) ON CONFLICT DO NOTHING`,
+      [flyt, topic, partition, offset, timestamp, value, aarsak, retry, messageKey],
     );
   }
 }
@@ -73,6 +79,13 @@ export async function revive(sql: Sql, ids: number[]): Promise<number[]> {
   return (await sql<{ id: number }>(query, [ids])).map(({ id }) => id);
 }
 
+/** Gives new replays to the dead letters that used theirs up during an outage. */
+export async function reviveRetryable(sql: Sql, flyt: Flyt): Promise<void> {
+  const query = `UPDATE dead_letter_kafka SET retry = true, retry_count = 0
+    WHERE flyt = $1 AND retryable AND NOT retry AND retry_count > 0`;
+  await sql(query, [flyt]);
+}
+
 export async function replayFailed(
   sql: Sql,
   id: number,
@@ -80,7 +93,8 @@ export async function replayFailed(
   maxRetry: number,
 ): Promise<void> {
   await sql(
-    `UPDATE dead_letter_kafka SET aarsak = $2, retry_count = retry_count + 1, retry = $3 AND retry_count + 1 <= $4
+    `UPDATE dead_letter_kafka
+     SET aarsak = $2, retry_count = retry_count + 1, retry = $3 AND retry_count + 1 <= $4, retryable = $3
      WHERE id = $1`,
     [id, aarsak, retry, maxRetry],
   );

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { InnboksInput } from '../workflows/arbeidsflyt/innboks';
+import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
 import { vekkSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';
 import { type Temporal, TEMPORAL_CONCURRENCY, type WorkflowSpec } from './temporal';
@@ -9,10 +9,10 @@ const workflowIdOf = (mottaker: string): string =>
   isOppgave(mottaker) ? mottaker : `journalpost-${mottaker}`;
 
 /** All that the service does to a JournalpostWorkflow or an OppgaveWorkflow from outside. */
-export class InnboksWorkflows {
+export class InboxWorkflows {
   constructor(
     private readonly temporal: Temporal,
-    private readonly retries: Omit<InnboksInput, 'mottaker'>,
+    private readonly retries: Omit<InboxInput, 'mottaker'>,
   ) {}
 
   wake = async (mottakere: string[]): Promise<void> => {
@@ -33,7 +33,7 @@ export class InnboksWorkflows {
       workflowType: isOppgave(mottaker) ? 'OppgaveWorkflow' : 'JournalpostWorkflow',
       workflowId: workflowIdOf(mottaker),
       taskQueue: 'arbeidsflyt',
-      args: [{ mottaker, ...this.retries } satisfies InnboksInput],
+      args: [{ mottaker, ...this.retries } satisfies InboxInput],
       staticSummary: isOppgave(mottaker)
         ? 'An oppgave event that names no journalpost'
         : `The oppgaver of ${mottaker}`,

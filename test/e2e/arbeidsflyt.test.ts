@@ -1,5 +1,5 @@
 import { abonnentSettings } from '../../src/config/abonnent';
-import { legg } from '../../src/store/arbeidsflyt/innboks';
+import { enqueue } from '../../src/store/arbeidsflyt/inbox';
 import { AKTOER, journalpostEvent, openJfr, oppgaverOf, SPORING } from '../support/journalposter';
 import { kcat } from '../support/kcat';
 import { callsTo } from '../support/personhendelser';
@@ -206,7 +206,7 @@ test('a newer message ends a long backoff', async () => {
   const workflowId = `journalpost-${id}`;
   const args = [{ mottaker: id, retryInitialDelayMs: 600_000, maxRetry: 15 }];
   world.sim.faults.set('oppgave', { status: 503, times: 1 });
-  await legg(
+  await enqueue(
     world.db.sql,
     [{ mottaker: id, melding: { kind: 'kontroller' } }],
     new Date(Date.now() + 600_000),

@@ -13,19 +13,24 @@ test.each(readdirSync('test/fixtures'))(
     try {
       await sql(readFileSync(`test/fixtures/${release}/database.sql`, 'utf8'));
       const tables = await sql(
-        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'migrasjon'",
+        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('migrasjon', 'innboks')",
       );
       const contents = () =>
         Promise.all(tables.map(({ tablename }) => sql(`SELECT * FROM ${tablename} ORDER BY 1, 2`)));
       const before = await contents();
+      const waiting = () =>
+        sql(
+          `SELECT id, mottaker, status, payload, melding FROM innboks WHERE status IN ('NY', 'TATT', 'PAUSET') ORDER BY id`,
+        );
+      const waited = await waiting();
       await world.db.migrate();
-      expect(await contents()).toMatchObject(before);
+      expect([await contents(), await waiting()]).toMatchObject([before, waited]);
 
       const hendelser = await sql('SELECT * FROM inngaaende_hendelse');
       expect(new Set(hendelser.flatMap(({ status, utfall }) => [status, utfall]))).toEqual(
         new Set([...STATUSER, ...UTFALL, null]),
       );
-      expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(5);
+      expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(4);
       const unfinished = hendelser.filter(({ utfall }) => !utfall);
       for (const { payload } of unfinished)
         sim.folk.put({ fnr: payload.personidenter[0], doedsfall: [{ doedsdato: payload.dato }] });

@@ -1,11 +1,13 @@
-import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt/runder';
+import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
 import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../../src/clients/arbeidsflyt/oppgave';
+import type { JournalpostId } from '../../src/domain/arbeidsflyt/journalpost-id';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
-import { legg } from '../../src/store/arbeidsflyt/innboks';
+import { enqueue } from '../../src/store/arbeidsflyt/inbox';
+import type { Inngrep } from '../../src/store/arbeidsflyt/inngrep';
 import { park } from '../../src/store/dead-letters';
 import { registerFlyt } from '../../src/store/flyt';
 import { causeOf } from '../../src/runtime/failure';
@@ -36,17 +38,19 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
   };
   const source = arbeidsflytSource({ ...shared, sql: db.sql, topics });
   const service = (name: string) => httpTo(sim, name, `/${name}`);
+  const bidrag = {
+    person: service('bidrag-person'),
+    organisasjon: service('bidrag-organisasjon'),
+    dokument: service('bidrag-dokument'),
+    tilgang: service('bidrag-tilgangskontroll'),
+  };
   const activities = arbeidsflytActivities({
     ...shared,
     db,
     unntatteEnheter: ['2950', '2830', '4254'],
     oppgaver: new OppgaveApi(service('oppgave')),
-    bidrag: bidragClients({
-      person: service('bidrag-person'),
-      organisasjon: service('bidrag-organisasjon'),
-      dokument: service('bidrag-dokument'),
-      tilgang: service('bidrag-tilgangskontroll'),
-    }),
+    bidrag: () => bidragClients(bidrag),
+    reread: source.reread,
   });
 
   let offset = 0;
@@ -86,7 +90,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
       const pass = mottaker.startsWith('oppgave-')
         ? activities.finnJournalpost
         : activities.avstemJournalpost;
-      return pass(mottaker).then(() => undefined, causeOf);
+      return pass(mottaker).then((result) => void (result === 'UFERDIG' && woken.add(mottaker)), causeOf);
     },
 
     /** Runs what has been woken, as the workflows do with KAFKA_MAX_RETRY=0. */
@@ -112,9 +116,12 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     },
 
     async order(mottaker: string, kind: 'kontroller' | 'synkroniser') {
-      await shared.wake(await legg(db.sql, [{ mottaker, melding: { kind } }], time.now));
+      await shared.wake(await enqueue(db.sql, [{ mottaker, melding: { kind } }], time.now));
       await passes.settle();
     },
+
+    drift: (inngrep: Inngrep, id: string) =>
+      db.transaction((sql) => inngrep(sql, id as JournalpostId, { utfoertAv: 'Z990001' }, shared.clock)),
 
     /** The bodies of the writes to Oppgave since this was last asked. */
     writes: () =>

@@ -1,12 +1,12 @@
 // What crosses into Temporal and stays in its histories: ids and codes.
 
-/** How a pass over one inbox ended. */
-export type Runde = 'FERDIG' | 'PARKERT' | 'PAUSE';
+/** How a pass over one inbox ended. `UFERDIG` asks for another at once. */
+export type PassResult = 'FERDIG' | 'PARKERT' | 'PAUSE' | 'UFERDIG';
 
 export interface ArbeidsflytActivities {
-  avstemJournalpost: (journalpostId: string) => Promise<Runde>;
+  avstemJournalpost: (journalpostId: string) => Promise<PassResult>;
   /** Takes `oppgave-<id>`. */
-  finnJournalpost: (mottaker: string) => Promise<Runde>;
+  finnJournalpost: (mottaker: string) => Promise<PassResult>;
   /** Makes dead letters of the messages that a pass has failed on for the last time. */
   parker: (mottaker: string, aarsak: string) => Promise<void>;
   gjenopplivAvbrudd: () => Promise<void>;

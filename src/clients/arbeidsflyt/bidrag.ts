@@ -1,14 +1,10 @@
 import { z } from 'zod';
 import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import type { Oppslag } from '../../domain/arbeidsflyt/oppslag';
+import type { LookUps } from '../../domain/arbeidsflyt/look-ups';
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
-import type { Http } from '../http';
+import type { Http, Reply } from '../http';
 import { text } from './fields';
-
-export type Bidrag = {
-  [Name in keyof Oppslag]: (...args: Parameters<Oppslag[Name]>) => Promise<ReturnType<Oppslag[Name]>>;
-};
 
 const enhet = z
   .object({ nummer: text, enhetIdent: text, status: text })
@@ -32,13 +28,26 @@ const journal = z.object({
 /** Statuses that tell of us or of load, and not of the person. */
 const OUTAGES = [401, 403, 408, 429];
 
-/** The four Bidrag services, as answers to the rules' questions. */
+/** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
+function memoised(http: Http): Http {
+  const replies = new Map<string, Promise<Reply>>();
+  return (request) => {
+    const key = JSON.stringify(request);
+    const reply = replies.get(key) ?? http(request);
+    replies.set(key, reply);
+    return reply;
+  };
+}
+
+/** The four Bidrag services, as answers to the rules' questions. Make a new one for each decision. */
 export function bidragClients(
   http: Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>,
-): Bidrag {
-  const bidrag: Bidrag = {
+): LookUps {
+  const [person, organisasjon] = [memoised(http.person), memoised(http.organisasjon)];
+  const [dokument, tilgang] = [memoised(http.dokument), memoised(http.tilgang)];
+  const bidrag: LookUps = {
     async journalpost(id) {
-      const reply = await http.dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
+      const reply = await dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
       if (reply.status === 404) return null;
       const {
         status,
@@ -56,19 +65,19 @@ export function bidragClients(
     },
 
     async aktoerId(ident) {
-      const reply = await http.person({
+      const reply = await person({
         operation: 'person',
         path: '/bidrag-person/informasjon',
         json: { ident },
       });
       // A JFR without gjelder is better than none.
       if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status)) return null;
-      const person = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
-      return [person?.aktørId, person?.aktoerId].find((found) => found && erAktoerId(found)) ?? null;
+      const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
+      return [found?.aktørId, found?.aktoerId].find((id) => id && erAktoerId(id)) ?? null;
     },
 
     async arbeidsfordeling(ident, behandlingstema) {
-      const reply = await http.organisasjon({
+      const reply = await organisasjon({
         operation: 'arbeidsfordeling',
         path: '/arbeidsfordeling/enhet/geografisktilknytning',
         json: { ident, tema: 'BID', behandlingstema },
@@ -78,7 +87,7 @@ export function bidragClients(
     },
 
     async journalfoerendeEnheter() {
-      const reply = await http.organisasjon({
+      const reply = await organisasjon({
         operation: 'enheter',
         path: '/arbeidsfordeling/enhetsliste/journalforende',
       });
@@ -88,7 +97,7 @@ export function bidragClients(
 
     async enhetErAktiv(nummer) {
       try {
-        const reply = await http.organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
+        const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
         return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
       } catch {
         // The enhet is on the journalførende list, which is reason enough to trust it.
@@ -97,7 +106,7 @@ export function bidragClients(
     },
 
     async harTilgang(navIdent, tema) {
-      const reply = await http.tilgang({
+      const reply = await tilgang({
         operation: 'tilgang',
         path: '/v2/api/tilgang/tema',
         json: { tema, navIdent },

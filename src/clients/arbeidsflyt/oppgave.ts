@@ -73,14 +73,14 @@ export class OppgaveApi {
     return earlier ? { oppgave: earlier, ny: false } : { oppgave: reply.read(oppgave), ny: true };
   }
 
-  /** Null when somebody else changed the oppgave first. */
-  async endre(patch: Patch): Promise<Oppgave | null> {
+  /** Null when somebody else changed the oppgave first, and a FinalFailure when Oppgave refuses the patch. */
+  async endre(patch: Patch): Promise<Oppgave | FinalFailure | null> {
     const reply = await this.call({ operation: 'endre', method: 'PATCH', path: `/${patch.id}`, json: patch });
     if (reply.status === 409) return null;
     if (reply.status !== 400) return reply.read(oppgave);
     // A patch of an oppgave that has just been closed may be answered with 400 too.
     if ((await this.hent(patch.id))?.versjon !== patch.versjon) return null;
-    throw new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`);
+    return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`);
   }
 
   private call({ path = '', ...request }: Request): Promise<Reply> {

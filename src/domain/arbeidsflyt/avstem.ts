@@ -1,174 +1,136 @@
-import { endretAv, endring, erMeldt, type Omgivelser } from './endring';
-import { enhetFor, FAGPOST, kanLiggePaa } from './enhet';
-import { iOppgave } from './journalpost-id';
-import type { Bestilling, Fakta } from './melding';
-import {
-  erAapen,
-  erAapenJfr,
-  erLukket,
-  grunnfelter,
-  type NyOppgave,
-  type Oppgave,
-  type Patch,
-} from './oppgave';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
-import { erFerdig, erMottatt, kanFaaJfr, medFakta, type Post, stopp } from './post';
-
-const MASKINELL_ENHET = '9999';
-const JFR_BESKRIVELSE =
-  'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
+import { endring, type Endring, lukking, type Situasjon } from './endring';
+import { attempt, type Context } from './look-ups';
+import type { Melding, OppgaveMelding } from './melding';
+import { erAapen, erAapenJfr, type NyOppgave, type Oppgave, type Patch } from './oppgave';
+import { IKKE_MOTTATT, opprettelse } from './opprettelse';
+import { fordel, fullfoerEndring, kontroller, mistJfr } from './overganger';
+import { erFerdig, erMottatt, kanFaaJfr, type Linje, type Post } from './post';
 
 /** A journalpost and its oppgaver as they are right now. */
-export interface Bilde extends Omgivelser {
+export interface Bilde {
   post: Post;
   /** Its open oppgaver, and those that a message names or that we knew as its JFRs, open or not. */
   oppgaver: Oppgave[];
-  /** The ids that we knew as its open JFRs. */
-  kjenteJfr: number[];
+  meldinger: Melding[];
   /** Oppgaver whose patch Oppgave has refused in this pass. They must not hold up the rest. */
   avviste: number[];
-  bestilling?: Bestilling['kind'];
 }
 
 export interface Plan {
   /** The state to store before any write. */
   post: Post;
   /** Made before the patches. */
-  opprett?: { oppgave: NyOppgave; erstatter?: number };
+  opprett?: NyOppgave;
   /** At most one for each oppgave. */
-  patcher: Patch[];
-  /** Why the post has no JFR, though one might expect it to. */
-  merknad?: string;
-  /** There is more to decide once these writes are made. */
-  delvis?: boolean;
+  endringer: (Endring & { patch: Patch })[];
+  linjer: Linje[];
+  merknader: string[];
+  /** Look-ups that failed. The plan has all that does not depend on them. */
+  failures: Error[];
+  /** The same for a check against bidrag-dokument, which concerns only the message that asked for it. */
+  kontrollFailures: Error[];
 }
 
-const statusOgTema = ({ status, tema }: Fakta): Fakta => ({
-  ...(status && { status }),
-  ...(tema && { tema }),
+/** From a post and its oppgaver to the writes that bring them in step. When they are in step there are none. */
+export async function avstem(bilde: Bilde, context: Context): Promise<Plan> {
+  const plan: Plan = {
+    post: bilde.post,
+    endringer: [],
+    linjer: [],
+    merknader: [],
+    failures: [],
+    kontrollFailures: [],
+  };
+  await kontrollerMotKilden(plan, bilde, context);
+  const tapt = taptJfr(bilde);
+  plan.post = fordel(tapt ? mistJfr(plan.post, tapt) : plan.post, bilde.oppgaver);
+  if (!erFerdig(plan.post)) plan.linjer = funn(bilde.post.jfr, plan.post.jfr);
+
+  // A post without a JFR gets one: a VUR that came too early, or else a new oppgave.
+  const aapne = bilde.oppgaver.filter((oppgave) => erAapen(oppgave) && !bilde.avviste.includes(oppgave.id));
+  const vurer = (await attempt(forTidligeVurer(plan.post, aapne, bilde, context), plan.failures)) ?? [];
+  const manglerJfr = plan.post.jfr.length === 0 && kanFaaJfr(plan.post);
+  // A creation that may yet land goes first, or there could be two.
+  const blirJfr = manglerJfr && !plan.post.opprettelse ? vurer[0] : undefined;
+  if (manglerJfr && !blirJfr) {
+    const { merknad, ...decided } = (await attempt(opprettelse(plan.post, context), plan.failures)) ?? {};
+    Object.assign(plan, decided);
+    if (merknad) plan.merknader.push(merknad);
+  }
+  const faarJfr = plan.post.jfr.length > 0 || blirJfr !== undefined || plan.opprett !== undefined;
+
+  for (const oppgave of aapne) {
+    const situasjon = situasjonFor(oppgave, plan.post, bilde);
+    const overfloedig = erAapenJfr(oppgave)
+      ? erFerdig(plan.post)
+      : faarJfr && oppgave !== blirJfr && vurer.includes(oppgave);
+    const { patch, ...decided } = overfloedig
+      ? lukking(situasjon)
+      : await endring(situasjon, context, plan.failures, oppgave === blirJfr ? 'JFR' : undefined);
+    if (patch) plan.endringer.push({ patch, ...decided });
+    else plan.post = fullfoerEndring(plan.post, oppgave, decided.rest);
+  }
+  return plan;
+}
+
+const bestilt = ({ meldinger }: Bilde, kind: Melding['kind']): boolean =>
+  meldinger.some((melding) => melding.kind === kind);
+
+const meldingerOm = ({ id }: Oppgave, { meldinger }: Bilde): OppgaveMelding[] =>
+  meldinger.filter((melding) => melding.kind === 'oppgave').filter(({ oppgaveId }) => oppgaveId === id);
+
+const situasjonFor = (oppgave: Oppgave, post: Post, bilde: Bilde): Situasjon => ({
+  oppgave,
+  post,
+  gjenstaar: post.gjenstaarFor[oppgave.id] ?? {},
+  meldinger: meldingerOm(oppgave, bilde),
 });
 
-const IKKE_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
-const UKJENT = 'bidrag-dokument does not know the post';
+/** The nightly check and `synkroniser` take the post's facts from bidrag-dokument. */
+async function kontrollerMotKilden(plan: Plan, bilde: Bilde, context: Context): Promise<void> {
+  const { post } = plan;
+  const synkroniser = bestilt(bilde, 'synkroniser');
+  if (!synkroniser && (!bestilt(bilde, 'kontroller') || erFerdig(post))) return;
+  const kilde = await attempt(context.lookUps.journalpost(post.id), plan.kontrollFailures);
+  if (kilde === undefined) return;
 
-/** Takes status and tema from bidrag-dokument, which makes good an event that was missed. */
-function* kontrollert({ post, bestilling }: Bilde): Regel<Pick<Plan, 'post' | 'merknad'>> {
-  if (!bestilling) return { post };
-  const kilde = yield* spoer('journalpost', post.id);
-  const checked = medFakta(post, statusOgTema(kilde ?? {}), bestilling === 'synkroniser');
-  if (!checked.sporet) {
-    if (kilde) return { post: checked, merknad: erFerdig(kilde) ? IKKE_MOTTATT : undefined };
-    return { post: checked, merknad: bestilling === 'synkroniser' ? UKJENT : undefined };
-  }
-  if (bestilling === 'kontroller') return { post: checked };
-  const adopted = { enhet: post.enhet ?? kilde?.enhet, gjelder: post.gjelder ?? kilde?.gjelder };
-  return { post: { ...checked, ...adopted, gjenstaar: { ...checked.gjenstaar, gjelder: true } } };
+  const { status, tema, enhet, gjelder } = kilde ?? {};
+  if (erFerdig({ status, tema })) plan.merknader.push(IKKE_MOTTATT);
+  const adopted = synkroniser && { enhet: post.enhet ?? enhet, gjelder: post.gjelder ?? gjelder };
+  plan.post = kontroller(post, { status, tema, ...adopted }, synkroniser);
 }
 
 /** The newest JFR that has been closed, retyped or moved to another tema. */
-function taptJfr({ post, oppgaver, kjenteJfr, meldinger }: Bilde): Oppgave | undefined {
+function taptJfr(bilde: Bilde): Oppgave | undefined {
+  const { post, oppgaver } = bilde;
   const wasJfr = (oppgave: Oppgave): boolean => {
-    if (kjenteJfr.includes(oppgave.id)) return !post.lukkes?.includes(oppgave.id);
+    if (post.jfr.includes(oppgave.id)) return !post.lukkes.includes(oppgave.id);
     // Once we know a post's JFRs, a message about any other is old news, such as the echo of our own close.
-    const about = post.harHattJfr ? [] : meldinger.filter(({ oppgaveId }) => oppgaveId === oppgave.id);
+    const about = post.harHattJfr || post.tapt ? [] : meldingerOm(oppgave, bilde);
     return about.some(({ opprettet, varJfr }) => (oppgave.oppgavetype === 'JFR' ? !opprettet : varJfr));
   };
   return oppgaver.filter((oppgave) => !erAapenJfr(oppgave) && wasJfr(oppgave)).sort((a, b) => b.id - a.id)[0];
 }
 
-function* nyJfr(post: Post, tapt: Oppgave | undefined, { now, unntatteEnheter }: Bilde): Regel<NyOppgave> {
-  const aktoerId = (yield* aktoerIdFor(post.gjelder)) ?? tapt?.aktoerId ?? null;
-  const oldEnhet = post.enhet === undefined && post.tema !== 'FAR' ? tapt?.tildeltEnhetsnr : undefined;
-  const tildeltEnhetsnr =
-    oldEnhet && (yield* kanLiggePaa(oldEnhet, unntatteEnheter))
-      ? oldEnhet
-      : yield* enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined });
-  return {
-    ...grunnfelter(now),
-    ...(tapt?.fristFerdigstillelse && { fristFerdigstillelse: tapt.fristFerdigstillelse }),
-    oppgavetype: 'JFR',
-    journalpostId: iOppgave(post.id),
-    aktoerId,
-    tildeltEnhetsnr,
-    opprettetAvEnhetsnr: MASKINELL_ENHET,
-    beskrivelse: JFR_BESKRIVELSE,
-  };
+/** Timeline lines for the open JFRs that we did not know of. */
+function funn(kjente: number[], aapne: number[]): Linje[] {
+  const found = aapne.filter((id) => !kjente.includes(id));
+  const linjer: Linje[] = found.map((id) => ({ hva: 'FUNNET', tekst: `JFR ${id} is open`, oppgaveId: id }));
+  if (found.length > 0 && aapne.length > 1)
+    linjer.push({ hva: 'DOBBEL', tekst: `More than one JFR is open: ${aapne.join(', ')}` });
+  return linjer;
 }
 
-/** Whether a post without an open JFR is to get one. */
-function* opprettelse(post: Post, bilde: Bilde): Regel<Omit<Plan, 'patcher'>> {
-  const tapt = taptJfr(bilde);
-  if (!kanFaaJfr(post) || (!post.sporet && !tapt)) return { post };
-
-  const kilde = (yield* spoer('journalpost', post.id)) ?? {};
-  const asked = post.gjenstaar.mottatt === true;
-  if (erFerdig(kilde)) {
-    // Against a fresh event that says mottatt, the post stays tracked until it is looked at again.
-    return {
-      post: post.sporet && !asked ? medFakta(post, statusOgTema(kilde), false) : post,
-      merknad: IKKE_MOTTATT,
-    };
-  }
-  if (tapt && erLukket(tapt) && tapt.tildeltEnhetsnr === FAGPOST) {
-    return { post: stopp(post), merknad: `Stopped, since fagpost closed oppgave ${tapt.id}` };
-  }
-  if (!asked && !erMottatt(kilde)) return { post, merknad: UKJENT };
-
-  const tracked = post.sporet ? post : medFakta(post, statusOgTema(kilde), true);
-  return { post: tracked, opprett: { oppgave: yield* nyJfr(tracked, tapt, bilde), erstatter: tapt?.id } };
-}
-
-const lukk = ({ id, versjon }: Oppgave, post: Post): Patch => ({
-  id,
-  versjon,
-  status: 'FERDIGSTILT',
-  ...endretAv(post),
-});
-
-/** The post as one oppgave sees it: with what was refused for it earlier still to do. */
-function settFra({ id }: Oppgave, post: Post): Post {
-  const { avvist, gjenstaar } = post;
-  return avvist?.oppgaver.includes(id) ? { ...post, gjenstaar: { ...gjenstaar, ...avvist.gjenstaar } } : post;
-}
-
-/** From a post and its oppgaver to the writes that bring them in step. When they are in step there are none. */
-export function* avstem(bilde: Bilde): Regel<Plan> {
-  const { post, merknad } = yield* kontrollert(bilde);
-  const aapne = bilde.oppgaver.filter((oppgave) => erAapen(oppgave) && !bilde.avviste.includes(oppgave.id));
-
-  // Closing goes first and alone, so that no look-up for another oppgave can hold it up.
-  const lukkes = erFerdig(post) ? aapne.filter(erAapenJfr) : [];
-  if (lukkes.length > 0) {
-    return {
-      post: { ...post, harHattJfr: true, lukkes: lukkes.map(({ id }) => id) },
-      patcher: lukkes.map((jfr) => lukk(jfr, post)),
-      merknad,
-      delvis: aapne.length > lukkes.length,
-    };
-  }
-
-  // A document that is only mottatt must be journalført before it is assessed.
-  const meldteVur = aapne.filter(
-    (oppgave) => oppgave.oppgavetype === 'VUR' && erMeldt(oppgave, bilde.meldinger),
+/** A document that is only mottatt must be journalført before it is assessed. */
+async function forTidligeVurer(
+  post: Post,
+  aapne: Oppgave[],
+  bilde: Bilde,
+  context: Context,
+): Promise<Oppgave[]> {
+  const vurer = aapne.filter(
+    (oppgave) => oppgave.oppgavetype === 'VUR' && meldingerOm(oppgave, bilde).length > 0,
   );
-  const forTidlig =
-    meldteVur.length > 0 && !erFerdig(post) && erMottatt((yield* spoer('journalpost', post.id)) ?? {});
-  const vurer = forTidlig ? meldteVur : [];
-  const harJfr = bilde.oppgaver.some(erAapenJfr);
-  // A creation that may yet land goes first, or there could be two.
-  const blirJfr = !harJfr && kanFaaJfr(post) && !post.opprettelse ? vurer[0] : undefined;
-
-  const plan = harJfr || blirJfr ? { post } : yield* opprettelse(post, bilde);
-  const dekket = harJfr || blirJfr !== undefined || plan.opprett !== undefined;
-
-  const patcher: Patch[] = [];
-  for (const oppgave of aapne) {
-    const omgivelser = { ...bilde, post: settFra(oppgave, plan.post) };
-    const patch =
-      dekket && oppgave !== blirJfr && vurer.includes(oppgave)
-        ? lukk(oppgave, post)
-        : yield* endring(oppgave, omgivelser, oppgave === blirJfr ? 'JFR' : undefined);
-    if (patch) patcher.push(patch);
-  }
-  return { merknad, ...plan, patcher };
+  if (vurer.length === 0 || erFerdig(post)) return [];
+  return erMottatt((await context.lookUps.journalpost(post.id)) ?? {}) ? vurer : [];
 }

@@ -2,7 +2,7 @@ import { hvem, NL, overskrift } from './beskrivelse';
 import { lesId, nummerAv } from './journalpost-id';
 import type { Journalfoering, Sporing } from './melding';
 import { grunnfelter, type NyOppgave, type Oppgave, type Patch } from './oppgave';
-import { aktoerIdFor, type Regel } from './oppslag';
+import { aktoerIdFor, type Context } from './look-ups';
 import type { Post } from './post';
 
 /** Oppgave takes no longer assignee. */
@@ -17,7 +17,12 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
 export type BehSakPlan = { mangler: string[] } | { opprett?: NyOppgave; patcher: Patch[] };
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
-export function* behSak(oppdrag: BehSakOppdrag, aapne: Oppgave[], now: Date): Regel<BehSakPlan> {
+export async function behSak(
+  oppdrag: BehSakOppdrag,
+  aapne: Oppgave[],
+  context: Context,
+): Promise<BehSakPlan> {
+  const { now } = context;
   const { post, sak, sporing, tittel, dokumentDato } = oppdrag;
   const nummer = nummerAv(post.id);
   const unaware = aapne.filter(
@@ -49,7 +54,7 @@ export function* behSak(oppdrag: BehSakOppdrag, aapne: Oppgave[], now: Date): Re
     oppgavetype: 'BEH_SAK',
     saksreferanse: sak,
     journalpostId: null,
-    aktoerId: yield* aktoerIdFor(post.gjelder),
+    aktoerId: await aktoerIdFor(post.gjelder, context),
     tildeltEnhetsnr: enhet,
     opprettetAvEnhetsnr: enhet,
     ...(brukerident && brukerident.length <= MAX_IDENT_LENGTH && { tilordnetRessurs: brukerident }),

@@ -1,111 +1,165 @@
+// The rules for one open oppgave. Together they give at most one patch.
+
 import { notat, type Notat, sistNotertTema } from './beskrivelse';
 import { enhetFor, FARSKAP, kanLiggePaa } from './enhet';
+import { aktoerIdFor, attempt, type Context } from './look-ups';
 import type { OppgaveMelding } from './melding';
-import { erAapen, type Oppgave, type Patch } from './oppgave';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
-import { erBidrag, erMottatt, type Post } from './post';
+import type { Oppgave, Patch } from './oppgave';
+import { erMottatt, type Gjenstaar, type Post } from './post';
 
-/** What the rules for one oppgave look at, besides the oppgave. */
-export interface Omgivelser {
+/** An open oppgave, and the reasons to look at it. */
+export interface Situasjon {
+  oppgave: Oppgave;
   /** Absent for an oppgave that belongs to no journalpost. */
   post?: Post;
+  gjenstaar: Gjenstaar;
+  /** The events about this oppgave. */
   meldinger: OppgaveMelding[];
-  unntatteEnheter: readonly string[];
-  now: Date;
 }
 
-export const erMeldt = ({ id }: Oppgave, meldinger: OppgaveMelding[]): boolean =>
-  meldinger.some(({ oppgaveId }) => oppgaveId === id);
+/** What a rule wants changed. A new type or enhet also takes the assignee off. */
+interface Oenske {
+  oppgavetype?: string;
+  enhet?: string;
+  tema?: Notat['tema'];
+  utenTilgang?: true;
+  aktoerId?: string;
+}
 
-const erNy = ({ id }: Oppgave, meldinger: OppgaveMelding[]): boolean =>
-  meldinger.some(({ oppgaveId, opprettet }) => oppgaveId === id && opprettet);
+export interface Endring {
+  /** Absent when the oppgave is as it should be. */
+  patch?: Patch;
+  /** The work that a failed look-up holds up. */
+  rest?: Gjenstaar;
+}
 
-function* nyEnhet(
-  oppgave: Oppgave,
-  { post, meldinger, unntatteEnheter }: Omgivelser,
-): Regel<string | undefined> {
+type Regel = (situasjon: Situasjon, context: Context, hittil: Oenske) => Promise<Oenske> | Oenske;
+
+const erNy = ({ meldinger }: Situasjon): boolean => meldinger.some(({ opprettet }) => opprettet);
+
+async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<string | undefined> {
+  const { oppgave, post, gjenstaar, meldinger } = situasjon;
   const { oppgavetype, tildeltEnhetsnr, aktoerId, journalpostId } = oppgave;
-  const ny = erNy(oppgave, meldinger);
-  // The return of a farskap letter belongs with the farskap enhet.
-  if (post && ny && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
-    if (((yield* spoer('journalpost', post.id)) ?? post).tema === 'FAR') return FARSKAP;
+  if (post && erNy(situasjon) && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
+    const { tema } = (await context.lookUps.journalpost(post.id)) ?? post;
+    if (tema === 'FAR') return FARSKAP;
   }
   const gjelder = aktoerId ? { aktoerId } : undefined;
   // It follows a change of the post's enhet, and only a change, so a caseworker's own transfer stands.
-  if (post?.gjenstaar.flytt) {
-    return tildeltEnhetsnr === post.enhet
-      ? undefined
-      : yield* enhetFor({ ...post, gjelder: post.gjelder ?? gjelder });
-  }
-  const looked = ny || (erMeldt(oppgave, meldinger) && journalpostId !== undefined);
-  if (
-    !looked ||
-    !['JFR', 'VUR'].includes(oppgavetype) ||
-    (yield* kanLiggePaa(tildeltEnhetsnr, unntatteEnheter))
-  ) {
-    return undefined;
-  }
-  return yield* enhetFor({ tema: post?.tema, behandlingstema: post?.behandlingstema, gjelder });
+  if (post && gjenstaar.flytt && tildeltEnhetsnr !== post.enhet)
+    return enhetFor({ ...post, gjelder: post.gjelder ?? gjelder }, context);
+
+  const meldt = erNy(situasjon) || (meldinger.length > 0 && journalpostId !== undefined);
+  if (meldt && ['JFR', 'VUR'].includes(oppgavetype) && !(await kanLiggePaa(tildeltEnhetsnr, context)))
+    return enhetFor({ tema: post?.tema, behandlingstema: post?.behandlingstema, gjelder }, context);
+  return undefined;
 }
 
-/** A move between BID and FAR is noted on the JFR, and takes it from an assignee who may not see the new tema. */
-function* temaskifte(oppgave: Oppgave, post: Post): Regel<{ tema?: Notat['tema']; utenTilgang: boolean }> {
-  const { tema, gjenstaar } = post;
-  const applies =
-    oppgave.oppgavetype === 'JFR' && erMottatt(post) && (gjenstaar.mottatt ?? gjenstaar.forrigeTema);
-  if (!applies || tema === undefined || !erBidrag(tema)) return { utenTilgang: false };
+const flytting: Regel = async (situasjon, context) => {
+  const enhet = await riktigEnhet(situasjon, context);
+  return enhet === situasjon.oppgave.tildeltEnhetsnr ? {} : { enhet };
+};
 
-  const assignee = oppgave.tilordnetRessurs;
-  const utenTilgang = assignee !== undefined && !(yield* spoer('harTilgang', assignee, tema));
+/** The tema of a mottatt post, if this is its JFR. */
+const temaForJfr = ({ oppgave, post }: Situasjon): string | undefined =>
+  oppgave.oppgavetype === 'JFR' && post && erMottatt(post) ? post.tema : undefined;
+
+function temanotat({ oppgave, gjenstaar }: Situasjon, til: string): Oenske {
   const fra = sistNotertTema(oppgave.beskrivelse) ?? gjenstaar.forrigeTema;
-  const tell = fra !== tema && (gjenstaar.forrigeTema !== undefined || utenTilgang);
-  return { tema: tell ? { fra, til: tema } : undefined, utenTilgang };
+  return fra === til ? {} : { tema: { fra, til } };
 }
 
-/** All that is to change on an oppgave that stays open, as one patch. Null when it is as it should be. */
-export function* endring(oppgave: Oppgave, omgivelser: Omgivelser, nyType?: string): Regel<Patch | null> {
-  const { post, now } = omgivelser;
-  const { id, versjon, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, beskrivelse = '' } = oppgave;
+/** A move between BID and FAR is noted on the JFR. */
+const temaskifte: Regel = (situasjon) => {
+  const tema = temaForJfr(situasjon);
+  return tema && situasjon.gjenstaar.forrigeTema ? temanotat(situasjon, tema) : {};
+};
 
-  const enhet = yield* nyEnhet(oppgave, omgivelser);
-  const flyttes = enhet !== undefined && enhet !== tildeltEnhetsnr;
-  const skifte = post && (yield* temaskifte(oppgave, post));
-  const fratas =
-    tilordnetRessurs !== undefined && (flyttes || nyType !== undefined || skifte?.utenTilgang === true);
-  const aktoerId = post?.gjenstaar.gjelder ? yield* aktoerIdFor(post.gjelder) : null;
+/** An assignee who may not see the tema loses the JFR. After a move there is none to check. */
+const tilgang: Regel = async (situasjon, { lookUps }, hittil) => {
+  const { oppgave, gjenstaar } = situasjon;
+  const tema = temaForJfr(situasjon);
+  const meldt = gjenstaar.mottatt ?? gjenstaar.forrigeTema;
+  if (!tema || !meldt || !oppgave.tilordnetRessurs || hittil.enhet) return {};
+  if (await lookUps.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
+  return { utenTilgang: true, ...temanotat(situasjon, tema) };
+};
 
-  const aktoer = post?.gjenstaar.aktoer;
+const gjelder: Regel = async ({ oppgave, post, gjenstaar }, context) => {
+  const aktoerId = gjenstaar.gjelder && (await aktoerIdFor(post?.gjelder, context));
+  return aktoerId && aktoerId !== oppgave.aktoerId ? { aktoerId } : {};
+};
+
+/** Each rule, with the work that remains if one of its look-ups fails. */
+const REGLER: [Regel, (keyof Gjenstaar)[]][] = [
+  [flytting, ['flytt']],
+  [temaskifte, []],
+  [tilgang, ['mottatt', 'forrigeTema']],
+  [gjelder, ['gjelder']],
+];
+
+function patchFor({ oppgave, post, gjenstaar: { aktoer } }: Situasjon, changes: Partial<Patch>): Patch {
+  const enhet = aktoer && (aktoer.sporing?.enhet ?? post?.enhet);
+  return { id: oppgave.id, versjon: oppgave.versjon, ...changes, ...(enhet && { endretAvEnhetsnr: enhet }) };
+}
+
+function changesFor({ oppgave, gjenstaar }: Situasjon, oenske: Oenske, now: Date): Partial<Patch> {
+  const { oppgavetype, enhet, tema, utenTilgang, aktoerId } = oenske;
+  const fratas = (oppgavetype ?? enhet ?? utenTilgang) ? oppgave.tilordnetRessurs : undefined;
   const entry = notat(
     {
-      tema: skifte?.tema,
-      type: nyType ? { fra: oppgavetype, til: nyType } : undefined,
-      enhet: flyttes ? { fra: tildeltEnhetsnr, til: enhet } : undefined,
-      saksbehandler: fratas ? tilordnetRessurs : undefined,
+      tema,
+      type: oppgavetype ? { fra: oppgave.oppgavetype, til: oppgavetype } : undefined,
+      enhet: enhet ? { fra: oppgave.tildeltEnhetsnr, til: enhet } : undefined,
+      saksbehandler: fratas,
     },
     now,
-    aktoer,
+    gjenstaar.aktoer,
   );
-  const changes: Omit<Patch, 'id' | 'versjon'> = {
-    ...(nyType && { oppgavetype: nyType }),
-    ...(flyttes && { tildeltEnhetsnr: enhet }),
+  return {
+    ...(oppgavetype && { oppgavetype }),
+    ...(enhet && { tildeltEnhetsnr: enhet }),
     ...(fratas && { tilordnetRessurs: '' }),
     // A person and an organisation exclude each other.
-    ...(aktoerId && aktoerId !== oppgave.aktoerId && { aktoerId, ...(oppgave.orgnr && { orgnr: null }) }),
-    ...(entry && { beskrivelse: entry + beskrivelse }),
+    ...(aktoerId && { aktoerId, ...(oppgave.orgnr && { orgnr: null }) }),
+    ...(entry && { beskrivelse: entry + (oppgave.beskrivelse ?? '') }),
   };
-  return Object.keys(changes).length > 0 ? { id, versjon, ...changes, ...endretAv(post) } : null;
 }
 
-export function endretAv(post: Post | undefined): Pick<Patch, 'endretAvEnhetsnr'> {
-  const aktoer = post?.gjenstaar.aktoer;
-  const enhet = aktoer && (aktoer.sporing?.enhet ?? post.enhet);
-  return enhet ? { endretAvEnhetsnr: enhet } : {};
+export const lukking = (situasjon: Situasjon): Endring => ({
+  patch: patchFor(situasjon, { status: 'FERDIGSTILT' }),
+});
+
+/** Runs every rule. One whose look-up fails adds to `failures`, and holds up no other. */
+export async function endring(
+  situasjon: Situasjon,
+  context: Context,
+  failures: Error[],
+  nyType?: string,
+): Promise<Endring> {
+  const { gjenstaar } = situasjon;
+  let oenske: Oenske = { oppgavetype: nyType };
+  let rest: Gjenstaar | undefined;
+  for (const [regel, work] of REGLER) {
+    const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), failures);
+    if (wanted) oenske = { ...oenske, ...wanted };
+    else for (const key of work) rest = { ...rest, aktoer: gjenstaar.aktoer, [key]: gjenstaar[key] };
+  }
+  const changes = changesFor(situasjon, oenske, context.now);
+  return Object.keys(changes).length > 0 ? { patch: patchFor(situasjon, changes), rest } : { rest };
 }
 
-/** The patch for an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
-export function* endringUtenPost(oppgave: Oppgave, omgivelser: Omgivelser): Regel<Patch | null> {
-  if (!erAapen(oppgave)) return null;
-  const henvendelse =
-    oppgave.oppgavetype === 'VUR' && !oppgave.journalpostId && erNy(oppgave, omgivelser.meldinger);
-  return yield* endring(oppgave, omgivelser, henvendelse ? 'VURD_HENV' : undefined);
+/** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
+export async function endringUtenPost(
+  oppgave: Oppgave,
+  meldinger: OppgaveMelding[],
+  context: Context,
+): Promise<Endring> {
+  const situasjon = { oppgave, gjenstaar: {}, meldinger };
+  const henvendelse = oppgave.oppgavetype === 'VUR' && !oppgave.journalpostId && erNy(situasjon);
+  const failures: Error[] = [];
+  const decided = await endring(situasjon, context, failures, henvendelse ? 'VURD_HENV' : undefined);
+  // All or nothing, since a VUR that has become a henvendelse is no longer moved.
+  if (failures[0]) throw failures[0];
+  return decided;
 }

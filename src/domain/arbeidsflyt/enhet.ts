@@ -1,5 +1,5 @@
+import { aktoerIdFor, type Context } from './look-ups';
 import type { Fakta } from './melding';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
 
 export const FARSKAP = '4860';
 export const FAGPOST = '2950';
@@ -12,20 +12,22 @@ export function lesEnhet(text: string | undefined): string | undefined {
   return text && /^\d{4}$/.test(text) ? text : undefined;
 }
 
-function* erJournalfoerende(enhet: string): Regel<boolean> {
-  return (yield* spoer('journalfoerendeEnheter')).includes(enhet);
-}
-
-/** The one rule for where an oppgave belongs, whether it is created or moved. */
-export function* enhetFor({ tema, enhet, gjelder, behandlingstema }: Fakta): Regel<string> {
-  if (tema === 'FAR') return FARSKAP;
-  if (enhet && (yield* erJournalfoerende(enhet)) && (yield* spoer('enhetErAktiv', enhet))) return enhet;
-  const aktoerId = yield* aktoerIdFor(gjelder);
-  return (aktoerId && (yield* spoer('arbeidsfordeling', aktoerId, behandlingstema ?? null))) ?? RESERVE;
-}
+const erJournalfoerende = async (enhet: string, { lookUps }: Context): Promise<boolean> =>
+  (await lookUps.journalfoerendeEnheter()).includes(enhet);
 
 /** Whether a JFR may lie on this enhet. Caseworkers send some to the exempt ones on purpose. */
-export function* kanLiggePaa(enhet: string | undefined, unntatte: readonly string[]): Regel<boolean> {
+export async function kanLiggePaa(enhet: string | undefined, context: Context): Promise<boolean> {
   if (!enhet) return false;
-  return [FARSKAP, UTLAND, ...unntatte].includes(enhet) || (yield* erJournalfoerende(enhet));
+  return [FARSKAP, UTLAND, ...context.unntatteEnheter].includes(enhet) || erJournalfoerende(enhet, context);
+}
+
+export async function enhetFor(
+  { tema, enhet, gjelder, behandlingstema }: Fakta,
+  context: Context,
+): Promise<string> {
+  if (tema === 'FAR') return FARSKAP;
+  if (enhet && (await erJournalfoerende(enhet, context)) && (await context.lookUps.enhetErAktiv(enhet)))
+    return enhet;
+  const aktoerId = await aktoerIdFor(gjelder, context);
+  return (aktoerId && (await context.lookUps.arbeidsfordeling(aktoerId, behandlingstema ?? null))) ?? RESERVE;
 }

@@ -66,3 +66,6 @@ export function erNyere(a: Stempel, b: Stempel): boolean {
   if (a.partisjon !== b.partisjon) return (tid || nummer) > 0;
   return (tid !== 0 && tid === nummer ? tid : a.offset - b.offset) > 0;
 }
+
+export const erSamme = (a: Stempel, b: Stempel): boolean =>
+  a.partisjon === b.partisjon && a.offset === b.offset && a.tid === b.tid;

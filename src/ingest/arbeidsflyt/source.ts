@@ -1,15 +1,28 @@
+import { z } from 'zod';
 import { bestemId, kandidater } from '../../domain/arbeidsflyt/journalpost-id';
+import type { Melding } from '../../domain/arbeidsflyt/melding';
 import type { Clock } from '../../domain/flyt';
 import type { KafkaRecord, Rejection, Source } from '../../kafka/types';
-import { type Brev, legg, oppgaveMottaker, spillOm } from '../../store/arbeidsflyt/innboks';
-import { eiere, kjentePoster } from '../../store/arbeidsflyt/poster';
+import {
+  type Addressed,
+  enqueue,
+  enqueueReplay,
+  INTERNAL_TOPIC,
+  oppgaveMottaker,
+} from '../../store/arbeidsflyt/inbox';
+import { knownPoster, ownersOf } from '../../store/arbeidsflyt/poster';
 import type { Sql } from '../../store/database';
-import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
+import {
+  deleteDeadLetter,
+  findDeadLetter,
+  replayFailed,
+  type WholeDeadLetter,
+} from '../../store/dead-letters';
 import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
 import { readOrReject } from '../source';
 import { readJournalpostHendelse } from './journalpost-hendelse';
-import { readJson } from './json';
+import { readFields, readJson } from './json';
 import { type OppgaveHendelse, readFlatHendelse, readNestedHendelse } from './oppgave-hendelse';
 
 export type Topics = Record<'journalpost' | 'hendelse' | 'opprettet' | 'endret', string[]>;
@@ -22,9 +35,9 @@ export interface ArbeidsflytSourceDependencies {
   clock: Clock;
 }
 
-type Lest = (ReturnType<typeof readJournalpostHendelse> | OppgaveHendelse) & { record: KafkaRecord };
+type Parsed = (ReturnType<typeof readJournalpostHendelse> | OppgaveHendelse) & { record: KafkaRecord };
 
-function read(record: KafkaRecord, topics: Topics): Lest | null {
+function read(record: KafkaRecord, topics: Topics): Parsed | null {
   const { topic, value } = record;
   const json = readJson(value);
   if (json === undefined) return null;
@@ -37,75 +50,98 @@ function read(record: KafkaRecord, topics: Topics): Lest | null {
   return hendelse && { ...hendelse, record };
 }
 
+/** The messages that drift and the service itself make. */
+const internal = z.union([
+  z.object({ kind: z.enum(['kontroller', 'synkroniser']) }),
+  z.object({ kind: z.literal('oppgave'), oppgaveId: z.int(), opprettet: z.boolean(), varJfr: z.boolean() }),
+]);
+const readInternal = ({ value }: KafkaRecord): Melding => readFields(internal, readJson(value));
+
 /** Gives each message its recipient, from our own tables and without a call to anyone. Some have none. */
-async function address(sql: Sql, leste: Lest[]): Promise<Brev[]> {
-  const owners = await eiere(
+async function address(sql: Sql, parsed: Parsed[]): Promise<Addressed[]> {
+  const owners = await ownersOf(
     sql,
-    leste.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : [])),
+    parsed.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : [])),
   );
-  const ours = leste.filter(
-    (lest) => !('bidrag' in lest) || lest.bidrag || owners.has(lest.melding.oppgaveId),
+  const ours = parsed.filter(
+    (event) => !('bidrag' in event) || event.bidrag || owners.has(event.melding.oppgaveId),
   );
-  const kjente = await kjentePoster(
+  const known = await knownPoster(
     sql,
     ours.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : [])),
   );
 
-  return ours.flatMap(({ id, melding, record }): Brev[] => {
+  return ours.flatMap(({ id, melding, record }): Addressed[] => {
     if (melding.kind === 'journalpost') {
-      const mottaker = id && bestemId(id, kjente, 'journalpost');
-      if (mottaker) kjente.add(mottaker);
+      const mottaker = id && bestemId(id, known, 'journalpost');
+      if (mottaker) known.add(mottaker);
       return mottaker ? [{ mottaker, melding, record }] : [];
     }
     const { post: owner, egen } = owners.get(melding.oppgaveId) ?? {};
     // The echo of our own creation would cost two workflows, and change nothing.
     if (egen && melding.opprettet) return [];
-    const named = id && (owner && kandidater(id).includes(owner) ? owner : bestemId(id, kjente, 'oppgave'));
+    const named = id && (owner && kandidater(id).includes(owner) ? owner : bestemId(id, known, 'oppgave'));
     // If the oppgave seems to have changed hands, Oppgave is asked, so that both posts hear of it.
     const mottaker = named && (owner ?? named) === named ? named : oppgaveMottaker(melding.oppgaveId);
     return [{ mottaker, melding, record }];
   });
 }
 
-/** The journalpost topic and the oppgave topics. Messages go to the inbox, and their workflows are woken. */
-export function arbeidsflytSource(
-  dependencies: ArbeidsflytSourceDependencies,
-): Source & { replay(id: number): Promise<void> } {
-  const { topics, sql, wake, schedulerMaxRetry, clock } = dependencies;
+export interface ArbeidsflytSource extends Source {
+  /** Goes through the same single writer as live messages. The pass deletes the dead letter, or counts a failure. */
+  replay: (id: number) => Promise<void>;
+  /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
+  reread: (record: KafkaRecord, mottaker: string) => Melding | null;
+}
 
-  function brevFor(records: KafkaRecord[], rejections: Rejection[]): Promise<Brev[]> {
-    return address(
-      sql,
-      records.flatMap((record) => readOrReject(record, rejections, () => read(record, topics)) ?? []),
-    );
+/** The journalpost topic and the oppgave topics. Messages go to the inbox, and their workflows are woken. */
+export function arbeidsflytSource(dependencies: ArbeidsflytSourceDependencies): ArbeidsflytSource {
+  const { topics, sql, wake, schedulerMaxRetry, clock } = dependencies;
+  const readAll = (records: KafkaRecord[], rejections: Rejection[]): Parsed[] =>
+    records.flatMap((record) => readOrReject(record, rejections, () => read(record, topics)) ?? []);
+
+  function reread(record: KafkaRecord, mottaker: string): Melding | null {
+    if (record.topic === INTERNAL_TOPIC) return readOrReject(record, [], () => readInternal(record)) ?? null;
+    const [parsed] = readAll([record], []);
+    if (!parsed) return null;
+    const { id, melding } = parsed;
+    if (melding.kind === 'journalpost')
+      return id && kandidater(id).some((post) => post === mottaker) ? melding : null;
+    return !mottaker.startsWith('oppgave-') || mottaker === oppgaveMottaker(melding.oppgaveId)
+      ? melding
+      : null;
+  }
+
+  /** A dead letter goes back to its recipient, unless it has none or its payload now names another. */
+  async function readdress(letter: WholeDeadLetter, rejections: Rejection[]): Promise<Addressed | undefined> {
+    const mottaker = letter.messageKey;
+    const melding = mottaker && reread(letter, mottaker);
+    return melding ? { mottaker, melding } : (await address(sql, readAll([letter], rejections)))[0];
   }
 
   return {
     topics: Object.values(topics).flat(),
+    reread,
 
     async receive(records) {
       const rejections: Rejection[] = [];
-      const brev = await brevFor(records, rejections);
-      await wake(await legg(sql, brev, clock()));
+      const kept = await address(sql, readAll(records, rejections));
+      await wake(await enqueue(sql, kept, clock()));
 
       const type = topics.journalpost.includes(records[0]?.topic ?? '') ? 'JOURNALPOST' : 'OPPGAVE';
-      metrics.intake.inc({ type, result: 'kept' }, brev.length);
-      metrics.intake.inc({ type, result: 'ignored' }, records.length - brev.length - rejections.length);
+      metrics.intake.inc({ type, result: 'kept' }, kept.length);
+      metrics.intake.inc({ type, result: 'ignored' }, records.length - kept.length - rejections.length);
       return rejections;
     },
 
-    /** Goes through the same single writer as live messages. The pass deletes the dead letter, or counts a failure. */
     async replay(id) {
-      const mottaker = await spillOm(sql, id, clock());
-      if (mottaker !== undefined) return wake(mottaker ? [mottaker] : []);
-
       const letter = await findDeadLetter(sql, id);
       if (!letter) return;
       const rejections: Rejection[] = [];
-      const brev = await brevFor([letter], rejections);
+      const message = await readdress(letter, rejections);
       if (rejections[0]) await replayFailed(sql, id, rejections[0], schedulerMaxRetry);
-      else if (brev.length === 0) await deleteDeadLetter(sql, id);
-      else await wake(await legg(sql, brev, clock(), true));
+      else if (!message) await deleteDeadLetter(sql, id);
+      else if (await enqueueReplay(sql, id, message, clock())) await wake([message.mottaker]);
     },
   };
 }

@@ -1,32 +1,14 @@
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
 import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
-import { erMottatt, nyPost, type Post } from '../../domain/arbeidsflyt/post';
+import { erMottatt, type Linje, nyPost, type Post } from '../../domain/arbeidsflyt/post';
+import type { Clock } from '../../domain/flyt';
 import { Failure } from '../../runtime/failure';
 import { only, type Sql } from '../database';
 
-/** A post as it was read or last saved. */
-export interface Lagret {
-  post: Post;
-  /** 0 when it has never been saved. */
-  versjon: number;
-  /** The ids of its rows in `oppgave`. */
-  jfr: number[];
-}
-
-export interface Linje {
-  hva: string;
-  tekst: string;
-  oppgaveId?: number;
-  utfoertAv?: string;
-  begrunnelse?: string;
-}
-
-export interface Lagring {
-  post: Post;
+/** What is saved along with a post: lines for its timeline, and what its JFRs look like now. */
+interface Extras {
   linjer?: Linje[];
-  /** Rows for `oppgave`, and the ids of rows to remove. */
   jfr?: (Oppgave & { egen?: boolean })[];
-  ikkeJfr?: number[];
 }
 
 /** Somebody else saved the post first. */
@@ -36,83 +18,93 @@ export class Overtaken extends Failure {
   }
 }
 
-/** Keeps a pass from saving until the transaction ends. The pass then finds itself overtaken, and begins again. */
-export async function lockPost(sql: Sql, id: JournalpostId): Promise<void> {
-  await sql('SELECT FROM journalpost_tilstand WHERE journalpost_id = $1 FOR UPDATE', [id]);
-}
+// The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
+const SAVE = `WITH saved AS (
+  INSERT INTO journalpost_tilstand AS t (journalpost_id, tilstand, versjon, ferdig_siden)
+  VALUES ($1, $2, $3 + 1, CASE WHEN NOT $4 THEN $5::timestamptz END)
+  ON CONFLICT (journalpost_id) DO UPDATE
+    SET (tilstand, versjon, ferdig_siden) = (excluded.tilstand, excluded.versjon, excluded.ferdig_siden)
+    WHERE t.versjon = $3
+  RETURNING journalpost_id, coalesce(tilstand->>'tema', 'BID') AS tema, tilstand->>'enhet' AS enhet
+), untracked AS (
+  DELETE FROM journalpost j USING saved WHERE j.journalpost_id = saved.journalpost_id AND NOT $6
+), tracked AS (
+  INSERT INTO journalpost (journalpost_id, status, tema, enhet, opprettet_timestamp, endret_timestamp)
+  SELECT journalpost_id, 'MOTTATT', tema, enhet, $5, $5 FROM saved
+  WHERE $6 AND (NOT $7 OR journalpost_id IN (SELECT journalpost_id FROM journalpost WHERE journalpost_id = $1))
+  ON CONFLICT (journalpost_id) DO UPDATE SET (tema, enhet, endret_timestamp) = (excluded.tema, excluded.enhet, $5)
+), open AS (
+  INSERT INTO oppgave (oppgave_id, journalpost_id, status, oppgavetype, frist, tildelt_enhetsnr, egen,
+    opprettet_timestamp, endret_timestamp)
+  SELECT id, journalpost_id, status, oppgavetype, "fristFerdigstillelse", "tildeltEnhetsnr", egen IS TRUE, $5, $5
+  FROM saved, jsonb_to_recordset($8)
+    AS o (id bigint, status text, oppgavetype text, "fristFerdigstillelse" date, "tildeltEnhetsnr" text, egen boolean)
+  ON CONFLICT (oppgave_id) DO UPDATE SET (journalpost_id, status, frist, tildelt_enhetsnr, endret_timestamp)
+    = ($1, excluded.status, excluded.frist, excluded.tildelt_enhetsnr, $5)
+), closed AS (
+  DELETE FROM oppgave o USING saved WHERE o.journalpost_id = saved.journalpost_id AND oppgave_id <> ALL($9)
+), lines AS (
+  INSERT INTO journalpost_tidslinje (journalpost_id, tidspunkt, hva, tekst, oppgave_id, utfoert_av, begrunnelse)
+  SELECT journalpost_id, $5, linje.* FROM saved, jsonb_to_recordset($10)
+    AS linje (hva text, tekst text, "oppgaveId" bigint, "utfoertAv" text, begrunnelse text)
+  -- The nightly check would otherwise repeat a remark every night.
+  WHERE hva <> 'MERKNAD' OR tekst IS DISTINCT FROM
+    (SELECT tekst FROM journalpost_tidslinje WHERE journalpost_id = $1 ORDER BY id DESC LIMIT 1)
+)
+SELECT FROM saved`;
 
-export async function loadPost(sql: Sql, id: JournalpostId): Promise<Lagret> {
-  const { tilstand, sporet, ...rest } = only(
-    await sql<{ tilstand: Post | null; versjon: number; sporet: boolean; jfr: number[] }>(
-      `SELECT tilstand, coalesce(versjon, 0) AS versjon,
-         EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS sporet,
-         to_jsonb(ARRAY(SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1)) AS jfr
-       FROM (SELECT) one LEFT JOIN journalpost_tilstand ON journalpost_id = $1`,
-      [id],
-    ),
-  );
-  // The row decides, since operators delete it by hand.
-  return { ...rest, post: { ...(tilstand ?? nyPost(id)), sporet } };
-}
+/** A post as it was read or last saved. */
+export class StoredPost {
+  private constructor(
+    private readonly sql: Sql,
+    private readonly clock: Clock,
+    public post: Post,
+    /** 0 when it has never been saved. */
+    private versjon: number,
+  ) {}
 
-/**
- * Saves the state with its rows and timeline in one statement, unless it has changed since `before`.
- * The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
- */
-export async function savePost(sql: Sql, before: Lagret, lagring: Lagring, now: Date): Promise<Lagret> {
-  const { post, linjer = [], jfr = [], ikkeJfr = [] } = lagring;
-  const { sporet, ...tilstand } = post;
-  const saved = await sql(
-    `WITH saved AS (
-       INSERT INTO journalpost_tilstand AS t (journalpost_id, tilstand, versjon, ferdig_siden)
-       VALUES ($1, $2, $3 + 1, CASE WHEN NOT $4 THEN $5::timestamptz END)
-       ON CONFLICT (journalpost_id) DO UPDATE
-         SET (tilstand, versjon, ferdig_siden) = (excluded.tilstand, excluded.versjon, excluded.ferdig_siden)
-         WHERE t.versjon = $3
-       RETURNING journalpost_id, coalesce(tilstand->>'tema', 'BID') AS tema, tilstand->>'enhet' AS enhet
-     ), untracked AS (
-       DELETE FROM journalpost j USING saved WHERE j.journalpost_id = saved.journalpost_id AND NOT $6
-     ), tracked AS (
-       INSERT INTO journalpost (journalpost_id, status, tema, enhet, opprettet_timestamp, endret_timestamp)
-       SELECT journalpost_id, 'MOTTATT', tema, enhet, $5, $5 FROM saved
-       WHERE $6 AND (NOT $7 OR journalpost_id IN (SELECT journalpost_id FROM journalpost WHERE journalpost_id = $1))
-       ON CONFLICT (journalpost_id) DO UPDATE SET (tema, enhet, endret_timestamp) = (excluded.tema, excluded.enhet, $5)
-     ), open AS (
-       INSERT INTO oppgave (oppgave_id, journalpost_id, status, oppgavetype, frist, tildelt_enhetsnr, egen,
-         opprettet_timestamp, endret_timestamp)
-       SELECT id, journalpost_id, status, oppgavetype, "fristFerdigstillelse", "tildeltEnhetsnr", egen IS TRUE, $5, $5
-       FROM saved, jsonb_to_recordset($8)
-         AS o (id bigint, status text, oppgavetype text, "fristFerdigstillelse" date, "tildeltEnhetsnr" text, egen boolean)
-       ON CONFLICT (oppgave_id) DO UPDATE SET (journalpost_id, status, frist, tildelt_enhetsnr, endret_timestamp)
-         = ($1, excluded.status, excluded.frist, excluded.tildelt_enhetsnr, $5)
-     ), closed AS (
-       DELETE FROM oppgave o USING saved WHERE o.journalpost_id = saved.journalpost_id AND oppgave_id = ANY($9)
-     ), lines AS (
-       INSERT INTO journalpost_tidslinje (journalpost_id, tidspunkt, hva, tekst, oppgave_id, utfoert_av, begrunnelse)
-       SELECT journalpost_id, $5, linje.* FROM saved, jsonb_to_recordset($10)
-         AS linje (hva text, tekst text, "oppgaveId" bigint, "utfoertAv" text, begrunnelse text)
-       -- The nightly check would otherwise repeat a remark every night.
-       WHERE hva <> 'MERKNAD' OR tekst IS DISTINCT FROM
-         (SELECT tekst FROM journalpost_tidslinje WHERE journalpost_id = $1 ORDER BY id DESC LIMIT 1)
-     )
-     SELECT FROM saved`,
-    [
+  static async load(sql: Sql, id: JournalpostId, clock: Clock): Promise<StoredPost> {
+    // `sporet` comes from the row, since operators delete it by hand.
+    const { tilstand, versjon, ...rows } = only(
+      await sql<{ tilstand: Partial<Post> | null; versjon: number; sporet: boolean; jfr: number[] }>(
+        `SELECT tilstand, coalesce(versjon, 0) AS versjon,
+           EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS sporet,
+           to_jsonb(ARRAY(SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1)) AS jfr
+         FROM (SELECT) one LEFT JOIN journalpost_tilstand ON journalpost_id = $1`,
+        [id],
+      ),
+    );
+    return new StoredPost(sql, clock, { ...nyPost(id), ...tilstand, ...rows }, versjon);
+  }
+
+  /** Keeps a pass from saving until the transaction ends. The pass then finds itself overtaken, and begins again. */
+  static async lock(transaction: Sql, id: JournalpostId, clock: Clock): Promise<StoredPost> {
+    await transaction('SELECT FROM journalpost_tilstand WHERE journalpost_id = $1 FOR UPDATE', [id]);
+    return StoredPost.load(transaction, id, clock);
+  }
+
+  /** Saves the state with its rows and timeline in one statement. Throws if somebody else has saved since. */
+  async save(post: Post, { linjer = [], jfr = [] }: Extras = {}, sql = this.sql): Promise<void> {
+    const { sporet, jfr: aapne, ...tilstand } = post;
+    const saved = await sql(SAVE, [
       post.id,
       JSON.stringify(tilstand),
-      before.versjon,
+      this.versjon,
       erMottatt(post) || post.stoppet,
-      now,
+      this.clock(),
       sporet,
-      before.post.sporet,
+      this.post.sporet,
       // Without the beskrivelse, which may hold anything.
       JSON.stringify(jfr, ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr', 'egen']),
-      ikkeJfr,
+      aapne,
       JSON.stringify(linjer),
-    ],
-  );
-  if (saved.length === 0) throw new Overtaken();
-  const kept = before.jfr.filter((id) => !ikkeJfr.includes(id));
-  return { post, versjon: before.versjon + 1, jfr: [...new Set([...kept, ...jfr.map(({ id }) => id)])] };
+    ]);
+    if (saved.length === 0) throw new Overtaken();
+    this.post = post;
+    this.versjon++;
+  }
+
+  addLinje = (linje: Linje): Promise<void> => addLinje(this.sql, this.post.id, this.clock(), linje);
 }
 
 /** Adds a line if `id` is a post that we know. */
@@ -130,7 +122,7 @@ export async function addLinje(
 }
 
 /** Those of the ids that we have state or a waiting message for. */
-export async function kjentePoster(sql: Sql, ids: string[]): Promise<Set<string>> {
+export async function knownPoster(sql: Sql, ids: string[]): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
   const rows = await sql<{ id: string }>(
     `SELECT journalpost_id AS id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) AND tilstand->'stempler' <> '{}'
@@ -142,7 +134,7 @@ export async function kjentePoster(sql: Sql, ids: string[]): Promise<Set<string>
 }
 
 /** For those of the oppgaver that we track: the post that each is the JFR of, and whether we made it. */
-export async function eiere(
+export async function ownersOf(
   sql: Sql,
   oppgaveIds: number[],
 ): Promise<Map<number, { post: JournalpostId; egen: boolean }>> {
@@ -172,6 +164,7 @@ export async function purgePoster(sql: Sql, now: Date, limit: number): Promise<n
        SELECT journalpost_id FROM journalpost_tilstand t WHERE ferdig_siden < $1::timestamptz - interval '30 days'
          AND NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = t.journalpost_id)
          AND NOT EXISTS (SELECT FROM innboks WHERE mottaker = t.journalpost_id AND status <> 'FERDIG')
+         AND NOT EXISTS (SELECT FROM dead_letter_kafka WHERE message_key = t.journalpost_id)
        LIMIT $2 FOR UPDATE SKIP LOCKED)
      RETURNING 1`,
     [now, limit],

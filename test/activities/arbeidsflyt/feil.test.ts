@@ -1,8 +1,8 @@
 import { upkeepActivities } from '../../../src/activities/upkeep';
-import { stopp } from '../../../src/domain/arbeidsflyt/post';
 import { etter } from '../../../src/domain/abonnent/venting';
-import { purgeInnboks } from '../../../src/store/arbeidsflyt/innboks';
-import { loadPost, purgePoster, savePost } from '../../../src/store/arbeidsflyt/poster';
+import { purgeInbox } from '../../../src/store/arbeidsflyt/inbox';
+import { stoppPost } from '../../../src/store/arbeidsflyt/inngrep';
+import { purgePoster } from '../../../src/store/arbeidsflyt/poster';
 import { DAY, MONDAY } from '../../support/hendelse';
 import { AKTOER, journalpostEvent, openJfr, oppgaverOf } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
@@ -299,12 +299,8 @@ describe('races', () => {
 
   test('stopp in the middle of a pass keeps it from creating', async () => {
     await p.receive(event());
-    expect(
-      await duringWrite('GET', async () => {
-        const before = await loadPost(p.db.sql, id as never);
-        await savePost(p.db.sql, before, { post: stopp(before.post) }, MONDAY);
-      }),
-    ).toBeUndefined();
+    expect(await duringWrite('GET', () => p.drift(stoppPost, id))).toBeUndefined();
+    await p.settle();
     expect(p.writes()).toEqual([]);
   });
 
@@ -330,7 +326,7 @@ test('handled payloads are erased, and a post is forgotten 30 days after it is f
   ).toEqual([]);
 
   async function knownAfter(days: number) {
-    await purgeInnboks(p.db.sql, etter(MONDAY, days * DAY), 1000);
+    await purgeInbox(p.db.sql, etter(MONDAY, days * DAY), 1000);
     await purgePoster(p.db.sql, etter(MONDAY, days * DAY), 1000);
     const rows = await p.sql(
       'SELECT journalpost_id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) ORDER BY 1',

@@ -3,7 +3,8 @@ import { hvem } from '../../../src/domain/arbeidsflyt/beskrivelse';
 import { bestemId, lesId, skrivemaater } from '../../../src/domain/arbeidsflyt/journalpost-id';
 import { erNyere } from '../../../src/domain/arbeidsflyt/melding';
 import { nesteVirkedag } from '../../../src/domain/arbeidsflyt/oppgave';
-import { flett, nyPost } from '../../../src/domain/arbeidsflyt/post';
+import { flett } from '../../../src/domain/arbeidsflyt/overganger';
+import { nyPost } from '../../../src/domain/arbeidsflyt/post';
 import { seeded } from '../../support/property';
 
 test.each([

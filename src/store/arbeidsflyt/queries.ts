@@ -1,9 +1,8 @@
 import type { Dato } from '../../domain/dato';
 import { only, type Page, type Sql } from '../database';
-import { FEILER } from './innboks';
 
 /** A post without personal data. */
-export interface Sammendrag {
+export interface Summary {
   journalpostId: string;
   status: string | null;
   tema: string | null;
@@ -31,7 +30,9 @@ export interface Filter {
 
 const SPORET = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
 const DOBLE = 'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
-const FAILED = `FROM innboks WHERE status <> 'FERDIG' AND ${FEILER}`;
+const FAILED = `FROM (
+  SELECT mottaker, siste_feil, id, true AS waiting FROM innboks WHERE status <> 'FERDIG' AND siste_feil IS NOT NULL
+  UNION ALL SELECT message_key, aarsak, id, false FROM dead_letter_kafka WHERE message_key IS NOT NULL) failed`;
 
 const MATCHES = `($1::text IS NULL OR journalpost_id = $1)
   AND ($2::bigint IS NULL OR journalpost_id = ANY(ARRAY(SELECT journalpost_id FROM oppgave WHERE oppgave_id = $2
@@ -44,9 +45,9 @@ export async function listPoster(
   sql: Sql,
   { id, oppgaveId, sporet, feiler, doble }: Filter,
   { after = '', limit }: { after?: string; limit: number },
-): Promise<Page<Sammendrag>> {
+): Promise<Page<Summary>> {
   const values = [id, oppgaveId, sporet, feiler, doble];
-  const items = await sql<Sammendrag>(
+  const items = await sql<Summary>(
     `SELECT journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
        tilstand->>'enhet' AS enhet, ${SPORET} AS sporet, tilstand->'stoppet' AS stoppet,
        tilstand->'gjenopprettinger' AS gjenopprettinger,
@@ -54,7 +55,8 @@ export async function listPoster(
          SELECT jsonb_build_object('oppgaveId', oppgave_id, 'status', status, 'oppgavetype', oppgavetype,
            'enhet', tildelt_enhetsnr, 'frist', frist)
          FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver,
-       (SELECT siste_feil ${FAILED} AND mottaker = t.journalpost_id ORDER BY id DESC LIMIT 1) AS "sisteFeil"
+       (SELECT siste_feil ${FAILED} WHERE mottaker = t.journalpost_id
+         ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
      FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $6 ORDER BY journalpost_id LIMIT $7`,
     [...values, after, limit],
   );
@@ -65,7 +67,7 @@ export async function listPoster(
   return { items, total: only(counted).count };
 }
 
-export interface Hendt {
+export interface StoredLinje {
   tidspunkt: Date;
   hva: string;
   oppgaveId: number | null;
@@ -74,7 +76,7 @@ export interface Hendt {
   begrunnelse: string | null;
 }
 
-export const tidslinjeFor = (sql: Sql, id: string): Promise<Hendt[]> =>
+export const tidslinjeFor = (sql: Sql, id: string): Promise<StoredLinje[]> =>
   sql(
     `SELECT tidspunkt, hva, oppgave_id AS "oppgaveId", tekst, utfoert_av AS "utfoertAv", begrunnelse
      FROM journalpost_tidslinje WHERE journalpost_id = $1 ORDER BY id`,

@@ -10,12 +10,12 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ArbeidsflytActivities, Runde } from '../../activities/arbeidsflyt/contract';
+import type { ArbeidsflytActivities, PassResult } from '../../activities/arbeidsflyt/contract';
 import { Interruptible } from '../interrupt';
 import { kjoerNaaSignal, statusQuery, vekkSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
 
-export interface InnboksInput {
+export interface InboxInput {
   /** A prefixed journalpost id, or `oppgave-<id>`. */
   mottaker: string;
   retryInitialDelayMs: number;
@@ -24,19 +24,19 @@ export interface InnboksInput {
 }
 
 /** The single writer for one journalpost's oppgaver. */
-export const JournalpostWorkflow = (input: InnboksInput): Promise<Runde> =>
+export const JournalpostWorkflow = (input: InboxInput): Promise<PassResult> =>
   drainInbox(input, 'avstemJournalpost', "Bring the journalpost's oppgaver in step");
 
 /** Finds the journalpost that an oppgave event is about, and hands the event on. */
-export const OppgaveWorkflow = (input: InnboksInput): Promise<Runde> =>
+export const OppgaveWorkflow = (input: InboxInput): Promise<PassResult> =>
   drainInbox(input, 'finnJournalpost', 'Ask Oppgave which journalpost it is');
 
 /** Makes passes until one ends with no signal since it began, so that no message is left behind. */
 async function drainInbox(
-  input: InnboksInput,
+  input: InboxInput,
   steg: 'avstemJournalpost' | 'finnJournalpost',
   summary: string,
-): Promise<Runde> {
+): Promise<PassResult> {
   const { mottaker, retryInitialDelayMs, maxRetry } = input;
   const retry = { initialInterval: retryInitialDelayMs, maximumInterval: '20 minutes' } as const;
   const pass = proxyActivities<ArbeidsflytActivities>({
@@ -51,7 +51,7 @@ async function drainInbox(
     retry,
   });
 
-  let runde: Runde | undefined;
+  let result: PassResult | undefined;
   let signalled = false;
   const isSignalled = (): boolean => signalled;
   const attempt = new Interruptible();
@@ -61,15 +61,15 @@ async function drainInbox(
   };
   setHandler(vekkSignal, look, { description: 'Look in the inbox again' });
   setHandler(kjoerNaaSignal, look, { description: 'Try now: ends a backoff, but not a pause' });
-  setHandler(statusQuery, () => ({ steg, venterPaa: runde === 'PAUSE' ? 'PAUSE' : null, venterTil: null }));
+  setHandler(statusQuery, () => ({ steg, venterPaa: result === 'PAUSE' ? 'PAUSE' : null, venterTil: null }));
 
   let parked = false;
   for (;;) {
     if (workflowInfo().continueAsNewSuggested) await continueAsNew(input);
-    [signalled, runde] = [false, undefined];
+    [signalled, result] = [false, undefined];
     setCurrentDetails(summary);
     try {
-      runde = await attempt.run(() => pass(mottaker));
+      result = await attempt.run(() => pass(mottaker));
     } catch (error) {
       if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
       await parker(
@@ -80,10 +80,10 @@ async function drainInbox(
       parked = true;
       continue;
     }
-    if (runde === 'PAUSE') {
+    if (result === 'PAUSE') {
       setCurrentDetails('Paused by drift');
       await condition(isSignalled);
     }
-    if (runde && !isSignalled()) return parked ? 'PARKERT' : runde;
+    if (result && result !== 'UFERDIG' && !isSignalled()) return parked ? 'PARKERT' : result;
   }
 }

@@ -1,0 +1,173 @@
+import type { Message } from '../../domain/arbeidsflyt/fate';
+import type { Melding } from '../../domain/arbeidsflyt/melding';
+import type { KafkaRecord } from '../../kafka/types';
+import { type Backlog, only, type Sql } from '../database';
+
+/** The topic of a message that drift or the service itself made. */
+export const INTERNAL_TOPIC = '(internal)';
+
+export const oppgaveMottaker = (oppgaveId: number): string => `oppgave-${oppgaveId}`;
+
+export interface Addressed {
+  /** A prefixed journalpost id, or `oppgaveMottaker`. */
+  mottaker: string;
+  melding: Melding;
+  /** Absent for what does not come from Kafka. */
+  record?: KafkaRecord;
+}
+
+/** A message with its rows: one in the inbox unless it is `parked`, and a dead letter unless it is `live`. */
+export interface Taken extends Message {
+  inboxId: number | null;
+  deadLetterId: number | null;
+  record: KafkaRecord;
+  /** No pass has taken it before. */
+  fresh: boolean;
+}
+
+/** Stores the messages that are new, in order. Returns who has one of them waiting, also when it came as a duplicate. */
+export async function enqueue(sql: Sql, messages: Addressed[], now: Date): Promise<string[]> {
+  if (messages.length === 0) return [];
+  const rows = await sql<{ mottaker: string }>(
+    `INSERT INTO innboks (mottaker, melding, payload, topic_name, kafka_partition, kafka_offset, kafka_timestamp, mottatt)
+     SELECT *, $8::timestamptz
+     FROM unnest($1::text[], $2::jsonb[], $3::bytea[], $4::text[], $5::int[], $6::bigint[], $7::timestamptz[])
+     ON CONFLICT (topic_name, kafka_partition, kafka_offset, kafka_timestamp)
+       DO UPDATE SET status = innboks.status WHERE innboks.status <> 'FERDIG'
+     RETURNING mottaker`,
+    [
+      messages.map(({ mottaker }) => mottaker),
+      messages.map(({ melding }) => JSON.stringify(melding)),
+      ...(['value', 'topic', 'partition', 'offset', 'timestamp'] as const).map((field) =>
+        messages.map(({ record }) => record?.[field]),
+      ),
+      now,
+    ],
+  );
+  return [...new Set(rows.map(({ mottaker }) => mottaker))];
+}
+
+/** Puts a dead letter in line. False if it is in line already, since a new signal would restart the retries. */
+export async function enqueueReplay(
+  sql: Sql,
+  id: number,
+  { mottaker, melding }: Addressed,
+  now: Date,
+): Promise<boolean> {
+  const queued = await sql(
+    `WITH queued AS (
+       INSERT INTO innboks (dead_letter_id, mottaker, melding, mottatt)
+       SELECT id, $2, $3, $4 FROM dead_letter_kafka WHERE id = $1 ON CONFLICT DO NOTHING RETURNING dead_letter_id)
+     UPDATE dead_letter_kafka SET message_key = $2 FROM queued WHERE id = dead_letter_id RETURNING 1`,
+    [id, mottaker, JSON.stringify(melding), now],
+  );
+  return queued.length > 0;
+}
+
+/**
+ * Takes what waits for one recipient, along with its dead letters, oldest first. A dead letter comes without
+ * its `melding`, which must be read from its payload.
+ */
+export async function take(
+  sql: Sql,
+  mottaker: string,
+  statuses = ['NY', 'TATT', 'PAUSET'],
+): Promise<Taken[]> {
+  const rows = await sql<Omit<Taken, 'record' | 'stempel'> & KafkaRecord>(
+    `WITH waiting AS (SELECT * FROM innboks WHERE mottaker = $1 AND status <> 'FERDIG' AND status = ANY($2)),
+       marked AS (UPDATE innboks SET status = 'TATT' WHERE id IN (SELECT id FROM waiting) AND status <> 'FERDIG')
+     SELECT i.id AS "inboxId", d.id AS "deadLetterId", d.aarsak, d.id IS NULL AND i.status = 'NY' AS fresh,
+       CASE WHEN d.id IS NULL THEN 'live' WHEN i.id IS NULL THEN 'parked' ELSE 'replay' END AS role,
+       CASE WHEN d.id IS NULL THEN i.melding END AS melding,
+       -- What did not come from Kafka gets a place and a payload, so that it can be parked like any other.
+       coalesce(d.topic_name, i.topic_name, $3) AS topic,
+       coalesce(d.kafka_partition, i.kafka_partition, 0) AS partition,
+       coalesce(d.kafka_offset, i.kafka_offset, i.id) AS offset,
+       coalesce(d.kafka_timestamp, i.kafka_timestamp, i.mottatt) AS timestamp,
+       coalesce(d.payload, i.payload, convert_to(i.melding::text, 'UTF8')) AS value
+     FROM waiting i FULL JOIN (SELECT * FROM dead_letter_kafka WHERE message_key = $1) d ON d.id = i.dead_letter_id
+     ORDER BY d.id, i.id`,
+    [mottaker, statuses, INTERNAL_TOPIC],
+  );
+  return rows.map(({ topic, partition, offset, timestamp, value, ...row }) => ({
+    ...row,
+    record: { topic, partition, offset, timestamp, value },
+    stempel: {
+      partisjon: `${topic}/${partition}`,
+      offset,
+      tid: timestamp.getTime(),
+      // In our own order, a dead letter comes before all that waits.
+      nummer: row.deadLetterId ? 0 : (row.inboxId ?? 0),
+    },
+  }));
+}
+
+/** Leaves only a receipt of each message, by which a redelivery is recognised. */
+export async function finish(sql: Sql, messages: Taken[]): Promise<void> {
+  await sql(
+    `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL
+     WHERE id = ANY($1)`,
+    [messages.map(({ inboxId }) => inboxId)],
+  );
+}
+
+export async function holdForPause(sql: Sql, mottaker: string): Promise<void> {
+  await sql("UPDATE innboks SET status = 'PAUSET' WHERE mottaker = $1 AND status = 'TATT'", [mottaker]);
+}
+
+/** Returns whether the cause is new. */
+export async function noteFailure(sql: Sql, mottaker: string, cause: string): Promise<boolean> {
+  const query = `UPDATE innboks SET siste_feil = $2
+    WHERE mottaker = $1 AND status = 'TATT' AND siste_feil IS DISTINCT FROM $2 RETURNING 1`;
+  return (await sql(query, [mottaker, cause])).length > 0;
+}
+
+/** Hands messages about an oppgave on to its journalpost. */
+export async function forward(sql: Sql, messages: Taken[], mottaker: string): Promise<void> {
+  await sql(
+    `WITH letters AS (UPDATE dead_letter_kafka SET message_key = $3 WHERE id = ANY($2))
+     UPDATE innboks SET mottaker = $3, siste_feil = NULL, status = 'NY' WHERE id = ANY($1) AND status <> 'FERDIG'`,
+    [messages.map(({ inboxId }) => inboxId), messages.map(({ deadLetterId }) => deadLetterId), mottaker],
+  );
+}
+
+/** The posts that have been handed a message about this oppgave, and have not taken it yet. */
+export async function forwardedTo(sql: Sql, oppgaveId: number): Promise<string[]> {
+  const rows = await sql<{ mottaker: string }>(
+    `SELECT DISTINCT mottaker FROM innboks WHERE status = 'NY' AND melding->>'oppgaveId' = $1 AND mottaker <> $2`,
+    [String(oppgaveId), oppgaveMottaker(oppgaveId)],
+  );
+  return rows.map(({ mottaker }) => mottaker);
+}
+
+/** Recipients that should have moved by now: those overdue, and those that waited for a pause now ended. */
+export async function findLate(
+  sql: Sql,
+  overdueBefore: Date,
+  after: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await sql<{ mottaker: string }>(
+    `SELECT DISTINCT mottaker FROM innboks, flyt
+     WHERE navn = 'arbeidsflyt' AND status <> 'FERDIG' AND mottaker > $2
+       AND CASE status WHEN 'PAUSET' THEN NOT pauset ELSE mottatt < $1 END
+     ORDER BY mottaker LIMIT $3`,
+    [overdueBefore, after, limit],
+  );
+  return rows.map(({ mottaker }) => mottaker);
+}
+
+export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backlog> {
+  const query = `SELECT count(DISTINCT mottaker) AS uferdige,
+      count(DISTINCT mottaker) FILTER (WHERE siste_feil IS NOT NULL) AS feiler,
+      count(DISTINCT mottaker) FILTER (WHERE mottatt < $1) AS forfalt
+    FROM innboks WHERE status <> 'FERDIG'`;
+  return only(await sql(query, [overdueBefore]));
+}
+
+/** Deletes receipts that are over 30 days old, and returns how many. */
+export async function purgeInbox(sql: Sql, now: Date, limit: number): Promise<number> {
+  const query = `DELETE FROM innboks WHERE id IN (
+    SELECT id FROM innboks WHERE status = 'FERDIG' AND mottatt < $1::timestamptz - interval '30 days' LIMIT $2) RETURNING 1`;
+  return (await sql(query, [now, limit])).length;
+}
