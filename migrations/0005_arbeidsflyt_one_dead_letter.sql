@@ -25,11 +25,18 @@ SELECT mottaker, melding, mottatt, status, dead_letter_id FROM in_both WHERE sta
 ALTER TABLE innboks DROP COLUMN omspill, DROP COLUMN avbrudd;
 
 -- The work that Oppgave refused is kept for each oppgave.
-UPDATE journalpost_tilstand SET versjon = versjon + 1, tilstand = (tilstand - 'avvist') || jsonb_build_object(
+UPDATE journalpost_tilstand SET tilstand = (tilstand - 'avvist') || jsonb_build_object(
   'gjenstaarFor',
   (SELECT coalesce(jsonb_object_agg(id, (tilstand #> '{avvist,gjenstaar}') || '{"avvist": true}'), '{}')
    FROM jsonb_array_elements_text(tilstand #> '{avvist,oppgaver}') id))
 WHERE tilstand ? 'avvist';
+
+-- A transfer lifts fagpost's stop and not drift's. Only the timeline told them apart.
+UPDATE journalpost_tilstand t SET tilstand = tilstand || '{"stoppetAvFagpost": true}'
+WHERE tilstand->'stoppet' = 'true' AND 'MERKNAD' = (
+  SELECT hva FROM journalpost_tidslinje
+  WHERE journalpost_id = t.journalpost_id AND (hva = 'STOPP' OR tekst LIKE 'Stopped, since fagpost%')
+  ORDER BY id DESC LIMIT 1);
 
 -- A pass that 0.1.0 has under way must fail, and leave its messages, rather than store a refusal that nobody reads.
 ALTER TABLE journalpost_tilstand ADD CONSTRAINT refusals_are_per_oppgave CHECK (NOT tilstand ? 'avvist');

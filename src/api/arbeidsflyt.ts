@@ -4,6 +4,7 @@ import {
   type JournalpostId,
   kandidater,
   lesId,
+  lignerIdent,
   type SkrevetId,
 } from '../domain/arbeidsflyt/journalpost-id';
 import type { Post } from '../domain/arbeidsflyt/post';
@@ -24,7 +25,7 @@ const params = z.object({
     .meta({ description: 'The prefixed id, such as BID-30000001 or JOARK-500000001' })
     .transform((value, context) => {
       const id = lesId(value.replace(/^\s*journalpost-/i, ''));
-      if (!id || id.prefiks === 'BIF') context.addIssue('must be BID-n or JOARK-n');
+      if (!id || id.prefiks === 'BIF' || lignerIdent(id)) context.addIssue('must be BID-n or JOARK-n');
       return id as SkrevetId;
     }),
 });
@@ -90,6 +91,7 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
         sporet: field.optional(field.flag),
         feiler: field.optional(field.flag),
         doble: field.optional(field.flag),
+        utenJfr: field.optional(field.flag),
         limit: field.limit,
         cursor: field.cursor(z.string().regex(/^(BID|JOARK)-\d+$/)),
       }),

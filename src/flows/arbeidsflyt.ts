@@ -5,7 +5,7 @@ import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { countBacklog, noteFailure, findLate, purgeInbox } from '../store/arbeidsflyt/inbox';
-import { countByStatus, countDoble } from '../store/arbeidsflyt/queries';
+import { countBrokenPromises, countByStatus } from '../store/arbeidsflyt/queries';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
@@ -57,7 +57,10 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     sweep: () => workflows.heal((after, limit) => findLate(sql, overdueBefore(), after ?? '', limit)),
     replay: source.replay,
     purge: async (now, limit) => (await purgeInbox(sql, now, limit)) + (await purgePoster(sql, now, limit)),
-    backlog: async () => ({ ...(await countBacklog(sql, overdueBefore())), doble: await countDoble(sql) }),
+    backlog: async () => ({
+      ...(await countBacklog(sql, overdueBefore())),
+      ...(await countBrokenPromises(sql)),
+    }),
     counts: async () => ({ status: await countByStatus(sql) }),
   };
 }

@@ -121,10 +121,39 @@ test('synkroniser takes up a post that the service has never heard of', async ()
     status: 'M',
     fagomrade: 'BID',
     journalforendeEnhet: '4817',
-    gjelderIdent: '15812650189',
+    gjelderAktor: { ident: '15812650189' },
   };
   await world.drift(`/journalposter/${id}/synkroniser`, {});
   expect(await jfrOf(id)).toMatchObject({ tildeltEnhetsnr: '4817', aktoerId: AKTOER });
+});
+
+test("a person's ident is refused as an id, and starts no workflow", async () => {
+  for (const ident of ['15812650189', `journalpost-${AKTOER}`]) {
+    const { status, body } = await world.drift(`/journalposter/${ident}/synkroniser`, {});
+    expect([status, body.detail]).toEqual([400, 'id: must be BID-n or JOARK-n']);
+  }
+});
+
+test('when bidrag-dokument answers 404 to everything, the posts without a JFR are counted, listed and explained', async () => {
+  await send(id);
+  const jfr = await jfrOf(id);
+  world.sim.faults.set('bidrag-dokument', { status: 404 });
+  await close(jfr.id);
+  await atRest();
+  expect((await world.drift('/oversikt')).body.arbeidsflyt.utenJfr).toBe(1);
+  expect((await world.drift('/journalposter?utenJfr=true')).body.items).toMatchObject([
+    { journalpostId: id },
+  ]);
+  expect(await world.metric('without_jfr')).toBe(1);
+  expect(
+    await world.metric('bidrag_answers_total{service="BIDRAG_DOKUMENT",result="refused"}'),
+  ).toBeGreaterThan(0);
+  expect((await details()).tidslinje.at(-1).tekst).toMatch(/^bidrag-dokument answered 404.*No JFR is made/);
+
+  world.sim.faults.clear();
+  await world.drift(`/journalposter/${id}/synkroniser`, {});
+  await jfrOf(id);
+  await until(async () => (await world.metric('without_jfr')) === 0);
 });
 
 test('a failing post is retried, parked, replayed and given up, holds up no other, and is revived by SQL', async () => {

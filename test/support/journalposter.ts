@@ -25,9 +25,12 @@ export function journalpostEvent(
     ...fields,
   };
   const known = state.bidrag.journalposter[journalpostId];
+  const ident = event.aktorId || (fields.fnr as string | undefined);
   state.bidrag.journalposter[journalpostId] = {
     status: event.status ?? known?.status,
     fagomrade: event.tema ?? known?.fagomrade,
+    journalforendeEnhet: event.enhet ?? known?.journalforendeEnhet,
+    gjelderAktor: ident ? { ident } : known?.gjelderAktor,
   };
   return event;
 }
@@ -37,3 +40,16 @@ export const oppgaverOf = (sim: Simulator, id: string) =>
   sim.oppgaver.all().filter(({ journalpostId }) => journalpostId === id.replace('JOARK-', ''));
 
 export const openJfr = (sim: Simulator, id: string) => oppgaverOf(sim, id).filter(erAapenJfr);
+
+/** The fields that make an event ask for a BEH_SAK in each sak. */
+export const journalfoering = (sakstilknytninger: string[], fields = {}) => ({
+  status: 'JOURNALFØRT',
+  hendelseType: 'JOURNALFORING',
+  tittel: 'Søknad',
+  dokumentDato: '2026-02-27',
+  sakstilknytninger,
+  ...fields,
+});
+
+export const behSaker = (sim: Simulator, sak: string) =>
+  sim.oppgaver.all().filter(({ saksreferanse }) => saksreferanse === sak);

@@ -8,6 +8,7 @@ import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
 import { enqueue } from '../../src/store/arbeidsflyt/inbox';
 import type { Inngrep } from '../../src/store/arbeidsflyt/inngrep';
+import { tidslinjeFor } from '../../src/store/arbeidsflyt/queries';
 import { park } from '../../src/store/dead-letters';
 import { registerFlyt } from '../../src/store/flyt';
 import { causeOf } from '../../src/runtime/failure';
@@ -120,6 +121,17 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
       await passes.settle();
     },
 
+    async replayAll() {
+      for (const letter of await passes.sql('SELECT id FROM dead_letter_kafka ORDER BY id'))
+        await source.replay(letter.id);
+      await passes.settle();
+    },
+
+    /** The texts of a post's lines of one kind. */
+    async timeline(id: string, hva: string) {
+      return (await tidslinjeFor(db.sql, id)).filter((linje) => linje.hva === hva).map(({ tekst }) => tekst);
+    },
+
     drift: (inngrep: Inngrep, id: string) =>
       db.transaction((sql) => inngrep(sql, id as JournalpostId, { utfoertAv: 'Z990001' }, shared.clock)),
 
@@ -151,6 +163,7 @@ export function usePasses() {
       arbeidsfordeling: {},
       nedlagteEnheter: [],
       utenFarskap: [],
+      sluttet: [],
     });
     p.time.now = MONDAY;
     p.echoAs = p.nested;

@@ -78,14 +78,17 @@ async function meldTilSak(pass: Pass, oppdrag: BehSakOppdrag, uuid: string): Pro
     oppgavetype: ['BEH_SAK'],
     saksreferanse: [oppdrag.sak],
   });
-  const plan = await behSak(oppdrag, aapne, newContext(pass));
+  const context = newContext(pass);
+  const plan = await behSak(oppdrag, aapne, context);
   if ('mangler' in plan)
     throw new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
   if (await isPaused(pass)) return 'PAUSE';
 
   if (plan.opprett) {
     const { id } = (await oppgaver.opprett(plan.opprett, uuid)).oppgave;
-    await stored.addLinje(report({ hva: 'BEH_SAK', tekst: `BEH_SAK ${id} was created`, oppgaveId: id }));
+    const made = `BEH_SAK ${id} was created on ${plan.opprett.tildeltEnhetsnr}: ${plan.grunn ?? ''}`;
+    const tekst = [made, ...context.lookUps.merknader].join('. ');
+    await stored.addLinje(report({ hva: 'BEH_SAK', tekst, oppgaveId: id }));
   }
   for (const patch of plan.patcher) {
     const changed = await oppgaver.endre(patch);

@@ -41,13 +41,13 @@ export async function finnJournalpost(dependencies: Dependencies, oppgaveId: num
     }
     if (post || !erAapen(oppgave)) return 'FERDIG';
 
-    const { patch } = await endringUtenPost(oppgave, meldinger, newContext(dependencies));
+    const { patch, grunn } = await endringUtenPost(oppgave, meldinger, newContext(dependencies));
     if (!patch) return 'FERDIG';
     if (await isPaused(dependencies)) return 'PAUSE';
     const changed = await oppgaver.endre(patch);
     if (!changed) return 'CONFLICT';
     if (changed instanceof FinalFailure) throw changed;
-    reportPatch(patch);
+    reportPatch(patch, grunn);
     return 'FERDIG';
   }
 

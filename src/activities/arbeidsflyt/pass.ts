@@ -67,7 +67,8 @@ async function decide(pass: Pass, oppgaver: Oppgave[]): Promise<Plan> {
   const { stored, messages, outcome } = pass;
   const meldinger = messages.flatMap(({ melding }) => melding ?? []);
   const avviste = [...outcome.refusals.keys()];
-  const plan = await avstem({ post: stored.post, oppgaver, meldinger, avviste }, newContext(pass));
+  const context = newContext(pass);
+  const plan = await avstem({ post: stored.post, oppgaver, meldinger, avviste }, context);
 
   outcome.failures.splice(0, Infinity, ...plan.failures);
   const [failedKontroll] = plan.kontrollFailures;
@@ -76,7 +77,7 @@ async function decide(pass: Pass, oppgaver: Oppgave[]): Promise<Plan> {
     if (failedKontroll && (kind === 'kontroller' || kind === 'synkroniser'))
       outcome.own.set(message, failedKontroll);
   }
-  const merknad = plan.merknader.join('. ');
+  const merknad = [...context.lookUps.merknader, ...plan.merknader].join('. ');
   const linjer = merknad ? [...plan.linjer, { hva: 'MERKNAD', tekst: merknad }] : plan.linjer;
   await stored.save(plan.post, { linjer, jfr: oppgaver.filter(erAapenJfr) });
   return plan;

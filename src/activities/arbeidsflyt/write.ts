@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Plan } from '../../domain/arbeidsflyt/avstem';
-import { erAapenJfr, type NyOppgave, type Patch } from '../../domain/arbeidsflyt/oppgave';
+import { erAapenJfr, type Patch } from '../../domain/arbeidsflyt/oppgave';
+import type { NyJfr } from '../../domain/arbeidsflyt/opprettelse';
 import { begynnOpprettelse, fullfoerEndring, fullfoerOpprettelse } from '../../domain/arbeidsflyt/overganger';
 import type { Linje } from '../../domain/arbeidsflyt/post';
 import { Failure, FinalFailure } from '../../runtime/failure';
@@ -28,7 +29,7 @@ export async function write(pass: Pass, { opprett, endringer }: Plan): Promise<W
   const created = opprett ? await createJfr(pass, opprett) : 'FERDIG';
   if (created !== 'FERDIG') return created;
 
-  for (const { patch, rest } of endringer) {
+  for (const { patch, grunn, rest } of endringer) {
     if (await isPaused(pass)) return 'PAUSE';
     const changed = await oppgaver.endre(patch);
     if (!changed) return 'CONFLICT';
@@ -38,7 +39,7 @@ export async function write(pass: Pass, { opprett, endringer }: Plan): Promise<W
       if (patch.oppgavetype) return 'CONFLICT';
       continue;
     }
-    const linjer = [reportPatch(patch)];
+    const linjer = [reportPatch(patch, grunn)];
     await stored.save(fullfoerEndring(stored.post, changed, rest), {
       linjer,
       jfr: [changed].filter(erAapenJfr),
@@ -47,18 +48,18 @@ export async function write(pass: Pass, { opprett, endringer }: Plan): Promise<W
   return 'FERDIG';
 }
 
-async function createJfr(pass: Pass, opprett: NyOppgave): Promise<Written> {
+async function createJfr(pass: Pass, opprett: NyJfr): Promise<Written> {
   const { oppgaver, stored } = pass;
   const { opprettelse: uuid = randomUUID(), tapt } = stored.post;
   await stored.save(begynnOpprettelse(stored.post, uuid));
   if (await isPaused(pass)) return 'PAUSE';
-  const { oppgave, ny } = await oppgaver.opprett(opprett, uuid);
+  const { oppgave, ny } = await oppgaver.opprett(opprett.oppgave, uuid);
 
   // A uuid whose oppgave we already know as lost has done its work earlier.
   const erstatter = tapt && tapt.id !== oppgave.id ? `, in place of ${tapt.id}` : '';
   const linje = report({
     hva: erstatter ? 'GJENOPPRETTET' : 'OPPRETTET',
-    tekst: `JFR ${oppgave.id} ${ny ? 'was' : 'had been'} created on ${oppgave.tildeltEnhetsnr ?? 'no enhet'}${erstatter}`,
+    tekst: `JFR ${oppgave.id} ${ny ? 'was' : 'had been'} created on ${oppgave.tildeltEnhetsnr ?? 'no enhet'}${erstatter}${ny ? `: ${opprett.grunn}` : ''}`,
     oppgaveId: oppgave.id,
   });
   await stored.save(fullfoerOpprettelse(stored.post, oppgave, ny), {
@@ -76,20 +77,14 @@ export function report(linje: Linje): Linje {
 }
 
 /** Leaves out the person and the text, since it goes in the log. */
-export function reportPatch({
-  id,
-  status,
-  oppgavetype,
-  tildeltEnhetsnr,
-  tilordnetRessurs,
-  aktoerId,
-}: Patch): Linje {
+export function reportPatch(patch: Patch, grunn?: string): Linje {
+  const { id, status, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId, personident } = patch;
   const changes = [
     status && 'closed',
     oppgavetype && `made a ${oppgavetype}`,
-    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr}`,
+    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr} (${grunn ?? ''})`,
     tilordnetRessurs === '' && 'unassigned',
-    aktoerId && 'given its gjelder',
+    (aktoerId ?? personident) && 'given its gjelder',
   ].filter(Boolean);
   const tekst = `Oppgave ${id} was ${changes.join(', ') || 'given a note'}`;
   return report({ hva: status ? 'LUKKET' : 'ENDRET', tekst, oppgaveId: id });

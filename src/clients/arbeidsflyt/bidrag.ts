@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
 import type { LookUps } from '../../domain/arbeidsflyt/look-ups';
+import type { Gjelder } from '../../domain/arbeidsflyt/melding';
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { metrics } from '../../telemetry/metrics';
 import type { Http, Reply } from '../http';
 import { text } from './fields';
 
@@ -21,19 +23,35 @@ const journal = z.object({
         .optional(),
     ),
     journalforendeEnhet: text,
-    gjelderIdent: text,
+    gjelderAktor: z.object({ ident: text }).nullish(),
   }),
 });
+
+/** An orgnr is no gjelder. */
+function toGjelder(ident = ''): Gjelder | undefined {
+  if (erAktoerId(ident)) return { aktoerId: ident };
+  return erPersonIdent(ident) ? { fnr: ident } : undefined;
+}
 
 /** Statuses that tell of us or of load, and not of the person. */
 const OUTAGES = [401, 403, 408, 429];
 
+/** A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all. */
+function counted(service: string, reply: Reply): Reply {
+  metrics.bidragAnswers.inc(
+    { service, result: 'refused' },
+    Number(reply.status === 404 || reply.status === 403),
+  );
+  metrics.bidragAnswers.inc({ service, result: 'found' }, Number(reply.status < 300));
+  return reply;
+}
+
 /** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
-function memoised(http: Http): Http {
+function memoised(service: string, http: Http): Http {
   const replies = new Map<string, Promise<Reply>>();
   return (request) => {
     const key = JSON.stringify(request);
-    const reply = replies.get(key) ?? http(request);
+    const reply = replies.get(key) ?? http(request).then((answer) => counted(service, answer));
     replies.set(key, reply);
     return reply;
   };
@@ -43,24 +61,29 @@ function memoised(http: Http): Http {
 export function bidragClients(
   http: Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>,
 ): LookUps {
-  const [person, organisasjon] = [memoised(http.person), memoised(http.organisasjon)];
-  const [dokument, tilgang] = [memoised(http.dokument), memoised(http.tilgang)];
+  const person = memoised('BIDRAG_PERSON', http.person);
+  const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
+  const dokument = memoised('BIDRAG_DOKUMENT', http.dokument);
+  const tilgang = memoised('BIDRAG_TILGANGSKONTROLL', http.tilgang);
+  const merknader = new Set<string>();
+  function takenAs<Answer>(answer: Answer, service: string, { status }: Reply, meaning: string): Answer {
+    merknader.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
+    return answer;
+  }
+
   const bidrag: LookUps = {
+    merknader,
+
     async journalpost(id) {
       const reply = await dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
-      if (reply.status === 404) return null;
-      const {
-        status,
-        journalstatus,
-        fagomrade,
-        journalforendeEnhet,
-        gjelderIdent = '',
-      } = reply.read(journal).journalpost;
+      if (reply.status === 404) return takenAs(null, 'bidrag-dokument', reply, 'no such post');
+      const { status, journalstatus, fagomrade, journalforendeEnhet, gjelderAktor } =
+        reply.read(journal).journalpost;
       return {
         status: lesStatus(status) ?? lesStatus(journalstatus),
         tema: fagomrade,
         enhet: lesEnhet(journalforendeEnhet),
-        gjelder: erPersonIdent(gjelderIdent) ? { fnr: gjelderIdent } : undefined,
+        gjelder: toGjelder(gjelderAktor?.ident),
       };
     },
 
@@ -71,7 +94,8 @@ export function bidragClients(
         json: { ident },
       });
       // A JFR without gjelder is better than none.
-      if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status)) return null;
+      if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status))
+        return takenAs(null, 'bidrag-person', reply, 'no such person');
       const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
       return [found?.aktørId, found?.aktoerId].find((id) => id && erAktoerId(id)) ?? null;
     },
@@ -98,9 +122,11 @@ export function bidragClients(
     async enhetErAktiv(nummer) {
       try {
         const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
+        if ([403, 404].includes(reply.status))
+          return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
         return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
       } catch {
-        // The enhet is on the journalførende list, which is reason enough to trust it.
+        // Few enheter are nedlagt, and a JFR must not wait for this.
         return true;
       }
     },
@@ -111,7 +137,8 @@ export function bidragClients(
         path: '/v2/api/tilgang/tema',
         json: { tema, navIdent },
       });
-      return reply.status !== 403 && reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
+      if (reply.status === 403) return takenAs(false, 'bidrag-tilgangskontroll', reply, 'no access');
+      return reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
     },
   };
   return bidrag;

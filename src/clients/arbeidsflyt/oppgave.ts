@@ -19,6 +19,7 @@ const oppgave = z.object({
   journalpostId: text,
   aktoerId: text,
   orgnr: text,
+  mappeId: z.int().nullish(),
   saksreferanse: text,
   tilordnetRessurs: text,
   beskrivelse: text,

@@ -1,8 +1,8 @@
 import { endring, type Endring, lukking, type Situasjon } from './endring';
-import { attempt, type Context } from './look-ups';
-import type { Melding, OppgaveMelding } from './melding';
-import { erAapen, erAapenJfr, type NyOppgave, type Oppgave, type Patch } from './oppgave';
-import { IKKE_MOTTATT, opprettelse } from './opprettelse';
+import { aktoerIdFor, attempt, type Context } from './look-ups';
+import type { Gjelder, Melding, OppgaveMelding } from './melding';
+import { erAapen, erAapenJfr, type Oppgave, type Patch } from './oppgave';
+import { IKKE_MOTTATT, type NyJfr, opprettelse } from './opprettelse';
 import { fordel, fullfoerEndring, kontroller, mistJfr } from './overganger';
 import { erFerdig, erMottatt, kanFaaJfr, type Linje, type Post } from './post';
 
@@ -20,7 +20,7 @@ export interface Plan {
   /** The state to store before any write. */
   post: Post;
   /** Made before the patches. */
-  opprett?: NyOppgave;
+  opprett?: NyJfr;
   /** At most one for each oppgave. */
   endringer: (Endring & { patch: Patch })[];
   linjer: Linje[];
@@ -69,6 +69,8 @@ export async function avstem(bilde: Bilde, context: Context): Promise<Plan> {
       : await endring(situasjon, context, plan.failures, oppgave === blirJfr ? 'JFR' : undefined);
     if (patch) plan.endringer.push({ patch, ...decided });
     else plan.post = fullfoerEndring(plan.post, oppgave, decided.rest);
+    if (bestilt(bilde, 'synkroniser') && erAapenJfr(oppgave) && !overfloedig && !patch?.tildeltEnhetsnr)
+      plan.merknader.push(blirLiggende(situasjon));
   }
   return plan;
 }
@@ -86,6 +88,11 @@ const situasjonFor = (oppgave: Oppgave, post: Post, bilde: Bilde): Situasjon => 
   meldinger: meldingerOm(oppgave, bilde),
 });
 
+function blirLiggende({ oppgave, post, gjenstaar }: Situasjon): string {
+  const why = gjenstaar.flytt ? 'gives it no other' : 'has not changed, and a JFR moves only when it does';
+  return `JFR ${oppgave.id} stays on ${oppgave.tildeltEnhetsnr ?? 'no enhet'}: the post's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
+}
+
 /** The nightly check and `synkroniser` take the post's facts from bidrag-dokument. */
 async function kontrollerMotKilden(plan: Plan, bilde: Bilde, context: Context): Promise<void> {
   const { post } = plan;
@@ -95,9 +102,29 @@ async function kontrollerMotKilden(plan: Plan, bilde: Bilde, context: Context): 
   if (kilde === undefined) return;
 
   const { status, tema, enhet, gjelder } = kilde ?? {};
-  if (erFerdig({ status, tema })) plan.merknader.push(IKKE_MOTTATT);
-  const adopted = synkroniser && { enhet: post.enhet ?? enhet, gjelder: post.gjelder ?? gjelder };
-  plan.post = kontroller(post, { status, tema, ...adopted }, synkroniser);
+  if (erFerdig({ status, tema })) {
+    plan.merknader.push(IKKE_MOTTATT);
+    plan.post = kontroller(post, { status, tema }, false);
+    return;
+  }
+  // Only another person is news, so a caseworker's own correction of an oppgave stands. `synkroniser` insists.
+  const ny = await attempt(annenPerson(gjelder, post.gjelder, context), plan.kontrollFailures);
+  plan.post = kontroller(
+    post,
+    { status, tema, enhet, gjelder: ny ?? (synkroniser ? post.gjelder : undefined) },
+    synkroniser,
+  );
+}
+
+/** `ny`, unless it is nobody that NAV knows, or the person that `kjent` names in another way. */
+async function annenPerson(
+  ny: Gjelder | undefined,
+  kjent: Gjelder | undefined,
+  context: Context,
+): Promise<Gjelder | undefined> {
+  if (JSON.stringify(ny) === JSON.stringify(kjent)) return undefined;
+  const aktoerId = await aktoerIdFor(ny, context);
+  return aktoerId && aktoerId !== (await aktoerIdFor(kjent, context)) ? ny : undefined;
 }
 
 /** The newest JFR that has been closed, retyped or moved to another tema. */

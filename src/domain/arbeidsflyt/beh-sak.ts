@@ -1,12 +1,13 @@
 import { hvem, NL, overskrift } from './beskrivelse';
+import { vanligEnhet } from './enhet';
 import { lesId, nummerAv } from './journalpost-id';
 import type { Journalfoering, Sporing } from './melding';
 import { grunnfelter, type NyOppgave, type Oppgave, type Patch } from './oppgave';
 import { aktoerIdFor, type Context } from './look-ups';
 import type { Post } from './post';
 
-/** Oppgave takes no longer assignee. */
-const MAX_IDENT_LENGTH = 7;
+/** A caseworker, and not a system such as `bisys`. */
+const NAV_IDENT = /^[A-Z]\d{6}$/;
 
 export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   post: Post;
@@ -14,7 +15,7 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   sporing?: Sporing;
 }
 
-export type BehSakPlan = { mangler: string[] } | { opprett?: NyOppgave; patcher: Patch[] };
+export type BehSakPlan = { mangler: string[] } | { opprett?: NyOppgave; grunn?: string; patcher: Patch[] };
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
 export async function behSak(
@@ -48,17 +49,20 @@ export async function behSak(
     });
     return { patcher: unaware.map(noted) };
   }
-  const { brukerident } = sporing;
+  const ident = sporing.brukerident?.toUpperCase() ?? '';
+  const valg = (await context.lookUps.enhetErAktiv(enhet))
+    ? { enhet, grunn: 'the post was journalført there' }
+    : await vanligEnhet(post, context);
   const opprett: NyOppgave = {
     ...grunnfelter(now),
     oppgavetype: 'BEH_SAK',
     saksreferanse: sak,
     journalpostId: null,
     aktoerId: await aktoerIdFor(post.gjelder, context),
-    tildeltEnhetsnr: enhet,
-    opprettetAvEnhetsnr: enhet,
-    ...(brukerident && brukerident.length <= MAX_IDENT_LENGTH && { tilordnetRessurs: brukerident }),
+    tildeltEnhetsnr: valg.enhet,
+    opprettetAvEnhetsnr: valg.enhet,
+    ...(NAV_IDENT.test(ident) && { tilordnetRessurs: ident }),
     beskrivelse: entry('Behandle dokument'),
   };
-  return { opprett, patcher: [] };
+  return { opprett, grunn: valg.grunn, patcher: [] };
 }

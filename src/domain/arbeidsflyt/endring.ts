@@ -1,7 +1,7 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
 import { notat, type Notat, sistNotertTema } from './beskrivelse';
-import { enhetFor, FARSKAP, kanLiggePaa } from './enhet';
+import { enhetEtterPosten, FARSKAP, kanLiggePaa, type Valg, vanligEnhet } from './enhet';
 import { aktoerIdFor, attempt, type Context } from './look-ups';
 import type { OppgaveMelding } from './melding';
 import type { Oppgave, Patch } from './oppgave';
@@ -21,6 +21,7 @@ export interface Situasjon {
 interface Oenske {
   oppgavetype?: string;
   enhet?: string;
+  grunn?: string;
   tema?: Notat['tema'];
   utenTilgang?: true;
   aktoerId?: string;
@@ -29,6 +30,8 @@ interface Oenske {
 export interface Endring {
   /** Absent when the oppgave is as it should be. */
   patch?: Patch;
+  /** Why it is moved to that enhet. */
+  grunn?: string;
   /** The work that a failed look-up holds up. */
   rest?: Gjenstaar;
 }
@@ -37,27 +40,27 @@ type Regel = (situasjon: Situasjon, context: Context, hittil: Oenske) => Promise
 
 const erNy = ({ meldinger }: Situasjon): boolean => meldinger.some(({ opprettet }) => opprettet);
 
-async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<string | undefined> {
+async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<Valg | undefined> {
   const { oppgave, post, gjenstaar, meldinger } = situasjon;
   const { oppgavetype, tildeltEnhetsnr, aktoerId, journalpostId } = oppgave;
   if (post && erNy(situasjon) && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
     const { tema } = (await context.lookUps.journalpost(post.id)) ?? post;
-    if (tema === 'FAR') return FARSKAP;
+    if (tema === 'FAR') return { enhet: FARSKAP, grunn: 'it is the RETUR of a FAR post' };
   }
   const gjelder = aktoerId ? { aktoerId } : undefined;
   // It follows a change of the post's enhet, and only a change, so a caseworker's own transfer stands.
   if (post && gjenstaar.flytt && tildeltEnhetsnr !== post.enhet)
-    return enhetFor({ ...post, gjelder: post.gjelder ?? gjelder }, context);
+    return enhetEtterPosten({ ...post, gjelder: post.gjelder ?? gjelder }, context);
 
   const meldt = erNy(situasjon) || (meldinger.length > 0 && journalpostId !== undefined);
   if (meldt && ['JFR', 'VUR'].includes(oppgavetype) && !(await kanLiggePaa(tildeltEnhetsnr, context)))
-    return enhetFor({ tema: post?.tema, behandlingstema: post?.behandlingstema, gjelder }, context);
+    return vanligEnhet({ behandlingstema: post?.behandlingstema, gjelder }, context);
   return undefined;
 }
 
 const flytting: Regel = async (situasjon, context) => {
-  const enhet = await riktigEnhet(situasjon, context);
-  return enhet === situasjon.oppgave.tildeltEnhetsnr ? {} : { enhet };
+  const valg = await riktigEnhet(situasjon, context);
+  return valg && valg.enhet !== situasjon.oppgave.tildeltEnhetsnr ? valg : {};
 };
 
 /** The tema of a mottatt post, if this is its JFR. */
@@ -118,10 +121,11 @@ function changesFor({ oppgave, gjenstaar }: Situasjon, oenske: Oenske, now: Date
   );
   return {
     ...(oppgavetype && { oppgavetype }),
-    ...(enhet && { tildeltEnhetsnr: enhet }),
+    // A mappe belongs to one enhet.
+    ...(enhet && { tildeltEnhetsnr: enhet, ...(oppgave.mappeId && { mappeId: null }) }),
     ...(fratas && { tilordnetRessurs: '' }),
-    // A person and an organisation exclude each other.
-    ...(aktoerId && { aktoerId, ...(oppgave.orgnr && { orgnr: null }) }),
+    // An orgnr cannot be cleared, and only `personident` replaces it.
+    ...(aktoerId && (oppgave.orgnr ? { personident: aktoerId } : { aktoerId })),
     ...(entry && { beskrivelse: entry + (oppgave.beskrivelse ?? '') }),
   };
 }
@@ -146,7 +150,9 @@ export async function endring(
     else for (const key of work) rest = { ...rest, aktoer: gjenstaar.aktoer, [key]: gjenstaar[key] };
   }
   const changes = changesFor(situasjon, oenske, context.now);
-  return Object.keys(changes).length > 0 ? { patch: patchFor(situasjon, changes), rest } : { rest };
+  return Object.keys(changes).length > 0
+    ? { patch: patchFor(situasjon, changes), grunn: oenske.grunn, rest }
+    : { rest };
 }
 
 /** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */

@@ -6,6 +6,12 @@ export const FAGPOST = '2950';
 const UTLAND = '4865';
 const RESERVE = '4833';
 
+/** An enhet, and why it was chosen. */
+export interface Valg {
+  enhet: string;
+  grunn: string;
+}
+
 /** Undefined for anything but four digits. 2101 is an old number for 4865. */
 export function lesEnhet(text: string | undefined): string | undefined {
   if (text === '2101') return UTLAND;
@@ -21,13 +27,36 @@ export async function kanLiggePaa(enhet: string | undefined, context: Context): 
   return [FARSKAP, UTLAND, ...context.unntatteEnheter].includes(enhet) || erJournalfoerende(enhet, context);
 }
 
-export async function enhetFor(
-  { tema, enhet, gjelder, behandlingstema }: Fakta,
+/** Whether a JFR may be sent there. Oppgave refuses a nedlagt enhet, which those that the rules name never are. */
+export async function kanSendesTil(enhet: string, context: Context): Promise<boolean> {
+  if (!(await kanLiggePaa(enhet, context))) return false;
+  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || context.lookUps.enhetErAktiv(enhet);
+}
+
+/** The post's enhet if it does journalføring, or else that of the person. */
+export async function vanligEnhet(
+  { enhet, gjelder, behandlingstema }: Fakta,
   context: Context,
-): Promise<string> {
-  if (tema === 'FAR') return FARSKAP;
-  if (enhet && (await erJournalfoerende(enhet, context)) && (await context.lookUps.enhetErAktiv(enhet)))
-    return enhet;
+): Promise<Valg> {
+  const { lookUps } = context;
+  if (enhet && (await erJournalfoerende(enhet, context)) && (await lookUps.enhetErAktiv(enhet)))
+    return { enhet, grunn: "it is the post's enhet" };
   const aktoerId = await aktoerIdFor(gjelder, context);
-  return (aktoerId && (await context.lookUps.arbeidsfordeling(aktoerId, behandlingstema ?? null))) ?? RESERVE;
+  const fordelt = aktoerId && (await lookUps.arbeidsfordeling(aktoerId, behandlingstema ?? null));
+  const unusable = enhet ? `${enhet} does no journalføring, and ` : '';
+  if (fordelt) return { enhet: fordelt, grunn: `${unusable}arbeidsfordeling gives it for the gjelder` };
+  return {
+    enhet: RESERVE,
+    grunn: `${unusable}there is no ${aktoerId ? 'arbeidsfordeling' : 'gjelder'} to go by`,
+  };
+}
+
+export const enhetForFoersteJfr = async (post: Fakta, context: Context): Promise<Valg> =>
+  post.tema === 'FAR' ? { enhet: FARSKAP, grunn: 'the tema is FAR' } : vanligEnhet(post, context);
+
+/** An oppgave follows its post to any enhet where a JFR may lie. That is how fagpost gets an order to reskanne. */
+export async function enhetEtterPosten(post: Fakta, context: Context): Promise<Valg> {
+  const { enhet } = post;
+  if (enhet && (await kanSendesTil(enhet, context))) return { enhet, grunn: "it is the post's enhet" };
+  return enhetForFoersteJfr(post, context);
 }

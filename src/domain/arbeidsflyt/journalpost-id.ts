@@ -1,3 +1,5 @@
+import { erAktoerId, erPersonIdent } from '../ident';
+
 /** A journalpost's one name in this service: `BID-n` in Bidrag's own archive, `JOARK-n` in Joark. */
 export type JournalpostId = `${'BID' | 'JOARK'}-${string}`;
 
@@ -14,13 +16,17 @@ export function lesId(text: string): SkrevetId | null {
   return nummer ? { prefiks: prefiks as SkrevetId['prefiks'], nummer } : null;
 }
 
+/** Taken for a post, it would put a person's ident in a workflow id. */
+export const lignerIdent = ({ prefiks, nummer }: SkrevetId): boolean =>
+  !prefiks && (erPersonIdent(nummer) || erAktoerId(nummer));
+
 /** The posts that an id may mean. Joark comes first, since it is Joark's ids that oppgaver hold bare. */
 export function kandidater({ prefiks, nummer }: SkrevetId): JournalpostId[] {
   if (prefiks === 'BIF') return [];
   return prefiks ? [`${prefiks}-${nummer}`] : [`JOARK-${nummer}`, `BID-${nummer}`];
 }
 
-/** Null for a forsendelse. A bare number means a post that we know, and otherwise its range decides. */
+/** Null for a forsendelse or an ident. A bare number means a post that we know, and otherwise its range decides. */
 export function bestemId(
   id: SkrevetId,
   kjente: ReadonlySet<string>,
@@ -30,6 +36,7 @@ export function bestemId(
   if (id.prefiks) return candidates[0] ?? null;
   const known = candidates.find((candidate) => kjente.has(candidate));
   if (known) return known;
+  if (lignerIdent(id)) return null;
   const n = Number(id.nummer);
   if (fra === 'journalpost' && n >= 1e9 && n <= 1e10) return null;
   return n >= 18_900_000 && n <= 40_000_000 ? `BID-${id.nummer}` : `JOARK-${id.nummer}`;

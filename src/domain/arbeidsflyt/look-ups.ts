@@ -3,6 +3,8 @@ import type { Fakta, Gjelder } from './melding';
 
 /** What the rules may ask the Bidrag services. A question is sent once, however often it is asked. */
 export interface LookUps {
+  /** For the timeline: each 404 or 403 that has been taken for an answer. */
+  merknader: Set<string>;
   /** Null when bidrag-dokument has no such post. */
   journalpost(id: JournalpostId): Promise<Fakta | null>;
   aktoerId(fnr: string): Promise<string | null>;

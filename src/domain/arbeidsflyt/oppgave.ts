@@ -12,6 +12,7 @@ export interface Oppgave {
   journalpostId?: string;
   aktoerId?: string;
   orgnr?: string;
+  mappeId?: number | null;
   saksreferanse?: string;
   tilordnetRessurs?: string;
   beskrivelse?: string;
@@ -42,7 +43,8 @@ export interface Patch {
   tildeltEnhetsnr?: string;
   tilordnetRessurs?: '';
   aktoerId?: string;
-  orgnr?: null;
+  personident?: string;
+  mappeId?: null;
   beskrivelse?: string;
   endretAvEnhetsnr?: string;
 }

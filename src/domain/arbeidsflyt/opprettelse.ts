@@ -1,6 +1,6 @@
 // The rules for a post that has no open JFR.
 
-import { enhetFor, FAGPOST, kanLiggePaa } from './enhet';
+import { enhetEtterPosten, enhetForFoersteJfr, FAGPOST, kanSendesTil, type Valg } from './enhet';
 import { iOppgave } from './journalpost-id';
 import { aktoerIdFor, type Context } from './look-ups';
 import { grunnfelter, type NyOppgave } from './oppgave';
@@ -12,22 +12,32 @@ const BESKRIVELSE =
   'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
 export const IKKE_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
 
-export interface Opprettelse {
+export interface NyJfr {
+  oppgave: NyOppgave;
+  /** Why it goes to that enhet. */
+  grunn: string;
+}
+
+interface Opprettelse {
   post: Post;
-  opprett?: NyOppgave;
+  opprett?: NyJfr;
   /** Why the post gets no JFR, though one might expect it to. */
   merknad?: string;
 }
 
-async function nyJfr(post: Post, context: Context): Promise<NyOppgave> {
+async function enhetFor(post: Post, context: Context): Promise<Valg> {
+  const { tapt } = post;
+  if (tapt?.enhet && (await kanSendesTil(tapt.enhet, context)))
+    return { enhet: tapt.enhet, grunn: 'the lost JFR lay there' };
+  // A post that was transferred before its JFR could be made gets it where it would have followed.
+  return tapt || post.overfoert ? enhetEtterPosten(post, context) : enhetForFoersteJfr(post, context);
+}
+
+async function nyJfr(post: Post, context: Context): Promise<NyJfr> {
   const { tapt } = post;
   const aktoerId = (await aktoerIdFor(post.gjelder, context)) ?? tapt?.aktoerId ?? null;
-  const oldEnhet = post.enhet === undefined && post.tema !== 'FAR' ? tapt?.enhet : undefined;
-  const enhet =
-    oldEnhet && (await kanLiggePaa(oldEnhet, context))
-      ? oldEnhet
-      : await enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined }, context);
-  return {
+  const { enhet, grunn } = await enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined }, context);
+  const oppgave: NyOppgave = {
     ...grunnfelter(context.now),
     ...(tapt?.frist && { fristFerdigstillelse: tapt.frist }),
     oppgavetype: 'JFR',
@@ -37,6 +47,7 @@ async function nyJfr(post: Post, context: Context): Promise<NyOppgave> {
     opprettetAvEnhetsnr: MASKINELL_ENHET,
     beskrivelse: BESKRIVELSE,
   };
+  return { oppgave, grunn };
 }
 
 export async function opprettelse(post: Post, context: Context): Promise<Opprettelse> {
@@ -51,7 +62,7 @@ export async function opprettelse(post: Post, context: Context): Promise<Opprett
     return { post: avstaaFraJfr(next), merknad: IKKE_MOTTATT };
   }
   if (tapt?.lukket && tapt.enhet === FAGPOST)
-    return { post: stopp(post), merknad: `Stopped, since fagpost closed oppgave ${tapt.id}` };
+    return { post: stopp(post, 'fagpost'), merknad: `Stopped, since fagpost closed oppgave ${tapt.id}` };
   if (!gjenstaar.mottatt && !erMottatt(kilde))
     return {
       post,

@@ -1,5 +1,6 @@
 // Every way in which a post's state changes. docs/arbeidsflyt.md has them as a table.
 
+import { FAGPOST } from './enhet';
 import { erNyere, erSamme, type Fakta, type JournalpostMelding, type Stempel } from './melding';
 import { erAapen, erAapenJfr, erLukket, type Oppgave } from './oppgave';
 import { erBidrag, erFerdig, erMottatt, type Gjenstaar, kanFaaJfr, type Post } from './post';
@@ -13,15 +14,26 @@ const pick = (fakta: Fakta, fields: (keyof Fakta)[]): Fakta =>
 const differs = (a: Fakta, b: Fakta, field: keyof Fakta): boolean =>
   JSON.stringify(a[field]) !== JSON.stringify(b[field]);
 
+/** The post's enhet has changed. The first one seen counts too, so that a cut-over misses no transfer. */
+function overfoer(post: Post, enhet: string): Post {
+  const tilbakeFraFagpost = post.stoppet && post.stoppetAvFagpost && enhet !== FAGPOST;
+  return {
+    ...post,
+    ...(tilbakeFraFagpost && { stoppet: false, sporet: erMottatt(post) }),
+    overfoert: erMottatt(post),
+    gjenstaar: { ...post.gjenstaar, flytt: true },
+    tapt: post.tapt && { ...post.tapt, enhet: post.tapt.enhet === enhet ? enhet : undefined },
+  };
+}
+
 /** Takes in new facts, and notes the work that they call for. `bekreftet` when somebody expressly says mottatt. */
 function medFakta(post: Post, fakta: Fakta, bekreftet: boolean): Post {
-  const next = { ...post, ...fakta, gjenstaar: { ...post.gjenstaar } };
-  // The first enhet seen counts as a change, so that a cut-over misses none.
-  if (next.enhet !== post.enhet) next.gjenstaar.flytt = true;
+  const moved = fakta.enhet && fakta.enhet !== post.enhet ? overfoer(post, fakta.enhet) : post;
+  const next = { ...moved, ...fakta, gjenstaar: { ...moved.gjenstaar } };
   if (fakta.gjelder) next.gjenstaar.gjelder = true;
   if (next.tema !== post.tema && erBidrag(post.tema)) next.gjenstaar.forrigeTema ??= post.tema;
 
-  if (erFerdig(next)) return { ...next, sporet: false, stoppet: false };
+  if (erFerdig(next)) return { ...next, sporet: false, stoppet: false, overfoert: false };
   if (erMottatt(next) && (bekreftet || !erMottatt(post))) {
     next.sporet = !next.stoppet;
     next.gjenstaar.mottatt = true;
@@ -56,18 +68,29 @@ export function kontroller(post: Post, kilde: Fakta, bekreftet: boolean): Post {
     const known = stempler[field];
     if (known) stempler[field] = { ...known, offset: Math.floor(known.offset) + 0.5 };
   }
-  const enhet = post.enhet ?? kilde.enhet;
-  return medFakta({ ...post, enhet, stempler }, pick(kilde, fields), bekreftet);
+  // Of a post that no event has told of, the first enhet is no sign of a transfer.
+  const enhet = post.enhet ?? (post.stempler.status ? undefined : kilde.enhet);
+  const news = { ...pick(kilde, fields), ...(kilde.gjelder && { gjelder: kilde.gjelder }) };
+  return medFakta({ ...post, enhet, stempler }, news, bekreftet);
 }
 
-export const stopp = (post: Post): Post => ({ ...post, sporet: false, stoppet: true, tapt: undefined });
+export const stopp = (post: Post, av: 'drift' | 'fagpost'): Post => ({
+  ...post,
+  sporet: false,
+  stoppet: true,
+  stoppetAvFagpost: av === 'fagpost',
+  tapt: undefined,
+});
 
 /** Drift lifts a stop. The pass that follows takes up tracking. */
 export const opphevStopp = (post: Post): Post => ({ ...post, stoppet: false });
 
 /** A JFR is no longer open. It is remembered until the post has another. */
 export function mistJfr(post: Post, jfr: Oppgave): Post {
-  const { id, tildeltEnhetsnr: enhet, fristFerdigstillelse: frist, aktoerId } = jfr;
+  const { id, tildeltEnhetsnr, fristFerdigstillelse: frist, aktoerId } = jfr;
+  const skulleFlyttes =
+    (post.gjenstaar.flytt ?? post.gjenstaarFor[id]?.flytt) && tildeltEnhetsnr !== post.enhet;
+  const enhet = skulleFlyttes ? undefined : tildeltEnhetsnr;
   return { ...post, tapt: { id, lukket: erLukket(jfr), enhet, frist, aktoerId } };
 }
 

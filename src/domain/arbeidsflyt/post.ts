@@ -19,6 +19,7 @@ export interface Gjenstaar {
 export interface TaptJfr {
   id: number;
   lukket: boolean;
+  /** Where it lay, unless the post has moved since. */
   enhet?: string;
   frist?: Dato;
   aktoerId?: string;
@@ -33,6 +34,10 @@ export interface Post extends Fakta {
   sporet: boolean;
   /** Drift or fagpost has said that it is to have no JFR. */
   stoppet: boolean;
+  /** The stop is fagpost's, so a transfer of the post lifts it. */
+  stoppetAvFagpost?: boolean;
+  /** Its enhet has changed while it was mottatt. */
+  overfoert?: boolean;
   /** Work that is not yet handed out to the post's oppgaver, and work that is, by oppgave id. */
   gjenstaar: Gjenstaar;
   gjenstaarFor: Partial<Record<number, Gjenstaar>>;

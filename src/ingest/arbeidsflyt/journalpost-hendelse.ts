@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import { lesId, type SkrevetId } from '../../domain/arbeidsflyt/journalpost-id';
+import { lesId, lignerIdent, type SkrevetId } from '../../domain/arbeidsflyt/journalpost-id';
 import type { Gjelder, JournalpostMelding, Sporing } from '../../domain/arbeidsflyt/melding';
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import type { Dato } from '../../domain/dato';
@@ -74,6 +74,7 @@ export function readJournalpostHendelse(json: unknown): { id: SkrevetId; melding
     const fault = event.journalpostId ? 'is not BID-n, JOARK-n, BIF-n or a number' : 'is missing';
     throw new FinalFailure('INVALID_FIELD', `journalpostId ${fault}`);
   }
+  if (lignerIdent(id)) throw new FinalFailure('INVALID_FIELD', "journalpostId looks like a person's ident");
   const status = lesStatus(event.status) ?? lesStatus(event.journalstatus);
   if (!status && event.status && event.status !== 'UKJENT')
     throw new FinalFailure('INVALID_FIELD', 'status is not a known one');

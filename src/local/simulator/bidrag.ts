@@ -5,7 +5,8 @@ export interface SimJournalpost {
   status?: string;
   fagomrade?: string;
   journalforendeEnhet?: string;
-  gjelderIdent?: string;
+  /** A fødselsnummer, an aktørId or an orgnr. */
+  gjelderAktor?: { ident: string };
 }
 
 export interface BidragState {
@@ -18,6 +19,8 @@ export interface BidragState {
   nedlagteEnheter: string[];
   /** NAVidents that may not see tema FAR. */
   utenFarskap: string[];
+  /** NAVidents that Entra ID no longer knows. */
+  sluttet?: string[];
 }
 
 const JOURNALFOERENDE = ['2103', '4806', '4812', '4817', '4833', '4865'];
@@ -64,7 +67,10 @@ export function simulateBidrag(state: BidragState, catchUp: () => Promise<void>)
       await catchUp();
       const journalpost = state.journalposter[journalpostId];
       if (journalpost)
-        response.json({ journalpost: { journalpostId, ...journalpost }, sakstilknytninger: [] });
+        response.json({
+          journalpost: { journalpostId, gjelderIdent: null, ...journalpost },
+          sakstilknytninger: [],
+        });
       else response.sendStatus(404);
     }),
 
@@ -72,7 +78,9 @@ export function simulateBidrag(state: BidragState, catchUp: () => Promise<void>)
       const { tema, navIdent } = z
         .strictObject({ tema: z.enum(['BID', 'FAR']), navIdent: z.string() })
         .parse(body);
-      response.json({ harTilgang: tema === 'BID' || !state.utenFarskap.includes(navIdent), detaljer: [] });
+      if (state.sluttet?.includes(navIdent)) response.sendStatus(500);
+      else
+        response.json({ harTilgang: tema === 'BID' || !state.utenFarskap.includes(navIdent), detaljer: [] });
     }),
   };
 }

@@ -69,6 +69,8 @@ export function learn(
     post.status = melding.fakta.status ?? post.status;
     post.fagomrade = melding.fakta.tema ?? post.fagomrade ?? 'BID';
     post.journalforendeEnhet = melding.fakta.enhet ?? post.journalforendeEnhet;
+    const { gjelder } = melding.fakta;
+    if (gjelder) post.gjelderAktor = { ident: 'fnr' in gjelder ? gjelder.fnr : gjelder.aktoerId };
   } catch {
     // A message that cannot be read claims nothing.
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
 import { erLukket, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
+import type { BidragState } from './bidrag';
 
 export type SimOppgave = Oppgave & Record<string, unknown>;
 
@@ -22,7 +23,9 @@ const editable = {
   tildeltEnhetsnr: enhet.nullish(),
   journalpostId: z.string().max(40).nullish(),
   aktoerId: z.string().length(13).nullish(),
+  personident: z.string().min(11).max(13).nullish(),
   orgnr: z.string().length(9).nullish(),
+  mappeId: z.int().nullish(),
   saksreferanse: z.string().nullish(),
   tilordnetRessurs: z.string().max(7).nullish(),
   beskrivelse: z.string().nullish(),
@@ -36,6 +39,10 @@ const change = z
   .strictObject({
     ...editable,
     id: z.int(),
+    // These can be replaced, and never cleared.
+    aktoerId: z.string().length(13),
+    personident: z.string().min(11).max(13),
+    orgnr: z.string().length(9),
     status: z.enum(['OPPRETTET', 'AAPNET', 'UNDER_BEHANDLING', 'FERDIGSTILT', 'FEILREGISTRERT']),
     endretAvEnhetsnr: enhet,
   })
@@ -57,6 +64,15 @@ const search = z.strictObject({
 
 const withoutBlanks = (fields: object): SimOppgave =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => (value ?? '') !== '')) as SimOppgave;
+
+/** A `personident` is stored as the person's aktørId, and replaces an orgnr. */
+function withPerson<Fields extends { personident?: string | null }>({
+  personident,
+  ...fields
+}: Fields): object {
+  if (!personident) return fields;
+  return { ...fields, aktoerId: personident.padStart(13, '9'), orgnr: null };
+}
 
 /** Oppgave's store. `echo` is told of every write, as Kafka is. */
 export class Oppgaver {
@@ -96,9 +112,10 @@ export class Oppgaver {
   }
 
   /** The REST API. `catchUp` is awaited before an oppgave is declared unknown. */
-  router(catchUp: () => Promise<void>): Router {
+  router(catchUp: () => Promise<void>, bidrag: Pick<BidragState, 'nedlagteEnheter'>): Router {
     const refuse = (response: Response, status: number, feilmelding: string, more = {}): void =>
       void response.status(status).json({ uuid: randomUUID(), feilmelding, ...more });
+    const erNedlagt = (nummer?: string | null): boolean => bidrag.nedlagteEnheter.includes(nummer ?? '');
 
     return express
       .Router()
@@ -128,18 +145,23 @@ export class Oppgaver {
         if (oppgaveId) refuse(response, 409, 'Oppgaven er allerede opprettet', { oppgaveId });
         else if (fields.tema === 'FAR' && fields.oppgavetype === 'JFR')
           refuse(response, 400, 'Ugyldig oppgavetype for tema');
-        else response.status(201).json(await this.create(withoutBlanks(fields)));
+        else if (erNedlagt(fields.tildeltEnhetsnr)) refuse(response, 400, 'Enheten er nedlagt');
+        else response.status(201).json(await this.create(withoutBlanks(withPerson(fields))));
       })
       .patch('/:id', async ({ params, body }, response) => {
         const fields = change.parse(body);
         const oppgave = this.get(+params.id);
-        const after = { ...oppgave, ...fields };
+        const after = { ...oppgave, ...withPerson(fields) };
+        const moved = after.tildeltEnhetsnr !== oppgave?.tildeltEnhetsnr;
         if (!oppgave) refuse(response, 404, 'Fant ikke oppgaven');
         else if (erLukket(oppgave)) refuse(response, 400, 'Oppgaven er lukket');
         else if (oppgave.versjon !== fields.versjon) refuse(response, 409, 'Versjonskonflikt');
         else if (after.aktoerId && after.orgnr)
           refuse(response, 400, `Både ${after.aktoerId} og ${after.orgnr}`);
-        else response.json(await this.change(oppgave.id, fields));
+        else if (fields.personident && fields.orgnr) refuse(response, 400, 'Både personident og orgnr');
+        else if (moved && erNedlagt(after.tildeltEnhetsnr)) refuse(response, 400, 'Enheten er nedlagt');
+        else if (moved && after.mappeId) refuse(response, 400, 'Mappen tilhører en annen enhet');
+        else response.json(await this.change(oppgave.id, withPerson(fields)));
       });
   }
 }

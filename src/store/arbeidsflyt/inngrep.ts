@@ -19,7 +19,7 @@ export type Inngrep = (
 export const stoppPost: Inngrep = async (sql, id, av, clock) => {
   const stored = await StoredPost.lock(sql, id, clock);
   if (erFerdig(stored.post)) return null;
-  await stored.save(stopp(stored.post), {
+  await stored.save(stopp(stored.post, 'drift'), {
     linjer: [{ hva: 'STOPP', tekst: 'Drift stopped tracking it', ...av }],
   });
   return stored.post;

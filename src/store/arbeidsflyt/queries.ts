@@ -26,10 +26,13 @@ export interface Filter {
   sporet?: boolean;
   feiler?: boolean;
   doble?: boolean;
+  utenJfr?: boolean;
 }
 
 const SPORET = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
 const DOBLE = 'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
+const UTEN_JFR = `SELECT journalpost_id FROM journalpost j
+  WHERE NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = j.journalpost_id)`;
 const FAILED = `FROM (
   SELECT mottaker, siste_feil, id, true AS waiting FROM innboks WHERE status <> 'FERDIG' AND siste_feil IS NOT NULL
   UNION ALL SELECT message_key, aarsak, id, false FROM dead_letter_kafka WHERE message_key IS NOT NULL) failed`;
@@ -39,14 +42,15 @@ const MATCHES = `($1::text IS NULL OR journalpost_id = $1)
     UNION SELECT journalpost_id FROM journalpost_tidslinje WHERE oppgave_id = $2)))
   AND ($3::boolean IS NULL OR (${SPORET}) = $3)
   AND ($4::boolean IS NULL OR (journalpost_id IN (SELECT mottaker ${FAILED})) = $4)
-  AND ($5::boolean IS NULL OR (journalpost_id IN (${DOBLE})) = $5)`;
+  AND ($5::boolean IS NULL OR (journalpost_id IN (${DOBLE})) = $5)
+  AND ($6::boolean IS NULL OR (journalpost_id IN (${UTEN_JFR})) = $6)`;
 
 export async function listPoster(
   sql: Sql,
-  { id, oppgaveId, sporet, feiler, doble }: Filter,
+  { id, oppgaveId, sporet, feiler, doble, utenJfr }: Filter,
   { after = '', limit }: { after?: string; limit: number },
 ): Promise<Page<Summary>> {
-  const values = [id, oppgaveId, sporet, feiler, doble];
+  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr];
   const items = await sql<Summary>(
     `SELECT journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
        tilstand->>'enhet' AS enhet, ${SPORET} AS sporet, tilstand->'stoppet' AS stoppet,
@@ -57,7 +61,7 @@ export async function listPoster(
          FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver,
        (SELECT siste_feil ${FAILED} WHERE mottaker = t.journalpost_id
          ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
-     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $6 ORDER BY journalpost_id LIMIT $7`,
+     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $7 ORDER BY journalpost_id LIMIT $8`,
     [...values, after, limit],
   );
   const counted = await sql<{ count: number }>(
@@ -83,8 +87,10 @@ export const tidslinjeFor = (sql: Sql, id: string): Promise<StoredLinje[]> =>
     [id],
   );
 
-export async function countDoble(sql: Sql): Promise<number> {
-  return only(await sql<{ count: number }>(`SELECT count(*) FROM (${DOBLE}) posts`)).count;
+/** The posts that do not have the one open JFR that they are promised. */
+export async function countBrokenPromises(sql: Sql): Promise<{ doble: number; utenJfr: number }> {
+  const query = `SELECT (SELECT count(*) FROM (${DOBLE}) posts) AS doble, count(*) AS "utenJfr" FROM (${UTEN_JFR}) posts`;
+  return only(await sql(query));
 }
 
 /** Tracked posts under MOTTATT, and those that drift or fagpost has stopped under STOPPET. */

@@ -4,7 +4,14 @@ import { purgeInbox } from '../../../src/store/arbeidsflyt/inbox';
 import { stoppPost } from '../../../src/store/arbeidsflyt/inngrep';
 import { purgePoster } from '../../../src/store/arbeidsflyt/poster';
 import { DAY, MONDAY } from '../../support/hendelse';
-import { AKTOER, journalpostEvent, openJfr, oppgaverOf } from '../../support/journalposter';
+import {
+  AKTOER,
+  behSaker,
+  journalfoering,
+  journalpostEvent,
+  openJfr,
+  oppgaverOf,
+} from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
 import { callsTo } from '../../support/personhendelser';
 import { until } from '../../support/until';
@@ -17,19 +24,6 @@ const JOURNALFOERT = { status: 'JOURNALFØRT' };
 const letters = () =>
   p.sql('SELECT message_key, aarsak, retry, retry_count FROM dead_letter_kafka ORDER BY id');
 const event = (fields = {}) => p.record('journalpost', journalpostEvent(p.sim, id, fields));
-const journalfoering = (sakstilknytninger: string[]) => ({
-  ...JOURNALFOERT,
-  hendelseType: 'JOURNALFORING',
-  tittel: 'Søknad',
-  dokumentDato: '2026-02-27',
-  sakstilknytninger,
-});
-const behSaker = (sak: string) => p.sim.oppgaver.all().filter(({ saksreferanse }) => saksreferanse === sak);
-async function replayAll() {
-  for (const letter of await p.sql('SELECT id FROM dead_letter_kafka ORDER BY id'))
-    await p.source.replay(letter.id);
-  await p.settle();
-}
 async function failing(fields = {}, fault = {}) {
   p.sim.faults.set('oppgave', { status: 500, ...fault });
   await p.send(id, fields);
@@ -42,7 +36,7 @@ describe('dead letters', () => {
     expect(await letters()).toEqual([
       { message_key: id, aarsak: 'OPPGAVE_HTTP_500', retry: true, retry_count: 0 },
     ]);
-    await replayAll();
+    await p.replayAll();
     expect([await letters(), openJfr(p.sim, id).length]).toEqual([[], 1]);
   });
 
@@ -94,7 +88,7 @@ describe('dead letters', () => {
     p.sim.faults.set('oppgave', { status: 400, only: 'POST' });
     await p.receive(event());
     expect(await p.activities.avstemJournalpost(id)).toBe('PARKERT');
-    await replayAll();
+    await p.replayAll();
     await p.activities.gjenopplivAvbrudd();
     expect(await letters()).toEqual([
       { message_key: id, aarsak: 'OPPGAVE_HTTP_400: it refused a new JFR', retry: false, retry_count: 1 },
@@ -115,7 +109,7 @@ describe('dead letters', () => {
       aarsak: `OPPGAVE_HTTP_400: it refused a change to oppgave ${stubborn.id}`,
       retry: false,
     });
-    await replayAll();
+    await p.replayAll();
     expect([await letters(), p.sim.oppgaver.get(stubborn.id)!.tildeltEnhetsnr]).toEqual([[], '4833']);
   });
 
@@ -132,7 +126,7 @@ describe('dead letters', () => {
     await p.settle();
     expect(openJfr(p.sim, id)).toMatchObject([{ tildeltEnhetsnr: '2950' }]);
     await p.send(id, journalfoering([id]));
-    expect([openJfr(p.sim, id), behSaker(id).length, (await letters()).length]).toEqual([[], 1, 1]);
+    expect([openJfr(p.sim, id), behSaker(p.sim, id).length, (await letters()).length]).toEqual([[], 1, 1]);
 
     await p.sql('DELETE FROM dead_letter_kafka');
     p.writes();
@@ -143,16 +137,18 @@ describe('dead letters', () => {
   test('a sak that is refused does not keep the others from being told', async () => {
     p.sim.faults.set('oppgave', { status: 400, only: 'POST', times: 1 });
     await p.send(id, journalfoering([`a${id}`, `b${id}`]));
-    expect([behSaker(`a${id}`).length, behSaker(`b${id}`).length, (await letters()).length]).toEqual([
-      0, 1, 1,
-    ]);
+    expect([
+      behSaker(p.sim, `a${id}`).length,
+      behSaker(p.sim, `b${id}`).length,
+      (await letters()).length,
+    ]).toEqual([0, 1, 1]);
   });
 
   test('a BEH_SAK whose reply is lost is not made again', async () => {
     p.sim.faults.set('oppgave', { cut: 'after', only: 'POST', times: 1 });
     await p.send(id, journalfoering([id]));
-    await replayAll();
-    expect([behSaker(id).length, await letters()]).toEqual([1, []]);
+    await p.replayAll();
+    expect([behSaker(p.sim, id).length, await letters()]).toEqual([1, []]);
   });
 
   test('a synkroniser that fails is a dead letter too, and its replay does the work', async () => {
@@ -160,7 +156,7 @@ describe('dead letters', () => {
     p.sim.faults.set('bidrag-dokument', { status: 503, times: 1 });
     await p.order(id, 'synkroniser');
     expect(await letters()).toMatchObject([{ message_key: id, retry: true }]);
-    await replayAll();
+    await p.replayAll();
     expect([openJfr(p.sim, id).length, await letters()]).toEqual([1, []]);
   });
 

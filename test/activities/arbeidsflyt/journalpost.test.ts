@@ -1,5 +1,5 @@
 import { oslo } from '../../support/hendelse';
-import { AKTOER, journalpostEvent, openJfr, SPORING } from '../../support/journalposter';
+import { AKTOER, journalfoering, journalpostEvent, openJfr, SPORING } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
 import { callsTo } from '../../support/personhendelser';
 
@@ -274,7 +274,7 @@ describe('keeping in step', () => {
         endretAvEnhetsnr: '4833',
         beskrivelse: `${HEADER}· Oppgave overført fra enhet 4833 til 4806\r\n\r\n· Saksbehandler endret fra Z990002 til ikke valgt\r\n\r\nGammel tekst`,
       },
-      { id: retur.id, versjon: 1, aktoerId: OTHER, orgnr: null, endretAvEnhetsnr: '4833' },
+      { id: retur.id, versjon: 1, personident: OTHER, endretAvEnhetsnr: '4833' },
     ]);
   });
 
@@ -294,7 +294,7 @@ describe('keeping in step', () => {
     expect(p.writes()).toMatchObject([{ tildeltEnhetsnr: '4833' }]);
   });
 
-  test('enhet and tema that change together give one patch, and FAR goes to 4860', async () => {
+  test('enhet and tema that change together give one patch, and FAR goes to 4860 if the enhet is of no use', async () => {
     await tracked({ enhet: '4444' });
     await p.send(id, { tema: 'FAR', enhet: '1234' });
     expect(p.writes()).toMatchObject([
@@ -374,14 +374,6 @@ describe('keeping in step', () => {
 });
 
 describe('BEH_SAK', () => {
-  const journalfoering = (saker: string[], fields = {}) => ({
-    status: 'JOURNALFØRT',
-    hendelseType: 'JOURNALFORING',
-    tittel: 'Søknad',
-    dokumentDato: '2026-02-27',
-    sakstilknytninger: saker,
-    ...fields,
-  });
   const behSak = (saksreferanse: string, beskrivelse: string) =>
     p.sim.oppgaver.put({ oppgavetype: 'BEH_SAK', saksreferanse, beskrivelse });
   const attached = () => `(Søknad) mottatt 27.02.2026\r\n· Dokumenter vedlagt: ${id}\r\n\r\n`;

@@ -57,21 +57,29 @@ describe.each(['nested', 'flat'] as const)('on the %s topic', (shape) => {
       ['retyped', { oppgavetype: 'BEH_SAK' }],
       ['moved to another tema', { tema: 'BAR' }],
       ['given to another journalpost', { journalpostId: '599999999' }],
-    ])("by being %s is made again from the post's state", async (_, fields) => {
-      const jfr = await tracked();
-      await changed(jfr, {
-        ...fields,
-        tildeltEnhetsnr: '4812',
-        aktoerId: '9910859050064',
-        tilordnetRessurs: 'Z990002',
-      });
-      expect(p.writes()).toMatchObject([
-        { oppgavetype: 'JFR', journalpostId: id, aktoerId: AKTOER, tildeltEnhetsnr: '4833' },
-      ]);
-      expect(await oppgaveRows()).toEqual([
-        { oppgave_id: openJfr(p.sim, id)[0].id, oppgavetype: 'JFR', status: 'OPPRETTET' },
-      ]);
-    });
+    ])(
+      "by being %s is made again from the post's state, where it lay if it is still the post's",
+      async (_, fields) => {
+        const jfr = await tracked();
+        await changed(jfr, {
+          ...fields,
+          tildeltEnhetsnr: '4812',
+          aktoerId: '9910859050064',
+          tilordnetRessurs: 'Z990002',
+        });
+        expect(p.writes()).toMatchObject([
+          {
+            oppgavetype: 'JFR',
+            journalpostId: id,
+            aktoerId: AKTOER,
+            tildeltEnhetsnr: 'journalpostId' in fields ? '4833' : '4812',
+          },
+        ]);
+        expect(await oppgaveRows()).toEqual([
+          { oppgave_id: openJfr(p.sim, id)[0].id, oppgavetype: 'JFR', status: 'OPPRETTET' },
+        ]);
+      },
+    );
 
     test('without a frist gets the next virkedag, and an open BEH_SAK does not stand in for it', async () => {
       p.sim.oppgaver.put({
