@@ -138,7 +138,7 @@ export async function startSimulator({
     '/oppgave/api/v1/oppgaver',
     faults.gate('oppgave'),
     entra.guard('oppgave'),
-    oppgaver.router(catchUp),
+    oppgaver.router(catchUp, state.bidrag),
   );
   for (const [name, router] of Object.entries(simulateBidrag(state.bidrag, catchUp))) {
     app.use(`/${name}`, faults.gate(name), entra.guard(name), router);
