@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { erAapenJfr } from '../../../src/domain/arbeidsflyt/oppgave';
+import { erAapenJfr, erLukket } from '../../../src/domain/arbeidsflyt/oppgave';
 import type { KafkaRecord } from '../../../src/kafka/types';
+import { stoppPost, synkroniserPost } from '../../../src/store/arbeidsflyt/inngrep';
 import { journalpostEvent, openJfr } from '../../support/journalposter';
 import { usePasses } from '../../support/passes';
 import { seeded } from '../../support/property';
@@ -11,7 +12,7 @@ const post = fc.nat(1);
 const event = fc.record({
   status: fc.constantFrom('MOTTATT', 'MOTTATT', 'MOTTATT', 'JOURNALFØRT', undefined),
   tema: fc.constantFrom('BID', 'BID', 'FAR', 'BAR', undefined),
-  enhet: fc.constantFrom('4806', '4812', '9999', undefined),
+  enhet: fc.constantFrom('4806', '4812', '2950', '9999', undefined),
   aktorId: fc.constantFrom('9915812650189', '9910859050064', undefined),
 });
 const caseworker = fc.constantFrom<object>(
@@ -21,6 +22,9 @@ const caseworker = fc.constantFrom<object>(
   { tema: 'BAR' },
   { tildeltEnhetsnr: '9999' },
   { tilordnetRessurs: 'Z990002' },
+  { mappeId: 100 },
+  { mappeId: 200, tildeltEnhetsnr: '2103' },
+  { status: 'FERDIGSTILT', tildeltEnhetsnr: '2950' },
 );
 const fault = fc.constantFrom(
   undefined,
@@ -28,13 +32,17 @@ const fault = fc.constantFrom(
   { cut: 'after', only: 'POST|PATCH' } as const,
   { cut: 'before', only: 'POST|PATCH' } as const,
   { status: 409, only: 'PATCH' },
+  { status: 400, only: 'POST|PATCH' },
+  { status: 400, only: 'POST' },
+  { status: 400, only: 'PATCH' },
   { status: 503 },
 );
 const step = fc.oneof(
   { weight: 3, arbitrary: fc.record({ do: fc.constant('event'), post, event }) },
   { weight: 2, arbitrary: fc.record({ do: fc.constant('caseworker'), post, caseworker }) },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('drift'), post, stopp: fc.boolean() }) },
   {
-    weight: 4,
+    weight: 5,
     arbitrary: fc.record({
       do: fc.constant('attempt'),
       pick: fc.nat(),
@@ -55,7 +63,7 @@ const step = fc.oneof(
 test('whatever happens in whatever order, each tracked post ends with one open JFR and each finished one with none', async () => {
   const { p } = current;
   let next = 30_000_000;
-  const seen = { tracked: 0, finished: 0, failures: 0 };
+  const seen = { tracked: 0, finished: 0, stopped: 0, failures: 0, refusals: 0 };
 
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 25, maxLength: 50 }), fc.boolean(), async (steps, flat) => {
@@ -63,14 +71,22 @@ test('whatever happens in whatever order, each tracked post ends with one open J
       const ids = [`BID-${++next}`, `JOARK-${next}`];
       const [topic, delivered]: KafkaRecord[][] = [[], []];
       const deliver = (records: KafkaRecord[]) => (delivered.push(...records), p.receive(...records));
+      const mayBeStopped = new Set<string>();
       p.echoAs = flat ? p.flat : p.nested;
 
       for (const step of steps) {
         if (step.do === 'event')
           topic.push(p.record('journalpost', journalpostEvent(p.sim, ids[step.post], step.event)));
         if (step.do === 'caseworker')
-          for (const jfr of openJfr(p.sim, ids[step.post]))
-            await p.sim.oppgaver.change(jfr.id, step.caseworker);
+          for (const jfr of openJfr(p.sim, ids[step.post])) {
+            const changed = await p.sim.oppgaver.change(jfr.id, step.caseworker);
+            if (erLukket(changed) && changed.tildeltEnhetsnr === '2950') mayBeStopped.add(ids[step.post]);
+          }
+        if (step.do === 'drift') {
+          const changed = await p.drift(step.stopp ? stoppPost : synkroniserPost, ids[step.post]);
+          if (changed && step.stopp) mayBeStopped.add(ids[step.post]);
+          if (!step.stopp) p.woken.add(ids[step.post]);
+        }
         if (step.do === 'deliver') await deliver(topic.splice(0, 1 + (step.pick % 3)));
         if (step.do === 'echo') await deliver(p.echoes.splice(step.pick % (p.echoes.length || 1), 1));
         if (step.do === 'redeliver') await p.receive(...delivered.slice(step.pick % (delivered.length || 1)));
@@ -89,14 +105,28 @@ test('whatever happens in whatever order, each tracked post ends with one open J
       }
 
       await deliver(topic);
-      for (const letter of await p.sql('SELECT id FROM dead_letter_kafka WHERE retry'))
-        await p.source.replay(letter.id);
-      await p.settle();
+      seen.refusals += (await p.sql("SELECT FROM dead_letter_kafka WHERE aarsak LIKE '%400%'")).length;
+      await p.replayAll();
 
       expect(await p.sql('SELECT aarsak FROM dead_letter_kafka')).toEqual([]);
       for (const id of ids) {
         const { status, fagomrade } = p.sim.state.bidrag.journalposter[id] ?? {};
         const mottatt = status === 'MOTTATT' && fagomrade !== 'BAR';
+        const [{ stoppet } = { stoppet: false }] = await p.sql(
+          "SELECT tilstand->'stoppet' AS stoppet FROM journalpost_tilstand WHERE journalpost_id = $1",
+          [id],
+        );
+        if (stoppet) {
+          // Only drift or fagpost may have stopped it, and it must be whole again once drift lifts that.
+          expect([
+            mayBeStopped.has(id),
+            await p.sql('SELECT FROM journalpost WHERE journalpost_id = $1', [id]),
+          ]).toEqual([true, []]);
+          await p.drift(synkroniserPost, id);
+          p.woken.add(id);
+          await p.settle();
+          seen.stopped++;
+        }
         const rows = await p.sql('SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1', [id]);
         expect({ id, open: openJfr(p.sim, id).length }).toEqual({ id, open: Number(mottatt) });
         expect(await p.sql('SELECT FROM journalpost WHERE journalpost_id = $1', [id])).toHaveLength(
@@ -110,6 +140,14 @@ test('whatever happens in whatever order, each tracked post ends with one open J
       p.writes();
       for (const id of ids) await p.order(id, 'kontroller');
       expect(p.writes()).toEqual([]);
+
+      // Whatever went before, an order to reskanne reaches fagpost, also from a mappe.
+      for (const id of ids) {
+        for (const enhet of ['4817', '2950']) await p.send(id, { enhet });
+        expect(openJfr(p.sim, id).map((jfr) => [jfr.tildeltEnhetsnr, jfr.mappeId])).toEqual([
+          ['2950', undefined],
+        ]);
+      }
     }),
     { ...seeded(Number(process.env.RUNS ?? 60)), endOnFailure: true },
   );
