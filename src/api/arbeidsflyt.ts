@@ -10,7 +10,7 @@ import {
 import type { Post } from '../domain/arbeidsflyt/post';
 import type { Clock } from '../domain/flyt';
 import { type Inngrep, stoppPost, synkroniserPost } from '../store/arbeidsflyt/inngrep';
-import { listPoster, type Summary, tidslinjeFor } from '../store/arbeidsflyt/queries';
+import { listPoster, summary, type Summary, tidslinjeFor } from '../store/arbeidsflyt/queries';
 import { knownPoster, StoredPost } from '../store/arbeidsflyt/poster';
 import type { Database } from '../store/database';
 import type { InboxWorkflows } from '../temporal/arbeidsflyt';
@@ -30,27 +30,7 @@ const params = z.object({
     }),
 });
 
-const journalpost = z
-  .object({
-    journalpostId: z.string(),
-    status: z.string().nullable(),
-    tema: z.string().nullable(),
-    enhet: z.string().nullable(),
-    sporet: z.boolean().meta({ description: 'It has a row in journalpost, so it must have a JFR' }),
-    stoppet: z.boolean(),
-    gjenopprettinger: z.int(),
-    oppgaver: z.array(
-      z.object({
-        oppgaveId: z.int(),
-        status: z.string(),
-        oppgavetype: z.string(),
-        enhet: z.string().nullable(),
-        frist: z.string().nullable(),
-      }),
-    ),
-    sisteFeil: z.string().nullable(),
-  })
-  .meta({ id: 'Journalpost' });
+const journalpost = summary.meta({ id: 'Journalpost' });
 
 const subject = ({ id, gjelder }: Post): Subject => ({
   objekt: id,

@@ -1,10 +1,10 @@
 import { arbeidsflytActivities } from '../activities/arbeidsflyt';
 import { journalpostRoutes } from '../api/arbeidsflyt';
-import { bidragClients } from '../clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
+import type { Http } from '../clients/http';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
-import { countBacklog, noteFailure, findLate, purgeInbox } from '../store/arbeidsflyt/inbox';
+import { countBacklog, findLate, noteFailure, purgeInbox } from '../store/arbeidsflyt/inbox';
 import { countBrokenPromises, countByStatus } from '../store/arbeidsflyt/queries';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
@@ -20,26 +20,19 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
   });
   const shared = { wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
   const source = arbeidsflytSource({ ...shared, sql, topics: topicsOf(settings) });
-  const bidrag = {
-    person: http('BIDRAG_PERSON', settings.BIDRAG_PERSON_URL, settings.BIDRAG_PERSON_SCOPE),
-    organisasjon: http(
-      'BIDRAG_ORGANISASJON',
-      settings.BIDRAG_ORGANISASJON_URL,
-      settings.BIDRAG_ORGANISASJON_SCOPE,
-    ),
-    dokument: http('BIDRAG_DOKUMENT', settings.BIDRAG_DOKUMENT_URL, settings.BIDRAG_DOKUMENT_SCOPE),
-    tilgang: http(
-      'BIDRAG_TILGANGSKONTROLL',
-      settings.BIDRAG_TILGANGSKONTROLL_URL,
-      settings.BIDRAG_TILGANGSKONTROLL_SCOPE,
-    ),
-  };
+  const service = (name: `BIDRAG_${'PERSON' | 'ORGANISASJON' | 'DOKUMENT' | 'TILGANGSKONTROLL'}`): Http =>
+    http(name, settings[`${name}_URL`], settings[`${name}_SCOPE`]);
   const activities = arbeidsflytActivities({
     ...shared,
     db,
     unntatteEnheter: settings.UNNTATTE_ENHETER,
     oppgaver: new OppgaveApi(http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE)),
-    bidrag: () => bidragClients(bidrag),
+    bidrag: {
+      person: service('BIDRAG_PERSON'),
+      organisasjon: service('BIDRAG_ORGANISASJON'),
+      dokument: service('BIDRAG_DOKUMENT'),
+      tilgang: service('BIDRAG_TILGANGSKONTROLL'),
+    },
     reread: source.reread,
   });
 

@@ -1,5 +1,4 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
-import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
 import { OppgaveApi } from '../../src/clients/arbeidsflyt/oppgave';
 import type { JournalpostId } from '../../src/domain/arbeidsflyt/journalpost-id';
 import type { KafkaRecord } from '../../src/kafka/types';
@@ -50,7 +49,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     db,
     unntatteEnheter: ['2950', '2830', '4254'],
     oppgaver: new OppgaveApi(service('oppgave')),
-    bidrag: () => bidragClients(bidrag),
+    bidrag,
     reread: source.reread,
   });
 

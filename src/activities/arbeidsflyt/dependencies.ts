@@ -1,6 +1,7 @@
+import { bidragClients, type BidragServices } from '../../clients/arbeidsflyt/bidrag';
 import type { OppgaveApi } from '../../clients/arbeidsflyt/oppgave';
 import type { Outcome } from '../../domain/arbeidsflyt/fate';
-import type { Context, LookUps } from '../../domain/arbeidsflyt/look-ups';
+import type { Context } from '../../domain/arbeidsflyt/look-ups';
 import type { Melding } from '../../domain/arbeidsflyt/melding';
 import type { Clock } from '../../domain/flyt';
 import type { KafkaRecord } from '../../kafka/types';
@@ -12,8 +13,7 @@ import { erPauset } from '../../store/flyt';
 export interface Dependencies {
   db: Database;
   oppgaver: OppgaveApi;
-  /** Gives look-ups that remember nothing yet. */
-  bidrag: () => LookUps;
+  bidrag: BidragServices;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
   reread: (record: KafkaRecord, mottaker: string) => Melding | null;
   /** Tells these recipients' workflows that something waits for them. */
@@ -23,18 +23,18 @@ export interface Dependencies {
   clock: Clock;
 }
 
-/** What the steps of a pass over one journalpost share. */
-export interface Pass extends Dependencies {
-  stored: StoredPost;
+/** What the steps of a pass share. */
+export interface Pass extends Dependencies, Outcome {
+  mottaker: string;
   messages: Taken[];
-  outcome: Outcome;
 }
+
+export type PostPass = Pass & { stored: StoredPost };
 
 export const isPaused = ({ db }: Dependencies): Promise<boolean> => erPauset(db.sql, 'arbeidsflyt');
 
 /** For one decision, so that no answer from a Bidrag service is older than the oppgaver that were read. */
-export const newContext = ({ bidrag, unntatteEnheter, clock }: Dependencies): Context => ({
-  lookUps: bidrag(),
-  unntatteEnheter,
-  now: clock(),
-});
+export function newContext({ bidrag, unntatteEnheter, clock }: Dependencies): Context {
+  const merknader = new Set<string>();
+  return { ...bidragClients(bidrag, merknader), unntatteEnheter, now: clock(), merknader, failures: [] };
+}

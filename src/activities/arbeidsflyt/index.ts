@@ -1,11 +1,12 @@
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
+import { Failure } from '../../runtime/failure';
 import { enqueue, forwardedTo, holdForPause } from '../../store/arbeidsflyt/inbox';
 import { Overtaken, posterTilKontroll } from '../../store/arbeidsflyt/poster';
 import { reviveRetryable } from '../../store/dead-letters';
 import type { ArbeidsflytActivities, PassResult } from './contract';
 import type { Dependencies } from './dependencies';
 import { finnJournalpost } from './find';
-import { parkTaken } from './messages';
+import { begin, settle } from './messages';
 import { avstemJournalpost } from './pass';
 
 const KONTROLL_BATCH = 50;
@@ -34,7 +35,10 @@ export function arbeidsflytActivities(dependencies: Dependencies): ArbeidsflytAc
       return result;
     },
 
-    parker: (mottaker, aarsak) => parkTaken(dependencies, mottaker, aarsak),
+    async parker(mottaker, aarsak) {
+      const pass = await begin(dependencies, mottaker, ['TATT']);
+      await settle({ ...pass, failures: [new Failure(aarsak)], lastAttempt: true });
+    },
 
     gjenopplivAvbrudd: () => reviveRetryable(db.sql, 'arbeidsflyt'),
 

@@ -1,84 +1,72 @@
 import { avstem, type Plan } from '../../domain/arbeidsflyt/avstem';
-import { emptyOutcome } from '../../domain/arbeidsflyt/fate';
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
+import { kontroll } from '../../domain/arbeidsflyt/kontroll';
 import { attempt } from '../../domain/arbeidsflyt/look-ups';
-import type { JournalpostMelding } from '../../domain/arbeidsflyt/melding';
 import { erAapenJfr, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
 import { avslutt, flett, giOppAvviste } from '../../domain/arbeidsflyt/overganger';
-import type { Linje } from '../../domain/arbeidsflyt/post';
+import { type Linje, meldingLinje, planLinjer } from '../../domain/arbeidsflyt/tidslinje';
 import { StoredPost } from '../../store/arbeidsflyt/poster';
 import { currentWork } from '../../telemetry/work';
 import { meldTilSaker } from './beh-sak';
 import type { PassResult } from './contract';
-import { type Dependencies, isPaused, newContext, type Pass } from './dependencies';
-import { settle, takeMessages } from './messages';
+import { type Dependencies, isPaused, newContext, type PostPass } from './dependencies';
+import { begin, oppgaveMeldinger, settle } from './messages';
 import { read } from './read';
 import { untilNoConflict, write } from './write';
 
 /** One pass over a journalpost: from the messages that wait for it, to oppgaver that are in step with it. */
 export async function avstemJournalpost(dependencies: Dependencies, id: JournalpostId): Promise<PassResult> {
-  // Loaded first, so that the version shows if another pass settles these messages meanwhile.
+  // Loaded before the messages are taken, so that its version shows if another pass settles them meanwhile.
   const stored = await StoredPost.load(dependencies.db.sql, id, dependencies.clock);
-  const outcome = emptyOutcome();
-  const messages = await takeMessages(dependencies, id, outcome);
-  if (messages.length === 0) return 'FERDIG';
-  const pass: Pass = { ...dependencies, stored, messages, outcome };
+  const pass = { ...(await begin(dependencies, id)), stored };
+  if (pass.messages.length === 0) return 'FERDIG';
 
   await merge(pass);
-  const written = await attempt(
-    untilNoConflict(async () => {
-      if (await isPaused(pass)) return 'PAUSE';
-      const oppgaver = await read(pass);
-      const plan = await decide(pass, oppgaver);
-      return write(pass, plan);
-    }),
-    outcome.failures,
-  );
+  const writing = untilNoConflict(async () => {
+    if (await isPaused(pass)) return 'PAUSE';
+    const oppgaver = await read(pass);
+    const plan = await decide(pass, oppgaver);
+    return write(pass, plan);
+  });
+  const written = await attempt(writing, pass);
   const told = written === 'FERDIG' ? await meldTilSaker(pass) : written;
   if (told === 'PAUSE' || told === 'UFERDIG') return told;
-
-  const avviste = [...outcome.refusals.keys()];
-  return settle(pass, id, (sql) => stored.save(avslutt(stored.post, avviste), {}, sql));
+  return settle(pass, (sql) => stored.save(avslutt(stored.post, [...pass.refusals.keys()]), [], [], sql));
 }
 
 /** Saved before any call, so that what a message told stands even if the pass fails. */
-async function merge({ stored, messages }: Pass): Promise<void> {
+async function merge({ stored, messages }: PostPass): Promise<void> {
   let post = messages.every(({ role }) => role === 'live') ? giOppAvviste(stored.post) : stored.post;
   const linjer: Linje[] = [];
   const work = currentWork.getStore();
   for (const { melding, stempel, fresh } of messages) {
     if (melding?.kind !== 'journalpost') continue;
     post = flett(post, melding, stempel);
-    if (fresh) linjer.push(linjeFor(melding));
+    if (fresh) linjer.push(meldingLinje(melding.fakta));
     if (work) work.correlationId = melding.sporing?.correlationId;
   }
-  await stored.save(post, { linjer });
-}
-
-function linjeFor({ fakta: { status, tema, enhet } }: JournalpostMelding): Linje {
-  const told = Object.entries({ status, tema, enhet }).flatMap(([name, value]) =>
-    value ? `${name} ${value}` : [],
-  );
-  return { hva: 'MELDING', tekst: `An event says ${told.join(', ') || 'nothing of status, tema or enhet'}` };
+  await stored.save(post, linjer);
 }
 
 /** Lets the rules make a plan, and saves the state that it starts from. */
-async function decide(pass: Pass, oppgaver: Oppgave[]): Promise<Plan> {
-  const { stored, messages, outcome } = pass;
-  const meldinger = messages.flatMap(({ melding }) => melding ?? []);
-  const avviste = [...outcome.refusals.keys()];
+async function decide(pass: PostPass, oppgaver: Oppgave[]): Promise<Plan> {
+  const { stored, messages } = pass;
   const context = newContext(pass);
-  const plan = await avstem({ post: stored.post, oppgaver, meldinger, avviste }, context);
-
-  outcome.failures.splice(0, Infinity, ...plan.failures);
-  const [failedKontroll] = plan.kontrollFailures;
+  let { post } = stored;
   for (const message of messages) {
     const kind = message.melding?.kind;
-    if (failedKontroll && (kind === 'kontroller' || kind === 'synkroniser'))
-      outcome.own.set(message, failedKontroll);
+    if (kind !== 'kontroller' && kind !== 'synkroniser') continue;
+    // A check that fails concerns only the message that asked for it.
+    post = (await attempt(kontroll(post, kind, context), context)) ?? post;
+    [message.failure] = context.failures.splice(0);
   }
-  const merknad = [...context.lookUps.merknader, ...plan.merknader].join('. ');
-  const linjer = merknad ? [...plan.linjer, { hva: 'MERKNAD', tekst: merknad }] : plan.linjer;
-  await stored.save(plan.post, { linjer, jfr: oppgaver.filter(erAapenJfr) });
+  const avviste = [...pass.refusals.keys()];
+  const synkroniser = messages.some(({ melding, failure }) => melding?.kind === 'synkroniser' && !failure);
+  const plan = await avstem(
+    { post, oppgaver, meldinger: oppgaveMeldinger(pass), avviste, synkroniser },
+    context,
+  );
+  pass.failures = context.failures;
+  await stored.save(plan.post, planLinjer(post, plan, context.merknader), oppgaver.filter(erAapenJfr));
   return plan;
 }

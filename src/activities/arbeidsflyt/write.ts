@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Plan } from '../../domain/arbeidsflyt/avstem';
-import { erAapenJfr, type Patch } from '../../domain/arbeidsflyt/oppgave';
-import type { NyJfr } from '../../domain/arbeidsflyt/opprettelse';
+import { erAapenJfr } from '../../domain/arbeidsflyt/oppgave';
 import { begynnOpprettelse, fullfoerEndring, fullfoerOpprettelse } from '../../domain/arbeidsflyt/overganger';
-import type { Linje } from '../../domain/arbeidsflyt/post';
+import { type Linje, opprettetLinje, patchLinje } from '../../domain/arbeidsflyt/tidslinje';
 import { Failure, FinalFailure } from '../../runtime/failure';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
-import { isPaused, type Pass } from './dependencies';
+import { isPaused, type PostPass } from './dependencies';
 
 /** `CONFLICT` when Oppgave no longer looks as it did when the writes were decided. */
 export type Written = 'FERDIG' | 'PAUSE' | 'CONFLICT';
@@ -24,49 +23,39 @@ export async function untilNoConflict(readAndWrite: () => Promise<Written>): Pro
 }
 
 /** Makes a plan's writes, and saves the post after each. */
-export async function write(pass: Pass, { opprett, endringer }: Plan): Promise<Written> {
-  const { oppgaver, stored, outcome } = pass;
-  const created = opprett ? await createJfr(pass, opprett) : 'FERDIG';
-  if (created !== 'FERDIG') return created;
-
+export async function write(pass: PostPass, { opprett, endringer }: Plan): Promise<Written> {
+  const { oppgaver, stored, refusals } = pass;
+  if (opprett) {
+    const { opprettelse: uuid = randomUUID(), tapt } = stored.post;
+    await stored.save(begynnOpprettelse(stored.post, uuid));
+    if (await isPaused(pass)) return 'PAUSE';
+    const { oppgave, ny } = await oppgaver.opprett(opprett.oppgave, uuid);
+    const grunn = ny ? opprett.grunn : 'an earlier call chose it';
+    const linje =
+      tapt && tapt.id !== oppgave.id
+        ? opprettetLinje('GJENOPPRETTET', oppgave, `${grunn}. It replaces ${tapt.id}`)
+        : opprettetLinje('OPPRETTET', oppgave, grunn);
+    await stored.save(
+      fullfoerOpprettelse(stored.post, oppgave, ny),
+      [report(linje)],
+      [{ ...oppgave, egen: ny }],
+    );
+    if (!ny) return 'CONFLICT';
+  }
   for (const { patch, grunn, rest } of endringer) {
     if (await isPaused(pass)) return 'PAUSE';
     const changed = await oppgaver.endre(patch);
     if (!changed) return 'CONFLICT';
     if (changed instanceof FinalFailure) {
-      outcome.refusals.set(patch.id, changed);
+      refusals.set(patch.id, changed);
       // The plan counted on this oppgave as the post's JFR.
       if (patch.oppgavetype) return 'CONFLICT';
-      continue;
+    } else {
+      const linje = report(patchLinje(patch, grunn));
+      await stored.save(fullfoerEndring(stored.post, changed, rest), [linje], [changed].filter(erAapenJfr));
     }
-    const linjer = [reportPatch(patch, grunn)];
-    await stored.save(fullfoerEndring(stored.post, changed, rest), {
-      linjer,
-      jfr: [changed].filter(erAapenJfr),
-    });
   }
   return 'FERDIG';
-}
-
-async function createJfr(pass: Pass, opprett: NyJfr): Promise<Written> {
-  const { oppgaver, stored } = pass;
-  const { opprettelse: uuid = randomUUID(), tapt } = stored.post;
-  await stored.save(begynnOpprettelse(stored.post, uuid));
-  if (await isPaused(pass)) return 'PAUSE';
-  const { oppgave, ny } = await oppgaver.opprett(opprett.oppgave, uuid);
-
-  // A uuid whose oppgave we already know as lost has done its work earlier.
-  const erstatter = tapt && tapt.id !== oppgave.id ? `, in place of ${tapt.id}` : '';
-  const linje = report({
-    hva: erstatter ? 'GJENOPPRETTET' : 'OPPRETTET',
-    tekst: `JFR ${oppgave.id} ${ny ? 'was' : 'had been'} created on ${oppgave.tildeltEnhetsnr ?? 'no enhet'}${erstatter}${ny ? `: ${opprett.grunn}` : ''}`,
-    oppgaveId: oppgave.id,
-  });
-  await stored.save(fullfoerOpprettelse(stored.post, oppgave, ny), {
-    linjer: [linje],
-    jfr: [{ ...oppgave, egen: ny }],
-  });
-  return ny ? 'FERDIG' : 'CONFLICT';
 }
 
 /** Counts and logs a write, and gives back its line for the timeline. */
@@ -74,18 +63,4 @@ export function report(linje: Linje): Linje {
   metrics.oppgaveWrites.inc({ write: linje.hva });
   log.info(linje.tekst);
   return linje;
-}
-
-/** Leaves out the person and the text, since it goes in the log. */
-export function reportPatch(patch: Patch, grunn?: string): Linje {
-  const { id, status, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId, personident } = patch;
-  const changes = [
-    status && 'closed',
-    oppgavetype && `made a ${oppgavetype}`,
-    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr} (${grunn ?? ''})`,
-    tilordnetRessurs === '' && 'unassigned',
-    (aktoerId ?? personident) && 'given its gjelder',
-  ].filter(Boolean);
-  const tekst = `Oppgave ${id} was ${changes.join(', ') || 'given a note'}`;
-  return report({ hva: status ? 'LUKKET' : 'ENDRET', tekst, oppgaveId: id });
 }

@@ -5,7 +5,7 @@ import type { Gjelder } from '../../domain/arbeidsflyt/melding';
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import { metrics } from '../../telemetry/metrics';
-import type { Http, Reply } from '../http';
+import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
 
 const enhet = z
@@ -16,12 +16,7 @@ const journal = z.object({
   journalpost: z.object({
     status: text,
     journalstatus: text,
-    fagomrade: text.pipe(
-      z
-        .string()
-        .regex(/^\w{1,20}$/)
-        .optional(),
-    ),
+    fagomrade: text.refine((tema) => /^\w{0,20}$/.test(tema ?? '')),
     journalforendeEnhet: text,
     gjelderAktor: z.object({ ident: text }).nullish(),
   }),
@@ -35,45 +30,40 @@ function toGjelder(ident = ''): Gjelder | undefined {
 
 /** Statuses that tell of us or of load, and not of the person. */
 const OUTAGES = [401, 403, 408, 429];
-
-/** A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all. */
-function counted(service: string, reply: Reply): Reply {
-  metrics.bidragAnswers.inc(
-    { service, result: 'refused' },
-    Number(reply.status === 404 || reply.status === 403),
-  );
-  metrics.bidragAnswers.inc({ service, result: 'found' }, Number(reply.status < 300));
-  return reply;
-}
+const isRefusal = ({ status }: Reply): boolean => status === 403 || status === 404;
 
 /** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
 function memoised(service: string, http: Http): Http {
+  async function send(request: Request): Promise<Reply> {
+    const reply = await http(request);
+    // A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all.
+    metrics.bidragAnswers.inc({ service, result: 'refused' }, Number(isRefusal(reply)));
+    metrics.bidragAnswers.inc({ service, result: 'found' }, Number(reply.status < 300));
+    return reply;
+  }
   const replies = new Map<string, Promise<Reply>>();
   return (request) => {
     const key = JSON.stringify(request);
-    const reply = replies.get(key) ?? http(request).then((answer) => counted(service, answer));
+    const reply = replies.get(key) ?? send(request);
     replies.set(key, reply);
     return reply;
   };
 }
 
-/** The four Bidrag services, as answers to the rules' questions. Make a new one for each decision. */
-export function bidragClients(
-  http: Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>,
-): LookUps {
+export type BidragServices = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>;
+
+/** The four services, as answers to one decision's questions. A refusal that counts as one goes in `merknader`. */
+export function bidragClients(http: BidragServices, merknader = new Set<string>()): LookUps {
   const person = memoised('BIDRAG_PERSON', http.person);
   const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
   const dokument = memoised('BIDRAG_DOKUMENT', http.dokument);
   const tilgang = memoised('BIDRAG_TILGANGSKONTROLL', http.tilgang);
-  const merknader = new Set<string>();
   function takenAs<Answer>(answer: Answer, service: string, { status }: Reply, meaning: string): Answer {
     merknader.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
     return answer;
   }
 
   const bidrag: LookUps = {
-    merknader,
-
     async journalpost(id) {
       const reply = await dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
       if (reply.status === 404) return takenAs(null, 'bidrag-dokument', reply, 'no such post');
@@ -122,8 +112,7 @@ export function bidragClients(
     async enhetErAktiv(nummer) {
       try {
         const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
-        if ([403, 404].includes(reply.status))
-          return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
+        if (isRefusal(reply)) return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
         return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
       } catch {
         // Few enheter are nedlagt, and a JFR must not wait for this.

@@ -2,7 +2,7 @@ import { hvem, NL, overskrift } from './beskrivelse';
 import { vanligEnhet } from './enhet';
 import { lesId, nummerAv } from './journalpost-id';
 import type { Journalfoering, Sporing } from './melding';
-import { grunnfelter, type NyOppgave, type Oppgave, type Patch } from './oppgave';
+import { grunnfelter, type NyMedGrunn, type NyOppgave, type Oppgave, type Patch } from './oppgave';
 import { aktoerIdFor, type Context } from './look-ups';
 import type { Post } from './post';
 
@@ -15,7 +15,7 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   sporing?: Sporing;
 }
 
-export type BehSakPlan = { mangler: string[] } | { opprett?: NyOppgave; grunn?: string; patcher: Patch[] };
+export type BehSakPlan = { mangler: string[] } | { opprett?: NyMedGrunn; patcher: Patch[] };
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
 export async function behSak(
@@ -23,7 +23,6 @@ export async function behSak(
   aapne: Oppgave[],
   context: Context,
 ): Promise<BehSakPlan> {
-  const { now } = context;
   const { post, sak, sporing, tittel, dokumentDato } = oppdrag;
   const nummer = nummerAv(post.id);
   const unaware = aapne.filter(
@@ -38,7 +37,7 @@ export async function behSak(
     return { mangler: needed.filter(([, value]) => !value).map(([name]) => name) };
   }
   const entry = (lead: string): string =>
-    `${overskrift(now, hvem(sporing))}${lead} (${tittel}) mottatt ${dokumentDato.split('-').reverse().join('.')}${NL}` +
+    `${overskrift(context.now, hvem(sporing))}${lead} (${tittel}) mottatt ${dokumentDato.split('-').reverse().join('.')}${NL}` +
     `· Dokumenter vedlagt: ${post.id}${NL}${NL}`;
 
   if (aapne.length > 0) {
@@ -50,11 +49,11 @@ export async function behSak(
     return { patcher: unaware.map(noted) };
   }
   const ident = sporing.brukerident?.toUpperCase() ?? '';
-  const valg = (await context.lookUps.enhetErAktiv(enhet))
+  const valg = (await context.enhetErAktiv(enhet))
     ? { enhet, grunn: 'the post was journalført there' }
     : await vanligEnhet(post, context);
-  const opprett: NyOppgave = {
-    ...grunnfelter(now),
+  const oppgave: NyOppgave = {
+    ...grunnfelter(context.now),
     oppgavetype: 'BEH_SAK',
     saksreferanse: sak,
     journalpostId: null,
@@ -64,5 +63,5 @@ export async function behSak(
     ...(NAV_IDENT.test(ident) && { tilordnetRessurs: ident }),
     beskrivelse: entry('Behandle dokument'),
   };
-  return { opprett, grunn: valg.grunn, patcher: [] };
+  return { opprett: { oppgave, grunn: valg.grunn }, patcher: [] };
 }

@@ -1,5 +1,7 @@
 import { iOslo } from '../dato';
 import type { Sporing } from './melding';
+import type { Oenske, Oppgave } from './oppgave';
+import type { Gjenstaar } from './post';
 
 // Caseworkers' tools read these entries, so their form is that of bidrag-arbeidsflyt. The newest comes first.
 
@@ -27,25 +29,16 @@ export function sistNotertTema(beskrivelse = ''): string | undefined {
   return noted && (noted === 'Farskap' ? 'FAR' : 'BID');
 }
 
-export interface Notat {
-  tema?: { fra?: string; til: string };
-  type?: { fra: string; til: string };
-  enhet?: { fra?: string; til: string };
-  /** The assignee who is taken off. */
-  saksbehandler?: string;
-}
-
 /** The entry for a change, or nothing if there is nothing to tell. Without `aktoer` the service itself acted. */
-export function notat(
-  { tema, type, enhet, saksbehandler }: Notat,
-  now: Date,
-  aktoer?: { sporing?: Sporing },
-): string {
+export function notat(foer: Oppgave, changes: Oenske, aktoer: Gjenstaar['aktoer'], now: Date): string {
+  const { tema, oppgavetype: type, tildeltEnhetsnr: enhet } = changes;
+  const fratatt = changes.tilordnetRessurs === '' && foer.tilordnetRessurs;
   const lines = [
     tema && `Fagområde endret til ${fagomraade(tema.til)}${tema.fra ? ` fra ${fagomraade(tema.fra)}` : ''}`,
-    type && `· Oppgavetype endret fra ${TYPER[type.fra] ?? type.fra} til ${TYPER[type.til] ?? type.til}`,
-    enhet && `· Oppgave overført fra enhet ${enhet.fra ?? 'ukjent'} til ${enhet.til}`,
-    saksbehandler && `${(enhet ?? type) ? '· ' : ''}Saksbehandler endret fra ${saksbehandler} til ikke valgt`,
+    type &&
+      `· Oppgavetype endret fra ${TYPER[foer.oppgavetype] ?? foer.oppgavetype} til ${TYPER[type] ?? type}`,
+    enhet && `· Oppgave overført fra enhet ${foer.tildeltEnhetsnr ?? 'ukjent'} til ${enhet}`,
+    fratatt && `${(enhet ?? type) ? '· ' : ''}Saksbehandler endret fra ${fratatt} til ikke valgt`,
   ].filter(Boolean);
   if (lines.length === 0) return '';
   return aktoer

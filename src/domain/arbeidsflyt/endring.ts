@@ -1,10 +1,10 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
-import { notat, type Notat, sistNotertTema } from './beskrivelse';
+import { notat, sistNotertTema } from './beskrivelse';
 import { enhetEtterPosten, FARSKAP, kanLiggePaa, type Valg, vanligEnhet } from './enhet';
 import { aktoerIdFor, attempt, type Context } from './look-ups';
 import type { OppgaveMelding } from './melding';
-import type { Oppgave, Patch } from './oppgave';
+import type { Oenske, Oppgave, Patch } from './oppgave';
 import { erMottatt, type Gjenstaar, type Post } from './post';
 
 /** An open oppgave, and the reasons to look at it. */
@@ -15,16 +15,6 @@ export interface Situasjon {
   gjenstaar: Gjenstaar;
   /** The events about this oppgave. */
   meldinger: OppgaveMelding[];
-}
-
-/** What a rule wants changed. A new type or enhet also takes the assignee off. */
-interface Oenske {
-  oppgavetype?: string;
-  enhet?: string;
-  grunn?: string;
-  tema?: Notat['tema'];
-  utenTilgang?: true;
-  aktoerId?: string;
 }
 
 export interface Endring {
@@ -44,7 +34,7 @@ async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<Valg
   const { oppgave, post, gjenstaar, meldinger } = situasjon;
   const { oppgavetype, tildeltEnhetsnr, aktoerId, journalpostId } = oppgave;
   if (post && erNy(situasjon) && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
-    const { tema } = (await context.lookUps.journalpost(post.id)) ?? post;
+    const { tema } = (await context.journalpost(post.id)) ?? post;
     if (tema === 'FAR') return { enhet: FARSKAP, grunn: 'it is the RETUR of a FAR post' };
   }
   const gjelder = aktoerId ? { aktoerId } : undefined;
@@ -59,9 +49,16 @@ async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<Valg
 }
 
 const flytting: Regel = async (situasjon, context) => {
-  const valg = await riktigEnhet(situasjon, context);
-  return valg && valg.enhet !== situasjon.oppgave.tildeltEnhetsnr ? valg : {};
+  const { tildeltEnhetsnr, mappeId } = situasjon.oppgave;
+  const { enhet, grunn } = (await riktigEnhet(situasjon, context)) ?? {};
+  if (!enhet || enhet === tildeltEnhetsnr) return {};
+  // A mappe belongs to one enhet.
+  return { tildeltEnhetsnr: enhet, grunn, ...(mappeId && { mappeId: null }) };
 };
+
+/** A new type or enhet takes the assignee off. */
+const fratakelse: Regel = ({ oppgave }, _, { oppgavetype, tildeltEnhetsnr }) =>
+  oppgave.tilordnetRessurs && (oppgavetype ?? tildeltEnhetsnr) ? { tilordnetRessurs: '' } : {};
 
 /** The tema of a mottatt post, if this is its JFR. */
 const temaForJfr = ({ oppgave, post }: Situasjon): string | undefined =>
@@ -78,94 +75,64 @@ const temaskifte: Regel = (situasjon) => {
   return tema && situasjon.gjenstaar.forrigeTema ? temanotat(situasjon, tema) : {};
 };
 
-/** An assignee who may not see the tema loses the JFR. After a move there is none to check. */
-const tilgang: Regel = async (situasjon, { lookUps }, hittil) => {
+/** An assignee who may not see the tema loses the JFR. One who has lost it already needs no check. */
+const tilgang: Regel = async (situasjon, context, hittil) => {
   const { oppgave, gjenstaar } = situasjon;
   const tema = temaForJfr(situasjon);
   const meldt = gjenstaar.mottatt ?? gjenstaar.forrigeTema;
-  if (!tema || !meldt || !oppgave.tilordnetRessurs || hittil.enhet) return {};
-  if (await lookUps.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
-  return { utenTilgang: true, ...temanotat(situasjon, tema) };
+  if (!tema || !meldt || !oppgave.tilordnetRessurs || hittil.tilordnetRessurs === '') return {};
+  if (await context.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
+  return { tilordnetRessurs: '', ...temanotat(situasjon, tema) };
 };
 
 const gjelder: Regel = async ({ oppgave, post, gjenstaar }, context) => {
   const aktoerId = gjenstaar.gjelder && (await aktoerIdFor(post?.gjelder, context));
-  return aktoerId && aktoerId !== oppgave.aktoerId ? { aktoerId } : {};
+  if (!aktoerId || aktoerId === oppgave.aktoerId) return {};
+  // An orgnr cannot be cleared, and only `personident` replaces it.
+  return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
 };
 
-/** Each rule, with the work that remains if one of its look-ups fails. */
+/** The rules in order, each with the work that remains if one of its look-ups fails. */
 const REGLER: [Regel, (keyof Gjenstaar)[]][] = [
   [flytting, ['flytt']],
+  [fratakelse, []],
   [temaskifte, []],
   [tilgang, ['mottatt', 'forrigeTema']],
   [gjelder, ['gjelder']],
 ];
 
-function patchFor({ oppgave, post, gjenstaar: { aktoer } }: Situasjon, changes: Partial<Patch>): Patch {
-  const enhet = aktoer && (aktoer.sporing?.enhet ?? post?.enhet);
-  return { id: oppgave.id, versjon: oppgave.versjon, ...changes, ...(enhet && { endretAvEnhetsnr: enhet }) };
+/** Turns what the rules want into one patch, with a note in front of the old beskrivelse. */
+function tilEndring({ oppgave, post, gjenstaar: { aktoer } }: Situasjon, oenske: Oenske, now: Date): Endring {
+  const { tema, grunn, ...changes } = oenske;
+  const entry = notat(oppgave, { ...changes, tema }, aktoer, now);
+  if (entry) changes.beskrivelse = entry + (oppgave.beskrivelse ?? '');
+  if (Object.keys(changes).length === 0) return {};
+  const endretAvEnhetsnr = aktoer && (aktoer.sporing?.enhet ?? post?.enhet);
+  return { patch: { id: oppgave.id, versjon: oppgave.versjon, ...changes, endretAvEnhetsnr }, grunn };
 }
 
-function changesFor({ oppgave, gjenstaar }: Situasjon, oenske: Oenske, now: Date): Partial<Patch> {
-  const { oppgavetype, enhet, tema, utenTilgang, aktoerId } = oenske;
-  const fratas = (oppgavetype ?? enhet ?? utenTilgang) ? oppgave.tilordnetRessurs : undefined;
-  const entry = notat(
-    {
-      tema,
-      type: oppgavetype ? { fra: oppgave.oppgavetype, til: oppgavetype } : undefined,
-      enhet: enhet ? { fra: oppgave.tildeltEnhetsnr, til: enhet } : undefined,
-      saksbehandler: fratas,
-    },
-    now,
-    gjenstaar.aktoer,
-  );
-  return {
-    ...(oppgavetype && { oppgavetype }),
-    // A mappe belongs to one enhet.
-    ...(enhet && { tildeltEnhetsnr: enhet, ...(oppgave.mappeId && { mappeId: null }) }),
-    ...(fratas && { tilordnetRessurs: '' }),
-    // An orgnr cannot be cleared, and only `personident` replaces it.
-    ...(aktoerId && (oppgave.orgnr ? { personident: aktoerId } : { aktoerId })),
-    ...(entry && { beskrivelse: entry + (oppgave.beskrivelse ?? '') }),
-  };
-}
+export const lukking = (situasjon: Situasjon, { now }: Context): Endring =>
+  tilEndring(situasjon, { status: 'FERDIGSTILT' }, now);
 
-export const lukking = (situasjon: Situasjon): Endring => ({
-  patch: patchFor(situasjon, { status: 'FERDIGSTILT' }),
-});
-
-/** Runs every rule. One whose look-up fails adds to `failures`, and holds up no other. */
-export async function endring(
-  situasjon: Situasjon,
-  context: Context,
-  failures: Error[],
-  nyType?: string,
-): Promise<Endring> {
+/** Runs every rule. One whose look-up fails holds up no other. */
+export async function endring(situasjon: Situasjon, context: Context, nyType?: string): Promise<Endring> {
   const { gjenstaar } = situasjon;
-  let oenske: Oenske = { oppgavetype: nyType };
+  let oenske: Oenske = nyType ? { oppgavetype: nyType } : {};
   let rest: Gjenstaar | undefined;
   for (const [regel, work] of REGLER) {
-    const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), failures);
+    const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), context);
     if (wanted) oenske = { ...oenske, ...wanted };
     else for (const key of work) rest = { ...rest, aktoer: gjenstaar.aktoer, [key]: gjenstaar[key] };
   }
-  const changes = changesFor(situasjon, oenske, context.now);
-  return Object.keys(changes).length > 0
-    ? { patch: patchFor(situasjon, changes), grunn: oenske.grunn, rest }
-    : { rest };
+  return { ...tilEndring(situasjon, oenske, context.now), rest };
 }
 
 /** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
-export async function endringUtenPost(
-  oppgave: Oppgave,
-  meldinger: OppgaveMelding[],
-  context: Context,
-): Promise<Endring> {
-  const situasjon = { oppgave, gjenstaar: {}, meldinger };
-  const henvendelse = oppgave.oppgavetype === 'VUR' && !oppgave.journalpostId && erNy(situasjon);
-  const failures: Error[] = [];
-  const decided = await endring(situasjon, context, failures, henvendelse ? 'VURD_HENV' : undefined);
+export async function endringUtenPost(situasjon: Situasjon, context: Context): Promise<Endring> {
+  const { oppgavetype, journalpostId } = situasjon.oppgave;
+  const henvendelse = oppgavetype === 'VUR' && !journalpostId && erNy(situasjon);
+  const decided = await endring(situasjon, context, henvendelse ? 'VURD_HENV' : undefined);
   // All or nothing, since a VUR that has become a henvendelse is no longer moved.
-  if (failures[0]) throw failures[0];
+  if (context.failures[0]) throw context.failures[0];
   return decided;
 }

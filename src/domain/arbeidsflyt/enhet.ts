@@ -18,8 +18,8 @@ export function lesEnhet(text: string | undefined): string | undefined {
   return text && /^\d{4}$/.test(text) ? text : undefined;
 }
 
-const erJournalfoerende = async (enhet: string, { lookUps }: Context): Promise<boolean> =>
-  (await lookUps.journalfoerendeEnheter()).includes(enhet);
+const erJournalfoerende = async (enhet: string, context: Context): Promise<boolean> =>
+  (await context.journalfoerendeEnheter()).includes(enhet);
 
 /** Whether a JFR may lie on this enhet. Caseworkers send some to the exempt ones on purpose. */
 export async function kanLiggePaa(enhet: string | undefined, context: Context): Promise<boolean> {
@@ -30,7 +30,7 @@ export async function kanLiggePaa(enhet: string | undefined, context: Context): 
 /** Whether a JFR may be sent there. Oppgave refuses a nedlagt enhet, which those that the rules name never are. */
 export async function kanSendesTil(enhet: string, context: Context): Promise<boolean> {
   if (!(await kanLiggePaa(enhet, context))) return false;
-  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || context.lookUps.enhetErAktiv(enhet);
+  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || context.enhetErAktiv(enhet);
 }
 
 /** The post's enhet if it does journalføring, or else that of the person. */
@@ -38,11 +38,10 @@ export async function vanligEnhet(
   { enhet, gjelder, behandlingstema }: Fakta,
   context: Context,
 ): Promise<Valg> {
-  const { lookUps } = context;
-  if (enhet && (await erJournalfoerende(enhet, context)) && (await lookUps.enhetErAktiv(enhet)))
+  if (enhet && (await erJournalfoerende(enhet, context)) && (await context.enhetErAktiv(enhet)))
     return { enhet, grunn: "it is the post's enhet" };
   const aktoerId = await aktoerIdFor(gjelder, context);
-  const fordelt = aktoerId && (await lookUps.arbeidsfordeling(aktoerId, behandlingstema ?? null));
+  const fordelt = aktoerId && (await context.arbeidsfordeling(aktoerId, behandlingstema ?? null));
   const unusable = enhet ? `${enhet} does no journalføring, and ` : '';
   if (fordelt) return { enhet: fordelt, grunn: `${unusable}arbeidsfordeling gives it for the gjelder` };
   return {

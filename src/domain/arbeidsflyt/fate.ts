@@ -1,5 +1,8 @@
 import type { Melding, Stempel } from './melding';
 
+/** `final` when the same input will meet it every time. */
+type Setback = Error & { final?: boolean };
+
 /** A message in a pass. */
 export interface Message {
   /** Null for a dead letter whose payload is no longer a message for this recipient. */
@@ -9,44 +12,35 @@ export interface Message {
   role: 'live' | 'replay' | 'parked';
   /** Why a dead letter was parked. */
   aarsak: string | null;
+  /** What went wrong for this message alone: its check, its saker, or the oppgave that it names. */
+  failure?: Setback;
 }
 
-/** `final` when the same input will meet it every time. */
-type Setback = Error & { final?: boolean };
-
-/** What went wrong in a pass. */
+/** A pass's messages, and what went wrong for all of them. */
 export interface Outcome {
-  /** They concern every message. */
+  messages: Message[];
   failures: Setback[];
-  /** They concern one message: its check, its saker, or the oppgave that it names. */
-  own: Map<Message, Setback>;
   /** Patches that Oppgave refused, by oppgave id. */
   refusals: Map<number, Setback>;
   /** Temporal has no retries left. */
   lastAttempt?: true;
 }
 
-export const emptyOutcome = (): Outcome => ({ failures: [], own: new Map(), refusals: new Map() });
-
 export type Fate = { is: 'done' | 'unchanged' } | { is: 'retried' | 'parked'; error: Setback };
 
-/** What becomes of one of a pass's messages. */
-export function fateOf(message: Message, all: Message[], outcome: Outcome): Fate {
+export function fateOf(message: Message, { messages, failures, refusals, lastAttempt }: Outcome): Fate {
   const { melding, role } = message;
-  const refusals = [...outcome.refusals.values()];
-  const failure = outcome.failures[0] ?? outcome.own.get(message);
+  const failure = failures[0] ?? message.failure;
   if (role === 'parked') {
     // No later message asks for a journalføring's BEH_SAK, so it waits for its own replay.
-    const waits = !melding || (melding.kind === 'journalpost' && melding.journalfoering);
-    return { is: waits || failure || refusals.length > 0 ? 'unchanged' : 'done' };
+    const waits = melding?.kind === 'journalpost' && melding.journalfoering;
+    return { is: waits || failure || refusals.size > 0 ? 'unchanged' : 'done' };
   }
   // A refusal that a dead letter already tells of parks nothing more.
-  const untold = refusals.find(
-    (refusal) => role === 'replay' || !all.some(({ aarsak }) => aarsak === refusal.message),
-  );
-  const error = failure ?? untold;
+  const told = role === 'live' ? messages.map(({ aarsak }) => aarsak) : [];
+  const error = failure ?? [...refusals.values()].find((refusal) => !told.includes(refusal.message));
   if (!error) return { is: 'done' };
   // Replays by themselves get one attempt.
-  const retried = !error.final && !outcome.lastAttempt && all.some((other) => other.role === 'live');
+  const retried = !error.final && !lastAttempt && messages.some((other) => other.role === 'live');
   return { is: retried ? 'retried' : 'parked', error };
 }

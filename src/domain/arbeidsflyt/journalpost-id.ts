@@ -42,6 +42,15 @@ export function bestemId(
   return n >= 18_900_000 && n <= 40_000_000 ? `BID-${id.nummer}` : `JOARK-${id.nummer}`;
 }
 
+/** The post that an oppgave names. The one that has it as its JFR keeps it, if the id can mean that one. */
+export function postForOppgave(
+  id: SkrevetId,
+  kjente: Set<string>,
+  eier?: JournalpostId,
+): JournalpostId | null {
+  return eier && kandidater(id).includes(eier) ? eier : bestemId(id, kjente, 'oppgave');
+}
+
 export const nummerAv = (id: JournalpostId): string => id.slice(id.indexOf('-') + 1);
 
 /** How a new oppgave names the post. */

@@ -34,6 +34,12 @@ export interface NyOppgave {
   tilordnetRessurs?: string;
 }
 
+/** A new oppgave, and why it goes to that enhet. */
+export interface NyMedGrunn {
+  oppgave: NyOppgave;
+  grunn: string;
+}
+
 /** Only what changes. An empty `tilordnetRessurs` clears the assignee. */
 export interface Patch {
   id: number;
@@ -48,6 +54,9 @@ export interface Patch {
   beskrivelse?: string;
   endretAvEnhetsnr?: string;
 }
+
+/** What a rule wants: fields of the patch, a change of tema to note, and the reason for a move. */
+export type Oenske = Partial<Patch> & { tema?: { fra?: string; til: string }; grunn?: string };
 
 export const erLukket = ({ status }: Oppgave): boolean =>
   status === 'FERDIGSTILT' || status === 'FEILREGISTRERT';

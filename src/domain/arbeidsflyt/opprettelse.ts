@@ -3,8 +3,8 @@
 import { enhetEtterPosten, enhetForFoersteJfr, FAGPOST, kanSendesTil, type Valg } from './enhet';
 import { iOppgave } from './journalpost-id';
 import { aktoerIdFor, type Context } from './look-ups';
-import { grunnfelter, type NyOppgave } from './oppgave';
-import { avstaaFraJfr, kontroller, stopp } from './overganger';
+import { grunnfelter, type NyMedGrunn, type NyOppgave } from './oppgave';
+import { avstaaFraJfr, rett, stopp } from './overganger';
 import { erFerdig, erMottatt, type Post } from './post';
 
 const MASKINELL_ENHET = '9999';
@@ -12,17 +12,9 @@ const BESKRIVELSE =
   'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
 export const IKKE_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
 
-export interface NyJfr {
-  oppgave: NyOppgave;
-  /** Why it goes to that enhet. */
-  grunn: string;
-}
-
-interface Opprettelse {
+export interface Opprettelse {
   post: Post;
-  opprett?: NyJfr;
-  /** Why the post gets no JFR, though one might expect it to. */
-  merknad?: string;
+  opprett?: NyMedGrunn;
 }
 
 async function enhetFor(post: Post, context: Context): Promise<Valg> {
@@ -33,7 +25,7 @@ async function enhetFor(post: Post, context: Context): Promise<Valg> {
   return tapt || post.overfoert ? enhetEtterPosten(post, context) : enhetForFoersteJfr(post, context);
 }
 
-async function nyJfr(post: Post, context: Context): Promise<NyJfr> {
+async function nyJfr(post: Post, context: Context): Promise<NyMedGrunn> {
   const { tapt } = post;
   const aktoerId = (await aktoerIdFor(post.gjelder, context)) ?? tapt?.aktoerId ?? null;
   const { enhet, grunn } = await enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined }, context);
@@ -54,21 +46,21 @@ export async function opprettelse(post: Post, context: Context): Promise<Opprett
   const { sporet, tapt, gjenstaar } = post;
   if (!sporet && !tapt) return { post };
 
-  const { status, tema } = (await context.lookUps.journalpost(post.id)) ?? {};
+  const { status, tema } = (await context.journalpost(post.id)) ?? {};
   const kilde = { status, tema };
   if (erFerdig(kilde)) {
+    context.merknader.add(IKKE_MOTTATT);
     // Against a fresh event that says mottatt, the post stays tracked until it is looked at again.
-    const next = sporet && !gjenstaar.mottatt ? kontroller(post, kilde, false) : post;
-    return { post: avstaaFraJfr(next), merknad: IKKE_MOTTATT };
+    return { post: avstaaFraJfr(sporet && !gjenstaar.mottatt ? rett(post, kilde, false) : post) };
   }
-  if (tapt?.lukket && tapt.enhet === FAGPOST)
-    return { post: stopp(post, 'fagpost'), merknad: `Stopped, since fagpost closed oppgave ${tapt.id}` };
-  if (!gjenstaar.mottatt && !erMottatt(kilde))
-    return {
-      post,
-      merknad: 'No JFR is made, since bidrag-dokument does not confirm that the post is mottatt',
-    };
-
-  const tracked = sporet ? post : kontroller(post, kilde, true);
+  if (tapt?.lukket && tapt.enhet === FAGPOST) {
+    context.merknader.add(`Stopped, since fagpost closed oppgave ${tapt.id}`);
+    return { post: stopp(post, 'fagpost') };
+  }
+  if (!gjenstaar.mottatt && !erMottatt(kilde)) {
+    context.merknader.add('No JFR is made, since bidrag-dokument does not confirm that the post is mottatt');
+    return { post };
+  }
+  const tracked = sporet ? post : rett(post, kilde, true);
   return { post: tracked, opprett: await nyJfr(tracked, context) };
 }

@@ -60,7 +60,7 @@ export function flett(post: Post, { fakta, sporing }: JournalpostMelding, stempe
 }
 
 /** What bidrag-dokument says makes good an event that was missed. */
-export function kontroller(post: Post, kilde: Fakta, bekreftet: boolean): Post {
+export function rett(post: Post, kilde: Fakta, bekreftet: boolean): Post {
   const fields = fieldsOf(kilde).filter((field) => differs(kilde, post, field));
   const stempler = { ...post.stempler };
   for (const field of fields) {
@@ -74,13 +74,9 @@ export function kontroller(post: Post, kilde: Fakta, bekreftet: boolean): Post {
   return medFakta({ ...post, enhet, stempler }, news, bekreftet);
 }
 
-export const stopp = (post: Post, av: 'drift' | 'fagpost'): Post => ({
-  ...post,
-  sporet: false,
-  stoppet: true,
-  stoppetAvFagpost: av === 'fagpost',
-  tapt: undefined,
-});
+export function stopp(post: Post, av: 'drift' | 'fagpost'): Post {
+  return { ...post, sporet: false, stoppet: true, stoppetAvFagpost: av === 'fagpost', tapt: undefined };
+}
 
 /** Drift lifts a stop. The pass that follows takes up tracking. */
 export const opphevStopp = (post: Post): Post => ({ ...post, stoppet: false });
@@ -107,7 +103,7 @@ export function fordel(post: Post, oppgaver: Oppgave[]): Post {
   // A JFR that turns up is taken for the one whose reply was lost.
   const opprettelse = jfr.every((id) => post.jfr.includes(id)) ? post.opprettelse : undefined;
   const manglerJfr = jfr.length === 0 && kanFaaJfr(post);
-  // A creation that may yet land has its share of the work to come.
+  // A JFR that is yet to be made needs only the word that the post is mottatt. One that may yet land needs it all.
   const { mottatt } = post.gjenstaar;
   const forNyJfr = opprettelse ? post.gjenstaar : { ...(mottatt && { mottatt }) };
   return {
@@ -150,20 +146,17 @@ export function fullfoerEndring(post: Post, oppgave: Oppgave, rest?: Gjenstaar):
   };
 }
 
-export const meldSak = (post: Post, uuid: string, avslag?: string): Post => ({
+export const meldSak = (post: Post, uuid: string, avslag: string | null): Post => ({
   ...post,
-  meldteSaker: [...post.meldteSaker, { uuid, avslag }],
+  meldteSaker: { ...post.meldteSaker, [uuid]: avslag },
 });
 
 /** The pass is over. What Oppgave refused now lies as a dead letter, whose replay tries it again. */
 export function avslutt(post: Post, avviste: number[]): Post {
   const gjenstaarFor = { ...post.gjenstaarFor };
   for (const id of avviste) gjenstaarFor[id] = { ...gjenstaarFor[id], avvist: true };
-  return {
-    ...post,
-    gjenstaarFor,
-    meldteSaker: post.meldteSaker.filter(({ avslag }) => !avslag),
-  };
+  const meldte = Object.entries(post.meldteSaker).filter(([, avslag]) => !avslag);
+  return { ...post, gjenstaarFor, meldteSaker: Object.fromEntries(meldte) };
 }
 
 /** The post's dead letters have been deleted, and with them the patches that they stood for. */

@@ -50,16 +50,8 @@ export interface Post extends Fakta {
   opprettelse?: string;
   harHattJfr: boolean;
   gjenopprettinger: number;
-  /** The saker that have been told of a journalføring, or that Oppgave refused for this reason. */
-  meldteSaker: { uuid: string; avslag?: string }[];
-}
-
-export interface Linje {
-  hva: string;
-  tekst: string;
-  oppgaveId?: number;
-  utfoertAv?: string;
-  begrunnelse?: string;
+  /** For each sak of a journalføring, by uuid: null once it is told, or why that was refused. */
+  meldteSaker: Record<string, string | null>;
 }
 
 export const nyPost = (id: JournalpostId): Post => ({
@@ -73,7 +65,7 @@ export const nyPost = (id: JournalpostId): Post => ({
   lukkes: [],
   harHattJfr: false,
   gjenopprettinger: 0,
-  meldteSaker: [],
+  meldteSaker: {},
 });
 
 export const erBidrag = (tema: string | undefined): boolean => tema === 'BID' || tema === 'FAR';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { bestemId, kandidater } from '../../domain/arbeidsflyt/journalpost-id';
+import { bestemId, kandidater, postForOppgave } from '../../domain/arbeidsflyt/journalpost-id';
 import type { Melding } from '../../domain/arbeidsflyt/melding';
 import type { Clock } from '../../domain/flyt';
 import type { KafkaRecord, Rejection, Source } from '../../kafka/types';
@@ -12,12 +12,7 @@ import {
 } from '../../store/arbeidsflyt/inbox';
 import { knownPoster, ownersOf } from '../../store/arbeidsflyt/poster';
 import type { Sql } from '../../store/database';
-import {
-  deleteDeadLetter,
-  findDeadLetter,
-  replayFailed,
-  type WholeDeadLetter,
-} from '../../store/dead-letters';
+import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
 import { FinalFailure } from '../../runtime/failure';
 import { metrics } from '../../telemetry/metrics';
 import { readOrReject } from '../source';
@@ -59,17 +54,11 @@ const readInternal = ({ value }: KafkaRecord): Melding => readFields(internal, r
 
 /** Gives each message its recipient, from our own tables and without a call to anyone. Some have none. */
 async function address(sql: Sql, parsed: Parsed[]): Promise<Addressed[]> {
-  const owners = await ownersOf(
-    sql,
-    parsed.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : [])),
-  );
-  const ours = parsed.filter(
-    (event) => !('bidrag' in event) || event.bidrag || owners.has(event.melding.oppgaveId),
-  );
-  const known = await knownPoster(
-    sql,
-    ours.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : [])),
-  );
+  const oppgaveIds = parsed.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : []));
+  const owners = await ownersOf(sql, oppgaveIds);
+  const ours = parsed.filter((one) => !('bidrag' in one) || one.bidrag || owners.has(one.melding.oppgaveId));
+  const candidates = ours.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : []));
+  const known = await knownPoster(sql, candidates);
 
   return ours.flatMap(({ id, melding, record }): Addressed[] => {
     if (melding.kind === 'journalpost') {
@@ -80,7 +69,7 @@ async function address(sql: Sql, parsed: Parsed[]): Promise<Addressed[]> {
     const { post: owner, egen } = owners.get(melding.oppgaveId) ?? {};
     // The echo of our own creation would cost two workflows, and change nothing.
     if (egen && melding.opprettet) return [];
-    const named = id && (owner && kandidater(id).includes(owner) ? owner : bestemId(id, known, 'oppgave'));
+    const named = id && postForOppgave(id, known, owner);
     // If the oppgave seems to have changed hands, Oppgave is asked, so that both posts hear of it.
     const mottaker = named && (owner ?? named) === named ? named : oppgaveMottaker(melding.oppgaveId);
     return [{ mottaker, melding, record }];
@@ -107,16 +96,8 @@ export function arbeidsflytSource(dependencies: ArbeidsflytSourceDependencies): 
     const { id, melding } = parsed;
     if (melding.kind === 'journalpost')
       return id && kandidater(id).some((post) => post === mottaker) ? melding : null;
-    return !mottaker.startsWith('oppgave-') || mottaker === oppgaveMottaker(melding.oppgaveId)
-      ? melding
-      : null;
-  }
-
-  /** A dead letter goes back to its recipient, unless it has none or its payload now names another. */
-  async function readdress(letter: WholeDeadLetter, rejections: Rejection[]): Promise<Addressed | undefined> {
-    const mottaker = letter.messageKey;
-    const melding = mottaker && reread(letter, mottaker);
-    return melding ? { mottaker, melding } : (await address(sql, readAll([letter], rejections)))[0];
+    const other = mottaker.startsWith('oppgave-') && mottaker !== oppgaveMottaker(melding.oppgaveId);
+    return other ? null : melding;
   }
 
   return {
@@ -138,7 +119,10 @@ export function arbeidsflytSource(dependencies: ArbeidsflytSourceDependencies): 
       const letter = await findDeadLetter(sql, id);
       if (!letter) return;
       const rejections: Rejection[] = [];
-      const message = await readdress(letter, rejections);
+      // It goes back to its recipient, unless it has none or its payload now names another.
+      const mottaker = letter.messageKey;
+      const melding = mottaker && reread(letter, mottaker);
+      const [message] = melding ? [{ mottaker, melding }] : await address(sql, readAll([letter], rejections));
       if (rejections[0]) await replayFailed(sql, id, rejections[0], schedulerMaxRetry);
       else if (!message) await deleteDeadLetter(sql, id);
       else if (await enqueueReplay(sql, id, message, clock())) await wake([message.mottaker]);

@@ -66,10 +66,7 @@ const withoutBlanks = (fields: object): SimOppgave =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => (value ?? '') !== '')) as SimOppgave;
 
 /** A `personident` is stored as the person's aktørId, and replaces an orgnr. */
-function withPerson<Fields extends { personident?: string | null }>({
-  personident,
-  ...fields
-}: Fields): object {
+function withPerson({ personident, ...fields }: { personident?: string | null }): object {
   if (!personident) return fields;
   return { ...fields, aktoerId: personident.padStart(13, '9'), orgnr: null };
 }

@@ -1,15 +1,13 @@
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
 import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
-import { erMottatt, type Linje, nyPost, type Post } from '../../domain/arbeidsflyt/post';
+import { erMottatt, nyPost, type Post } from '../../domain/arbeidsflyt/post';
+import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
 import type { Clock } from '../../domain/flyt';
 import { Failure } from '../../runtime/failure';
 import { only, type Sql } from '../database';
 
-/** What is saved along with a post: lines for its timeline, and what its JFRs look like now. */
-interface Extras {
-  linjer?: Linje[];
-  jfr?: (Oppgave & { egen?: boolean })[];
-}
+/** `egen` when this service made it. */
+type Jfr = Oppgave & { egen?: boolean };
 
 /** Somebody else saved the post first. */
 export class Overtaken extends Failure {
@@ -17,6 +15,9 @@ export class Overtaken extends Failure {
     super('JOURNALPOST_OVERTAKEN');
   }
 }
+
+/** Without the beskrivelse, which may hold anything. */
+const JFR_FIELDS = ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr', 'egen'];
 
 // The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
 const SAVE = `WITH saved AS (
@@ -83,8 +84,8 @@ export class StoredPost {
     return StoredPost.load(transaction, id, clock);
   }
 
-  /** Saves the state with its rows and timeline in one statement. Throws if somebody else has saved since. */
-  async save(post: Post, { linjer = [], jfr = [] }: Extras = {}, sql = this.sql): Promise<void> {
+  /** Saves the state, new lines and how its JFRs look, in one statement. Throws if somebody else has saved since. */
+  async save(post: Post, linjer: Linje[] = [], jfr: Jfr[] = [], sql = this.sql): Promise<void> {
     const { sporet, jfr: aapne, ...tilstand } = post;
     const saved = await sql(SAVE, [
       post.id,
@@ -94,8 +95,7 @@ export class StoredPost {
       this.clock(),
       sporet,
       this.post.sporet,
-      // Without the beskrivelse, which may hold anything.
-      JSON.stringify(jfr, ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr', 'egen']),
+      JSON.stringify(jfr, JFR_FIELDS),
       aapne,
       JSON.stringify(linjer),
     ]);
@@ -108,16 +108,11 @@ export class StoredPost {
 }
 
 /** Adds a line if `id` is a post that we know. */
-export async function addLinje(
-  sql: Sql,
-  id: string,
-  now: Date,
-  { hva, tekst, oppgaveId }: Linje,
-): Promise<void> {
+export async function addLinje(sql: Sql, id: string, now: Date, linje: Linje): Promise<void> {
   await sql(
     `INSERT INTO journalpost_tidslinje (journalpost_id, tidspunkt, hva, tekst, oppgave_id)
      SELECT journalpost_id, $2, $3, $4, $5 FROM journalpost_tilstand WHERE journalpost_id = $1`,
-    [id, now, hva, tekst, oppgaveId],
+    [id, now, linje.hva, linje.tekst, linje.oppgaveId],
   );
 }
 

@@ -1,24 +1,29 @@
-import type { Dato } from '../../domain/dato';
+import { z } from 'zod';
+import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
 import { only, type Page, type Sql } from '../database';
 
 /** A post without personal data. */
-export interface Summary {
-  journalpostId: string;
-  status: string | null;
-  tema: string | null;
-  enhet: string | null;
-  sporet: boolean;
-  stoppet: boolean;
-  gjenopprettinger: number;
-  oppgaver: {
-    oppgaveId: number;
-    status: string;
-    oppgavetype: string;
-    enhet: string | null;
-    frist: Dato | null;
-  }[];
-  sisteFeil: string | null;
-}
+export const summary = z.object({
+  journalpostId: z.string(),
+  status: z.string().nullable(),
+  tema: z.string().nullable(),
+  enhet: z.string().nullable(),
+  sporet: z.boolean().meta({ description: 'It has a row in journalpost, so it must have a JFR' }),
+  stoppet: z.boolean(),
+  gjenopprettinger: z.int(),
+  oppgaver: z.array(
+    z.object({
+      oppgaveId: z.int(),
+      status: z.string(),
+      oppgavetype: z.string(),
+      enhet: z.string().nullable(),
+      frist: z.string().nullable(),
+    }),
+  ),
+  sisteFeil: z.string().nullable(),
+});
+
+export type Summary = z.infer<typeof summary>;
 
 export interface Filter {
   id?: string;
@@ -71,16 +76,7 @@ export async function listPoster(
   return { items, total: only(counted).count };
 }
 
-export interface StoredLinje {
-  tidspunkt: Date;
-  hva: string;
-  oppgaveId: number | null;
-  tekst: string;
-  utfoertAv: string | null;
-  begrunnelse: string | null;
-}
-
-export const tidslinjeFor = (sql: Sql, id: string): Promise<StoredLinje[]> =>
+export const tidslinjeFor = (sql: Sql, id: string): Promise<(Required<Linje> & { tidspunkt: Date })[]> =>
   sql(
     `SELECT tidspunkt, hva, oppgave_id AS "oppgaveId", tekst, utfoert_av AS "utfoertAv", begrunnelse
      FROM journalpost_tidslinje WHERE journalpost_id = $1 ORDER BY id`,
