@@ -1,12 +1,13 @@
 import { etter } from '../../src/domain/abonnent/venting';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { feilet, forkast } from '../../src/store/abonnent/overganger';
+import { stoppPost } from '../../src/store/arbeidsflyt/inngrep';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
 import { setPauset } from '../../src/store/flyt';
 import { createDatabase } from '../support/database';
 import { DAY, HOUR, MONDAY } from '../support/hendelse';
-import { journalpostEvent, openJfr } from '../support/journalposter';
+import { journalfoering, journalpostEvent, openJfr } from '../support/journalposter';
 import { type Passes, startPasses } from '../support/passes';
 import { birth, change, death } from '../support/personhendelser';
 import { sharedStack } from '../support/stack';
@@ -76,8 +77,19 @@ async function fillArbeidsflyt(p: Passes) {
   });
   await p.settle();
 
+  // A refused move, a lost JFR that cannot be made again, drift's stop, and a sak that has been told.
+  for (const id of ['BID-30000004', 'BID-30000005', 'BID-30000006']) await p.send(id);
+  p.sim.faults.set('oppgave', { status: 400, only: 'PATCH', times: 1 });
+  await p.send('BID-30000004', { enhet: '4806' });
+  delete p.sim.state.bidrag.journalposter['BID-30000005'];
+  await p.sim.oppgaver.change(openJfr(p.sim, 'BID-30000005')[0].id, { status: 'FERDIGSTILT' });
+  await p.drift(stoppPost, 'BID-30000006');
+  await p.send('BID-30000007', journalfoering(['2600001']));
+
   p.sim.faults.set('oppgave', { status: 503, only: 'POST' });
   await p.send('JOARK-500000001');
+  await p.send('JOARK-500000005');
+  await p.source.replay((await p.sql('SELECT max(id) AS id FROM dead_letter_kafka'))[0].id);
   await p.receive(p.record('journalpost', 'not JSON'));
   await receive('JOARK-500000002');
   await p.attempt('JOARK-500000002');
