@@ -20,6 +20,6 @@ test("a caller's text cannot add a field or a line to the audit log", () => {
 test('a bug is logged with where it happened, and without its message', () => {
   const explained = explain(new TypeError('Cannot read 15812650189\n    at 15812650189'));
   expect(explained.cause).toBe('UNEXPECTED: TypeError');
-  expect(explained.frames![0]).toContain('telemetry.test.ts');
+  expect(explained.frames![0]).toContain('safe-text.test.ts');
   expect(JSON.stringify(explained)).not.toContain('15812650189');
 });
