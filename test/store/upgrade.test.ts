@@ -14,13 +14,18 @@ test.each(readdirSync('test/fixtures'))(
     try {
       await sql(readFileSync(`test/fixtures/${release}/database.sql`, 'utf8'));
       const tables = await sql(
-        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'migrasjon'",
+        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('migrasjon', 'innboks')",
       );
       const contents = () =>
         Promise.all(tables.map(({ tablename }) => sql(`SELECT * FROM ${tablename} ORDER BY 1, 2`)));
       const before = await contents();
+      const waiting = () =>
+        sql(
+          `SELECT id, mottaker, status, payload, melding FROM innboks WHERE status IN ('NY', 'TATT', 'PAUSET') ORDER BY id`,
+        );
+      const waited = await waiting();
       await world.db.migrate();
-      expect(await contents()).toMatchObject(before);
+      expect([await contents(), await waiting()]).toMatchObject([before, waited]);
 
       const hendelser = await sql('SELECT * FROM inngaaende_hendelse');
       const states = [...new Set(hendelser.flatMap(({ status, utfall }) => [status, utfall]))];
@@ -28,7 +33,7 @@ test.each(readdirSync('test/fixtures'))(
       // An older release has only the states that there were then, and all of those must still be known.
       expect(known).toEqual(expect.arrayContaining(states));
       expect(states).toEqual(expect.arrayContaining(release === version ? known : [...STATUSER]));
-      expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(5);
+      expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(4);
       const unfinished = hendelser.filter(({ utfall }) => !utfall);
       for (const { payload } of unfinished)
         sim.folk.put({ fnr: payload.personidenter[0], doedsfall: [{ doedsdato: payload.dato }] });

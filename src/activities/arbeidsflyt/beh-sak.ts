@@ -1,63 +1,97 @@
 import { createHash } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import { behSak, type BehSakOppdrag } from '../../domain/arbeidsflyt/beh-sak';
-import type { JournalpostMelding, Stempel } from '../../domain/arbeidsflyt/melding';
-import type { Post } from '../../domain/arbeidsflyt/post';
-import { addLinje } from '../../store/arbeidsflyt/poster';
+import type { Stempel } from '../../domain/arbeidsflyt/melding';
+import { meldSak } from '../../domain/arbeidsflyt/overganger';
+import { erEksternt } from '../../domain/arbeidsflyt/post';
+import { opprettetLinje, patchLinje } from '../../domain/arbeidsflyt/tidslinje';
 import { FinalFailure } from '../../runtime/failure';
-import { metrics } from '../../telemetry/metrics';
-import { skriv } from './skriv';
-import { type ArbeidsflytDependencies, decide, unlessPaused, untilSettled } from './verktoey';
+import { leaseSak, releaseSak } from '../../store/arbeidsflyt/sak-lease';
+import { currentWork } from '../../telemetry/work';
+import type { PassResult } from './contract';
+import { isPaused, newContext, type PostPass } from './dependencies';
+import { report, untilNoConflict, type Written } from './write';
 
-/** The same for every attempt at one message and sak, so it needs no storing. */
-function uuidFor({ post, sak }: BehSakOppdrag, { partisjon, offset, tid }: Stempel): string {
+/** With less than this left of the activity's time, the other saker are left to the next pass. */
+const TIME_FOR_A_SAK_MS = 20_000;
+const LEASE_POLL_MS = 200;
+
+const outOfTime = (): boolean =>
+  Date.now() + TIME_FOR_A_SAK_MS > (currentWork.getStore()?.deadline ?? Infinity);
+
+/**
+ * Tells the saker of each journalføring among the messages. Each sak is noted in the post once it is told or
+ * refused, so a later pass goes on where this one ends. A failure concerns only its own message.
+ */
+export async function meldTilSaker(pass: PostPass): Promise<PassResult> {
+  const { stored } = pass;
+  for (const message of pass.messages) {
+    const { melding, stempel, role } = message;
+    if (role === 'parked' || melding?.kind !== 'journalpost' || !melding.journalfoering) continue;
+    if (erEksternt(melding.fakta.tema ?? stored.post.tema)) continue;
+    try {
+      for (const sak of melding.journalfoering.saker) {
+        const uuid = uuidFor(stored.post.id, sak, stempel);
+        const oppdrag = { ...melding.journalfoering, post: stored.post, sak, sporing: melding.sporing };
+        const result = uuid in stored.post.meldteSaker ? 'FERDIG' : await meldUnderLease(pass, oppdrag, uuid);
+        if (result !== 'FERDIG') return result;
+        const avslag = stored.post.meldteSaker[uuid];
+        if (avslag) message.failure ??= new FinalFailure(avslag);
+      }
+    } catch (error) {
+      message.failure = error as Error;
+    }
+  }
+  return 'FERDIG';
+}
+
+/** Several posts can be journalført on one sak at once, and only one of them may create its BEH_SAK. */
+async function meldUnderLease(pass: PostPass, oppdrag: BehSakOppdrag, uuid: string): Promise<PassResult> {
+  const { db, stored, mottaker } = pass;
+  while (!(await leaseSak(db.sql, oppdrag.sak, mottaker))) {
+    if (outOfTime()) return 'UFERDIG';
+    await setTimeout(LEASE_POLL_MS);
+  }
+  try {
+    if ((await untilNoConflict(() => meldTilSak(pass, oppdrag, uuid))) === 'PAUSE') return 'PAUSE';
+    await stored.save(meldSak(stored.post, uuid, null));
+  } catch (error) {
+    if (!(error instanceof FinalFailure)) throw error;
+    await stored.save(meldSak(stored.post, uuid, error.message));
+  } finally {
+    await releaseSak(db.sql, oppdrag.sak, mottaker);
+  }
+  return outOfTime() ? 'UFERDIG' : 'FERDIG';
+}
+
+async function meldTilSak(pass: PostPass, oppdrag: BehSakOppdrag, uuid: string): Promise<Written> {
+  const { oppgaver, stored } = pass;
+  const saksreferanse = [oppdrag.sak];
+  const aapne = await oppgaver.soek({ tema: ['BID'], oppgavetype: ['BEH_SAK'], saksreferanse });
+  const context = newContext(pass);
+  const plan = await behSak(oppdrag, aapne, context);
+  if ('mangler' in plan)
+    throw new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
+  if (await isPaused(pass)) return 'PAUSE';
+
+  if (plan.opprett) {
+    const { oppgave } = await oppgaver.opprett(plan.opprett.oppgave, uuid);
+    const grunn = [plan.opprett.grunn, ...context.merknader].join('. ');
+    await stored.addLinje(report(opprettetLinje('BEH_SAK', oppgave, grunn)));
+  }
+  for (const patch of plan.patcher) {
+    const changed = await oppgaver.endre(patch);
+    if (!changed) return 'CONFLICT';
+    if (changed instanceof FinalFailure) throw changed;
+    await stored.addLinje(report(patchLinje(patch)));
+  }
+  return 'FERDIG';
+}
+
+/** The same for every attempt at one message and sak, so that a lost reply makes no second BEH_SAK. */
+function uuidFor(journalpostId: string, sak: string, { partisjon, offset, tid }: Stempel): string {
   const hex = createHash('sha256')
-    .update(JSON.stringify([post.id, sak, partisjon, offset, tid]))
+    .update(JSON.stringify([journalpostId, sak, partisjon, offset, tid]))
     .digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
-}
-
-/** Several journalposter can be journalført on one sak at once, so the search and the write hold a lock on it. */
-function meldTilSak(
-  dependencies: ArbeidsflytDependencies,
-  oppdrag: BehSakOppdrag,
-  stempel: Stempel,
-): Promise<void> {
-  const { db, oppgaver, bidrag, clock } = dependencies;
-  const { post, sak } = oppdrag;
-
-  async function round(): Promise<boolean> {
-    const aapne = await oppgaver.soek({ tema: ['BID'], oppgavetype: ['BEH_SAK'], saksreferanse: [sak] });
-    const plan = await decide(behSak(oppdrag, aapne, clock()), bidrag);
-    if ('mangler' in plan)
-      throw new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
-    if (plan.opprett) {
-      await unlessPaused(dependencies);
-      const { oppgave } = await oppgaver.opprett(plan.opprett, uuidFor(oppdrag, stempel));
-      metrics.oppgaveWrites.inc({ write: 'BEH_SAK' });
-      const tekst = `BEH_SAK ${oppgave.id} was created`;
-      await addLinje(db.sql, post.id, clock(), { hva: 'BEH_SAK', tekst, oppgaveId: oppgave.id });
-    }
-    for (const patch of plan.patcher) if (!(await skriv(dependencies, patch, post.id))) return false;
-    return true;
-  }
-
-  return db.exclusively(`sak ${sak}`, () => untilSettled(round));
-}
-
-/** Tells each sak of a journalføring. A refusal for one is returned once the others have been told. */
-export async function meldTilSaker(
-  dependencies: ArbeidsflytDependencies,
-  post: Post,
-  { journalfoering, sporing }: JournalpostMelding,
-  stempel: Stempel,
-): Promise<FinalFailure | undefined> {
-  const { saker = [], ...dokument } = journalfoering ?? {};
-  let refusal: FinalFailure | undefined;
-  for (const sak of saker) {
-    await meldTilSak(dependencies, { ...dokument, post, sak, sporing }, stempel).catch((error: unknown) => {
-      if (!(error instanceof FinalFailure)) throw error;
-      refusal ??= error;
-    });
-  }
-  return refusal;
 }

@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import type { Oppslag } from '../../domain/arbeidsflyt/oppslag';
+import type { LookUps } from '../../domain/arbeidsflyt/look-ups';
+import type { Gjelder } from '../../domain/arbeidsflyt/melding';
 import { lesStatus } from '../../domain/arbeidsflyt/status';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
-import type { Http } from '../http';
+import { metrics } from '../../telemetry/metrics';
+import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
-
-export type Bidrag = {
-  [Name in keyof Oppslag]: (...args: Parameters<Oppslag[Name]>) => Promise<ReturnType<Oppslag[Name]>>;
-};
 
 const enhet = z
   .object({ nummer: text, enhetIdent: text, status: text })
@@ -18,57 +16,82 @@ const journal = z.object({
   journalpost: z.object({
     status: text,
     journalstatus: text,
-    fagomrade: text.pipe(
-      z
-        .string()
-        .regex(/^\w{1,20}$/)
-        .optional(),
-    ),
+    fagomrade: text.refine((tema) => /^\w{0,20}$/.test(tema ?? '')),
     journalforendeEnhet: text,
-    gjelderIdent: text,
+    gjelderAktor: z.object({ ident: text }).nullish(),
   }),
 });
 
+/** An orgnr is no gjelder. */
+function toGjelder(ident = ''): Gjelder | undefined {
+  if (erAktoerId(ident)) return { aktoerId: ident };
+  return erPersonIdent(ident) ? { fnr: ident } : undefined;
+}
+
 /** Statuses that tell of us or of load, and not of the person. */
 const OUTAGES = [401, 403, 408, 429];
+const isRefusal = ({ status }: Reply): boolean => status === 403 || status === 404;
 
-/** The four Bidrag services, as answers to the rules' questions. */
-export function bidragClients(
-  http: Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>,
-): Bidrag {
-  const bidrag: Bidrag = {
+/** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
+function memoised(service: string, http: Http): Http {
+  async function send(request: Request): Promise<Reply> {
+    const reply = await http(request);
+    // A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all.
+    metrics.bidragAnswers.inc({ service, result: 'refused' }, Number(isRefusal(reply)));
+    metrics.bidragAnswers.inc({ service, result: 'found' }, Number(reply.status < 300));
+    return reply;
+  }
+  const replies = new Map<string, Promise<Reply>>();
+  return (request) => {
+    const key = JSON.stringify(request);
+    const reply = replies.get(key) ?? send(request);
+    replies.set(key, reply);
+    return reply;
+  };
+}
+
+export type BidragServices = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>;
+
+/** The four services, as answers to one decision's questions. A refusal that counts as one goes in `merknader`. */
+export function bidragClients(http: BidragServices, merknader = new Set<string>()): LookUps {
+  const person = memoised('BIDRAG_PERSON', http.person);
+  const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
+  const dokument = memoised('BIDRAG_DOKUMENT', http.dokument);
+  const tilgang = memoised('BIDRAG_TILGANGSKONTROLL', http.tilgang);
+  function takenAs<Answer>(answer: Answer, service: string, { status }: Reply, meaning: string): Answer {
+    merknader.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
+    return answer;
+  }
+
+  const bidrag: LookUps = {
     async journalpost(id) {
-      const reply = await http.dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
-      if (reply.status === 404) return null;
-      const {
-        status,
-        journalstatus,
-        fagomrade,
-        journalforendeEnhet,
-        gjelderIdent = '',
-      } = reply.read(journal).journalpost;
+      const reply = await dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
+      if (reply.status === 404) return takenAs(null, 'bidrag-dokument', reply, 'no such post');
+      const { status, journalstatus, fagomrade, journalforendeEnhet, gjelderAktor } =
+        reply.read(journal).journalpost;
       return {
         status: lesStatus(status) ?? lesStatus(journalstatus),
         tema: fagomrade,
         enhet: lesEnhet(journalforendeEnhet),
-        gjelder: erPersonIdent(gjelderIdent) ? { fnr: gjelderIdent } : undefined,
+        gjelder: toGjelder(gjelderAktor?.ident),
       };
     },
 
     async aktoerId(ident) {
-      const reply = await http.person({
+      const reply = await person({
         operation: 'person',
         path: '/bidrag-person/informasjon',
         json: { ident },
       });
       // A JFR without gjelder is better than none.
-      if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status)) return null;
-      const person = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
-      return [person?.aktørId, person?.aktoerId].find((found) => found && erAktoerId(found)) ?? null;
+      if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status))
+        return takenAs(null, 'bidrag-person', reply, 'no such person');
+      const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
+      return [found?.aktørId, found?.aktoerId].find((id) => id && erAktoerId(id)) ?? null;
     },
 
     async arbeidsfordeling(ident, behandlingstema) {
-      const reply = await http.organisasjon({
+      const reply = await organisasjon({
         operation: 'arbeidsfordeling',
         path: '/arbeidsfordeling/enhet/geografisktilknytning',
         json: { ident, tema: 'BID', behandlingstema },
@@ -78,7 +101,7 @@ export function bidragClients(
     },
 
     async journalfoerendeEnheter() {
-      const reply = await http.organisasjon({
+      const reply = await organisasjon({
         operation: 'enheter',
         path: '/arbeidsfordeling/enhetsliste/journalforende',
       });
@@ -88,21 +111,23 @@ export function bidragClients(
 
     async enhetErAktiv(nummer) {
       try {
-        const reply = await http.organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
+        const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
+        if (isRefusal(reply)) return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
         return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
       } catch {
-        // The enhet is on the journalførende list, which is reason enough to trust it.
+        // Few enheter are nedlagt, and a JFR must not wait for this.
         return true;
       }
     },
 
     async harTilgang(navIdent, tema) {
-      const reply = await http.tilgang({
+      const reply = await tilgang({
         operation: 'tilgang',
         path: '/v2/api/tilgang/tema',
         json: { tema, navIdent },
       });
-      return reply.status !== 403 && reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
+      if (reply.status === 403) return takenAs(false, 'bidrag-tilgangskontroll', reply, 'no access');
+      return reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
     },
   };
   return bidrag;

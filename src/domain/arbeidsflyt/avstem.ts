@@ -1,174 +1,81 @@
-import { endretAv, endring, erMeldt, type Omgivelser } from './endring';
-import { enhetFor, FAGPOST, kanLiggePaa } from './enhet';
-import { iOppgave } from './journalpost-id';
-import type { Bestilling, Fakta } from './melding';
-import {
-  erAapen,
-  erAapenJfr,
-  erLukket,
-  grunnfelter,
-  type NyOppgave,
-  type Oppgave,
-  type Patch,
-} from './oppgave';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
-import { erFerdig, erMottatt, kanFaaJfr, medFakta, type Post, stopp } from './post';
-
-const MASKINELL_ENHET = '9999';
-const JFR_BESKRIVELSE =
-  'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
+import { endring, type Endring, lukking, type Situasjon } from './endring';
+import { attempt, type Context } from './look-ups';
+import type { OppgaveMelding } from './melding';
+import { erAapen, erAapenJfr, type Oppgave, type Patch } from './oppgave';
+import { opprettelse, type Opprettelse } from './opprettelse';
+import { fordel, fullfoerEndring, mistJfr } from './overganger';
+import { erFerdig, erMottatt, kanFaaJfr, type Post } from './post';
 
 /** A journalpost and its oppgaver as they are right now. */
-export interface Bilde extends Omgivelser {
+export interface Bilde {
   post: Post;
   /** Its open oppgaver, and those that a message names or that we knew as its JFRs, open or not. */
   oppgaver: Oppgave[];
-  /** The ids that we knew as its open JFRs. */
-  kjenteJfr: number[];
+  meldinger: OppgaveMelding[];
   /** Oppgaver whose patch Oppgave has refused in this pass. They must not hold up the rest. */
   avviste: number[];
-  bestilling?: Bestilling['kind'];
+  /** Drift has asked for this pass, and is to be told why a JFR stays where it is. */
+  synkroniser: boolean;
 }
 
-export interface Plan {
-  /** The state to store before any write. */
-  post: Post;
-  /** Made before the patches. */
-  opprett?: { oppgave: NyOppgave; erstatter?: number };
-  /** At most one for each oppgave. */
-  patcher: Patch[];
-  /** Why the post has no JFR, though one might expect it to. */
-  merknad?: string;
-  /** There is more to decide once these writes are made. */
-  delvis?: boolean;
-}
-
-const statusOgTema = ({ status, tema }: Fakta): Fakta => ({
-  ...(status && { status }),
-  ...(tema && { tema }),
-});
-
-const IKKE_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
-const UKJENT = 'bidrag-dokument does not know the post';
-
-/** Takes status and tema from bidrag-dokument, which makes good an event that was missed. */
-function* kontrollert({ post, bestilling }: Bilde): Regel<Pick<Plan, 'post' | 'merknad'>> {
-  if (!bestilling) return { post };
-  const kilde = yield* spoer('journalpost', post.id);
-  const checked = medFakta(post, statusOgTema(kilde ?? {}), bestilling === 'synkroniser');
-  if (!checked.sporet) {
-    if (kilde) return { post: checked, merknad: erFerdig(kilde) ? IKKE_MOTTATT : undefined };
-    return { post: checked, merknad: bestilling === 'synkroniser' ? UKJENT : undefined };
-  }
-  if (bestilling === 'kontroller') return { post: checked };
-  const adopted = { enhet: post.enhet ?? kilde?.enhet, gjelder: post.gjelder ?? kilde?.gjelder };
-  return { post: { ...checked, ...adopted, gjenstaar: { ...checked.gjenstaar, gjelder: true } } };
-}
-
-/** The newest JFR that has been closed, retyped or moved to another tema. */
-function taptJfr({ post, oppgaver, kjenteJfr, meldinger }: Bilde): Oppgave | undefined {
-  const wasJfr = (oppgave: Oppgave): boolean => {
-    if (kjenteJfr.includes(oppgave.id)) return !post.lukkes?.includes(oppgave.id);
-    // Once we know a post's JFRs, a message about any other is old news, such as the echo of our own close.
-    const about = post.harHattJfr ? [] : meldinger.filter(({ oppgaveId }) => oppgaveId === oppgave.id);
-    return about.some(({ opprettet, varJfr }) => (oppgave.oppgavetype === 'JFR' ? !opprettet : varJfr));
-  };
-  return oppgaver.filter((oppgave) => !erAapenJfr(oppgave) && wasJfr(oppgave)).sort((a, b) => b.id - a.id)[0];
-}
-
-function* nyJfr(post: Post, tapt: Oppgave | undefined, { now, unntatteEnheter }: Bilde): Regel<NyOppgave> {
-  const aktoerId = (yield* aktoerIdFor(post.gjelder)) ?? tapt?.aktoerId ?? null;
-  const oldEnhet = post.enhet === undefined && post.tema !== 'FAR' ? tapt?.tildeltEnhetsnr : undefined;
-  const tildeltEnhetsnr =
-    oldEnhet && (yield* kanLiggePaa(oldEnhet, unntatteEnheter))
-      ? oldEnhet
-      : yield* enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined });
-  return {
-    ...grunnfelter(now),
-    ...(tapt?.fristFerdigstillelse && { fristFerdigstillelse: tapt.fristFerdigstillelse }),
-    oppgavetype: 'JFR',
-    journalpostId: iOppgave(post.id),
-    aktoerId,
-    tildeltEnhetsnr,
-    opprettetAvEnhetsnr: MASKINELL_ENHET,
-    beskrivelse: JFR_BESKRIVELSE,
-  };
-}
-
-/** Whether a post without an open JFR is to get one. */
-function* opprettelse(post: Post, bilde: Bilde): Regel<Omit<Plan, 'patcher'>> {
-  const tapt = taptJfr(bilde);
-  if (!kanFaaJfr(post) || (!post.sporet && !tapt)) return { post };
-
-  const kilde = (yield* spoer('journalpost', post.id)) ?? {};
-  const asked = post.gjenstaar.mottatt === true;
-  if (erFerdig(kilde)) {
-    // Against a fresh event that says mottatt, the post stays tracked until it is looked at again.
-    return {
-      post: post.sporet && !asked ? medFakta(post, statusOgTema(kilde), false) : post,
-      merknad: IKKE_MOTTATT,
-    };
-  }
-  if (tapt && erLukket(tapt) && tapt.tildeltEnhetsnr === FAGPOST) {
-    return { post: stopp(post), merknad: `Stopped, since fagpost closed oppgave ${tapt.id}` };
-  }
-  if (!asked && !erMottatt(kilde)) return { post, merknad: UKJENT };
-
-  const tracked = post.sporet ? post : medFakta(post, statusOgTema(kilde), true);
-  return { post: tracked, opprett: { oppgave: yield* nyJfr(tracked, tapt, bilde), erstatter: tapt?.id } };
-}
-
-const lukk = ({ id, versjon }: Oppgave, post: Post): Patch => ({
-  id,
-  versjon,
-  status: 'FERDIGSTILT',
-  ...endretAv(post),
-});
-
-/** The post as one oppgave sees it: with what was refused for it earlier still to do. */
-function settFra({ id }: Oppgave, post: Post): Post {
-  const { avvist, gjenstaar } = post;
-  return avvist?.oppgaver.includes(id) ? { ...post, gjenstaar: { ...gjenstaar, ...avvist.gjenstaar } } : post;
+/** The state to store before any write, a JFR to create first, and at most one patch for each oppgave. */
+export interface Plan extends Opprettelse {
+  endringer: (Endring & { patch: Patch })[];
 }
 
 /** From a post and its oppgaver to the writes that bring them in step. When they are in step there are none. */
-export function* avstem(bilde: Bilde): Regel<Plan> {
-  const { post, merknad } = yield* kontrollert(bilde);
+export async function avstem(bilde: Bilde, context: Context): Promise<Plan> {
+  const tapt = taptJfr(bilde);
+  const post = fordel(tapt ? mistJfr(bilde.post, tapt) : bilde.post, bilde.oppgaver);
   const aapne = bilde.oppgaver.filter((oppgave) => erAapen(oppgave) && !bilde.avviste.includes(oppgave.id));
 
-  // Closing goes first and alone, so that no look-up for another oppgave can hold it up.
-  const lukkes = erFerdig(post) ? aapne.filter(erAapenJfr) : [];
-  if (lukkes.length > 0) {
-    return {
-      post: { ...post, harHattJfr: true, lukkes: lukkes.map(({ id }) => id) },
-      patcher: lukkes.map((jfr) => lukk(jfr, post)),
-      merknad,
-      delvis: aapne.length > lukkes.length,
-    };
-  }
+  // A document that is only mottatt must be journalført before it is assessed, so a VUR then comes too early.
+  const meldteVur = aapne.filter((oppgave) => oppgave.oppgavetype === 'VUR' && om(oppgave, bilde).length > 0);
+  const kilde =
+    meldteVur.length > 0 && !erFerdig(post) && (await attempt(context.journalpost(post.id), context));
+  const forTidlige = kilde && erMottatt(kilde) ? meldteVur : [];
 
-  // A document that is only mottatt must be journalført before it is assessed.
-  const meldteVur = aapne.filter(
-    (oppgave) => oppgave.oppgavetype === 'VUR' && erMeldt(oppgave, bilde.meldinger),
-  );
-  const forTidlig =
-    meldteVur.length > 0 && !erFerdig(post) && erMottatt((yield* spoer('journalpost', post.id)) ?? {});
-  const vurer = forTidlig ? meldteVur : [];
-  const harJfr = bilde.oppgaver.some(erAapenJfr);
-  // A creation that may yet land goes first, or there could be two.
-  const blirJfr = !harJfr && kanFaaJfr(post) && !post.opprettelse ? vurer[0] : undefined;
+  // Such a VUR becomes the JFR that is missing, unless a creation may yet land. Otherwise a new one is made.
+  const manglerJfr = post.jfr.length === 0 && kanFaaJfr(post);
+  const blirJfr = manglerJfr && !post.opprettelse ? forTidlige[0] : undefined;
+  const ny = manglerJfr && !blirJfr ? await attempt(opprettelse(post, context), context) : undefined;
+  const plan: Plan = { post, ...ny, endringer: [] };
+  const faarJfr = post.jfr.length > 0 || blirJfr !== undefined || plan.opprett !== undefined;
 
-  const plan = harJfr || blirJfr ? { post } : yield* opprettelse(post, bilde);
-  const dekket = harJfr || blirJfr !== undefined || plan.opprett !== undefined;
-
-  const patcher: Patch[] = [];
   for (const oppgave of aapne) {
-    const omgivelser = { ...bilde, post: settFra(oppgave, plan.post) };
-    const patch =
-      dekket && oppgave !== blirJfr && vurer.includes(oppgave)
-        ? lukk(oppgave, post)
-        : yield* endring(oppgave, omgivelser, oppgave === blirJfr ? 'JFR' : undefined);
-    if (patch) patcher.push(patch);
+    const gjenstaar = post.gjenstaarFor[oppgave.id] ?? {};
+    const situasjon = { oppgave, post: plan.post, gjenstaar, meldinger: om(oppgave, bilde) };
+    const lukkes = erAapenJfr(oppgave)
+      ? erFerdig(post)
+      : faarJfr && oppgave !== blirJfr && forTidlige.includes(oppgave);
+    const nyType = oppgave === blirJfr ? 'JFR' : undefined;
+    const { patch, ...decided } = lukkes
+      ? lukking(situasjon, context)
+      : await endring(situasjon, context, nyType);
+    if (patch) plan.endringer.push({ patch, ...decided });
+    else plan.post = fullfoerEndring(plan.post, oppgave, decided.rest);
+    if (bilde.synkroniser && erAapenJfr(oppgave) && !lukkes && !patch?.tildeltEnhetsnr)
+      context.merknader.add(blirLiggende(situasjon));
   }
-  return { merknad, ...plan, patcher };
+  return plan;
+}
+
+const om = ({ id }: Oppgave, { meldinger }: Bilde): OppgaveMelding[] =>
+  meldinger.filter(({ oppgaveId }) => oppgaveId === id);
+
+function blirLiggende({ oppgave: { id, tildeltEnhetsnr = 'no enhet' }, post, gjenstaar }: Situasjon): string {
+  const why = gjenstaar.flytt ? 'gives it no other' : 'has not changed, and a JFR moves only when it does';
+  return `JFR ${id} stays on ${tildeltEnhetsnr}: the post's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
+}
+
+/** The newest JFR that has been closed, retyped or moved to another tema. */
+function taptJfr(bilde: Bilde): Oppgave | undefined {
+  const { post, oppgaver } = bilde;
+  const wasJfr = (oppgave: Oppgave): boolean => {
+    if (post.jfr.includes(oppgave.id)) return !post.lukkes.includes(oppgave.id);
+    // Once we know a post's JFRs, a message about any other is old news, such as the echo of our own close.
+    const about = post.harHattJfr || post.tapt ? [] : om(oppgave, bilde);
+    return about.some(({ opprettet, varJfr }) => (oppgave.oppgavetype === 'JFR' ? !opprettet : varJfr));
+  };
+  return oppgaver.filter((oppgave) => !erAapenJfr(oppgave) && wasJfr(oppgave)).sort((a, b) => b.id - a.id)[0];
 }

@@ -1,12 +1,13 @@
 import { hvem, NL, overskrift } from './beskrivelse';
+import { vanligEnhet } from './enhet';
 import { lesId, nummerAv } from './journalpost-id';
 import type { Journalfoering, Sporing } from './melding';
-import { grunnfelter, type NyOppgave, type Oppgave, type Patch } from './oppgave';
-import { aktoerIdFor, type Regel } from './oppslag';
+import { grunnfelter, type NyMedGrunn, type NyOppgave, type Oppgave, type Patch } from './oppgave';
+import { aktoerIdFor, type Context } from './look-ups';
 import type { Post } from './post';
 
-/** Oppgave takes no longer assignee. */
-const MAX_IDENT_LENGTH = 7;
+/** A caseworker, and not a system such as `bisys`. */
+const NAV_IDENT = /^[A-Z]\d{6}$/;
 
 export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   post: Post;
@@ -14,10 +15,14 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   sporing?: Sporing;
 }
 
-export type BehSakPlan = { mangler: string[] } | { opprett?: NyOppgave; patcher: Patch[] };
+export type BehSakPlan = { mangler: string[] } | { opprett?: NyMedGrunn; patcher: Patch[] };
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
-export function* behSak(oppdrag: BehSakOppdrag, aapne: Oppgave[], now: Date): Regel<BehSakPlan> {
+export async function behSak(
+  oppdrag: BehSakOppdrag,
+  aapne: Oppgave[],
+  context: Context,
+): Promise<BehSakPlan> {
   const { post, sak, sporing, tittel, dokumentDato } = oppdrag;
   const nummer = nummerAv(post.id);
   const unaware = aapne.filter(
@@ -32,7 +37,7 @@ export function* behSak(oppdrag: BehSakOppdrag, aapne: Oppgave[], now: Date): Re
     return { mangler: needed.filter(([, value]) => !value).map(([name]) => name) };
   }
   const entry = (lead: string): string =>
-    `${overskrift(now, hvem(sporing))}${lead} (${tittel}) mottatt ${dokumentDato.split('-').reverse().join('.')}${NL}` +
+    `${overskrift(context.now, hvem(sporing))}${lead} (${tittel}) mottatt ${dokumentDato.split('-').reverse().join('.')}${NL}` +
     `· Dokumenter vedlagt: ${post.id}${NL}${NL}`;
 
   if (aapne.length > 0) {
@@ -43,17 +48,20 @@ export function* behSak(oppdrag: BehSakOppdrag, aapne: Oppgave[], now: Date): Re
     });
     return { patcher: unaware.map(noted) };
   }
-  const { brukerident } = sporing;
-  const opprett: NyOppgave = {
-    ...grunnfelter(now),
+  const ident = sporing.brukerident?.toUpperCase() ?? '';
+  const valg = (await context.enhetErAktiv(enhet))
+    ? { enhet, grunn: 'the post was journalført there' }
+    : await vanligEnhet(post, context);
+  const oppgave: NyOppgave = {
+    ...grunnfelter(context.now),
     oppgavetype: 'BEH_SAK',
     saksreferanse: sak,
     journalpostId: null,
-    aktoerId: yield* aktoerIdFor(post.gjelder),
-    tildeltEnhetsnr: enhet,
-    opprettetAvEnhetsnr: enhet,
-    ...(brukerident && brukerident.length <= MAX_IDENT_LENGTH && { tilordnetRessurs: brukerident }),
+    aktoerId: await aktoerIdFor(post.gjelder, context),
+    tildeltEnhetsnr: valg.enhet,
+    opprettetAvEnhetsnr: valg.enhet,
+    ...(NAV_IDENT.test(ident) && { tilordnetRessurs: ident }),
     beskrivelse: entry('Behandle dokument'),
   };
-  return { opprett, patcher: [] };
+  return { opprett: { oppgave, grunn: valg.grunn }, patcher: [] };
 }

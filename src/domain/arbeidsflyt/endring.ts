@@ -1,111 +1,138 @@
-import { notat, type Notat, sistNotertTema } from './beskrivelse';
-import { enhetFor, FARSKAP, kanLiggePaa } from './enhet';
-import type { OppgaveMelding } from './melding';
-import { erAapen, type Oppgave, type Patch } from './oppgave';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
-import { erBidrag, erMottatt, type Post } from './post';
+// The rules for one open oppgave. Together they give at most one patch.
 
-/** What the rules for one oppgave look at, besides the oppgave. */
-export interface Omgivelser {
+import { notat, sistNotertTema } from './beskrivelse';
+import { enhetEtterPosten, FARSKAP, kanLiggePaa, type Valg, vanligEnhet } from './enhet';
+import { aktoerIdFor, attempt, type Context } from './look-ups';
+import type { OppgaveMelding } from './melding';
+import type { Oenske, Oppgave, Patch } from './oppgave';
+import { erMottatt, type Gjenstaar, type Post } from './post';
+
+/** An open oppgave, and the reasons to look at it. */
+export interface Situasjon {
+  oppgave: Oppgave;
   /** Absent for an oppgave that belongs to no journalpost. */
   post?: Post;
+  gjenstaar: Gjenstaar;
+  /** The events about this oppgave. */
   meldinger: OppgaveMelding[];
-  unntatteEnheter: readonly string[];
-  now: Date;
 }
 
-export const erMeldt = ({ id }: Oppgave, meldinger: OppgaveMelding[]): boolean =>
-  meldinger.some(({ oppgaveId }) => oppgaveId === id);
+export interface Endring {
+  /** Absent when the oppgave is as it should be. */
+  patch?: Patch;
+  /** Why it is moved to that enhet. */
+  grunn?: string;
+  /** The work that a failed look-up holds up. */
+  rest?: Gjenstaar;
+}
 
-const erNy = ({ id }: Oppgave, meldinger: OppgaveMelding[]): boolean =>
-  meldinger.some(({ oppgaveId, opprettet }) => oppgaveId === id && opprettet);
+type Regel = (situasjon: Situasjon, context: Context, hittil: Oenske) => Promise<Oenske> | Oenske;
 
-function* nyEnhet(
-  oppgave: Oppgave,
-  { post, meldinger, unntatteEnheter }: Omgivelser,
-): Regel<string | undefined> {
+const erNy = ({ meldinger }: Situasjon): boolean => meldinger.some(({ opprettet }) => opprettet);
+
+async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<Valg | undefined> {
+  const { oppgave, post, gjenstaar, meldinger } = situasjon;
   const { oppgavetype, tildeltEnhetsnr, aktoerId, journalpostId } = oppgave;
-  const ny = erNy(oppgave, meldinger);
-  // The return of a farskap letter belongs with the farskap enhet.
-  if (post && ny && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
-    if (((yield* spoer('journalpost', post.id)) ?? post).tema === 'FAR') return FARSKAP;
+  if (post && erNy(situasjon) && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
+    const { tema } = (await context.journalpost(post.id)) ?? post;
+    if (tema === 'FAR') return { enhet: FARSKAP, grunn: 'it is the RETUR of a FAR post' };
   }
   const gjelder = aktoerId ? { aktoerId } : undefined;
   // It follows a change of the post's enhet, and only a change, so a caseworker's own transfer stands.
-  if (post?.gjenstaar.flytt) {
-    return tildeltEnhetsnr === post.enhet
-      ? undefined
-      : yield* enhetFor({ ...post, gjelder: post.gjelder ?? gjelder });
-  }
-  const looked = ny || (erMeldt(oppgave, meldinger) && journalpostId !== undefined);
-  if (
-    !looked ||
-    !['JFR', 'VUR'].includes(oppgavetype) ||
-    (yield* kanLiggePaa(tildeltEnhetsnr, unntatteEnheter))
-  ) {
-    return undefined;
-  }
-  return yield* enhetFor({ tema: post?.tema, behandlingstema: post?.behandlingstema, gjelder });
+  if (post && gjenstaar.flytt && tildeltEnhetsnr !== post.enhet)
+    return enhetEtterPosten({ ...post, gjelder: post.gjelder ?? gjelder }, context);
+
+  const meldt = erNy(situasjon) || (meldinger.length > 0 && journalpostId !== undefined);
+  if (meldt && ['JFR', 'VUR'].includes(oppgavetype) && !(await kanLiggePaa(tildeltEnhetsnr, context)))
+    return vanligEnhet({ behandlingstema: post?.behandlingstema, gjelder }, context);
+  return undefined;
 }
 
-/** A move between BID and FAR is noted on the JFR, and takes it from an assignee who may not see the new tema. */
-function* temaskifte(oppgave: Oppgave, post: Post): Regel<{ tema?: Notat['tema']; utenTilgang: boolean }> {
-  const { tema, gjenstaar } = post;
-  const applies =
-    oppgave.oppgavetype === 'JFR' && erMottatt(post) && (gjenstaar.mottatt ?? gjenstaar.forrigeTema);
-  if (!applies || tema === undefined || !erBidrag(tema)) return { utenTilgang: false };
+const flytting: Regel = async (situasjon, context) => {
+  const { tildeltEnhetsnr, mappeId } = situasjon.oppgave;
+  const { enhet, grunn } = (await riktigEnhet(situasjon, context)) ?? {};
+  if (!enhet || enhet === tildeltEnhetsnr) return {};
+  // A mappe belongs to one enhet.
+  return { tildeltEnhetsnr: enhet, grunn, ...(mappeId && { mappeId: null }) };
+};
 
-  const assignee = oppgave.tilordnetRessurs;
-  const utenTilgang = assignee !== undefined && !(yield* spoer('harTilgang', assignee, tema));
+/** A new type or enhet takes the assignee off. */
+const fratakelse: Regel = ({ oppgave }, _, { oppgavetype, tildeltEnhetsnr }) =>
+  oppgave.tilordnetRessurs && (oppgavetype ?? tildeltEnhetsnr) ? { tilordnetRessurs: '' } : {};
+
+/** The tema of a mottatt post, if this is its JFR. */
+const temaForJfr = ({ oppgave, post }: Situasjon): string | undefined =>
+  oppgave.oppgavetype === 'JFR' && post && erMottatt(post) ? post.tema : undefined;
+
+function temanotat({ oppgave, gjenstaar }: Situasjon, til: string): Oenske {
   const fra = sistNotertTema(oppgave.beskrivelse) ?? gjenstaar.forrigeTema;
-  const tell = fra !== tema && (gjenstaar.forrigeTema !== undefined || utenTilgang);
-  return { tema: tell ? { fra, til: tema } : undefined, utenTilgang };
+  return fra === til ? {} : { tema: { fra, til } };
 }
 
-/** All that is to change on an oppgave that stays open, as one patch. Null when it is as it should be. */
-export function* endring(oppgave: Oppgave, omgivelser: Omgivelser, nyType?: string): Regel<Patch | null> {
-  const { post, now } = omgivelser;
-  const { id, versjon, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, beskrivelse = '' } = oppgave;
+/** A move between BID and FAR is noted on the JFR. */
+const temaskifte: Regel = (situasjon) => {
+  const tema = temaForJfr(situasjon);
+  return tema && situasjon.gjenstaar.forrigeTema ? temanotat(situasjon, tema) : {};
+};
 
-  const enhet = yield* nyEnhet(oppgave, omgivelser);
-  const flyttes = enhet !== undefined && enhet !== tildeltEnhetsnr;
-  const skifte = post && (yield* temaskifte(oppgave, post));
-  const fratas =
-    tilordnetRessurs !== undefined && (flyttes || nyType !== undefined || skifte?.utenTilgang === true);
-  const aktoerId = post?.gjenstaar.gjelder ? yield* aktoerIdFor(post.gjelder) : null;
+/** An assignee who may not see the tema loses the JFR. One who has lost it already needs no check. */
+const tilgang: Regel = async (situasjon, context, hittil) => {
+  const { oppgave, gjenstaar } = situasjon;
+  const tema = temaForJfr(situasjon);
+  const meldt = gjenstaar.mottatt ?? gjenstaar.forrigeTema;
+  if (!tema || !meldt || !oppgave.tilordnetRessurs || hittil.tilordnetRessurs === '') return {};
+  if (await context.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
+  return { tilordnetRessurs: '', ...temanotat(situasjon, tema) };
+};
 
-  const aktoer = post?.gjenstaar.aktoer;
-  const entry = notat(
-    {
-      tema: skifte?.tema,
-      type: nyType ? { fra: oppgavetype, til: nyType } : undefined,
-      enhet: flyttes ? { fra: tildeltEnhetsnr, til: enhet } : undefined,
-      saksbehandler: fratas ? tilordnetRessurs : undefined,
-    },
-    now,
-    aktoer,
-  );
-  const changes: Omit<Patch, 'id' | 'versjon'> = {
-    ...(nyType && { oppgavetype: nyType }),
-    ...(flyttes && { tildeltEnhetsnr: enhet }),
-    ...(fratas && { tilordnetRessurs: '' }),
-    // A person and an organisation exclude each other.
-    ...(aktoerId && aktoerId !== oppgave.aktoerId && { aktoerId, ...(oppgave.orgnr && { orgnr: null }) }),
-    ...(entry && { beskrivelse: entry + beskrivelse }),
-  };
-  return Object.keys(changes).length > 0 ? { id, versjon, ...changes, ...endretAv(post) } : null;
+const gjelder: Regel = async ({ oppgave, post, gjenstaar }, context) => {
+  const aktoerId = gjenstaar.gjelder && (await aktoerIdFor(post?.gjelder, context));
+  if (!aktoerId || aktoerId === oppgave.aktoerId) return {};
+  // An orgnr cannot be cleared, and only `personident` replaces it.
+  return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
+};
+
+/** The rules in order, each with the work that remains if one of its look-ups fails. */
+const REGLER: [Regel, (keyof Gjenstaar)[]][] = [
+  [flytting, ['flytt']],
+  [fratakelse, []],
+  [temaskifte, []],
+  [tilgang, ['mottatt', 'forrigeTema']],
+  [gjelder, ['gjelder']],
+];
+
+/** Turns what the rules want into one patch, with a note in front of the old beskrivelse. */
+function tilEndring({ oppgave, post, gjenstaar: { aktoer } }: Situasjon, oenske: Oenske, now: Date): Endring {
+  const { tema, grunn, ...changes } = oenske;
+  const entry = notat(oppgave, { ...changes, tema }, aktoer, now);
+  if (entry) changes.beskrivelse = entry + (oppgave.beskrivelse ?? '');
+  if (Object.keys(changes).length === 0) return {};
+  const endretAvEnhetsnr = aktoer && (aktoer.sporing?.enhet ?? post?.enhet);
+  return { patch: { id: oppgave.id, versjon: oppgave.versjon, ...changes, endretAvEnhetsnr }, grunn };
 }
 
-export function endretAv(post: Post | undefined): Pick<Patch, 'endretAvEnhetsnr'> {
-  const aktoer = post?.gjenstaar.aktoer;
-  const enhet = aktoer && (aktoer.sporing?.enhet ?? post.enhet);
-  return enhet ? { endretAvEnhetsnr: enhet } : {};
+export const lukking = (situasjon: Situasjon, { now }: Context): Endring =>
+  tilEndring(situasjon, { status: 'FERDIGSTILT' }, now);
+
+/** Runs every rule. One whose look-up fails holds up no other. */
+export async function endring(situasjon: Situasjon, context: Context, nyType?: string): Promise<Endring> {
+  const { gjenstaar } = situasjon;
+  let oenske: Oenske = nyType ? { oppgavetype: nyType } : {};
+  let rest: Gjenstaar | undefined;
+  for (const [regel, work] of REGLER) {
+    const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), context);
+    if (wanted) oenske = { ...oenske, ...wanted };
+    else for (const key of work) rest = { ...rest, aktoer: gjenstaar.aktoer, [key]: gjenstaar[key] };
+  }
+  return { ...tilEndring(situasjon, oenske, context.now), rest };
 }
 
-/** The patch for an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
-export function* endringUtenPost(oppgave: Oppgave, omgivelser: Omgivelser): Regel<Patch | null> {
-  if (!erAapen(oppgave)) return null;
-  const henvendelse =
-    oppgave.oppgavetype === 'VUR' && !oppgave.journalpostId && erNy(oppgave, omgivelser.meldinger);
-  return yield* endring(oppgave, omgivelser, henvendelse ? 'VURD_HENV' : undefined);
+/** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
+export async function endringUtenPost(situasjon: Situasjon, context: Context): Promise<Endring> {
+  const { oppgavetype, journalpostId } = situasjon.oppgave;
+  const henvendelse = oppgavetype === 'VUR' && !journalpostId && erNy(situasjon);
+  const decided = await endring(situasjon, context, henvendelse ? 'VURD_HENV' : undefined);
+  // All or nothing, since a VUR that has become a henvendelse is no longer moved.
+  if (context.failures[0]) throw context.failures[0];
+  return decided;
 }

@@ -1,10 +1,16 @@
+import { aktoerIdFor, type Context } from './look-ups';
 import type { Fakta } from './melding';
-import { aktoerIdFor, type Regel, spoer } from './oppslag';
 
 export const FARSKAP = '4860';
 export const FAGPOST = '2950';
 const UTLAND = '4865';
 const RESERVE = '4833';
+
+/** An enhet, and why it was chosen. */
+export interface Valg {
+  enhet: string;
+  grunn: string;
+}
 
 /** Undefined for anything but four digits. 2101 is an old number for 4865. */
 export function lesEnhet(text: string | undefined): string | undefined {
@@ -12,20 +18,44 @@ export function lesEnhet(text: string | undefined): string | undefined {
   return text && /^\d{4}$/.test(text) ? text : undefined;
 }
 
-function* erJournalfoerende(enhet: string): Regel<boolean> {
-  return (yield* spoer('journalfoerendeEnheter')).includes(enhet);
-}
-
-/** The one rule for where an oppgave belongs, whether it is created or moved. */
-export function* enhetFor({ tema, enhet, gjelder, behandlingstema }: Fakta): Regel<string> {
-  if (tema === 'FAR') return FARSKAP;
-  if (enhet && (yield* erJournalfoerende(enhet)) && (yield* spoer('enhetErAktiv', enhet))) return enhet;
-  const aktoerId = yield* aktoerIdFor(gjelder);
-  return (aktoerId && (yield* spoer('arbeidsfordeling', aktoerId, behandlingstema ?? null))) ?? RESERVE;
-}
+const erJournalfoerende = async (enhet: string, context: Context): Promise<boolean> =>
+  (await context.journalfoerendeEnheter()).includes(enhet);
 
 /** Whether a JFR may lie on this enhet. Caseworkers send some to the exempt ones on purpose. */
-export function* kanLiggePaa(enhet: string | undefined, unntatte: readonly string[]): Regel<boolean> {
+export async function kanLiggePaa(enhet: string | undefined, context: Context): Promise<boolean> {
   if (!enhet) return false;
-  return [FARSKAP, UTLAND, ...unntatte].includes(enhet) || (yield* erJournalfoerende(enhet));
+  return [FARSKAP, UTLAND, ...context.unntatteEnheter].includes(enhet) || erJournalfoerende(enhet, context);
+}
+
+/** Whether a JFR may be sent there. Oppgave refuses a nedlagt enhet, which those that the rules name never are. */
+export async function kanSendesTil(enhet: string, context: Context): Promise<boolean> {
+  if (!(await kanLiggePaa(enhet, context))) return false;
+  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || context.enhetErAktiv(enhet);
+}
+
+/** The post's enhet if it does journalføring, or else that of the person. */
+export async function vanligEnhet(
+  { enhet, gjelder, behandlingstema }: Fakta,
+  context: Context,
+): Promise<Valg> {
+  if (enhet && (await erJournalfoerende(enhet, context)) && (await context.enhetErAktiv(enhet)))
+    return { enhet, grunn: "it is the post's enhet" };
+  const aktoerId = await aktoerIdFor(gjelder, context);
+  const fordelt = aktoerId && (await context.arbeidsfordeling(aktoerId, behandlingstema ?? null));
+  const unusable = enhet ? `${enhet} does no journalføring, and ` : '';
+  if (fordelt) return { enhet: fordelt, grunn: `${unusable}arbeidsfordeling gives it for the gjelder` };
+  return {
+    enhet: RESERVE,
+    grunn: `${unusable}there is no ${aktoerId ? 'arbeidsfordeling' : 'gjelder'} to go by`,
+  };
+}
+
+export const enhetForFoersteJfr = async (post: Fakta, context: Context): Promise<Valg> =>
+  post.tema === 'FAR' ? { enhet: FARSKAP, grunn: 'the tema is FAR' } : vanligEnhet(post, context);
+
+/** An oppgave follows its post to any enhet where a JFR may lie. That is how fagpost gets an order to reskanne. */
+export async function enhetEtterPosten(post: Fakta, context: Context): Promise<Valg> {
+  const { enhet } = post;
+  if (enhet && (await kanSendesTil(enhet, context))) return { enhet, grunn: "it is the post's enhet" };
+  return enhetForFoersteJfr(post, context);
 }

@@ -12,6 +12,7 @@ export interface Oppgave {
   journalpostId?: string;
   aktoerId?: string;
   orgnr?: string;
+  mappeId?: number | null;
   saksreferanse?: string;
   tilordnetRessurs?: string;
   beskrivelse?: string;
@@ -33,6 +34,12 @@ export interface NyOppgave {
   tilordnetRessurs?: string;
 }
 
+/** A new oppgave, and why it goes to that enhet. */
+export interface NyMedGrunn {
+  oppgave: NyOppgave;
+  grunn: string;
+}
+
 /** Only what changes. An empty `tilordnetRessurs` clears the assignee. */
 export interface Patch {
   id: number;
@@ -42,10 +49,14 @@ export interface Patch {
   tildeltEnhetsnr?: string;
   tilordnetRessurs?: '';
   aktoerId?: string;
-  orgnr?: null;
+  personident?: string;
+  mappeId?: null;
   beskrivelse?: string;
   endretAvEnhetsnr?: string;
 }
+
+/** What a rule wants: fields of the patch, a change of tema to note, and the reason for a move. */
+export type Oenske = Partial<Patch> & { tema?: { fra?: string; til: string }; grunn?: string };
 
 export const erLukket = ({ status }: Oppgave): boolean =>
   status === 'FERDIGSTILT' || status === 'FEILREGISTRERT';

@@ -1,0 +1,56 @@
+// How every pass begins and ends, be it for a journalpost or for an oppgave.
+
+import { fateOf } from '../../domain/arbeidsflyt/fate';
+import type { OppgaveMelding } from '../../domain/arbeidsflyt/melding';
+import { causeOf, Failure } from '../../runtime/failure';
+import { finish, take } from '../../store/arbeidsflyt/inbox';
+import { addLinje } from '../../store/arbeidsflyt/poster';
+import type { Sql } from '../../store/database';
+import { deleteDeadLetter, park, replayFailed } from '../../store/dead-letters';
+import { log } from '../../telemetry/log';
+import type { PassResult } from './contract';
+import type { Dependencies, Pass } from './dependencies';
+
+/** Takes what waits for a recipient, with its dead letters as the table shows them now. None if nothing waits. */
+export async function begin(
+  dependencies: Dependencies,
+  mottaker: string,
+  statuses?: string[],
+): Promise<Pass> {
+  const taken = await take(dependencies.db.sql, mottaker, statuses);
+  const messages = taken.every(({ role }) => role === 'parked') ? [] : taken;
+  for (const message of messages) {
+    message.melding ??= dependencies.reread(message.record, mottaker);
+    if (!message.melding) message.failure = new Failure('PAYLOAD_CHANGED', 'while its replay was in line');
+  }
+  return { ...dependencies, mottaker, messages, failures: [], refusals: new Map() };
+}
+
+export const oppgaveMeldinger = ({ messages }: Pass): OppgaveMelding[] =>
+  messages.flatMap(({ melding }) => (melding?.kind === 'oppgave' ? melding : []));
+
+/** Gives each message its fate, in one transaction with `savePost`. Throws if Temporal is to retry the pass. */
+export async function settle(pass: Pass, savePost?: (sql: Sql) => Promise<void>): Promise<PassResult> {
+  const { db, mottaker, schedulerMaxRetry, clock } = pass;
+  const fates = pass.messages.map((message) => ({ ...message, ...fateOf(message, pass) }));
+  const done = fates.filter(({ is }) => is === 'done');
+  const parked = fates.flatMap((fate) => (fate.is === 'parked' ? fate : []));
+  const cause = [...new Set(parked.map(({ error }) => causeOf(error)))].join('; ');
+
+  await db.transaction(async (sql) => {
+    await finish(sql, [...done, ...parked]);
+    for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
+    for (const { deadLetterId, record, error } of parked) {
+      const why = { aarsak: causeOf(error), retry: !error.final };
+      if (deadLetterId) await replayFailed(sql, deadLetterId, why, schedulerMaxRetry);
+      else await park(sql, 'arbeidsflyt', [{ record, ...why }], mottaker);
+    }
+    await savePost?.(sql);
+    const tekst = `${parked.length} message(s) parked: ${cause}`;
+    if (cause) await addLinje(sql, mottaker, clock(), { hva: 'PARKERT', tekst });
+  });
+  if (cause) log.error({ cause, count: parked.length }, 'Messages were parked');
+
+  for (const fate of fates) if (fate.is === 'retried') throw fate.error;
+  return cause ? 'PARKERT' : 'FERDIG';
+}

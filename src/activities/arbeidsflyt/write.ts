@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import type { Plan } from '../../domain/arbeidsflyt/avstem';
+import { erAapenJfr } from '../../domain/arbeidsflyt/oppgave';
+import { begynnOpprettelse, fullfoerEndring, fullfoerOpprettelse } from '../../domain/arbeidsflyt/overganger';
+import { type Linje, opprettetLinje, patchLinje } from '../../domain/arbeidsflyt/tidslinje';
+import { Failure, FinalFailure } from '../../runtime/failure';
+import { log } from '../../telemetry/log';
+import { metrics } from '../../telemetry/metrics';
+import { isPaused, type PostPass } from './dependencies';
+
+/** `CONFLICT` when Oppgave no longer looks as it did when the writes were decided. */
+export type Written = 'FERDIG' | 'PAUSE' | 'CONFLICT';
+
+const MAX_READINGS = 6;
+
+/** Reads, decides and writes until that gets through without meeting somebody else's change. */
+export async function untilNoConflict(readAndWrite: () => Promise<Written>): Promise<'FERDIG' | 'PAUSE'> {
+  for (let readings = 0; readings < MAX_READINGS; readings++) {
+    const written = await readAndWrite();
+    if (written !== 'CONFLICT') return written;
+  }
+  throw new Failure('OPPGAVE_HTTP_409', `still in conflict after ${MAX_READINGS} readings`);
+}
+
+/** Makes a plan's writes, and saves the post after each. */
+export async function write(pass: PostPass, { opprett, endringer }: Plan): Promise<Written> {
+  const { oppgaver, stored, refusals } = pass;
+  if (opprett) {
+    const { opprettelse: uuid = randomUUID(), tapt } = stored.post;
+    await stored.save(begynnOpprettelse(stored.post, uuid));
+    if (await isPaused(pass)) return 'PAUSE';
+    const { oppgave, ny } = await oppgaver.opprett(opprett.oppgave, uuid);
+    const grunn = ny ? opprett.grunn : 'an earlier call chose it';
+    const linje =
+      tapt && tapt.id !== oppgave.id
+        ? opprettetLinje('GJENOPPRETTET', oppgave, `${grunn}. It replaces ${tapt.id}`)
+        : opprettetLinje('OPPRETTET', oppgave, grunn);
+    await stored.save(
+      fullfoerOpprettelse(stored.post, oppgave, ny),
+      [report(linje)],
+      [{ ...oppgave, egen: ny }],
+    );
+    if (!ny) return 'CONFLICT';
+  }
+  for (const { patch, grunn, rest } of endringer) {
+    if (await isPaused(pass)) return 'PAUSE';
+    const changed = await oppgaver.endre(patch);
+    if (!changed) return 'CONFLICT';
+    if (changed instanceof FinalFailure) {
+      refusals.set(patch.id, changed);
+      // The plan counted on this oppgave as the post's JFR.
+      if (patch.oppgavetype) return 'CONFLICT';
+    } else {
+      const linje = report(patchLinje(patch, grunn));
+      await stored.save(fullfoerEndring(stored.post, changed, rest), [linje], [changed].filter(erAapenJfr));
+    }
+  }
+  return 'FERDIG';
+}
+
+/** Counts and logs a write, and gives back its line for the timeline. */
+export function report(linje: Linje): Linje {
+  metrics.oppgaveWrites.inc({ write: linje.hva });
+  log.info(linje.tekst);
+  return linje;
+}

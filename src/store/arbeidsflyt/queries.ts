@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import { only, type Page, type Sql } from '../database';
+
+/** A post without personal data. */
+export const summary = z.object({
+  journalpostId: z.string(),
+  status: z.string().nullable(),
+  tema: z.string().nullable(),
+  enhet: z.string().nullable(),
+  sporet: z.boolean().meta({ description: 'It has a row in journalpost, so it must have a JFR' }),
+  stoppet: z.boolean(),
+  gjenopprettinger: z.int(),
+  oppgaver: z.array(
+    z.object({
+      oppgaveId: z.int(),
+      status: z.string(),
+      oppgavetype: z.string(),
+      enhet: z.string().nullable(),
+      frist: z.string().nullable(),
+    }),
+  ),
+  sisteFeil: z.string().nullable(),
+});
+
+export type Summary = z.infer<typeof summary>;
+
+export interface Filter {
+  id?: string;
+  oppgaveId?: number;
+  sporet?: boolean;
+  feiler?: boolean;
+  doble?: boolean;
+  utenJfr?: boolean;
+}
+
+const SPORET = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
+const DOBLE = 'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
+const UTEN_JFR = `SELECT journalpost_id FROM journalpost j
+  WHERE NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = j.journalpost_id)`;
+const FAILED = `FROM (
+  SELECT mottaker, siste_feil, id, true AS waiting FROM innboks WHERE status <> 'FERDIG' AND siste_feil IS NOT NULL
+  UNION ALL SELECT message_key, aarsak, id, false FROM dead_letter_kafka WHERE message_key IS NOT NULL) failed`;
+
+const MATCHES = `($1::text IS NULL OR journalpost_id = $1)
+  AND ($2::bigint IS NULL OR journalpost_id = ANY(ARRAY(SELECT journalpost_id FROM oppgave WHERE oppgave_id = $2
+    UNION SELECT journalpost_id FROM journalpost_tidslinje WHERE oppgave_id = $2)))
+  AND ($3::boolean IS NULL OR (${SPORET}) = $3)
+  AND ($4::boolean IS NULL OR (journalpost_id IN (SELECT mottaker ${FAILED})) = $4)
+  AND ($5::boolean IS NULL OR (journalpost_id IN (${DOBLE})) = $5)
+  AND ($6::boolean IS NULL OR (journalpost_id IN (${UTEN_JFR})) = $6)`;
+
+export async function listPoster(
+  sql: Sql,
+  { id, oppgaveId, sporet, feiler, doble, utenJfr }: Filter,
+  { after = '', limit }: { after?: string; limit: number },
+): Promise<Page<Summary>> {
+  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr];
+  const items = await sql<Summary>(
+    `SELECT journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
+       tilstand->>'enhet' AS enhet, ${SPORET} AS sporet, tilstand->'stoppet' AS stoppet,
+       tilstand->'gjenopprettinger' AS gjenopprettinger,
+       to_jsonb(ARRAY(
+         SELECT jsonb_build_object('oppgaveId', oppgave_id, 'status', status, 'oppgavetype', oppgavetype,
+           'enhet', tildelt_enhetsnr, 'frist', frist)
+         FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver,
+       (SELECT siste_feil ${FAILED} WHERE mottaker = t.journalpost_id
+         ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
+     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $7 ORDER BY journalpost_id LIMIT $8`,
+    [...values, after, limit],
+  );
+  const counted = await sql<{ count: number }>(
+    `SELECT count(*) FROM journalpost_tilstand WHERE ${MATCHES}`,
+    values,
+  );
+  return { items, total: only(counted).count };
+}
+
+export const tidslinjeFor = (sql: Sql, id: string): Promise<(Required<Linje> & { tidspunkt: Date })[]> =>
+  sql(
+    `SELECT tidspunkt, hva, oppgave_id AS "oppgaveId", tekst, utfoert_av AS "utfoertAv", begrunnelse
+     FROM journalpost_tidslinje WHERE journalpost_id = $1 ORDER BY id`,
+    [id],
+  );
+
+/** The posts that do not have the one open JFR that they are promised. */
+export async function countBrokenPromises(sql: Sql): Promise<{ doble: number; utenJfr: number }> {
+  const query = `SELECT (SELECT count(*) FROM (${DOBLE}) posts) AS doble, count(*) AS "utenJfr" FROM (${UTEN_JFR}) posts`;
+  return only(await sql(query));
+}
+
+/** Tracked posts under MOTTATT, and those that drift or fagpost has stopped under STOPPET. */
+export async function countByStatus(sql: Sql): Promise<Record<string, number>> {
+  return only(
+    await sql(
+      `SELECT (SELECT count(*) FROM journalpost) AS "MOTTATT", count(*) AS "STOPPET"
+       FROM journalpost_tilstand WHERE ferdig_siden IS NULL AND tilstand->'stoppet' = 'true'`,
+    ),
+  );
+}
+
+export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt', Date | null>> {
+  return only(
+    await sql(
+      `SELECT (SELECT max(mottatt) FROM innboks WHERE status = 'FERDIG' AND topic_name IS NOT NULL) AS "sistInn",
+         (SELECT max(tidspunkt) FROM journalpost_tidslinje
+          WHERE hva IN ('OPPRETTET', 'GJENOPPRETTET', 'ENDRET', 'LUKKET', 'BEH_SAK')) AS "sistUt"`,
+    ),
+  );
+}
