@@ -130,3 +130,24 @@ spec:
           annotations:
             summary: A journalpost has more than one open JFR
             action: See docs/runbook.md#duplicatejfr
+
+        - alert: PostsWithoutJfr
+          expr: |
+            max by (flyt) (hendelsesflyt_without_jfr{app="{{app}}"}) > 0
+              unless max by (flyt) (hendelsesflyt_paused{app="{{app}}"}) == 1
+          for: 1h
+          labels: { namespace: '{{namespace}}', severity: critical }
+          annotations:
+            summary: Mottatte journalposter have been without an open JFR for an hour
+            action: See docs/runbook.md#postswithoutjfr
+
+        - alert: BidragRefusing
+          expr: |
+            sum by (service) (increase(hendelsesflyt_bidrag_answers_total{app="{{app}}", result="refused"}[1h])) > 4.5
+              and sum by (service) (increase(hendelsesflyt_bidrag_answers_total{app="{{app}}", result="refused"}[1h]))
+                > sum by (service) (increase(hendelsesflyt_bidrag_answers_total{app="{{app}}", result="found"}[1h]))
+          for: 10m
+          labels: { namespace: '{{namespace}}', severity: warning }
+          annotations:
+            summary: A Bidrag service answers most look-ups with 404 or 403
+            action: See docs/runbook.md#bidragrefusing

@@ -25,6 +25,7 @@ const [lag, read] = ['kafka_lag{topic="t",partition="0"}', 'kafka_records_total{
 const utfall = (name: string) => `utfall_total{type="DOEDFOEDSEL",utfall="${name}"}`;
 const quiet = (direction: string) => `quiet_working_days{direction="${direction}"}`;
 const scheduled = 'schedule_last_success_timestamp_seconds{schedule="s"}';
+const answers = (result: string) => `bidrag_answers_total{service="BIDRAG_DOKUMENT",result="${result}"}`;
 
 // Series with one value a minute, in promtool's notation, and the minute at which to look.
 const CASES: [alert: string, when: string, series: Record<string, string>, minute: number, fires: boolean][] =
@@ -88,6 +89,30 @@ const CASES: [alert: string, when: string, series: Record<string, string>, minut
     ],
     ['NothingSent', 'a working day has passed', { [quiet('out')]: '1x20', paused: '0x20' }, 15, true],
     ['NothingSent', 'the flow is paused', { [quiet('out')]: '1x20', paused: '1x20' }, 15, false],
+    ['PostsWithoutJfr', 'a post stays without one', { without_jfr: '1x70', paused: '0x70' }, 65, true],
+    ['PostsWithoutJfr', 'it soon gets one', { without_jfr: '1x5 0x65', paused: '0x70' }, 65, false],
+    ['PostsWithoutJfr', 'the flow is paused', { without_jfr: '1x70', paused: '1x70' }, 65, false],
+    [
+      'BidragRefusing',
+      'every answer is a 404',
+      { [answers('refused')]: '0+1x40', [answers('found')]: '0x40' },
+      30,
+      true,
+    ],
+    [
+      'BidragRefusing',
+      'most are found',
+      { [answers('refused')]: '0+1x40', [answers('found')]: '0+5x40' },
+      30,
+      false,
+    ],
+    [
+      'BidragRefusing',
+      'a quiet hour has two 404s',
+      { [answers('refused')]: '0x9 1x9 2x60', [answers('found')]: '0x80' },
+      60,
+      false,
+    ],
     ['DuplicateJfr', 'a duplicate stays', { duplicate_jfr: '1x70' }, 65, true],
     ['DuplicateJfr', 'a caseworker closes it', { duplicate_jfr: '1x30 0x40' }, 65, false],
   ];

@@ -72,6 +72,7 @@ export const STORIES: Record<string, Story> = {
     { signal: 'vekk', answers: ['PAUSE'] },
     { signal: 'vekk', answers: ['FERDIG'] },
   ),
+  'journalpost-unfinished': journalpost(['UFERDIG', 'fails']),
   'journalpost-parking': lastAttempt(['fails', 'fails']),
   'journalpost-parked': lastAttempt(['fails', undefined, 'FERDIG']),
   'oppgave-retrying': oppgave(['fails']),
