@@ -7,56 +7,23 @@ import { entraAuthentication } from './api/auth';
 import { deadLetterRoutes } from './api/dead-letters';
 import { flytRoutes } from './api/flyter';
 import { answerUnreadableRequest } from './api/problem';
-import { entraTokens } from './clients/entra';
-import { httpClient } from './clients/http';
 import type { Config } from './config';
 import { abonnentFlow } from './flows/abonnent';
 import { arbeidsflytFlow } from './flows/arbeidsflyt';
+import { createCore } from './flows/core';
 import type { Core, Flow } from './flows/flow';
 import { FlowRunner } from './flows/runner';
 import { shipAudit } from './store/audit';
-import { Database } from './store/database';
 import { sendCef } from './clients/cef';
 import { causeOf, Failure } from './runtime/failure';
 import { log } from './telemetry/log';
 import { registry, scraped } from './telemetry/metrics';
 import { persist, repeat, rest, untilStopped } from './runtime/supervise';
-import { Temporal } from './temporal/temporal';
 import { installRuntime } from './temporal/workers';
 
 /** Readiness waits this long for Kafka, so that `latest` is settled first, and then ignores it. */
 const KAFKA_PATIENCE_MS = 5000;
 const AUDIT_INTERVAL_MS = 1000;
-
-export function createCore({ core: settings, temporalSecurity }: Config): Core {
-  const clock = (): Date => new Date();
-  const entra = {
-    tokenEndpoint: settings.AZURE_OPENID_CONFIG_TOKEN_ENDPOINT,
-    clientId: settings.AZURE_APP_CLIENT_ID,
-    clientSecret: settings.AZURE_APP_CLIENT_SECRET,
-  };
-  return {
-    settings,
-    clock,
-    db: new Database({
-      url: settings.DB_URL,
-      ssl: {
-        sslmode: settings.DB_SSLMODE,
-        sslrootcert: settings.DB_SSLROOTCERT,
-        sslcert: settings.DB_SSLCERT,
-        sslkey: settings.DB_SSLKEY,
-      },
-    }),
-    temporal: new Temporal({
-      address: settings.TEMPORAL_ADDRESS,
-      namespace: settings.TEMPORAL_NAMESPACE,
-      uiUrl: settings.TEMPORAL_UI_URL,
-      ...temporalSecurity,
-    }),
-    http: (service, url, scope) => httpClient(service, url, entraTokens(entra, scope, clock)),
-    overdueBefore: () => new Date(clock().getTime() - settings.SWEEP_INTERVAL),
-  };
-}
 
 function healthOf({ db }: Core, runners: FlowRunner[], started: () => boolean): Health {
   return {

@@ -1,14 +1,14 @@
 import { Logger, run, type Task } from 'graphile-worker';
 import type { Steg } from '../../src/activities/abonnent/contract';
 import { abonnentActivities } from '../../src/activities/abonnent/steg';
-import { FpSak } from '../../src/clients/abonnent/fpsak';
+import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { schemaRegistry } from '../../src/clients/schema-registry';
 import { readConfig } from '../../src/config';
 import { kafkaConnection } from '../../src/config/core';
 import { leesahSource } from '../../src/ingest/abonnent/leesah';
 import { FlowConsumer } from '../../src/kafka/consumer';
-import { createCore } from '../../src/service';
+import { createCore } from '../../src/flows/core';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
 import { registerFlyt } from '../../src/store/flyt';
 import { positionStore } from '../../src/store/kafka-positions';
@@ -34,6 +34,7 @@ async function main(env: Record<string, string>) {
     ...shared,
     db,
     pdl: new Pdl(http('PDL', settings.PDL_URL, settings.PDL_SCOPE)),
+    mottak: new FpSakMottak(http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE)),
     fpsak: new FpSak(http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE)),
   });
   const task =

@@ -9,6 +9,7 @@ import {
 } from '../domain/arbeidsflyt/journalpost-id';
 import type { Post } from '../domain/arbeidsflyt/post';
 import type { Clock } from '../domain/flyt';
+import { listDifferences } from '../store/arbeidsflyt/differences';
 import { type Inngrep, stoppPost, synkroniserPost } from '../store/arbeidsflyt/inngrep';
 import { listPoster, summary, type Summary, tidslinjeFor } from '../store/arbeidsflyt/queries';
 import { knownPoster, StoredPost } from '../store/arbeidsflyt/poster';
@@ -31,6 +32,10 @@ const params = z.object({
 });
 
 const journalpost = summary.meta({ id: 'Journalpost' });
+
+const skrivinger = z
+  .array(z.object({ hva: z.string(), tekst: z.string(), oppgaveId: z.int().nullish() }))
+  .meta({ description: 'What a shadow would still write' });
 
 const subject = ({ id, gjelder }: Post): Subject => ({
   objekt: id,
@@ -72,6 +77,7 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
         feiler: field.optional(field.flag),
         doble: field.optional(field.flag),
         utenJfr: field.optional(field.flag),
+        avvik: field.optional(field.flag),
         limit: field.limit,
         cursor: field.cursor(z.string().regex(/^(BID|JOARK)-\d+$/)),
       }),
@@ -88,6 +94,7 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
       params,
       answer: journalpost.extend({
         tidslinje: z.array(field.tidslinje.extend({ oppgaveId: z.int().nullable() })),
+        avvik: skrivinger,
         ...field.workflowFields,
       }),
       async handle({ params, audit }) {
@@ -98,9 +105,21 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
         return {
           ...found,
           tidslinje: await tidslinjeFor(db.sql, id),
+          avvik: (await listDifferences(db.sql, { mottaker: id, limit: 1 })).items[0]?.skrivinger ?? [],
           temporalUrl: workflows.url(id),
           workflow,
         };
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/avvik',
+      summary: "A shadow's open differences with their writes, also for oppgaver that have no journalpost",
+      query: z.strictObject({ limit: field.limit, cursor: field.cursor(z.string().regex(/^\w+-\d+$/)) }),
+      answer: field.listOf(z.object({ mottaker: z.string(), siden: z.date(), skrivinger })),
+      async handle({ query: { limit, cursor } }) {
+        const page = await listDifferences(db.sql, { after: cursor, limit: limit + 1 });
+        return field.paged(page, limit, ({ mottaker }) => mottaker);
       },
     }),
     route({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Flyt, FLYTER } from '../domain/flyt';
-import type { Database } from '../store/database';
-import { setPauset } from '../store/flyt';
+import type { Database, Sql } from '../store/database';
+import { loadFlyt, setPauset } from '../store/flyt';
 import { oneOf, withOptionalReason } from './fields';
 import { Problem } from './problem';
 import { type Route, route } from './route';
@@ -10,6 +10,8 @@ const counts = z.record(z.string(), z.int());
 
 const oversikt = z.object({
   pauset: z.boolean(),
+  shadow: z.boolean().meta({ description: 'It decides, and writes nothing to FP-Sak or Oppgave' }),
+  etterSkygge: z.boolean().meta({ description: 'It has been a shadow, and has not taken over yet' }),
   status: counts,
   utfall: counts.optional(),
   uferdige: z.int(),
@@ -18,6 +20,15 @@ const oversikt = z.object({
   deadLetters: z.int(),
   doble: z.int().optional().meta({ description: 'Journalposter with more than one open JFR' }),
   utenJfr: z.int().optional().meta({ description: 'Tracked journalposter without an open JFR' }),
+  enige: z
+    .int()
+    .optional()
+    .meta({ description: 'Journalposter for which a shadow would write nothing more' }),
+  avvik: z.int().optional().meta({ description: 'Journalposter for which it would' }),
+  avvikUtenPost: z
+    .int()
+    .optional()
+    .meta({ description: 'Oppgaver without a journalpost for which it would' }),
   sistInn: z.date().nullable().meta({ description: 'When a message was last stored' }),
   sistUt: z.date().nullable().meta({ description: 'When FP-Sak or Oppgave last took something from us' }),
   spoltTilbake: z.date().nullable().meta({ description: 'When the database was last found behind Kafka' }),
@@ -32,6 +43,7 @@ export type Oversikt = z.infer<typeof oversikt>;
 export interface FlytDrift {
   name: Flyt;
   oversikt(): Promise<Oversikt>;
+  takeOver(sql: Sql): Promise<void>;
   /** Sets the work that a pause held in motion, without waiting for it. */
   resume(): void;
 }
@@ -50,6 +62,7 @@ export function flytRoutes(db: Database, flows: FlytDrift[]): Route[] {
         if (!flow) throw new Problem(404, 'flow: does not run here');
         await db.transaction(async (sql) => {
           await setPauset(sql, flow.name, pauset);
+          if (!pauset && (await loadFlyt(sql, flow.name)).etterSkygge) await flow.takeOver(sql);
           await audit(sql, 'update', [{ objekt: flow.name, ident: null }]);
         });
         if (!pauset) flow.resume();

@@ -24,6 +24,7 @@ export const arbeidsflytSettings = z.object({
   UNNTATTE_ENHETER: v
     .list(v.text.regex(/^\d{4}$/, 'must list enheter of four digits'))
     .prefault(UNNTATTE_ENHETER),
+  SHADOW_DELAY: v.duration('PT0S', 'P1D').prefault('PT2M'),
   KAFKA_MAX_RETRY: v.count(1_000_000).default(15),
 });
 

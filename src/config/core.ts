@@ -50,6 +50,7 @@ export const coreSettings = z.object({
   KAFKA_START: kafkaStart,
   KAFKA_SESSION_TIMEOUT: v.duration('PT1S', 'PT5M').prefault('PT30S'),
 
+  SHADOW: v.flag.default(false),
   START_PAUSED: v.flag.default(false),
   RETRY_INITIAL_DELAY: v.duration('PT0.001S', 'PT15M').prefault('PT2S'),
   SWEEP_INTERVAL: v.duration('PT0.1S', 'P1D').prefault('PT5M'),

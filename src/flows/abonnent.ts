@@ -1,7 +1,8 @@
 import { abonnentActivities } from '../activities/abonnent/steg';
 import { inngrepRoutes } from '../api/abonnent/inngrep';
 import { oppslagRoutes } from '../api/abonnent/oppslag';
-import { FpSak } from '../clients/abonnent/fpsak';
+import { Problem } from '../api/problem';
+import { FpSak, FpSakMottak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
 import { schemaRegistry, type SchemaSource } from '../clients/schema-registry';
 import type { AbonnentSettings } from '../config/abonnent';
@@ -12,8 +13,8 @@ import { leesahSource } from '../ingest/abonnent/leesah';
 import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { replayThrough } from '../ingest/source';
 import { claimHashKey, identHasher } from '../store/abonnent/ident-hash';
-import { findForsinkede } from '../store/abonnent/inntak';
-import { countBacklog, countByState, lastTraffic } from '../store/abonnent/oppslag';
+import { findForsinkede, takeToWake } from '../store/abonnent/inntak';
+import { countBacklog, countByState, hasDelivered, lastTraffic } from '../store/abonnent/oppslag';
 import { feilet } from '../store/abonnent/overganger';
 import { purgeHendelser } from '../store/abonnent/retention';
 import { metrics } from '../telemetry/metrics';
@@ -29,6 +30,7 @@ function schemaSource(settings: AbonnentSettings): SchemaSource {
 export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   const { db, clock, overdueBefore } = core;
   const { sql } = db;
+  const shadow = core.settings.SHADOW;
   const regler: Tidsregler = {
     kalender: { aapningstid: settings.AAPNINGSTID, stengteDager: settings.STENGTE_DAGER },
     forsinkelseMs: settings.FORSINKELSE,
@@ -44,10 +46,12 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     topic: settings.TOPIC_LEESAH,
     schemas: schemaSource(settings),
   });
+  const fpsak = core.http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE);
   const { sorter, send, ...others } = abonnentActivities({
     ...shared,
     pdl: new Pdl(core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE)),
-    fpsak: new FpSak(core.http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE)),
+    fpsak: new FpSak(fpsak),
+    mottak: shadow ? null : new FpSakMottak(fpsak),
   });
 
   // Prometheus sees no increase in a series that is born at 1.
@@ -64,9 +68,20 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     searchAttributes: SEARCH_ATTRIBUTES,
     routes: [...oppslagRoutes(shared), ...inngrepRoutes(shared)],
     checkSetup: () => claimHashKey(sql, shared.hash),
+    hasWritten: () => hasDelivered(sql),
+    takeOver() {
+      throw new Problem(
+        409,
+        'This database has been a shadow. Stop fp-mottak, and run `hendelsesflyt import --apply` first',
+      );
+    },
     recordFailure: (hendelseId, cause) => feilet(sql, hendelseId, clock(), cause),
-    sweep: () =>
-      workflows.heal((after, limit) => findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit)),
+    async sweep() {
+      await workflows.heal((_, limit) => takeToWake(sql, limit));
+      await workflows.heal((after, limit) =>
+        findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit),
+      );
+    },
     replay: (id) => replayThrough(source, sql, id, core.settings.SCHEDULER_MAX_RETRY),
     purge: (now, limit) => purgeHendelser(sql, now, limit),
     backlog: () => countBacklog(sql, overdueBefore()),

@@ -1,39 +1,52 @@
 import { arbeidsflytActivities } from '../activities/arbeidsflyt';
 import { journalpostRoutes } from '../api/arbeidsflyt';
-import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
+import type { BidragServices } from '../clients/arbeidsflyt/bidrag';
+import { OppgaveApi, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
 import type { Http } from '../clients/http';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
 import { erVirkedag } from '../domain/dato';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
+import { countVerdicts } from '../store/arbeidsflyt/differences';
 import { countBacklog, findLate, noteFailure, purgeInbox } from '../store/arbeidsflyt/inbox';
 import { countBrokenPromises, countByStatus, lastTraffic } from '../store/arbeidsflyt/queries';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
+import { harSkrevet, knownOnlyFrom, tookOver } from '../store/flyt';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
 
+function bidragServices({ http }: Core, settings: ArbeidsflytSettings): BidragServices {
+  const service = (name: `BIDRAG_${'PERSON' | 'ORGANISASJON' | 'DOKUMENT' | 'TILGANGSKONTROLL'}`): Http =>
+    http(name, settings[`${name}_URL`], settings[`${name}_SCOPE`]);
+  return {
+    person: service('BIDRAG_PERSON'),
+    organisasjon: service('BIDRAG_ORGANISASJON'),
+    dokument: service('BIDRAG_DOKUMENT'),
+    tilgang: service('BIDRAG_TILGANGSKONTROLL'),
+  };
+}
+
 export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow {
-  const { db, http, clock, overdueBefore } = core;
+  const { db, http, clock } = core;
   const { sql } = db;
+  const shadow = core.settings.SHADOW;
+  const overdueBefore = (): Date =>
+    new Date(core.overdueBefore().getTime() - (shadow ? settings.SHADOW_DELAY : 0));
   const workflows = new InboxWorkflows(core.temporal, {
     retryInitialDelayMs: core.settings.RETRY_INITIAL_DELAY,
     maxRetry: settings.KAFKA_MAX_RETRY,
   });
   const shared = { wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
   const source = arbeidsflytSource({ ...shared, sql, topics: topicsOf(settings) });
-  const service = (name: `BIDRAG_${'PERSON' | 'ORGANISASJON' | 'DOKUMENT' | 'TILGANGSKONTROLL'}`): Http =>
-    http(name, settings[`${name}_URL`], settings[`${name}_SCOPE`]);
+  const oppgave = http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE);
   const activities = arbeidsflytActivities({
     ...shared,
     db,
     unntatteEnheter: settings.UNNTATTE_ENHETER,
-    oppgaver: new OppgaveApi(http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE)),
-    bidrag: {
-      person: service('BIDRAG_PERSON'),
-      organisasjon: service('BIDRAG_ORGANISASJON'),
-      dokument: service('BIDRAG_DOKUMENT'),
-      tilgang: service('BIDRAG_TILGANGSKONTROLL'),
-    },
+    oppgaver: new OppgaveApi(oppgave),
+    writer: shadow ? null : new OppgaveWriter(oppgave),
+    shadowDelayMs: settings.SHADOW_DELAY,
+    bidrag: bidragServices(core, settings),
     reread: source.reread,
   });
 
@@ -44,6 +57,12 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
     searchAttributes: [],
     routes: journalpostRoutes(db, workflows, clock),
+    hasWritten: () => harSkrevet(sql, 'arbeidsflyt'),
+    // The sweep that follows a `fortsett` sets the open differences in motion.
+    async takeOver(transaction) {
+      await knownOnlyFrom(transaction, 'arbeidsflyt', clock());
+      await tookOver(transaction, 'arbeidsflyt');
+    },
     async recordFailure(mottaker, cause) {
       if (await noteFailure(sql, mottaker, cause))
         await addLinje(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
@@ -57,6 +76,6 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     }),
     lastTraffic: () => lastTraffic(sql),
     erArbeidsdag: erVirkedag,
-    counts: async () => ({ status: await countByStatus(sql) }),
+    counts: async () => ({ status: await countByStatus(sql), ...(await countVerdicts(sql)) }),
   };
 }

@@ -16,7 +16,7 @@ export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Fi
     flow.lastTraffic(),
     countDeadLetters(sql, { flyter: [flow.name] }),
   ]);
-  return { ...state, ...backlog, ...traffic, deadLetters };
+  return { ...state, shadow: state.skygge, ...backlog, ...traffic, deadLetters };
 }
 
 /** Without `figures`, as when the database is down, their gauges stay absent. */
@@ -25,6 +25,7 @@ export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | u
   for (const { lag, ...labels } of lags) scraped.lag.set({ flyt, ...labels }, lag);
   if (!figures) return;
   scraped.paused.set({ flyt }, Number(figures.pauset));
+  scraped.shadow.set({ flyt }, Number(figures.shadow));
   scraped.unfinished.set({ flyt }, figures.uferdige);
   scraped.failing.set({ flyt }, figures.feiler);
   scraped.overdue.set({ flyt }, figures.forfalt);

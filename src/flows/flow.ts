@@ -5,7 +5,7 @@ import type { CoreSettings } from '../config/core';
 import type { Dato } from '../domain/dato';
 import type { Clock, Flyt } from '../domain/flyt';
 import type { Source } from '../kafka/types';
-import type { Database } from '../store/database';
+import type { Database, Sql } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';
 import type { Temporal } from '../temporal/temporal';
@@ -34,6 +34,10 @@ export interface Flow {
   routes: Route[];
   /** Throws a SetupFailure if the settings do not fit what the database holds. */
   checkSetup?(): Promise<void>;
+  /** Whether this database has really written to FP-Sak or Oppgave. */
+  hasWritten(): Promise<boolean>;
+  /** Is called in the transaction of the first `fortsett` after a shadow, and may refuse it. */
+  takeOver(sql: Sql): Promise<void>;
   recordFailure: FailureRecorder;
   /** Gives late work a workflow that moves. */
   sweep(): Promise<void>;
@@ -46,5 +50,5 @@ export interface Flow {
   lastTraffic(): Promise<Pick<Oversikt, 'sistInn' | 'sistUt'>>;
   /** Whether traffic is to be expected on this day. */
   erArbeidsdag: (dato: Dato) => boolean;
-  counts(): Promise<Pick<Oversikt, 'status' | 'utfall'>>;
+  counts(): Promise<Pick<Oversikt, 'status' | 'utfall' | 'enige' | 'avvik' | 'avvikUtenPost'>>;
 }

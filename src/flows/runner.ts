@@ -5,8 +5,9 @@ import type { Flyt } from '../domain/flyt';
 import { FlowConsumer } from '../kafka/consumer';
 import { causeOf, explain, SetupFailure } from '../runtime/failure';
 import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
+import type { Sql } from '../store/database';
 import { park } from '../store/dead-letters';
-import { registerFlyt } from '../store/flyt';
+import { enterMode, registerFlyt } from '../store/flyt';
 import { positionStore } from '../store/kafka-positions';
 import { databaseId } from '../store/oppsett';
 import { log } from '../telemetry/log';
@@ -42,15 +43,19 @@ export class FlowRunner implements FlytDrift {
     const { core, flow, name } = this;
     const { settings, db, clock } = core;
     await flow.checkSetup?.();
+    if (settings.SHADOW && (await flow.hasWritten())) {
+      throw new SetupFailure(
+        'HAS_WRITTEN',
+        `SHADOW=true is refused, since ${name} has really written from this database`,
+      );
+    }
     await Promise.race([this.claimNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
 
     const gruppe = `${settings.KAFKA_GROUP_ID}-${name}`;
-    const firstStart = await registerFlyt(
-      db.sql,
-      name,
-      { gruppe, startPaused: settings.START_PAUSED },
-      clock(),
-    );
+    // A shadow lets nothing out as it is, and a paused one would decide nothing.
+    const startPaused = settings.START_PAUSED && !settings.SHADOW;
+    const firstStart = await registerFlyt(db.sql, name, { gruppe, startPaused }, clock());
+    await enterMode(db.sql, name, settings.SHADOW);
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
       connection: kafkaConnection(settings),
@@ -117,6 +122,10 @@ export class FlowRunner implements FlytDrift {
       this.workers.set(queue, problem);
       metrics.workerUp.set({ flyt: this.name, queue }, problem ? 0 : 1);
     }
+  }
+
+  takeOver(sql: Sql): Promise<void> {
+    return this.flow.takeOver(sql);
   }
 
   resume(): void {

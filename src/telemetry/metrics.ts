@@ -67,5 +67,6 @@ export const scraped = {
   rewound: new Gauge(
     define('rewound_timestamp_seconds', 'When the database was last found behind Kafka, or 0', ['flyt']),
   ),
+  shadow: new Gauge(define('shadow', '1 while the flow is a shadow, which writes nothing', ['flyt'])),
   paused: new Gauge(define('paused', '1 while the flow is paused', ['flyt'])),
 };

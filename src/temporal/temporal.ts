@@ -21,12 +21,14 @@ export interface TemporalSettings extends Pick<ConnectionOptions, 'tls'> {
   namespace: string;
   apiKey?: string;
   uiUrl?: string;
+  /** The Temporal UI then marks the workflows that this process starts, and its workers. */
+  shadow?: boolean;
 }
 
 /** All that it takes to start one workflow. */
 export interface WorkflowSpec extends Pick<
   WorkflowStartOptions,
-  'workflowId' | 'typedSearchAttributes' | 'staticSummary'
+  'workflowId' | 'typedSearchAttributes' | 'staticSummary' | 'memo'
 > {
   workflowType: string;
   taskQueue: Flyt;
@@ -66,23 +68,29 @@ export class Temporal {
   }
 
   /** Starts the workflow unless it is running. */
-  async start({ workflowType, ...options }: WorkflowSpec): Promise<void> {
+  async start(spec: WorkflowSpec): Promise<void> {
     await this.call(({ workflow }) =>
-      workflow.start(workflowType, { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
+      workflow.start(spec.workflowType, {
+        ...this.optionsOf(spec),
+        workflowIdConflictPolicy: 'USE_EXISTING',
+      }),
     );
   }
 
   /** Starts the workflow afresh, and ends a run that is in the way. */
-  async replace({ workflowType, ...options }: WorkflowSpec): Promise<void> {
+  async replace(spec: WorkflowSpec): Promise<void> {
     await this.call(({ workflow }) =>
-      workflow.start(workflowType, { ...options, workflowIdConflictPolicy: 'TERMINATE_EXISTING' }),
+      workflow.start(spec.workflowType, {
+        ...this.optionsOf(spec),
+        workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+      }),
     );
   }
 
   /** Signals the workflow, and starts it first if it is gone. */
-  async signal({ workflowType, ...options }: WorkflowSpec, signal: { name: string }): Promise<void> {
+  async signal(spec: WorkflowSpec, signal: { name: string }): Promise<void> {
     await this.call(({ workflow }) =>
-      workflow.signalWithStart(workflowType, { ...options, signal: signal.name }),
+      workflow.signalWithStart(spec.workflowType, { ...this.optionsOf(spec), signal: signal.name }),
     );
   }
 
@@ -96,6 +104,15 @@ export class Temporal {
   urlOf(workflowId: string): string | null {
     const { uiUrl, namespace } = this.settings;
     return uiUrl ? `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${workflowId}` : null;
+  }
+
+  private optionsOf(spec: WorkflowSpec): WorkflowSpec {
+    if (!this.settings.shadow) return spec;
+    return {
+      ...spec,
+      staticSummary: `Started by a SHADOW: ${spec.staticSummary ?? ''}`,
+      memo: { shadow: true },
+    };
   }
 
   close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import {
   DefaultLogger,
@@ -51,7 +52,7 @@ export function installRuntime(): void {
 
 /** Polls a task queue until `stop`, and then lets running activities end. A worker that fails is replaced. */
 export function runWorker(
-  { address, namespace, tls, apiKey }: TemporalSettings,
+  { address, namespace, tls, apiKey, shadow }: TemporalSettings,
   flow: { name: Flyt; recordFailure: FailureRecorder },
   queue: TaskQueue,
   stop: AbortSignal,
@@ -64,6 +65,7 @@ export function runWorker(
       const worker = await Worker.create({
         connection,
         namespace,
+        identity: `${shadow ? 'SHADOW ' : ''}${process.pid}@${hostname()}`,
         taskQueue: queue.name,
         activities: queue.activities,
         interceptors: { activity: [failureInterceptor(flow.name, flow.recordFailure)] },

@@ -36,6 +36,8 @@ export const hendelse = (facts: Partial<Hendelse> = {}): Hendelse => ({
   muligSendt: facts.utfall === 'SENDT',
   sistForsoekt: facts.utfall === 'SENDT' || facts.muligSendt ? new Date(+MONDAY + (facts.offset ?? 0)) : null,
   aktoerIder: [],
+  meldtTil: [],
+  importert: null,
   statusSiden: MONDAY,
   nesteKjoering: MONDAY,
   venterPaa: null,

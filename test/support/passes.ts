@@ -1,5 +1,5 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
-import { OppgaveApi } from '../../src/clients/arbeidsflyt/oppgave';
+import { OppgaveApi, OppgaveWriter } from '../../src/clients/arbeidsflyt/oppgave';
 import type { JournalpostId } from '../../src/domain/arbeidsflyt/journalpost-id';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
@@ -12,7 +12,7 @@ import { park } from '../../src/store/dead-letters';
 import { registerFlyt } from '../../src/store/flyt';
 import { causeOf } from '../../src/runtime/failure';
 import { createDatabase } from './database';
-import { MONDAY } from './hendelse';
+import { MINUTE, MONDAY } from './hendelse';
 import { journalpostEvent } from './journalposter';
 import { sharedStack } from './stack';
 import { httpTo, startQuietSimulator } from './steps';
@@ -28,7 +28,12 @@ const topics = {
 export async function startPasses(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(db.sql, 'arbeidsflyt', { gruppe: 'passes', startPaused: false }, MONDAY);
+  await registerFlyt(
+    db.sql,
+    'arbeidsflyt',
+    { gruppe: 'passes-arbeidsflyt', startPaused: false },
+    new Date(0),
+  );
   const time = { now: MONDAY };
   const woken = new Set<string>();
   const shared = {
@@ -49,6 +54,8 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     db,
     unntatteEnheter: ['2950', '2830', '4254'],
     oppgaver: new OppgaveApi(service('oppgave')),
+    writer: new OppgaveWriter(service('oppgave')),
+    shadowDelayMs: 2 * MINUTE,
     bidrag,
     reread: source.reread,
   });

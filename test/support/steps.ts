@@ -1,5 +1,5 @@
 import { abonnentActivities } from '../../src/activities/abonnent/steg';
-import { FpSak } from '../../src/clients/abonnent/fpsak';
+import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { entraTokens } from '../../src/clients/entra';
 import { httpClient } from '../../src/clients/http';
@@ -40,18 +40,19 @@ export function httpTo(sim: Simulator, app: string, path: string) {
 export async function startSteps(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(db.sql, 'abonnent', { gruppe: 'steps', startPaused: false }, new Date(0));
+  await registerFlyt(db.sql, 'abonnent', { gruppe: 'steps-abonnent', startPaused: false }, new Date(0));
   const hash = identHasher('k'.repeat(32));
   const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
   const time = { now: MONDAY };
   let offset = 0;
-  const withoutTokens = () =>
+  const withoutTokens = ({ shadow = false } = {}) =>
     abonnentActivities({
       db,
       hash,
       regler: TIDSREGLER,
       clock: () => time.now,
       pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
+      mottak: shadow ? null : new FpSakMottak(httpTo(sim, 'fpsak', '/fpsak')),
       fpsak: new FpSak(httpTo(sim, 'fpsak', '/fpsak')),
     });
 

@@ -73,6 +73,7 @@ export const STORIES: Record<string, Story> = {
     { signal: 'vekk', answers: ['FERDIG'] },
   ),
   'journalpost-unfinished': journalpost(['UFERDIG', 'fails']),
+  'journalpost-postponed': journalpost([{ waitMs: 1 }, { waitMs: AN_HOUR }]),
   'journalpost-parking': lastAttempt(['fails', 'fails']),
   'journalpost-parked': lastAttempt(['fails', undefined, 'FERDIG']),
   'oppgave-retrying': oppgave(['fails']),

@@ -1,4 +1,4 @@
-import type { FpSak } from '../../clients/abonnent/fpsak';
+import type { FpSak, FpSakMottak } from '../../clients/abonnent/fpsak';
 import type { Pdl } from '../../clients/abonnent/pdl';
 import { grunnlagFor } from '../../domain/abonnent/regler';
 import { type Tidsregler, ventPaaPdl } from '../../domain/abonnent/venting';
@@ -7,6 +7,7 @@ import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import { begynnSending, tilGrovsortert, tilSortering, tvunget } from '../../store/abonnent/overganger';
 import type { Database } from '../../store/database';
+import { requireMode } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
 import type { AbonnentActivities, StegResultat } from './contract';
 import { Gate, VIDERE } from './gate';
@@ -16,6 +17,8 @@ export interface AbonnentDependencies {
   db: Database;
   pdl: Pdl;
   fpsak: FpSak;
+  /** Null in a shadow. */
+  mottak: FpSakMottak | null;
   hash: IdentHasher;
   regler: Tidsregler;
   clock: Clock;
@@ -25,6 +28,7 @@ export function abonnentActivities({
   db,
   pdl,
   fpsak,
+  mottak,
   hash,
   regler,
   clock,
@@ -80,19 +84,27 @@ export function abonnentActivities({
   async function send(hendelseId: string): Promise<StegResultat> {
     const early = await gate.check(hendelseId, 'GROVSORTERT');
     if (early.stop) return early.stop;
-    const ready = await fpsak.withToken();
+    const ready = await mottak?.withToken();
     // The last thing before the call. An annulment is either seen here, or sees that the event is possibly sent.
     const { situasjon, stop } = await db.transaction(async (sql) => {
       const checked = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
-      if (!checked.stop) await begynnSending(sql, checked.situasjon.hendelse);
+      if (checked.stop) return checked;
+      requireMode(checked.situasjon, !mottak);
+      await begynnSending(sql, checked.situasjon);
       return checked;
     });
     if (stop) return stop;
 
     const { hendelse } = situasjon;
+    const forWhom = `for ${hendelse.aktoerIder.length} aktør(er)`;
+    if (!ready)
+      return gate.end(hendelse, {
+        utfall: 'VILLE_SENDT',
+        tekst: `A shadow: it would have been sent ${forWhom}`,
+      });
     const { id, ny } = await ready.motta(hendelse);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
-    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${id}, for ${hendelse.aktoerIder.length} aktør(er)`;
+    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${id}, ${forWhom}`;
     return gate.end(hendelse, { utfall: 'SENDT', tekst });
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { behSak, type BehSakOppdrag } from '../../domain/arbeidsflyt/beh-sak';
+import { behSak, type BehSakOppdrag, erForGammel, nevner } from '../../domain/arbeidsflyt/beh-sak';
 import type { Stempel } from '../../domain/arbeidsflyt/melding';
 import { meldSak } from '../../domain/arbeidsflyt/overganger';
 import { erEksternt } from '../../domain/arbeidsflyt/post';
@@ -9,7 +9,8 @@ import { FinalFailure } from '../../runtime/failure';
 import { leaseSak, releaseSak } from '../../store/arbeidsflyt/sak-lease';
 import { currentWork } from '../../telemetry/work';
 import type { PassResult } from './contract';
-import { isPaused, newContext, type PostPass } from './dependencies';
+import { mayWrite, newContext, type PostPass } from './dependencies';
+import { noteInstead } from './shadow';
 import { report, untilNoConflict, type Written } from './write';
 
 /** With less than this left of the activity's time, the other saker are left to the next pass. */
@@ -29,11 +30,28 @@ export async function meldTilSaker(pass: PostPass): Promise<PassResult> {
     const { melding, stempel, role } = message;
     if (role === 'parked' || melding?.kind !== 'journalpost' || !melding.journalfoering) continue;
     if (erEksternt(melding.fakta.tema ?? stored.post.tema)) continue;
+    if (erForGammel(stempel, pass.flyt.foerstStartet)) {
+      await stored.addLinje({
+        hva: 'MERKNAD',
+        tekst: 'No BEH_SAK, since the journalføring is from long before this service',
+      });
+      continue;
+    }
+    // The old application, or this service before a restore, may have told the saker already.
+    const kanskjeMeldt = !pass.writer || stempel.tid <= pass.flyt.foerstKonsumert.getTime();
     try {
       for (const sak of melding.journalfoering.saker) {
         const uuid = uuidFor(stored.post.id, sak, stempel);
-        const oppdrag = { ...melding.journalfoering, post: stored.post, sak, sporing: melding.sporing };
+        const oppdrag = {
+          ...melding.journalfoering,
+          post: stored.post,
+          sak,
+          sporing: melding.sporing,
+          kanskjeMeldt,
+        };
         const result = uuid in stored.post.meldteSaker ? 'FERDIG' : await meldUnderLease(pass, oppdrag, uuid);
+        // A shadow saves no progress on what differs, and would begin at the same sak for ever.
+        if (result === 'UFERDIG' && pass.skrivinger.length > 0) return 'FERDIG';
         if (result !== 'FERDIG') return result;
         const avslag = stored.post.meldteSaker[uuid];
         if (avslag) message.failure ??= new FinalFailure(avslag);
@@ -53,8 +71,9 @@ async function meldUnderLease(pass: PostPass, oppdrag: BehSakOppdrag, uuid: stri
     await setTimeout(LEASE_POLL_MS);
   }
   try {
+    const noted = pass.skrivinger.length;
     if ((await untilNoConflict(() => meldTilSak(pass, oppdrag, uuid))) === 'PAUSE') return 'PAUSE';
-    await stored.save(meldSak(stored.post, uuid, null));
+    if (pass.skrivinger.length === noted) await stored.save(meldSak(stored.post, uuid, null));
   } catch (error) {
     if (!(error instanceof FinalFailure)) throw error;
     await stored.save(meldSak(stored.post, uuid, error.message));
@@ -65,22 +84,32 @@ async function meldUnderLease(pass: PostPass, oppdrag: BehSakOppdrag, uuid: stri
 }
 
 async function meldTilSak(pass: PostPass, oppdrag: BehSakOppdrag, uuid: string): Promise<Written> {
-  const { oppgaver, stored } = pass;
-  const saksreferanse = [oppdrag.sak];
-  const aapne = await oppgaver.soek({ tema: ['BID'], oppgavetype: ['BEH_SAK'], saksreferanse });
+  const { oppgaver, writer, stored } = pass;
+  const soek = { tema: ['BID'], oppgavetype: ['BEH_SAK'], saksreferanse: [oppdrag.sak] };
+  const aapne = await oppgaver.soek(soek);
+  const lukkede = oppdrag.kanskjeMeldt ? await oppgaver.soek(soek, 'AVSLUTTET') : [];
+  if (lukkede.some((oppgave) => nevner(oppgave, stored.post))) return 'FERDIG';
+
   const context = newContext(pass);
   const plan = await behSak(oppdrag, aapne, context);
   if ('mangler' in plan)
     throw new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
-  if (await isPaused(pass)) return 'PAUSE';
+  if (!plan.opprett && plan.patcher.length === 0) return 'FERDIG';
+  if (!writer)
+    return noteInstead(
+      pass,
+      plan.opprett,
+      plan.patcher.map((patch) => ({ patch })),
+    );
+  if (!(await mayWrite(pass))) return 'PAUSE';
 
   if (plan.opprett) {
-    const { oppgave } = await oppgaver.opprett(plan.opprett.oppgave, uuid);
+    const { oppgave } = await writer.opprett(plan.opprett.oppgave, uuid);
     const grunn = [plan.opprett.grunn, ...context.merknader].join('. ');
     await stored.addLinje(report(opprettetLinje('BEH_SAK', oppgave, grunn)));
   }
   for (const patch of plan.patcher) {
-    const changed = await oppgaver.endre(patch);
+    const changed = await writer.endre(patch);
     if (!changed) return 'CONFLICT';
     if (changed instanceof FinalFailure) throw changed;
     await stored.addLinje(report(patchLinje(patch)));

@@ -3,10 +3,15 @@
 /** How a pass over one inbox ended. `UFERDIG` asks for another at once. */
 export type PassResult = 'FERDIG' | 'PARKERT' | 'PAUSE' | 'UFERDIG';
 
+/** A shadow's pass that must give the old application this long to act first. */
+export interface Postponed {
+  waitMs: number;
+}
+
 export interface ArbeidsflytActivities {
-  avstemJournalpost: (journalpostId: string) => Promise<PassResult>;
+  avstemJournalpost: (journalpostId: string) => Promise<PassResult | Postponed>;
   /** Takes `oppgave-<id>`. */
-  finnJournalpost: (mottaker: string) => Promise<PassResult>;
+  finnJournalpost: (mottaker: string) => Promise<PassResult | Postponed>;
   /** Makes dead letters of the messages that a pass has failed on for the last time. */
   parker: (mottaker: string, aarsak: string) => Promise<void>;
   gjenopplivAvbrudd: () => Promise<void>;

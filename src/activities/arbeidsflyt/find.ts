@@ -7,23 +7,29 @@ import { patchLinje } from '../../domain/arbeidsflyt/tidslinje';
 import { FinalFailure } from '../../runtime/failure';
 import { enqueue, forward, oppgaveMottaker } from '../../store/arbeidsflyt/inbox';
 import { knownPoster, ownersOf } from '../../store/arbeidsflyt/poster';
-import type { PassResult } from './contract';
-import { type Dependencies, isPaused, newContext, type Pass } from './dependencies';
+import type { PassResult, Postponed } from './contract';
+import { type Dependencies, mayWrite, newContext, type Pass } from './dependencies';
 import { begin, oppgaveMeldinger, settle } from './messages';
 import { noSuchOppgave } from './read';
+import { noteInstead, postponed } from './shadow';
 import { report, untilNoConflict, type Written } from './write';
 
 /** One pass over the events about an oppgave: they go on to its journalpost, or are dealt with here if it has none. */
-export async function finnJournalpost(dependencies: Dependencies, oppgaveId: number): Promise<PassResult> {
+export async function finnJournalpost(
+  dependencies: Dependencies,
+  oppgaveId: number,
+): Promise<PassResult | Postponed> {
   const pass = await begin(dependencies, oppgaveMottaker(oppgaveId));
   if (pass.messages.length === 0) return 'FERDIG';
+  const wait = postponed(pass);
+  if (wait) return wait;
   const written = untilNoConflict(() => forwardOrWrite(pass, oppgaveId));
   if ((await attempt(written, pass)) === 'PAUSE') return 'PAUSE';
   return pass.messages.length > 0 ? settle(pass) : 'FERDIG';
 }
 
 async function forwardOrWrite(pass: Pass, oppgaveId: number): Promise<Written> {
-  const { db, oppgaver, clock } = pass;
+  const { db, oppgaver, writer, clock } = pass;
   const meldinger = oppgaveMeldinger(pass);
   const oppgave = await oppgaver.hent(oppgaveId);
   if (!oppgave) throw noSuchOppgave(oppgaveId);
@@ -44,8 +50,9 @@ async function forwardOrWrite(pass: Pass, oppgaveId: number): Promise<Written> {
 
   const { patch, grunn } = await endringUtenPost({ oppgave, meldinger, gjenstaar: {} }, newContext(pass));
   if (!patch) return 'FERDIG';
-  if (await isPaused(pass)) return 'PAUSE';
-  const changed = await oppgaver.endre(patch);
+  if (!writer) return noteInstead(pass, undefined, [{ patch, grunn }]);
+  if (!(await mayWrite(pass))) return 'PAUSE';
+  const changed = await writer.endre(patch);
   if (!changed) return 'CONFLICT';
   if (changed instanceof FinalFailure) throw changed;
   report(patchLinje(patch, grunn));

@@ -3,7 +3,7 @@ import { Failure } from '../../runtime/failure';
 import { enqueue, forwardedTo, holdForPause } from '../../store/arbeidsflyt/inbox';
 import { Overtaken, posterTilKontroll } from '../../store/arbeidsflyt/poster';
 import { reviveRetryable } from '../../store/dead-letters';
-import type { ArbeidsflytActivities, PassResult } from './contract';
+import type { ArbeidsflytActivities, PassResult, Postponed } from './contract';
 import type { Dependencies } from './dependencies';
 import { finnJournalpost } from './find';
 import { begin, settle } from './messages';
@@ -14,13 +14,16 @@ const KONTROLL_BATCH = 50;
 export function arbeidsflytActivities(dependencies: Dependencies): ArbeidsflytActivities {
   const { db, wake, clock } = dependencies;
 
-  async function resultOf(mottaker: string, pass: Promise<PassResult>): Promise<PassResult> {
+  async function resultOf(
+    mottaker: string,
+    pass: Promise<PassResult | Postponed>,
+  ): Promise<PassResult | Postponed> {
     const result = await pass.catch((error: unknown) => {
       // Drift's `stopp` can come in the middle of a pass, and is no failure.
       if (error instanceof Overtaken) return 'UFERDIG' as const;
       throw error;
     });
-    if (result === 'PAUSE') await holdForPause(db.sql, mottaker);
+    if (result === 'PAUSE' || typeof result === 'object') await holdForPause(db.sql, mottaker);
     return result;
   }
 

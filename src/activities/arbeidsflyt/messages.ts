@@ -3,10 +3,11 @@
 import { fateOf } from '../../domain/arbeidsflyt/fate';
 import type { OppgaveMelding } from '../../domain/arbeidsflyt/melding';
 import { causeOf, Failure } from '../../runtime/failure';
-import { finish, take } from '../../store/arbeidsflyt/inbox';
+import { finish, keepAsDifference, take } from '../../store/arbeidsflyt/inbox';
 import { addLinje } from '../../store/arbeidsflyt/poster';
 import type { Sql } from '../../store/database';
 import { deleteDeadLetter, park, replayFailed } from '../../store/dead-letters';
+import { loadFlyt, requireMode } from '../../store/flyt';
 import { log } from '../../telemetry/log';
 import type { PassResult } from './contract';
 import type { Dependencies, Pass } from './dependencies';
@@ -17,13 +18,27 @@ export async function begin(
   mottaker: string,
   statuses?: string[],
 ): Promise<Pass> {
+  const flyt = await loadFlyt(dependencies.db.sql, 'arbeidsflyt');
+  const compares = flyt.skygge || flyt.etterSkygge;
+  if (!compares) requireMode(flyt, !dependencies.writer);
+  const writer = compares ? null : dependencies.writer;
+
   const taken = await take(dependencies.db.sql, mottaker, statuses);
   const messages = taken.every(({ role }) => role === 'parked') ? [] : taken;
   for (const message of messages) {
     message.melding ??= dependencies.reread(message.record, mottaker);
     if (!message.melding) message.failure = new Failure('PAYLOAD_CHANGED', 'while its replay was in line');
   }
-  return { ...dependencies, mottaker, messages, failures: [], refusals: new Map() };
+  return {
+    ...dependencies,
+    flyt,
+    writer,
+    mottaker,
+    messages,
+    skrivinger: [],
+    failures: [],
+    refusals: new Map(),
+  };
 }
 
 export const oppgaveMeldinger = ({ messages }: Pass): OppgaveMelding[] =>
@@ -31,14 +46,22 @@ export const oppgaveMeldinger = ({ messages }: Pass): OppgaveMelding[] =>
 
 /** Gives each message its fate, in one transaction with `savePost`. Throws if Temporal is to retry the pass. */
 export async function settle(pass: Pass, savePost?: (sql: Sql) => Promise<void>): Promise<PassResult> {
-  const { db, mottaker, schedulerMaxRetry, clock } = pass;
+  const { db, mottaker, writer, skrivinger, schedulerMaxRetry, clock } = pass;
   const fates = pass.messages.map((message) => ({ ...message, ...fateOf(message, pass) }));
-  const done = fates.filter(({ is }) => is === 'done');
+  const handled = fates.filter(({ is }) => is === 'done');
+  // What a shadow has left unwritten is owed, so the messages that call for it are kept.
+  const [done, owed] = skrivinger.length > 0 ? [[], handled] : [handled, []];
   const parked = fates.flatMap((fate) => (fate.is === 'parked' ? fate : []));
   const cause = [...new Set(parked.map(({ error }) => causeOf(error)))].join('; ');
 
   await db.transaction(async (sql) => {
-    await finish(sql, [...done, ...parked]);
+    await finish(sql, [...done, ...parked], { enig: !writer && parked.length === 0 });
+    if (await keepAsDifference(sql, owed, skrivinger)) {
+      await addLinje(sql, mottaker, clock(), {
+        hva: 'AVVIK',
+        tekst: skrivinger.map(({ tekst }) => tekst).join('. '),
+      });
+    }
     for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
     for (const { deadLetterId, record, error } of parked) {
       const why = { aarsak: causeOf(error), retry: !error.final };

@@ -8,22 +8,29 @@ import { type Linje, meldingLinje, planLinjer } from '../../domain/arbeidsflyt/t
 import { StoredPost } from '../../store/arbeidsflyt/poster';
 import { currentWork } from '../../telemetry/work';
 import { meldTilSaker } from './beh-sak';
-import type { PassResult } from './contract';
+import type { PassResult, Postponed } from './contract';
 import { type Dependencies, isPaused, newContext, type PostPass } from './dependencies';
 import { begin, oppgaveMeldinger, settle } from './messages';
 import { read } from './read';
+import { postponed } from './shadow';
 import { untilNoConflict, write } from './write';
 
 /** One pass over a journalpost: from the messages that wait for it, to oppgaver that are in step with it. */
-export async function avstemJournalpost(dependencies: Dependencies, id: JournalpostId): Promise<PassResult> {
+export async function avstemJournalpost(
+  dependencies: Dependencies,
+  id: JournalpostId,
+): Promise<PassResult | Postponed> {
   // Loaded before the messages are taken, so that its version shows if another pass settles them meanwhile.
   const stored = await StoredPost.load(dependencies.db.sql, id, dependencies.clock);
   const pass = { ...(await begin(dependencies, id)), stored };
   if (pass.messages.length === 0) return 'FERDIG';
 
   await merge(pass);
+  if (isPaused(pass)) return 'PAUSE';
+  const wait = postponed(pass);
+  if (wait) return wait;
+
   const writing = untilNoConflict(async () => {
-    if (await isPaused(pass)) return 'PAUSE';
     const oppgaver = await read(pass);
     const plan = await decide(pass, oppgaver);
     return write(pass, plan);

@@ -6,7 +6,8 @@ import { type Linje, opprettetLinje, patchLinje } from '../../domain/arbeidsflyt
 import { Failure, FinalFailure } from '../../runtime/failure';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
-import { isPaused, type PostPass } from './dependencies';
+import { mayWrite, type PostPass } from './dependencies';
+import { noteInstead } from './shadow';
 
 /** `CONFLICT` when Oppgave no longer looks as it did when the writes were decided. */
 export type Written = 'FERDIG' | 'PAUSE' | 'CONFLICT';
@@ -24,12 +25,13 @@ export async function untilNoConflict(readAndWrite: () => Promise<Written>): Pro
 
 /** Makes a plan's writes, and saves the post after each. */
 export async function write(pass: PostPass, { opprett, endringer }: Plan): Promise<Written> {
-  const { oppgaver, stored, refusals } = pass;
+  const { writer, stored, refusals } = pass;
+  if (!writer) return noteInstead(pass, opprett, endringer);
   if (opprett) {
     const { opprettelse: uuid = randomUUID(), tapt } = stored.post;
     await stored.save(begynnOpprettelse(stored.post, uuid));
-    if (await isPaused(pass)) return 'PAUSE';
-    const { oppgave, ny } = await oppgaver.opprett(opprett.oppgave, uuid);
+    if (!(await mayWrite(pass))) return 'PAUSE';
+    const { oppgave, ny } = await writer.opprett(opprett.oppgave, uuid);
     const grunn = ny ? opprett.grunn : 'an earlier call chose it';
     const linje =
       tapt && tapt.id !== oppgave.id
@@ -43,8 +45,8 @@ export async function write(pass: PostPass, { opprett, endringer }: Plan): Promi
     if (!ny) return 'CONFLICT';
   }
   for (const { patch, grunn, rest } of endringer) {
-    if (await isPaused(pass)) return 'PAUSE';
-    const changed = await oppgaver.endre(patch);
+    if (!(await mayWrite(pass))) return 'PAUSE';
+    const changed = await writer.endre(patch);
     if (!changed) return 'CONFLICT';
     if (changed instanceof FinalFailure) {
       refusals.set(patch.id, changed);

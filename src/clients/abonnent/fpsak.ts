@@ -8,6 +8,7 @@ const mottaAnswer = z.object({ status: z.string().regex(/^OK$|allerede registrer
 
 const aktoerer = (aktoerIder: string[]): { aktørId: string }[] => aktoerIder.map((aktørId) => ({ aktørId }));
 
+/** The calls that change nothing in FP-Sak. */
 export class FpSak {
   constructor(private readonly http: Http) {}
 
@@ -22,6 +23,20 @@ export class FpSak {
     const reply = await this.http({ operation: 'grovsorter', path: '/api/hendelser/grovsorter', json });
     const medSak = reply.read(z.string().array());
     return aktoerIder.filter((aktoerId) => medSak.includes(aktoerId));
+  }
+
+  async ping(): Promise<void> {
+    const reply = await this.http({ operation: 'ping', method: 'POST', path: '/api/hendelser/ping' });
+    reply.read(z.object({ status: z.literal('pong') }));
+  }
+}
+
+/** The one call that does. A shadow is not given this client. */
+export class FpSakMottak {
+  constructor(private readonly http: Http) {}
+
+  async withToken(): Promise<FpSakMottak> {
+    return new FpSakMottak(await this.http.withToken());
   }
 
   /** Safe to repeat: FP-Sak registers an id once. The id's format is fp-mottak's, so that holds across a cut-over. */

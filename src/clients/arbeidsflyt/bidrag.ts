@@ -33,7 +33,7 @@ const OUTAGES = [401, 403, 408, 429];
 const isRefusal = ({ status }: Reply): boolean => status === 403 || status === 404;
 
 /** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
-function memoised(service: string, http: Http): Http {
+function memoised(service: string, http: Http): (request: Request) => Promise<Reply> {
   async function send(request: Request): Promise<Reply> {
     const reply = await http(request);
     // A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all.

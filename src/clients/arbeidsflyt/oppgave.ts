@@ -33,13 +33,17 @@ const hits = z
 
 export type Soek = Partial<Record<'tema' | 'oppgavetype' | 'journalpostId' | 'saksreferanse', string[]>>;
 
+const call = (http: Http, { path = '', ...request }: Request): Promise<Reply> =>
+  http({ ...request, path: `/api/v1/oppgaver${path}`, headers: { 'X-Correlation-ID': randomUUID() } });
+
+/** The calls that change nothing in Oppgave. */
 export class OppgaveApi {
   constructor(private readonly http: Http) {}
 
-  /** All open oppgaver that match. */
-  async soek(soek: Soek): Promise<Oppgave[]> {
+  /** All oppgaver that match: the open ones, or else the closed. */
+  async soek(soek: Soek, statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN'): Promise<Oppgave[]> {
     const query = new URLSearchParams({
-      statuskategori: 'AAPEN',
+      statuskategori,
       sorteringsfelt: 'FRIST',
       sorteringsrekkefolge: 'ASC',
       limit: String(PAGE_SIZE),
@@ -49,7 +53,7 @@ export class OppgaveApi {
     const found = new Map<number, Oppgave>();
     for (let offset = 0; offset < MAX_HITS;) {
       query.set('offset', String(offset));
-      const page = (await this.call({ operation: 'soek', path: `?${query.toString()}` })).read(hits);
+      const page = (await call(this.http, { operation: 'soek', path: `?${query.toString()}` })).read(hits);
       for (const hit of page.oppgaver ?? []) found.set(hit.id, hit);
       offset += page.oppgaver?.length ?? 0;
       if (offset >= page.antallTreffTotalt) return [...found.values()];
@@ -59,36 +63,42 @@ export class OppgaveApi {
   }
 
   async hent(id: number): Promise<Oppgave | null> {
-    const reply = await this.call({ operation: 'hent', path: `/${id}` });
+    const reply = await call(this.http, { operation: 'hent', path: `/${id}` });
     return reply.status === 404 ? null : reply.read(oppgave);
+  }
+}
+
+/** The calls that do. A shadow is not given this client. */
+export class OppgaveWriter {
+  private readonly reader: OppgaveApi;
+
+  constructor(private readonly http: Http) {
+    this.reader = new OppgaveApi(http);
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */
   async opprett(ny: NyOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean }> {
-    const reply = await this.call({ operation: 'opprett', json: { ...ny, uuid } });
+    const reply = await call(this.http, { operation: 'opprett', json: { ...ny, uuid } });
     if (reply.status === 400)
       throw new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`);
     const earlierId =
       reply.status === 409 ? reply.peek(z.object({ oppgaveId: z.int() }))?.oppgaveId : undefined;
-    const earlier = earlierId === undefined ? null : await this.hent(earlierId);
+    const earlier = earlierId === undefined ? null : await this.reader.hent(earlierId);
     return earlier ? { oppgave: earlier, ny: false } : { oppgave: reply.read(oppgave), ny: true };
   }
 
   /** Null when somebody else changed the oppgave first, and a FinalFailure when Oppgave refuses the patch. */
   async endre(patch: Patch): Promise<Oppgave | FinalFailure | null> {
-    const reply = await this.call({ operation: 'endre', method: 'PATCH', path: `/${patch.id}`, json: patch });
+    const reply = await call(this.http, {
+      operation: 'endre',
+      method: 'PATCH',
+      path: `/${patch.id}`,
+      json: patch,
+    });
     if (reply.status === 409) return null;
     if (reply.status !== 400) return reply.read(oppgave);
     // A patch of an oppgave that has just been closed may be answered with 400 too.
-    if ((await this.hent(patch.id))?.versjon !== patch.versjon) return null;
+    if ((await this.reader.hent(patch.id))?.versjon !== patch.versjon) return null;
     return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`);
-  }
-
-  private call({ path = '', ...request }: Request): Promise<Reply> {
-    return this.http({
-      ...request,
-      path: `/api/v1/oppgaver${path}`,
-      headers: { 'X-Correlation-ID': randomUUID() },
-    });
   }
 }

@@ -40,8 +40,10 @@ export const foedsel: Regel = {
 
     // An annulled child's relations are often gone from PDL, but those who were told must hear of it.
     const earlier = annullert ? [...grunnlag.forgjengere, ...grunnlag.muligSendte] : [];
-    const known = [...(person?.foreldre ?? []), ...earlier].flatMap(({ aktoerIder }) => aktoerIder);
-    const foreldre = [...new Set(known)];
+    const shown = (person?.foreldre ?? []).flatMap(({ aktoerIder }) => aktoerIder);
+    const foreldre = [
+      ...new Set([...shown, ...earlier.flatMap((link) => [...link.aktoerIder, ...link.meldtTil])]),
+    ];
     if (annullert && foreldre.length > 0) return { kind: 'reflected', dato: null, foreldre };
 
     if (!person) return UKJENT_PERSON;

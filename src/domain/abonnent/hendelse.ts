@@ -15,8 +15,14 @@ export const UTFALL = [
   'IKKE_I_PDL',
   'IKKE_RELEVANT',
   'FORKASTET',
+  'VILLE_SENDT',
+  'IKKE_SENDT',
 ] as const;
 export type Utfall = (typeof UTFALL)[number];
+
+/** A shadow takes it that the old application has sent what it would have sent itself. */
+export const erSendt = ({ utfall }: { utfall: Utfall | null }): boolean =>
+  utfall === 'SENDT' || utfall === 'VILLE_SENDT';
 
 export const ENDRINGSTYPER = ['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT'] as const;
 export type Endringstype = (typeof ENDRINGSTYPER)[number];
@@ -49,6 +55,10 @@ export interface Hendelse extends Personhendelse {
   sistForsoekt: Date | null;
   /** Whom it is delivered for, once verified. For a birth these are the parents. */
   aktoerIder: string[];
+  /** Everyone that it may have been delivered for. */
+  meldtTil: string[];
+  /** When an import last told us what fp-mottak had done with it. */
+  importert: Date | null;
   statusSiden: Date;
   nesteKjoering: Date;
   venterPaa: Venteaarsak | null;
@@ -64,6 +74,8 @@ export interface Situasjon {
   /** Other events of the same person and type. */
   sammePerson: Hendelse[];
   pauset: boolean;
+  /** The database is a shadow's. */
+  skygge: boolean;
   /** What is older may have been sent without our knowing: by another application, or before a restore. */
   foerstKonsumert: Date;
 }

@@ -1,4 +1,4 @@
-import type { Hendelse, Situasjon, Slutt } from './hendelse';
+import { erSendt, type Hendelse, type Situasjon, type Slutt } from './hendelse';
 
 /** A link counts only if it names an older event of the same type, which also rules out cycles. */
 function foelger(later: Hendelse, earlier: Hendelse): boolean {
@@ -43,7 +43,6 @@ export const muligSendte = (situasjon: Situasjon): Hendelse[] =>
 /** The facts of this person and type that FP-Sak has confirmed, and has had no correction or annulment of. */
 export function gjeldende(situasjon: Situasjon): { dato: Hendelse['dato']; egenKjede: boolean }[] {
   const others = beslektede(situasjon);
-  const erSendt = ({ utfall }: Hendelse): boolean => utfall === 'SENDT';
   return others
     .filter((other) => erSendt(other) && other.endringstype !== 'ANNULLERT')
     .filter((sent) => !framover(sent, others).some(erSendt))
@@ -53,7 +52,8 @@ export function gjeldende(situasjon: Situasjon): { dato: Hendelse['dato']; egenK
 /** The latest moment at which the event may have reached FP-Sak, or null if it never has. */
 function sistMeldt(hendelse: Hendelse, { foerstKonsumert }: Situasjon): Date | null {
   if (hendelse.muligSendt) return hendelse.sistForsoekt;
-  return !hendelse.bareLenke && hendelse.opprettet <= foerstKonsumert ? foerstKonsumert : null;
+  const lastKnownUnsent = hendelse.importert ?? hendelse.opprettet;
+  return !hendelse.bareLenke && lastKnownUnsent <= foerstKonsumert ? foerstKonsumert : null;
 }
 
 /** The event that takes this one's place. A chain leads through one that will never be delivered for itself. */
@@ -86,7 +86,7 @@ function uendret(situasjon: Situasjon): Slutt | null {
     .filter((link) => link !== hendelse && meldt(link) > 0)
     .sort((a, b) => meldt(a) - meldt(b))
     .at(-1);
-  if (last?.utfall !== 'SENDT' || last.dato !== hendelse.dato) return null;
+  if (!last || !erSendt(last) || last.dato !== hendelse.dato) return null;
   return { utfall: 'UENDRET', tekst: `FP-Sak got the same date with ${last.hendelseId}` };
 }
 

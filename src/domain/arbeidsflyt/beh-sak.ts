@@ -1,7 +1,7 @@
 import { hvem, NL, overskrift } from './beskrivelse';
 import { vanligEnhet } from './enhet';
 import { lesId, nummerAv } from './journalpost-id';
-import type { Journalfoering, Sporing } from './melding';
+import type { Journalfoering, Sporing, Stempel } from './melding';
 import { grunnfelter, type NyMedGrunn, type NyOppgave, type Oppgave, type Patch } from './oppgave';
 import { aktoerIdFor, type Context } from './look-ups';
 import type { Post } from './post';
@@ -13,9 +13,22 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   post: Post;
   sak: string;
   sporing?: Sporing;
+  /** Somebody may have told the sak already, in a BEH_SAK that has since been closed. */
+  kanskjeMeldt?: boolean;
 }
 
 export type BehSakPlan = { mangler: string[] } | { opprett?: NyMedGrunn; patcher: Patch[] };
+
+const THIRTY_DAYS_MS = 30 * 86_400_000;
+
+/** Reading the topic from its beginning must not make a BEH_SAK for years of old posts. A record without a time is not old. */
+export const erForGammel = ({ tid }: Stempel, foerstStartet: Date | null): boolean =>
+  tid > 0 && tid < Number(foerstStartet) - THIRTY_DAYS_MS;
+
+export function nevner({ journalpostId = '', beskrivelse = '' }: Oppgave, post: Post): boolean {
+  const nummer = nummerAv(post.id);
+  return lesId(journalpostId)?.nummer === nummer || beskrivelse.split(/\D+/).includes(nummer);
+}
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
 export async function behSak(
@@ -24,11 +37,7 @@ export async function behSak(
   context: Context,
 ): Promise<BehSakPlan> {
   const { post, sak, sporing, tittel, dokumentDato } = oppdrag;
-  const nummer = nummerAv(post.id);
-  const unaware = aapne.filter(
-    ({ journalpostId = '', beskrivelse }) =>
-      lesId(journalpostId)?.nummer !== nummer && beskrivelse && !beskrivelse.split(/\D+/).includes(nummer),
-  );
+  const unaware = aapne.filter((oppgave) => oppgave.beskrivelse && !nevner(oppgave, post));
   if (aapne.length > 0 && unaware.length === 0) return { patcher: [] };
 
   const enhet = sporing?.enhet;

@@ -2,7 +2,7 @@
 
 import type { Plan } from './avstem';
 import type { Fakta } from './melding';
-import type { Oppgave, Patch } from './oppgave';
+import type { NyMedGrunn, Oppgave, Patch } from './oppgave';
 import { erFerdig, type Post } from './post';
 
 export interface Linje {
@@ -42,7 +42,7 @@ export function opprettetLinje(
   };
 }
 
-export function patchLinje(patch: Patch, grunn = ''): Linje {
+export function patchLinje(patch: Patch, grunn = '', verb = 'was'): Linje {
   const { id, status, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId, personident } = patch;
   const changes = [
     status && 'closed',
@@ -51,6 +51,15 @@ export function patchLinje(patch: Patch, grunn = ''): Linje {
     tilordnetRessurs === '' && 'unassigned',
     (aktoerId ?? personident) && 'given its gjelder',
   ].filter(Boolean);
-  const tekst = `Oppgave ${id} was ${changes.join(', ') || 'given a note'}`;
+  const tekst = `Oppgave ${id} ${verb} ${changes.join(', ') || 'given a note'}`;
   return { hva: status ? 'LUKKET' : 'ENDRET', tekst, oppgaveId: id };
+}
+
+export const villeEndret = (patch: Patch, grunn?: string): Linje => patchLinje(patch, grunn, 'would be');
+
+export function villeOpprettet({ oppgave: { oppgavetype, tildeltEnhetsnr }, grunn }: NyMedGrunn): Linje {
+  return {
+    hva: oppgavetype === 'JFR' ? 'OPPRETTET' : oppgavetype,
+    tekst: `A ${oppgavetype} would be created on ${tildeltEnhetsnr}: ${grunn}`,
+  };
 }

@@ -79,3 +79,13 @@ export function findForsinkede(
     [overdueBefore, afterId, limit],
   );
 }
+
+/** Gives unfinished events whose workflows must hear of an import, each once. Any that is missed is soon overdue. */
+export function takeToWake(sql: Sql, limit: number): Promise<Uferdig[]> {
+  return sql(
+    `UPDATE inngaaende_hendelse SET skal_vekkes = false
+     WHERE hendelse_id IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE skal_vekkes LIMIT $1 FOR UPDATE SKIP LOCKED)
+     RETURNING ${UFERDIG_COLUMNS}`,
+    [limit],
+  );
+}

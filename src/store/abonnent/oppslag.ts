@@ -150,7 +150,11 @@ export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt'
   return only(
     await sql(
       `SELECT (SELECT max(mottatt) FROM inngaaende_hendelse) AS "sistInn",
-         (SELECT max(status_siden) FROM inngaaende_hendelse WHERE utfall = 'SENDT') AS "sistUt"`,
+         greatest((SELECT max(status_siden) FROM inngaaende_hendelse WHERE utfall = 'SENDT'),
+           (SELECT max(status_siden) FROM inngaaende_hendelse WHERE utfall = 'VILLE_SENDT')) AS "sistUt"`,
     ),
   );
 }
+
+export const hasDelivered = async (sql: Sql): Promise<boolean> =>
+  (await sql('SELECT FROM inngaaende_hendelse WHERE egen_sending LIMIT 1')).length > 0;

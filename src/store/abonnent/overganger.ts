@@ -1,5 +1,5 @@
 import type { Dato } from '../../domain/dato';
-import type { Hendelse, Slutt, Utfall, Vent } from '../../domain/abonnent/hendelse';
+import type { Hendelse, Situasjon, Slutt, Utfall, Vent } from '../../domain/abonnent/hendelse';
 import { etter, TVANG_MS } from '../../domain/abonnent/venting';
 import type { Sql } from '../database';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
@@ -83,10 +83,12 @@ export const tilGrovsortert = (
   });
 
 /** By the database's clock, since the order of two calls must not depend on which replicas made them. */
-export async function begynnSending(sql: Sql, { hendelseId }: Hendelse): Promise<void> {
+export async function begynnSending(sql: Sql, { hendelse, skygge }: Situasjon): Promise<void> {
   await sql(
-    'UPDATE inngaaende_hendelse SET mulig_sendt = true, sist_forsoekt = clock_timestamp() WHERE hendelse_id = $1',
-    [hendelseId],
+    `UPDATE inngaaende_hendelse SET mulig_sendt = true, sist_forsoekt = clock_timestamp(), egen_sending = egen_sending OR $2,
+       meldt_til = ARRAY(SELECT DISTINCT unnest(meldt_til || aktoer_ider))
+     WHERE hendelse_id = $1`,
+    [hendelse.hendelseId, !skygge],
   );
 }
 

@@ -18,7 +18,7 @@ const RELATIVES = `
   )`;
 
 type Row = Hendelse &
-  Pick<Situasjon, 'pauset' | 'foerstKonsumert'> & { erLenket: boolean; erSammePerson: boolean };
+  Pick<Situasjon, 'pauset' | 'skygge' | 'foerstKonsumert'> & { erLenket: boolean; erSammePerson: boolean };
 
 export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situasjon | undefined> {
   const rows = await sql<Row>(
@@ -27,7 +27,8 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
        opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status,
        utfall, bare_lenke AS "bareLenke", mulig_sendt AS "muligSendt", aktoer_ider AS "aktoerIder",
        status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa",
-       tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt", pauset, foerst_konsumert AS "foerstKonsumert",
+       tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt",
+       meldt_til AS "meldtTil", importert, skygge, pauset, foerst_konsumert AS "foerstKonsumert",
        hendelse_id = ANY(linked) AS "erLenket", hendelse_id = ANY(same_person) AS "erSammePerson"
      FROM relative, flyt, inngaaende_hendelse
      WHERE navn = 'abonnent' AND hendelse_id = ANY(linked || same_person)
@@ -42,6 +43,7 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
     lenket: others.filter((row) => row.erLenket),
     sammePerson: others.filter((row) => row.erSammePerson),
     pauset: hendelse.pauset,
+    skygge: hendelse.skygge,
     foerstKonsumert: hendelse.foerstKonsumert,
   };
 }

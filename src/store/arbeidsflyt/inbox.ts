@@ -1,5 +1,6 @@
 import type { Message } from '../../domain/arbeidsflyt/fate';
 import type { Melding } from '../../domain/arbeidsflyt/melding';
+import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
 import type { KafkaRecord } from '../../kafka/types';
 import { type Backlog, only, type Sql } from '../database';
 
@@ -21,6 +22,8 @@ export interface Taken extends Message {
   inboxId: number | null;
   deadLetterId: number | null;
   record: KafkaRecord;
+  /** When it came to the inbox. */
+  mottatt: Date | null;
   /** No pass has taken it before. */
   fresh: boolean;
 }
@@ -71,12 +74,12 @@ export async function enqueueReplay(
 export async function take(
   sql: Sql,
   mottaker: string,
-  statuses = ['NY', 'TATT', 'PAUSET'],
+  statuses = ['NY', 'TATT', 'PAUSET', 'AVVIK'],
 ): Promise<Taken[]> {
   const rows = await sql<Omit<Taken, 'record' | 'stempel'> & KafkaRecord>(
     `WITH waiting AS (SELECT * FROM innboks WHERE mottaker = $1 AND status <> 'FERDIG' AND status = ANY($2)),
        marked AS (UPDATE innboks SET status = 'TATT' WHERE id IN (SELECT id FROM waiting) AND status <> 'FERDIG')
-     SELECT i.id AS "inboxId", d.id AS "deadLetterId", d.aarsak, d.id IS NULL AND i.status = 'NY' AS fresh,
+     SELECT i.id AS "inboxId", d.id AS "deadLetterId", i.mottatt, d.aarsak, d.id IS NULL AND i.status = 'NY' AS fresh,
        CASE WHEN d.id IS NULL THEN 'live' WHEN i.id IS NULL THEN 'parked' ELSE 'replay' END AS role,
        CASE WHEN d.id IS NULL THEN i.melding END AS melding,
        -- What did not come from Kafka gets a place and a payload, so that it can be parked like any other.
@@ -103,12 +106,24 @@ export async function take(
 }
 
 /** Leaves only a receipt of each message, by which a redelivery is recognised. */
-export async function finish(sql: Sql, messages: Taken[]): Promise<void> {
+export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: boolean }): Promise<void> {
   await sql(
-    `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL
+    `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL,
+       skrivinger = NULL, enig = $2
      WHERE id = ANY($1)`,
-    [messages.map(({ inboxId }) => inboxId)],
+    [messages.map(({ inboxId }) => inboxId), enig],
   );
+}
+
+/** Keeps a shadow's messages for the next pass, with what it would have written. Returns whether that is news. */
+export async function keepAsDifference(sql: Sql, messages: Taken[], skrivinger: Linje[]): Promise<boolean> {
+  if (messages.length === 0) return false;
+  const known = await sql(
+    `WITH kept AS (UPDATE innboks SET status = 'AVVIK', siste_feil = NULL, skrivinger = $2 WHERE id = ANY($1) AND status <> 'FERDIG')
+     SELECT FROM innboks WHERE id = ANY($1) AND skrivinger = $2`,
+    [messages.map(({ inboxId }) => inboxId), JSON.stringify(skrivinger)],
+  );
+  return known.length === 0;
 }
 
 export async function holdForPause(sql: Sql, mottaker: string): Promise<void> {
@@ -140,7 +155,7 @@ export async function forwardedTo(sql: Sql, oppgaveId: number): Promise<string[]
   return rows.map(({ mottaker }) => mottaker);
 }
 
-/** Recipients that should have moved by now: those overdue, and those that waited for a pause now ended. */
+/** Recipients that should have moved by now: those overdue, and those that waited for a pause or a shadow now ended. */
 export async function findLate(
   sql: Sql,
   overdueBefore: Date,
@@ -150,7 +165,7 @@ export async function findLate(
   const rows = await sql<{ mottaker: string }>(
     `SELECT DISTINCT mottaker FROM innboks, flyt
      WHERE navn = 'arbeidsflyt' AND status <> 'FERDIG' AND mottaker > $2
-       AND CASE status WHEN 'PAUSET' THEN NOT pauset ELSE mottatt < $1 END
+       AND CASE status WHEN 'PAUSET' THEN NOT pauset WHEN 'AVVIK' THEN NOT (skygge OR etter_skygge OR pauset) ELSE mottatt < $1 END
      ORDER BY mottaker LIMIT $3`,
     [overdueBefore, after, limit],
   );
@@ -160,8 +175,8 @@ export async function findLate(
 export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backlog> {
   const query = `SELECT count(DISTINCT mottaker) AS uferdige,
       count(DISTINCT mottaker) FILTER (WHERE siste_feil IS NOT NULL) AS feiler,
-      count(DISTINCT mottaker) FILTER (WHERE mottatt < $1) AS forfalt
-    FROM innboks WHERE status <> 'FERDIG'`;
+      count(DISTINCT mottaker) FILTER (WHERE mottatt < $1 AND skrivinger IS NULL) AS forfalt
+    FROM innboks WHERE status <> 'FERDIG' AND status <> 'AVVIK'`;
   return only(await sql(query, [overdueBefore]));
 }
 

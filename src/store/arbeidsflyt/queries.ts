@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
 import { only, type Page, type Sql } from '../database';
+import { DIFFERING } from './differences';
 
 /** A post without personal data. */
 export const summary = z.object({
@@ -32,6 +33,7 @@ export interface Filter {
   feiler?: boolean;
   doble?: boolean;
   utenJfr?: boolean;
+  avvik?: boolean;
 }
 
 const SPORET = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
@@ -48,14 +50,15 @@ const MATCHES = `($1::text IS NULL OR journalpost_id = $1)
   AND ($3::boolean IS NULL OR (${SPORET}) = $3)
   AND ($4::boolean IS NULL OR (journalpost_id IN (SELECT mottaker ${FAILED})) = $4)
   AND ($5::boolean IS NULL OR (journalpost_id IN (${DOBLE})) = $5)
-  AND ($6::boolean IS NULL OR (journalpost_id IN (${UTEN_JFR})) = $6)`;
+  AND ($6::boolean IS NULL OR (journalpost_id IN (${UTEN_JFR})) = $6)
+  AND ($7::boolean IS NULL OR (journalpost_id IN (${DIFFERING})) = $7)`;
 
 export async function listPoster(
   sql: Sql,
-  { id, oppgaveId, sporet, feiler, doble, utenJfr }: Filter,
+  { id, oppgaveId, sporet, feiler, doble, utenJfr, avvik }: Filter,
   { after = '', limit }: { after?: string; limit: number },
 ): Promise<Page<Summary>> {
-  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr];
+  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr, avvik];
   const items = await sql<Summary>(
     `SELECT journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
        tilstand->>'enhet' AS enhet, ${SPORET} AS sporet, tilstand->'stoppet' AS stoppet,
@@ -66,7 +69,7 @@ export async function listPoster(
          FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver,
        (SELECT siste_feil ${FAILED} WHERE mottaker = t.journalpost_id
          ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
-     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $7 ORDER BY journalpost_id LIMIT $8`,
+     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $8 ORDER BY journalpost_id LIMIT $9`,
     [...values, after, limit],
   );
   const counted = await sql<{ count: number }>(

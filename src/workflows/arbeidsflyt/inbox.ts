@@ -10,7 +10,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ArbeidsflytActivities, PassResult } from '../../activities/arbeidsflyt/contract';
+import type { ArbeidsflytActivities, PassResult, Postponed } from '../../activities/arbeidsflyt/contract';
 import { Interruptible } from '../interrupt';
 import { kjoerNaaSignal, statusQuery, vekkSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
@@ -22,6 +22,8 @@ export interface InboxInput {
   /** Retries after the first attempt. */
   maxRetry: number;
 }
+
+const SHADOW_WAIT = 'A shadow: waiting for the old application to act';
 
 /** The single writer for one journalpost's oppgaver. */
 export const JournalpostWorkflow = (input: InboxInput): Promise<PassResult> =>
@@ -51,7 +53,7 @@ async function drainInbox(
     retry,
   });
 
-  let result: PassResult | undefined;
+  let result: PassResult | Postponed | undefined;
   let signalled = false;
   const isSignalled = (): boolean => signalled;
   const attempt = new Interruptible();
@@ -61,7 +63,11 @@ async function drainInbox(
   };
   setHandler(vekkSignal, look, { description: 'Look in the inbox again' });
   setHandler(kjoerNaaSignal, look, { description: 'Try now: ends a backoff, but not a pause' });
-  setHandler(statusQuery, () => ({ steg, venterPaa: result === 'PAUSE' ? 'PAUSE' : null, venterTil: null }));
+  const venterPaa = (): string | null => {
+    if (typeof result === 'object') return 'SHADOW_DELAY';
+    return result === 'PAUSE' ? 'PAUSE' : null;
+  };
+  setHandler(statusQuery, () => ({ steg, venterPaa: venterPaa(), venterTil: null }));
 
   let parked = false;
   for (;;) {
@@ -78,6 +84,11 @@ async function drainInbox(
       );
       // One more pass, for what the failed ones never got to take.
       parked = true;
+      continue;
+    }
+    if (typeof result === 'object') {
+      setCurrentDetails(SHADOW_WAIT);
+      await condition(isSignalled, result.waitMs, { summary: SHADOW_WAIT });
       continue;
     }
     if (result === 'PAUSE') {

@@ -1,0 +1,38 @@
+import { entraTokens } from '../clients/entra';
+import { httpClient } from '../clients/http';
+import type { Config } from '../config';
+import { Database } from '../store/database';
+import { Temporal } from '../temporal/temporal';
+import type { Core } from './flow';
+
+/** Connects to nothing until it is used. */
+export function createCore({ core: settings, temporalSecurity }: Config): Core {
+  const clock = (): Date => new Date();
+  const entra = {
+    tokenEndpoint: settings.AZURE_OPENID_CONFIG_TOKEN_ENDPOINT,
+    clientId: settings.AZURE_APP_CLIENT_ID,
+    clientSecret: settings.AZURE_APP_CLIENT_SECRET,
+  };
+  return {
+    settings,
+    clock,
+    db: new Database({
+      url: settings.DB_URL,
+      ssl: {
+        sslmode: settings.DB_SSLMODE,
+        sslrootcert: settings.DB_SSLROOTCERT,
+        sslcert: settings.DB_SSLCERT,
+        sslkey: settings.DB_SSLKEY,
+      },
+    }),
+    temporal: new Temporal({
+      address: settings.TEMPORAL_ADDRESS,
+      namespace: settings.TEMPORAL_NAMESPACE,
+      uiUrl: settings.TEMPORAL_UI_URL,
+      shadow: settings.SHADOW,
+      ...temporalSecurity,
+    }),
+    http: (service, url, scope) => httpClient(service, url, entraTokens(entra, scope, clock)),
+    overdueBefore: () => new Date(clock().getTime() - settings.SWEEP_INTERVAL),
+  };
+}

@@ -1,0 +1,129 @@
+import { etter } from '../../../src/domain/abonnent/venting';
+import { countVerdicts, listDifferences } from '../../../src/store/arbeidsflyt/differences';
+import { countBacklog, findLate } from '../../../src/store/arbeidsflyt/inbox';
+import { enterMode, harSkrevet, knownOnlyFrom, setPauset, tookOver } from '../../../src/store/flyt';
+import { DAY, MINUTE, MONDAY } from '../../support/hendelse';
+import { behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
+import { type Passes, startPasses } from '../../support/passes';
+
+let p: Passes;
+beforeEach(async () => {
+  p = await startPasses();
+  await enterMode(p.db.sql, 'arbeidsflyt', true);
+  p.sim.state.bidragArbeidsflyt.running = true;
+});
+afterEach(() => p.stop());
+
+const ID = 'BID-30000001';
+const differences = async () =>
+  Object.fromEntries(
+    (await listDifferences(p.db.sql, { limit: 10 })).items.map(({ mottaker, skrivinger }) => [
+      mottaker,
+      skrivinger.map(({ tekst }) => tekst),
+    ]),
+  );
+
+/** An event that the old application may act on. The shadow then looks, two minutes later. */
+async function event(id: string, fields = {}, { oldActs = true } = {}) {
+  const record = p.record('journalpost', journalpostEvent(p.sim, id, fields));
+  if (oldActs) await p.sim.old.onJournalpost(record.value);
+  await p.receive(record);
+}
+
+async function look() {
+  await p.receive(...p.echoes.splice(0));
+  p.time.now = etter(p.time.now, 2 * MINUTE);
+  await p.work();
+}
+
+async function fortsett() {
+  await enterMode(p.db.sql, 'arbeidsflyt', false);
+  await Promise.all([
+    setPauset(p.db.sql, 'arbeidsflyt', false),
+    knownOnlyFrom(p.db.sql, 'arbeidsflyt', p.time.now),
+    tookOver(p.db.sql, 'arbeidsflyt'),
+  ]);
+  for (const mottaker of await findLate(p.db.sql, new Date(0), '', 100)) p.woken.add(mottaker);
+  await p.settle();
+}
+
+test('a shadow gives the old application its time after the newest message, and calls nobody meanwhile', async () => {
+  await event(ID);
+  p.time.now = etter(MONDAY, MINUTE);
+  expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: MINUTE });
+  await event(ID, { enhet: '4806' });
+  expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: 2 * MINUTE });
+  expect(p.sim.faults.calls).toEqual([]);
+
+  await look();
+  expect(await countVerdicts(p.db.sql)).toEqual({ enige: 1, avvik: 0, avvikUtenPost: 0 });
+});
+
+test('what it would still write is a difference and no backlog, and fortsett mends it', async () => {
+  await event(ID, {}, { oldActs: false });
+  await event('BID-30000002');
+  await event('BID-30000002', { enhet: '4806' }, { oldActs: false });
+  await event('BID-30000003', journalfoering(['2600001']), { oldActs: false });
+  const vur = await p.sim.oppgaver.create({ oppgavetype: 'VUR', tildeltEnhetsnr: '4806' });
+  await look();
+  expect(await differences()).toEqual({
+    [ID]: ["A JFR would be created on 4833: it is the post's enhet"],
+    'BID-30000002': [expect.stringMatching(/^Oppgave \d+ would be moved to 4806/)],
+    'BID-30000003': [expect.stringMatching(/^A BEH_SAK would be created on 4833/)],
+    [`oppgave-${vur.id}`]: [`Oppgave ${vur.id} would be made a VURD_HENV`],
+  });
+  expect(await countVerdicts(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
+  expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, feiler: 0, forfalt: 0 });
+  expect([p.writes(), await harSkrevet(p.db.sql, 'arbeidsflyt')]).toEqual([[], false]);
+
+  await fortsett();
+  expect([p.writes().length, await differences(), await harSkrevet(p.db.sql, 'arbeidsflyt')]).toEqual([
+    4,
+    {},
+    true,
+  ]);
+  expect(
+    [ID, 'BID-30000002'].map((id) => openJfr(p.sim, id).map(({ tildeltEnhetsnr }) => tildeltEnhetsnr)),
+  ).toEqual([['4833'], ['4806']]);
+});
+
+test('a difference closes when the old application turns out to be only late', async () => {
+  await event(ID, {}, { oldActs: false });
+  await look();
+  await p.sim.oppgaver.create({ journalpostId: ID, tildeltEnhetsnr: '4833', aktoerId: '9915812650189' });
+  await look();
+  expect(await countVerdicts(p.db.sql)).toMatchObject({ enige: 1, avvik: 0 });
+});
+
+test.each(['before the shadow looks', 'before fortsett'])(
+  'a BEH_SAK that is made and closed %s is not made again',
+  async (when) => {
+    await event(ID, journalfoering(['2600001']));
+    await p.sim.oppgaver.change(behSaker(p.sim, '2600001')[0].id, { status: 'FERDIGSTILT' });
+    if (when === 'before the shadow looks') await look();
+    expect(await differences()).toEqual({});
+    await fortsett();
+    expect(p.writes()).toEqual([]);
+  },
+);
+
+test("it goes on comparing in the pause before fortsett, so a caseworker's later move is not undone", async () => {
+  await enterMode(p.db.sql, 'arbeidsflyt', false);
+  await event(ID, { enhet: '4806' });
+  await look();
+  await p.sim.oppgaver.change(openJfr(p.sim, ID)[0].id, { tildeltEnhetsnr: '4812' });
+  await fortsett();
+  expect(p.writes()).toEqual([]);
+});
+
+test.each([
+  [29, 1],
+  [31, 0],
+])('a journalføring from %i days before the first start gets %i BEH_SAK', async (days, count) => {
+  await fortsett();
+  await p.sql('UPDATE kafka_gruppe SET foerst_startet = $1', [MONDAY]);
+  const record = p.record('journalpost', journalpostEvent(p.sim, ID, journalfoering(['2600001'])));
+  await p.receive({ ...record, timestamp: etter(MONDAY, -days * DAY) });
+  await p.settle();
+  expect(behSaker(p.sim, '2600001')).toHaveLength(count);
+});
