@@ -8,6 +8,7 @@ const FILES = [
   'temporal.db-shm',
   'simulator.json',
   'service.log',
+  'settings.env',
 ] as const;
 
 export interface Data {

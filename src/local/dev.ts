@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { topicsOf } from '../config/arbeidsflyt';
 import { kafkaConnection } from '../config/core';
 import type { Topics } from '../ingest/arbeidsflyt/source';
@@ -71,7 +72,7 @@ async function untilRunning(down: () => string[], stop: AbortSignal): Promise<vo
 async function demonstrate(
   plan: Plan,
   simulator: Simulator | undefined,
-  extras: { token?: string; fnr?: string; logFile: string },
+  extras: { token?: string; fnr?: string; logFile: string; envFile: string },
   stop: AbortSignal,
 ): Promise<void> {
   const { core, abonnent } = plan.config;
@@ -93,6 +94,8 @@ async function demonstrate(
     console.log('Sending a sample journalpost:');
     samples.push(await sendSampleJournalpost(simulator, topic));
   }
+  // Nothing comes of a sample while its flow is paused.
+  if ((await db.sql('SELECT FROM flyt WHERE pauset')).length > 0) samples.length = 0;
   const deadline = Date.now() + SAMPLE_PATIENCE_MS;
   while (samples.some((id) => !narrator.settled.has(id)) && Date.now() < deadline && !stop.aborted)
     await rest(50, stop);
@@ -112,6 +115,8 @@ export async function runDev({ reset = false, vtp = false }, stop: AbortSignal):
     data = claimData(plan.dataFolder, reset);
     const logFile = data.path('service.log');
     logToFile(logFile);
+    const envFile = data.path('settings.env');
+    writeFileSync(envFile, plan.envFile);
     const simulator = await startParts(plan, data, running);
     const ownTokens = plan.config.core.AZURE_OPENID_CONFIG_JWKS_URI.startsWith(plan.navUrl);
     const token = ownTokens ? (fromVtp?.token ?? (await simulator?.entra.driftToken())) : undefined;
@@ -119,7 +124,8 @@ export async function runDev({ reset = false, vtp = false }, stop: AbortSignal):
     await new Promise<void>((resolve, reject) => {
       async function whenRunning(down: () => string[]): Promise<void> {
         await untilRunning(down, stop);
-        if (!stop.aborted) await demonstrate(plan, simulator, { token, fnr: fromVtp?.fnr, logFile }, stop);
+        if (!stop.aborted)
+          await demonstrate(plan, simulator, { token, fnr: fromVtp?.fnr, logFile, envFile }, stop);
       }
       const onReady = (down: () => string[]): void => void whenRunning(down).catch(reject);
       runService(plan.config, stop, onReady).then(resolve, reject);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { iDag } from '../domain/dato';
 import type { Plan } from './plan';
 import { pathOf } from './programs';
@@ -9,12 +10,13 @@ interface Extras {
   fnr?: string;
   heldId?: string;
   logFile: string;
+  envFile: string;
 }
 
 /** The addresses, and what to try next. */
 export function guide(
   { config, navUrl, simulator, dataFolder, postgres, kafka }: Plan,
-  { token, fnr = '15412650015', heldId, logFile }: Extras,
+  { token, fnr = '15412650015', heldId, logFile, envFile }: Extras,
 ): string {
   const { core } = config;
   const api = `http://localhost:${core.PORT}`;
@@ -45,6 +47,7 @@ export function guide(
     'Send a journalpost event, which gets a JFR':
       config.arbeidsflyt &&
       `echo '${sampleJournalpost('JOARK-800000001', '15412650015')}' | ${kcat} -P -b ${core.KAFKA_BROKERS.join(',')} -t ${config.arbeidsflyt.TOPIC_JOURNALPOST[0] ?? ''}`,
+    'The commands check, compare and import, with these settings': `hendelsesflyt() { node --env-file='${envFile}' '${join(__dirname, '../cli.js')}' "$@"; }`,
     'See how things stand': `${drift}/oversikt`,
   };
   return [

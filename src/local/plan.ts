@@ -18,6 +18,8 @@ const devSettings = z.object({
 /** What `dev` is to start, and where. A part without ports is one that a setting has replaced. */
 export interface Plan {
   config: Config;
+  /** The settings that `dev` itself chose, for the other commands. Those that it was given may be secret. */
+  envFile: string;
   dataFolder: string;
   /** Where VTP or the simulator answers. */
   navUrl: string;
@@ -56,7 +58,7 @@ export async function makePlan(rawEnv: Env, vtp: boolean): Promise<Plan> {
   const simulator = vtp ? undefined : { port: dev.DEV_SIMULATOR_PORT };
   const navUrl = simulator ? `http://${LOOPBACK}:${simulator.port}` : dev.VTP_URL;
 
-  const config = readConfig({
+  const defaults = {
     ...LOCAL_ENV,
     PORT: String(dev.PORT),
     DB_URL: postgres && `postgresql://postgres@${LOOPBACK}:${postgres.port}/postgres`,
@@ -64,8 +66,11 @@ export async function makePlan(rawEnv: Env, vtp: boolean): Promise<Plan> {
     TEMPORAL_UI_URL: temporal && `http://localhost:${temporal.uiPort}`,
     KAFKA_BROKERS: kafka && `${LOOPBACK}:${kafka.port}`,
     ...(vtp ? vtpEnv(navUrl) : simulatorEnv(navUrl)),
-    ...given,
-  });
+  };
+  const config = readConfig({ ...defaults, ...given });
+  const ownSettings = Object.entries(defaults).flatMap(([name, value]) =>
+    value && !given[name] ? `${name}='${value}'\n` : [],
+  );
   await refuseTakenPorts({
     PORT: dev.PORT,
     DEV_SIMULATOR_PORT: simulator?.port,
@@ -73,5 +78,14 @@ export async function makePlan(rawEnv: Env, vtp: boolean): Promise<Plan> {
     DEV_KAFKA_PORT: kafka?.port,
   });
   const folder = resolve(dev.DEV_DATA_DIR ?? dataFolder(vtp ? 'vtp' : 'dev'));
-  return { config, dataFolder: folder, navUrl, postgres, temporal, kafka, simulator };
+  return {
+    config,
+    envFile: ownSettings.join(''),
+    dataFolder: folder,
+    navUrl,
+    postgres,
+    temporal,
+    kafka,
+    simulator,
+  };
 }

@@ -14,6 +14,7 @@ export const LOCAL_ENV: Env = {
   FORSINKELSE: 'PT0S',
   AAPNINGSTID: 'alltid',
   SWEEP_INTERVAL: 'PT15S',
+  SHADOW_DELAY: 'PT2S',
   // With the names that bidrag-arbeidsflyt's developers know.
   TOPIC_JOURNALPOST: 'bidrag.journalpost,bidrag.journalpost-feature',
   TOPIC_OPPGAVE_HENDELSE: 'oppgavehandtering.oppgavehendelse-v1',

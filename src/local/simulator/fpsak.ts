@@ -38,6 +38,7 @@ export function simulateFpSak(folk: Folk, registrerte: Registrerte): Router {
   });
   return express
     .Router()
+    .post('/api/hendelser/ping', (_, response) => response.json({ status: 'pong' }))
     .post('/api/hendelser/grovsorter', (request, response) => {
       const { data } = aktoerer.max(1000).safeParse(request.body);
       if (!data) return void response.status(400).json(refusal(request.body));

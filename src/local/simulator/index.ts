@@ -13,6 +13,7 @@ import { Folk } from './folk';
 import { simulateFpSak } from './fpsak';
 import { Leesah } from './leesah';
 import { leesahRequests, vtpScenarios } from './leesah-requests';
+import { OldApplications } from './old-applications';
 import { Oppgaver } from './oppgave';
 import { echoOf, learn } from './oppgave-topics';
 import { simulatePdl } from './pdl';
@@ -43,6 +44,7 @@ export interface Simulator {
   entra: Entra;
   faults: Faults;
   producer: Producer;
+  old: OldApplications;
   stop(): Promise<void>;
 }
 
@@ -106,10 +108,17 @@ export async function startSimulator({
     const { topic, record } = topics ? echoOf(oppgave, topics) : {};
     if (topic && record) await producer.send(topic, [record]);
   });
+  const old = new OldApplications(state, folk, oppgaver);
+  leesah.onPublished = (event) => old.fpMottak.receive(event);
   const follower =
     topics && learnFromTopics
-      ? await follow(kafka, [...topics.journalpost, ...topics.opprettet, ...topics.endret], (topic, value) =>
-          learn(topic, value, topics, state.bidrag, oppgaver),
+      ? await follow(
+          kafka,
+          [...topics.journalpost, ...topics.opprettet, ...topics.endret],
+          (topic, value) => {
+            learn(topic, value, topics, state.bidrag, oppgaver);
+            if (topics.journalpost.includes(topic)) void old.onJournalpost(value);
+          },
         )
       : undefined;
   const catchUp = async (): Promise<void> => follower?.caughtUp();
@@ -127,7 +136,7 @@ export async function startSimulator({
     next();
   });
   const typedByHand = express.json({ type: () => true });
-  app.use('/simulator', typedByHand, controls(state, folk, oppgaver, faults));
+  app.use('/simulator', typedByHand, controls(state, folk, oppgaver, faults), old.router());
   app.use('/rest/api/pdl/leesah', typedByHand, leesahRequests(folk, leesah, vtp));
   app.use(express.json({ limit: '1mb' }));
   app.use('/rest/azuread', express.urlencoded(), faults.gate('entra'), entra.router);
@@ -157,7 +166,9 @@ export async function startSimulator({
     entra,
     faults,
     producer,
+    old,
     async stop() {
+      old.stop();
       server.closeAllConnections();
       await Promise.all([once(server.close(), 'close'), producer.close(), follower?.close()]);
       save();

@@ -19,6 +19,8 @@ export interface LeesahEvent {
   [detail: string]: unknown;
 }
 
+export type PublishedEvent = LeesahEvent & { hendelseId: string; endringstype: string; opprettet: number };
+
 export const avroDate = (dato: Dato | null | undefined): number | null =>
   dato ? Date.parse(dato) / 86_400_000 : null;
 
@@ -38,6 +40,8 @@ export class Leesah {
     [VALUE_ID, LEESAH_SCHEMA],
   ]);
   private readonly type: Type;
+  /** Is told of each event that `publish` has put on the topic. */
+  onPublished?: (event: PublishedEvent) => void;
 
   constructor(
     private readonly producer: Producer,
@@ -50,7 +54,7 @@ export class Leesah {
   encode({
     hendelseId = randomUUID(),
     ...event
-  }: LeesahEvent): OutgoingRecord & { hendelseId: string; value: Buffer } {
+  }: LeesahEvent): OutgoingRecord & { hendelseId: string; value: Buffer; event: PublishedEvent } {
     const opprettet = this.vtp ? Math.floor(Date.now() / 1000) * 1000 : Date.now();
     const whole = {
       hendelseId,
@@ -62,6 +66,7 @@ export class Leesah {
     const key = this.vtp ? randomUUID() : (event.personidenter.at(-1) ?? '');
     return {
       hendelseId,
+      event: whole,
       key: frame(KEY.id, KEY.type.toBuffer(key)),
       value: frame(VALUE_ID, this.type.toBuffer(whole)),
     };
@@ -71,6 +76,7 @@ export class Leesah {
   async publish(...events: LeesahEvent[]): Promise<string[]> {
     const records = events.map((event) => this.encode(event));
     await this.producer.send(this.topic, records);
+    for (const { event } of records) this.onPublished?.(event);
     return records.map(({ hendelseId }) => hendelseId);
   }
 

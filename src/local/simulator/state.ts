@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { BidragState } from './bidrag';
 import type { SimPerson } from './folk';
+import type { FpMottakState } from './fp-mottak';
 import type { Registrerte } from './fpsak';
 import type { OppgaveState } from './oppgave';
 
@@ -10,6 +11,8 @@ export interface State {
   fpsak: Registrerte;
   oppgave: OppgaveState;
   bidrag: BidragState;
+  fpMottak: FpMottakState;
+  bidragArbeidsflyt: { running: boolean };
 }
 
 export function loadState(file?: string): State {
@@ -25,6 +28,8 @@ export function loadState(file?: string): State {
       nedlagteEnheter: [],
       utenFarskap: [],
     },
+    fpMottak: { running: false, holdMs: 5000, rows: [] },
+    bidragArbeidsflyt: { running: false },
     ...saved,
   };
 }

@@ -1,0 +1,45 @@
+import { bestemId, iOppgave, type JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
+import { erAapen, erAapenJfr } from '../../domain/arbeidsflyt/oppgave';
+import { erFerdig, erMottatt } from '../../domain/arbeidsflyt/post';
+import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
+import { readJson } from '../../ingest/arbeidsflyt/json';
+import type { Oppgaver } from './oppgave';
+
+async function tellSak(oppgaver: Oppgaver, sak: string, post: JournalpostId, enhet?: string): Promise<void> {
+  const note = `· Dokumenter vedlagt: ${post}\r\n`;
+  const open = oppgaver.all().find((oppgave) => oppgave.saksreferanse === sak && erAapen(oppgave));
+  if (open) await oppgaver.change(open.id, { beskrivelse: note + (open.beskrivelse ?? '') });
+  else
+    await oppgaver.create({
+      oppgavetype: 'BEH_SAK',
+      saksreferanse: sak,
+      tildeltEnhetsnr: enhet,
+      beskrivelse: note,
+    });
+}
+
+/**
+ * A stand-in for the application that arbeidsflyt takes over from, to rehearse the cut-over against. For one
+ * journalpost event it makes, moves or closes the JFR, and tells the saker. It knows none of the finer rules.
+ */
+export async function actAsBidragArbeidsflyt(value: Buffer, oppgaver: Oppgaver): Promise<void> {
+  const { id, melding } = readJournalpostHendelse(readJson(value));
+  const post = bestemId(id, new Set(), 'journalpost');
+  if (!post) return;
+  const { fakta, journalfoering, sporing } = melding;
+  const { gjelder, enhet } = fakta;
+  const journalpostId = iOppgave(post);
+  const jfr = oppgaver
+    .all()
+    .find((oppgave) => oppgave.journalpostId === journalpostId && erAapenJfr(oppgave));
+
+  if (jfr && erFerdig(fakta)) {
+    await oppgaver.change(jfr.id, { status: 'FERDIGSTILT' });
+  } else if (jfr && enhet && enhet !== jfr.tildeltEnhetsnr) {
+    await oppgaver.change(jfr.id, { tildeltEnhetsnr: enhet });
+  } else if (!jfr && erMottatt(fakta)) {
+    const aktoerId = gjelder && ('fnr' in gjelder ? `99${gjelder.fnr}` : gjelder.aktoerId);
+    await oppgaver.create({ journalpostId, aktoerId, tildeltEnhetsnr: enhet ?? '4806' });
+  }
+  for (const sak of journalfoering?.saker ?? []) await tellSak(oppgaver, sak, post, sporing?.enhet);
+}
