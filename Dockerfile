@@ -20,6 +20,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json ./
 COPY migrations migrations
+# For check, compare and import in a running pod.
+RUN ln -s /app/dist/cli.js /usr/local/bin/hendelsesflyt
 # The image's `node` user, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 8080

@@ -20,6 +20,7 @@ const mayImport = {
   activities: [...inner, ...adapters],
   api: [...inner, ...adapters],
   flows: [...inner, ...adapters, 'config', 'ingest', 'activities', 'api'],
+  commands: [...inner, ...adapters, 'config', 'ingest', 'flows'],
 };
 const folders = [...Object.keys(mayImport), 'local', 'service', 'cli'];
 

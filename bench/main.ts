@@ -5,6 +5,7 @@ import { cleanUp, type Line } from './measure';
 import { drift } from './rows/drift';
 import { flood } from './rows/flood';
 import { footprint } from './rows/footprint';
+import { importRows } from './rows/import';
 import { journalpost } from './rows/journalpost';
 import { kept } from './rows/kept';
 import { morning } from './rows/morning';
@@ -18,6 +19,7 @@ const ROWS: Record<string, () => Promise<Line[]>> = {
   memory,
   journalpost,
   drift,
+  import: importRows,
   footprint,
 };
 

@@ -56,5 +56,42 @@ program
     await runDev(options, stop);
   });
 
+/** 1 is an answer from `compare` and `check`, so a command that could not do its work exits with 2. */
+const COULD_NOT = 2;
+const misuseExits = (error: { exitCode: number }): never => process.exit(error.exitCode && COULD_NOT);
+
+program
+  .command('compare')
+  .description(
+    "compare this service's verdicts with fp-mottak's export, given as JSON Lines on standard input",
+  )
+  .option('--json', 'print the result as JSON')
+  .exitOverride(misuseExits)
+  .action(async ({ json = false }: { json?: boolean }) => {
+    const { runCommand } = await import('./commands/command.js');
+    const { runCompare } = await import('./commands/compare.js');
+    process.exitCode = await runCommand((config) => runCompare(config, json), COULD_NOT);
+  });
+
+program
+  .command('import')
+  .description("take over the events in fp-mottak's export, given as JSON Lines on standard input")
+  .option('--apply', 'do it; without this, only count')
+  .exitOverride(misuseExits)
+  .action(async ({ apply = false }: { apply?: boolean }) => {
+    const { runCommand } = await import('./commands/command.js');
+    const { runImport } = await import('./commands/import.js');
+    process.exitCode = await runCommand((config) => runImport(config, apply), COULD_NOT);
+  });
+
+program
+  .command('check')
+  .description('try each thing that the settings name, with harmless reads')
+  .action(async () => {
+    const { runCommand } = await import('./commands/command.js');
+    const { runCheck } = await import('./commands/check.js');
+    process.exitCode = await runCommand(runCheck, 1);
+  });
+
 // Without an explicit exit, a connection attempt to a server that is down could keep the process alive.
 program.parseAsync().then(() => process.exit(), crash);

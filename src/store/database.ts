@@ -63,7 +63,15 @@ function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
   };
 }
 
-function createPool(settings: DatabaseSettings, max: number): pg.Pool {
+const TIMEOUTS: pg.PoolConfig = {
+  statement_timeout: STATEMENT_TIMEOUT_MS,
+  // The server's own time-out does not help when the server is gone.
+  query_timeout: STATEMENT_TIMEOUT_MS + 1000,
+  // Frees the locks of a replica that vanished in mid-transaction.
+  idle_in_transaction_session_timeout: 45_000,
+};
+
+function createPool(settings: DatabaseSettings, max: number, timeouts = TIMEOUTS): pg.Pool {
   const pool = new pg.Pool({
     connectionString: connectionString(settings),
     application_name: 'hendelsesflyt',
@@ -71,11 +79,7 @@ function createPool(settings: DatabaseSettings, max: number): pg.Pool {
     max,
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    statement_timeout: STATEMENT_TIMEOUT_MS,
-    // The server's own time-out does not help when the server is gone.
-    query_timeout: STATEMENT_TIMEOUT_MS + 1000,
-    // Frees the locks of a replica that vanished in mid-transaction.
-    idle_in_transaction_session_timeout: 45_000,
+    ...timeouts,
   });
   // Without these two, a lost connection ends the process: one covers idle clients, one those in use.
   pool.on('error', () => log.warn('An idle database connection was lost'));
@@ -112,6 +116,12 @@ export class Database {
 
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return inTransaction(this.pool, work);
+  }
+
+  /** A transaction for a command's long job, on a connection of its own that has no time-outs. */
+  async longTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    const pool = createPool(this.settings, 1, {});
+    return inTransaction(pool, work).finally(() => pool.end());
   }
 
   /** Replicas that start together take turns under an advisory lock. */

@@ -15,6 +15,8 @@ export function spawnCli(args: string[], env: Record<string, string | undefined>
   const run = {
     pid: child.pid!,
     output: '',
+    stdout: '',
+    stdin: child.stdin,
     exited,
     isRunning: () => child.exitCode === null && child.signalCode === null,
     /** Gives the exit code, or the signal that ended it. */
@@ -25,6 +27,9 @@ export function spawnCli(args: string[], env: Record<string, string | undefined>
   };
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text) => (run.output += text));
+  child.stdout.on('data', (text) => (run.stdout += text));
+  // A command that refuses its input does not read the rest of it.
+  child.stdin.on('error', () => undefined);
   return run;
 }
 

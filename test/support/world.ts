@@ -112,6 +112,13 @@ export async function startWorld({
       return replica;
     },
 
+    /** Runs a command to its end, with the service's settings. */
+    async command(args: string[], input: string | Buffer = '', overrides: Env = {}) {
+      const run = spawnCli(args, { ...settings, ...overrides });
+      run.stdin.end(input);
+      return { code: await run.exited, stdout: run.stdout, output: run.output };
+    },
+
     /** Calls the drift API as a member of the drift group. A body makes it a POST. */
     async drift(path: string, body?: unknown, init: RequestInit = {}) {
       const response = await fetch(`${url()}/api/drift${path}`, {

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { brukbareIdenter } from '../../domain/ident';
 import { SetupFailure } from '../../runtime/failure';
-import { only, type Sql } from '../database';
+import type { Sql } from '../database';
 
 export type IdentHasher = (identer: readonly string[]) => string[];
 
@@ -20,20 +20,27 @@ async function fitsStoredEvents(sql: Sql, hash: IdentHasher): Promise<boolean> {
   return !newest || hash(brukbareIdenter(newest.identer)).every((one) => newest.hasher.includes(one));
 }
 
-/** Binds the database to its first key, and refuses any other. A fingerprint that is set to null takes the next. */
-export async function claimHashKey(sql: Sql, hash: IdentHasher): Promise<void> {
-  const [fingerprint] = hash(['fingerprint']);
-  const isBound = (await sql("SELECT FROM oppsett WHERE navn = 'IDENT_HASH_KEY'")).length > 0;
-  if (isBound || (await fitsStoredEvents(sql, hash))) {
-    const bound = await sql<{ verdi: string }>(
-      `INSERT INTO oppsett VALUES ('IDENT_HASH_KEY', $1)
-       ON CONFLICT (navn) DO UPDATE SET verdi = coalesce(oppsett.verdi, $1) RETURNING verdi`,
-      [fingerprint],
-    );
-    if (only(bound).verdi === fingerprint) return;
-  }
+const fingerprintOf = (hash: IdentHasher): string | undefined => hash(['fingerprint'])[0];
+
+/** Refuses any other key than the database's. A fingerprint that has been set to null lets any key in. */
+export async function requireHashKey(sql: Sql, hash: IdentHasher): Promise<void> {
+  const [bound] = await sql<{ verdi: string | null }>(
+    "SELECT verdi FROM oppsett WHERE navn = 'IDENT_HASH_KEY'",
+  );
+  if (bound ? [null, fingerprintOf(hash)].includes(bound.verdi) : await fitsStoredEvents(sql, hash)) return;
   throw new SetupFailure(
     'WRONG_KEY',
     'IDENT_HASH_KEY is not the key that this database was written with. To change it on purpose, see docs/deploy.md',
   );
+}
+
+/** Binds the database to this key, unless it has another. */
+export async function claimHashKey(sql: Sql, hash: IdentHasher): Promise<void> {
+  await requireHashKey(sql, hash);
+  await sql(
+    "INSERT INTO oppsett VALUES ('IDENT_HASH_KEY', $1) ON CONFLICT (navn) DO UPDATE SET verdi = coalesce(oppsett.verdi, $1)",
+    [fingerprintOf(hash)],
+  );
+  // Another replica may have come first.
+  await requireHashKey(sql, hash);
 }

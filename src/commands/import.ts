@@ -1,0 +1,80 @@
+import type { Config } from '../config';
+import { overta, type Par, TILTAK, type Tiltak } from '../domain/abonnent/overtakelse';
+import { brukbareIdenter } from '../domain/ident';
+import { Failure } from '../runtime/failure';
+import { pairs, type Staged } from '../store/abonnent/export';
+import { claimHashKey, type IdentHasher, identHasher } from '../store/abonnent/ident-hash';
+import { applyChanges, type Change, knownFrom, lockForImport } from '../store/abonnent/import';
+import { insertAudit } from '../store/audit';
+import { tookOver } from '../store/flyt';
+import { print, progress, withExport } from './command';
+
+type Counts = Map<Tiltak, number>;
+
+function changeFor(par: Par, staged: Staged, hash: IdentHasher): Change | null {
+  const endring = overta(par, staged);
+  if (!endring) return null;
+  const { deres } = par;
+  return {
+    ...endring,
+    hendelseId: deres ? deres.hendelseId : par.vaar.hendelseId,
+    personHasher: hash(brukbareIdenter(deres?.personidenter ?? [])),
+    foreldreHasher: hash(deres?.type === 'FOEDSEL' ? deres.aktoerIder : []),
+  };
+}
+
+function report({ rows, falskIdentitet }: Staged, counts: Counts): string {
+  const lines = Object.entries(TILTAK).map(
+    ([tiltak, text]) => [counts.get(tiltak as Tiltak) ?? 0, text] as const,
+  );
+  return [
+    `The export has ${rows} rows. Events:`,
+    ...[...lines, [falskIdentitet, 'falsk identitet, skipped'] as const].map(
+      ([count, text]) => `${String(count).padStart(8)}  ${text}`,
+    ),
+  ].join('\n');
+}
+
+/** `hendelsesflyt import`: takes over fp-mottak's events, all or none. */
+export async function runImport(config: Config, apply: boolean): Promise<number> {
+  const text = await withExport(config, async (sql, staged, { abonnent, clock }) => {
+    const hash = identHasher(abonnent.IDENT_HASH_KEY);
+    await sql('SAVEPOINT dry_run');
+    await claimHashKey(sql, hash);
+    const isIdle = await lockForImport(sql, clock());
+    if (!isIdle) throw new Failure('NOT_PAUSED', 'abonnent must be paused or a shadow. Nothing was imported');
+    // A dry run meets the same refusals, and then lets go of what it took.
+    if (!apply) await sql('ROLLBACK TO dry_run');
+
+    const now = clock();
+    const counts: Counts = new Map();
+    const tell = progress(apply ? 'Imported' : 'Judged');
+    let done = 0;
+    for await (const batch of pairs(sql, staged.fra)) {
+      const changes: Change[] = [];
+      for (const par of batch) {
+        const change = changeFor(par, staged, hash);
+        if (change) changes.push(change);
+        const tiltak = change?.tiltak ?? 'UENDRET';
+        if (change ?? par.deres) counts.set(tiltak, (counts.get(tiltak) ?? 0) + 1);
+      }
+      if (apply) await applyChanges(sql, changes, now);
+      tell((done += batch.length));
+    }
+    if (!apply) return `${report(staged, counts)}\nA dry run: nothing was changed. Add --apply to import.`;
+
+    await knownFrom(sql, staged.fra);
+    await tookOver(sql, 'abonnent');
+    const begrunnelse = JSON.stringify({ rows: staged.rows, ...Object.fromEntries(counts) });
+    const who = {
+      utfoertAv: 'hendelsesflyt import',
+      request: 'import --apply',
+      objekt: 'abonnent',
+      ident: null,
+    };
+    await insertAudit(sql, [{ ...who, tidspunkt: now, handling: 'update', begrunnelse }], false);
+    return `${report(staged, counts)}\nImported.`;
+  });
+  await print(text);
+  return 0;
+}

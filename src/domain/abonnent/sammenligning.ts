@@ -1,0 +1,93 @@
+import { erAktoerId, erPersonIdent } from '../ident';
+import { type Endringstype, erSendt } from './hendelse';
+import type { HosFpMottak, HosOss, Par, Periode } from './overtakelse';
+
+// Comparing a shadow's verdicts with fp-mottak's.
+
+export const FORSKJELLER = ['SENDING', 'AKTOERER', 'DATO'] as const;
+export type Forskjell = (typeof FORSKJELLER)[number];
+export type Dom = 'ENIGE' | 'UAVGJORT' | Forskjell;
+
+const within = (instant: Date, { fra, til }: Periode): boolean => fra <= instant && instant <= til;
+const asSet = (identer: string[]): string => [...new Set(identer)].sort().join();
+
+/** Null for an event that only one side has, from a time that the other has not seen. */
+export function sammenlign({ deres, vaar }: Par, perioder: { deres: Periode; vaar: Periode }): Dom | null {
+  if (!deres && !within(vaar.opprettet, perioder.deres)) return null;
+  if (deres && !vaar && !within(deres.opprettet, perioder.vaar)) return null;
+  if (vaar?.utfall === null || deres?.skjebne === 'UFERDIG' || deres?.skjebne === 'MULIG_SENDT')
+    return 'UAVGJORT';
+
+  const theySent = deres?.skjebne === 'SENDT';
+  if (theySent !== (vaar !== null && erSendt(vaar))) return 'SENDING';
+  if (!theySent || !vaar || !deres.personidenter) return 'ENIGE';
+  if (asSet(deres.aktoerIder) !== asSet(vaar.aktoerIder)) return 'AKTOERER';
+  return deres.dato === vaar.dato ? 'ENIGE' : 'DATO';
+}
+
+/** A difference, with what it takes to tell its kind. */
+export interface Avvik {
+  dom: Forskjell;
+  deres: HosFpMottak | null;
+  vaar: HosOss;
+  /** The date that the event came with. */
+  meldtDato: string | null;
+  /** The other events of its chain, as we have them. */
+  kjede: {
+    hendelseId: string;
+    endringstype: Endringstype;
+    bareLenke: boolean;
+    foerVaarTid: boolean;
+    hosDem: boolean;
+  }[];
+}
+
+const weSent = ({ dom, vaar }: Avvik): boolean => dom === 'SENDING' && erSendt(vaar);
+const replaced = ({ vaar }: Avvik): boolean =>
+  vaar.utfall === 'ERSTATTET' || vaar.utfall === 'ANNULLERT_FOER_SENDING';
+const is = ({ vaar }: Avvik, type: HosOss['type'], endringstype = vaar.endringstype): boolean =>
+  vaar.type === type && vaar.endringstype === endringstype;
+const isDeath = (avvik: Avvik): boolean => is(avvik, 'DOED') || is(avvik, 'DOEDFOEDSEL');
+const hasNoDate = ({ vaar, meldtDato }: Avvik): boolean =>
+  meldtDato === null && vaar.endringstype !== 'ANNULLERT';
+const lacks = ({ vaar }: Avvik, kind: (ident: string) => boolean): boolean =>
+  vaar.personidenter?.some(kind) === false;
+const chainHas = ({ vaar, kjede }: Avvik, endringstype: Endringstype): boolean =>
+  [vaar, ...kjede].some((link) => link.endringstype === endringstype);
+
+/** Where the two decide differently on purpose. docs/cut-over.md explains each. The first that fits names it. */
+const KJENTE: Record<string, (avvik: Avvik) => boolean> = {
+  CORRECTION_NOT_IN_PDL: (a) =>
+    a.vaar.endringstype === 'KORRIGERT' &&
+    (a.vaar.utfall === 'IKKE_I_PDL' || (a.dom === 'DATO' && a.vaar.dato !== a.meldtDato)),
+  DEATH_NOT_IN_PDL: (a) => isDeath(a) && a.vaar.utfall === 'IKKE_I_PDL',
+  INCOMPLETE_EVENT: (a) =>
+    weSent(a) &&
+    (isDeath(a) ? hasNoDate(a) || lacks(a, erAktoerId) : is(a, 'FOEDSEL') && lacks(a, erPersonIdent)),
+  BIRTH_WITHOUT_DATE: (a) =>
+    is(a, 'FOEDSEL') && hasNoDate(a) && (a.dom === 'DATO' || a.vaar.utfall === 'IKKE_RELEVANT'),
+  ANNULLED_ADULT: (a) => is(a, 'FOEDSEL', 'ANNULLERT') && a.vaar.utfall === 'IKKE_RELEVANT',
+  CORRECTED_TO_LONG_AGO: (a) =>
+    is(a, 'FOEDSEL') &&
+    (weSent(a)
+      ? a.vaar.endringstype === 'KORRIGERT' && a.deres === null
+      : replaced(a) && a.kjede.some((link) => link.endringstype === 'KORRIGERT' && !link.hosDem)),
+  CHAIN_FROM_BEFORE: (a) =>
+    weSent(a) &&
+    a.vaar.endringstype !== 'OPPRETTET' &&
+    (a.kjede.some((link) => link.foerVaarTid) ||
+      (a.vaar.tidligereHendelseId !== null && a.kjede.length === 0)),
+  ANNULLED_BIRTH_GONE: (a) => is(a, 'FOEDSEL', 'ANNULLERT') && weSent(a),
+  EMIGRATION_CORRECTED: (a) => is(a, 'UTFLYTTING') && replaced(a) && a.kjede.some((link) => link.bareLenke),
+  OWN_HOLD: (a) => replaced(a) && chainHas(a, 'KORRIGERT') && chainHas(a, 'ANNULLERT'),
+  NEW_AFTER_ANNULMENT: (a) =>
+    weSent(a) &&
+    a.vaar.endringstype === 'OPPRETTET' &&
+    a.kjede.some(
+      (link) => link.hendelseId === a.vaar.tidligereHendelseId && link.endringstype === 'ANNULLERT',
+    ),
+};
+
+/** The name of the known, intended kind that a difference is of, if any. */
+export const kjentSlag = (avvik: Avvik): string | null =>
+  Object.entries(KJENTE).find(([, fits]) => fits(avvik))?.[0] ?? null;

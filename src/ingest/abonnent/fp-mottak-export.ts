@@ -1,0 +1,147 @@
+import type { Readable } from 'node:stream';
+import split from 'split2';
+import { z } from 'zod';
+import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../../domain/abonnent/hendelse';
+import type { Skjebne } from '../../domain/abonnent/overtakelse';
+import { erAktoerId } from '../../domain/ident';
+import { FinalFailure } from '../../runtime/failure';
+import type { ExportRow } from '../../store/abonnent/export';
+
+/** A real row has under a thousand. */
+const MAX_LINE_LENGTH = 100_000;
+
+const word = z.string().transform((text) => text.normalize().trim().toUpperCase());
+const id = z.string().trim().regex(HENDELSE_ID, 'must be 1 to 88 letters, digits, - or _');
+const time = z.iso.datetime({
+  local: true,
+  offset: true,
+  error: 'must be a time such as 2026-03-02T09:15:00',
+});
+const dato = z.iso.date('must be a date').nullish();
+const identer = z.array(
+  z
+    .string()
+    .trim()
+    .regex(/^\P{Cc}*$/u, 'holds a control character'),
+);
+
+const payload = z.object({
+  personidenter: identer,
+  opprettet: time,
+  aktørIdForeldre: identer.nullish(),
+  fødselsdato: dato,
+  dødsdato: dato,
+  dødfødselsdato: dato,
+  utflyttingsdato: dato,
+});
+
+const STATUSER: Record<string, Skjebne> = {
+  MOTTATT: 'UFERDIG',
+  SENDT_TIL_SORTERING: 'UFERDIG',
+  GROVSORTERT: 'MULIG_SENDT',
+  HÅNDTERT: 'USENDT',
+};
+
+const row = z.object({
+  hendelse_id: id,
+  // A pointer that cannot be one of our ids names an unknown event, as it does on Kafka.
+  tidligere_hendelse_id: id.nullish().catch(null),
+  type: word
+    .transform((text) => /^PDL_([A-Z]+)_([A-Z]+)$/.exec(text)?.slice(1) ?? ['', ''])
+    .pipe(
+      z.tuple([
+        z.enum([...HENDELSETYPER, 'FALSKIDENT'], "is not one of fp-mottak's types"),
+        z.enum(ENDRINGSTYPER, "is not one of fp-mottak's types"),
+      ]),
+    ),
+  haandtert_status: word
+    .transform((text) => STATUSER[text])
+    .pipe(z.custom<Skjebne>(Boolean, `is an unknown status; it must be ${Object.keys(STATUSER).join(', ')}`)),
+  payload: z
+    .string()
+    .transform((text) => parseJson(text))
+    .pipe(payload)
+    .nullable(),
+  opprettet_tid: time,
+  endret_tid: time.nullish(),
+  haandteres_etter: time.nullish(),
+  // Not optional: an export that leaves it out would make every sent event look unsent.
+  sendt_tid: time.nullable(),
+});
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The cause never quotes the line, which may hold an ident. */
+const badLine = (line: number, cause: string): FinalFailure =>
+  new FinalFailure('BAD_INPUT', `line ${line}: ${cause}`);
+
+function readRow(text: string, line: number): ExportRow {
+  if (text.includes('\uFFFD')) throw badLine(line, 'is not UTF-8');
+  if (!text.startsWith('{')) {
+    throw badLine(line, "is not a JSON object. If this is psql's table format, export with psql -At");
+  }
+  const json = parseJson(text);
+  if (json === undefined) throw badLine(line, 'is cut off, or is not JSON');
+  const { data, error } = row.safeParse(json, {
+    error: ({ input }) => (input === undefined ? 'is missing, or is not JSON' : undefined),
+  });
+  if (!data) {
+    const [issue] = error.issues;
+    const field = issue?.path.filter((key) => typeof key === 'string').join('.');
+    throw badLine(line, `${field ?? ''} ${issue?.message ?? ''}`);
+  }
+
+  const [type, endringstype] = data.type;
+  const skjebne = data.sendt_tid ? 'SENDT' : data.haandtert_status;
+  const facts = data.payload;
+  if (!facts && (skjebne === 'UFERDIG' || skjebne === 'MULIG_SENDT'))
+    throw badLine(line, 'is unfinished, and has no payload');
+  return {
+    line,
+    hendelseId: data.hendelse_id,
+    tidligereHendelseId: data.tidligere_hendelse_id ?? null,
+    type,
+    endringstype,
+    skjebne,
+    opprettet: facts?.opprettet ?? data.opprettet_tid,
+    mottatt: data.opprettet_tid,
+    forfall: data.haandteres_etter ?? data.opprettet_tid,
+    endret: data.sendt_tid ?? data.endret_tid ?? data.opprettet_tid,
+    personidenter: facts?.personidenter ?? null,
+    aktoerIder: ((type === 'FOEDSEL' ? facts?.aktørIdForeldre : facts?.personidenter) ?? []).filter(
+      erAktoerId,
+    ),
+    dato: facts?.fødselsdato ?? facts?.dødsdato ?? facts?.dødfødselsdato ?? facts?.utflyttingsdato ?? null,
+  };
+}
+
+/** Reads the rows of fp-mottak's table as JSON Lines, and throws at the first line that is not one. */
+export async function* readExport(input: Readable): AsyncGenerator<ExportRow> {
+  const firstLineOf = new Map<string, number>();
+  let line = 0;
+  const lines = input.pipe(split({ maxLength: MAX_LINE_LENGTH })) as AsyncIterable<string>;
+  try {
+    for await (const untrimmed of lines) {
+      line++;
+      // Trimming also takes a BOM.
+      const text = untrimmed.trim();
+      if (!text) continue;
+      const found = readRow(text, line);
+      const earlier = firstLineOf.get(found.hendelseId);
+      if (earlier) throw badLine(line, `has the same hendelse_id as line ${earlier}`);
+      firstLineOf.set(found.hendelseId, line);
+      yield found;
+    }
+  } catch (error) {
+    throw error instanceof FinalFailure
+      ? error
+      : badLine(line + 1, `is longer than ${MAX_LINE_LENGTH} characters`);
+  }
+  if (firstLineOf.size === 0) throw badLine(1, 'the input is empty. Pipe in the export');
+}

@@ -1,0 +1,25 @@
+import { kafkaClient, kafkaFailure } from './client';
+import { lagOf } from './offsets';
+import type { KafkaConnection } from './types';
+
+/** Looks a topic and the group's offsets up, without joining the group or creating anything. Gives its partitions. */
+export async function probeTopic(
+  connection: KafkaConnection,
+  groupId: string,
+  topic: string,
+): Promise<number> {
+  const kafka = kafkaClient(connection);
+  // The admin client would have the broker create a topic that is missing.
+  const consumer = kafka.consumer({ groupId, allowAutoTopicCreation: false });
+  const admin = kafka.admin();
+  try {
+    await consumer.connect();
+    await consumer.subscribe({ topics: [topic] });
+    await admin.connect();
+    return (await lagOf(admin, groupId, [topic])).length;
+  } catch (error) {
+    throw kafkaFailure(error);
+  } finally {
+    await Promise.all([consumer.disconnect(), admin.disconnect()]);
+  }
+}

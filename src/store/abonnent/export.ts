@@ -1,0 +1,135 @@
+import type { HendelseType } from '../../domain/abonnent/hendelse';
+import type { HosFpMottak, HosOss, Par, Periode } from '../../domain/abonnent/overtakelse';
+import type { Avvik } from '../../domain/abonnent/sammenligning';
+import { OSLO } from '../../domain/dato';
+import { only, type Sql } from '../database';
+
+// fp-mottak's export, in a table that lasts as long as the transaction `sql`.
+
+const BATCH = 2000;
+
+/** One line of the export. Its times are as fp-mottak wrote them, in Oslo and without a zone. */
+export interface ExportRow
+  extends
+    Omit<HosFpMottak, 'type' | 'opprettet'>,
+    Record<'opprettet' | 'mottatt' | 'forfall' | 'endret', string> {
+  line: number;
+  type: HendelseType | 'FALSKIDENT';
+}
+
+export interface Staged extends Periode {
+  rows: number;
+  falskIdentitet: number;
+  /** The same for two exports that say the same. */
+  digest: string;
+}
+
+export async function stageExport(
+  sql: Sql,
+  rows: AsyncIterable<ExportRow>,
+  onProgress: (rows: number) => void,
+): Promise<Staged> {
+  await sql(`SET LOCAL timezone = '${OSLO}'`);
+  await sql(
+    `CREATE TEMPORARY TABLE eksport (line integer, "hendelseId" text COLLATE "C" PRIMARY KEY,
+       "tidligereHendelseId" text COLLATE "C", type text, endringstype text, skjebne text, opprettet timestamptz,
+       mottatt timestamptz, forfall timestamptz, endret timestamptz, personidenter text[], "aktoerIder" text[], dato date)
+     ON COMMIT DROP`,
+  );
+  let batch: ExportRow[] = [];
+  let count = 0;
+  async function flush(): Promise<void> {
+    await sql('INSERT INTO eksport SELECT * FROM jsonb_populate_recordset(NULL::eksport, $1)', [
+      JSON.stringify(batch),
+    ]);
+    onProgress((count += batch.length));
+    batch = [];
+  }
+  for await (const row of rows) if (batch.push(row) === BATCH) await flush();
+  await flush();
+  await sql('ANALYZE eksport');
+
+  // A row without a payload has only its time of receipt, and one hour each autumn is ambiguous.
+  // Neither may make an event look newer than its successor, since the link would then not count.
+  await sql(
+    `UPDATE eksport earlier SET opprettet = later.opprettet FROM eksport later
+     WHERE later."tidligereHendelseId" = earlier."hendelseId" AND later.line > earlier.line
+       AND later.opprettet < earlier.opprettet`,
+  );
+  return only(
+    await sql<Staged>(
+      `SELECT count(*) AS rows, count(*) FILTER (WHERE type = 'FALSKIDENT') AS "falskIdentitet",
+         -- It deletes finished rows after 12 weeks, so older ones say nothing of their neighbours.
+         greatest(min(opprettet), max(mottatt) - interval '12 weeks') AS fra,
+         coalesce(max(opprettet) FILTER (WHERE personidenter IS NOT NULL), max(opprettet)) AS til,
+         sum(hashtextextended("hendelseId" || skjebne, 0))::text AS digest
+       FROM eksport`,
+    ),
+  );
+}
+
+type Json<T> = Omit<T, 'opprettet'> & { opprettet: string };
+const revived = <T>(row: Json<T> | null): T | null =>
+  row && ({ ...row, opprettet: new Date(row.opprettet) } as T);
+
+/** Every event in the export, and every one of ours from `fra` on, side by side and a batch at a time. */
+export async function* pairs(sql: Sql, fra: Date): AsyncGenerator<Par[]> {
+  await sql(
+    `DECLARE pairs NO SCROLL CURSOR FOR
+     SELECT to_json(deres) AS deres, to_json(vaar) AS vaar
+     FROM (SELECT * FROM eksport WHERE type <> 'FALSKIDENT') deres
+     FULL JOIN (
+       SELECT hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId", opprettet,
+         utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "bareLenke", dato, payload->'personidenter' AS personidenter,
+         egen_sending AS "egenSending", importert_som AS "importertSom"
+       FROM inngaaende_hendelse) vaar ON vaar."hendelseId" = deres."hendelseId"
+     WHERE deres.line IS NOT NULL OR vaar.opprettet >= $1`,
+    [fra],
+  );
+  for (;;) {
+    const rows = await sql<{ deres: Json<HosFpMottak> | null; vaar: Json<HosOss> | null }>(
+      `FETCH ${BATCH} FROM pairs`,
+    );
+    if (rows.length === 0) return;
+    yield rows.map(
+      ({ deres, vaar }) => ({ deres: revived<HosFpMottak>(deres), vaar: revived<HosOss>(vaar) }) as Par,
+    );
+  }
+}
+
+/** From this service's first start to the last event that it has read itself. Null if it has read none. */
+export async function ourPeriod(sql: Sql): Promise<Periode | null> {
+  const { fra, til } = only(
+    await sql<{ fra: Date; til: Date | null }>(
+      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent')) AS fra,
+         max(mottatt) AS til
+       FROM inngaaende_hendelse WHERE kafka_offset >= 0`,
+    ),
+  );
+  return til && { fra, til };
+}
+
+export type Background = Pick<Avvik, 'meldtDato' | 'kjede'> & { hendelseId: string; grunn: string };
+
+/** For events of ours that differ: the last line of the timeline, and what tells the kind of difference. */
+export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
+  return sql(
+    `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "meldtDato",
+       (SELECT tekst FROM hendelse_tidslinje t WHERE t.hendelse_id = self.hendelse_id AND utfall IS NOT NULL
+        ORDER BY id DESC LIMIT 1) AS grunn,
+       to_json(ARRAY(
+         WITH RECURSIVE chain AS (
+           SELECT self.hendelse_id, self.tidligere_hendelse_id
+           UNION
+           SELECT h.hendelse_id, h.tidligere_hendelse_id FROM chain JOIN inngaaende_hendelse h
+             ON (h.hendelse_id = chain.tidligere_hendelse_id OR h.tidligere_hendelse_id = chain.hendelse_id)
+             AND h.type = self.type)
+         SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
+           'foerVaarTid', opprettet <= foerst_konsumert,
+           'hosDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id))
+         FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt
+         WHERE navn = 'abonnent' AND hendelse_id <> self.hendelse_id)) AS kjede
+     FROM inngaaende_hendelse self WHERE hendelse_id = ANY($1)`,
+    [ids],
+  );
+}

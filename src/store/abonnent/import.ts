@@ -1,0 +1,78 @@
+import type { Endring } from '../../domain/abonnent/overtakelse';
+import type { Sql } from '../database';
+
+export interface Change extends Endring {
+  hendelseId: string;
+  personHasher: string[];
+  foreldreHasher: string[];
+}
+
+/**
+ * Holds the flow and its events still until the transaction ends, and tells whether it is paused or a shadow.
+ * A database that has never been started gets a flow that is paused.
+ */
+export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
+  await sql(
+    "INSERT INTO flyt (navn, pauset, foerst_konsumert) VALUES ('abonnent', true, $1) ON CONFLICT DO NOTHING",
+    [now],
+  );
+  const idle = await sql("SELECT FROM flyt WHERE navn = 'abonnent' AND (pauset OR skygge) FOR UPDATE");
+  if (idle.length > 0) await sql('LOCK TABLE inngaaende_hendelse IN EXCLUSIVE MODE');
+  return idle.length > 0;
+}
+
+const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" text COLLATE "C", tiltak text, utfall text,
+  som text, tekst text, "personHasher" text[], "foreldreHasher" text[])`;
+
+/** Writes one batch, with facts from the staged export. The rows that we lack are inserted. */
+export async function applyChanges(sql: Sql, changes: Change[], now: Date): Promise<void> {
+  const values = [JSON.stringify(changes), now];
+  await sql(
+    `WITH changes AS (
+       SELECT c.*, e.*, c.tiltak IN ('SENDT', 'MULIG_SENDT') AS told,
+         CASE WHEN c.utfall IS NULL THEN 'MOTTATT' ELSE 'HAANDTERT' END AS status,
+         CASE WHEN personidenter IS NOT NULL THEN jsonb_build_object('hendelseId', c.id, 'type', type,
+           'endringstype', endringstype, 'tidligereHendelseId', "tidligereHendelseId", 'opprettet', opprettet,
+           'personidenter', personidenter, 'dato', dato) END AS payload
+       FROM (${CHANGES}) c (id) LEFT JOIN eksport e ON e."hendelseId" = c.id
+     ), changed AS (
+       UPDATE inngaaende_hendelse h SET status = c.status, utfall = c.utfall,
+         status_siden = CASE WHEN c.tiltak = 'SENDT' THEN c.endret WHEN h.utfall IS NULL OR c.utfall IS NULL THEN $2
+           ELSE h.status_siden END,
+         neste_kjoering = coalesce(c.forfall, h.neste_kjoering), tvunget_til = NULL, siste_feil = NULL,
+         venter_paa = CASE WHEN c.utfall IS NULL AND c.forfall > $2 THEN 'FORSINKELSE' END,
+         mulig_sendt = c.told, sist_forsoekt = CASE WHEN c.told THEN c.endret END,
+         meldt_til = ARRAY(SELECT unnest(h.meldt_til) WHERE h.egen_sending UNION SELECT unnest(c."aktoerIder") WHERE c.told),
+         payload = coalesce(h.payload, c.payload),
+         dato = CASE WHEN c.payload IS NOT NULL AND (c.told OR h.payload IS NULL) THEN c.dato ELSE h.dato END,
+         aktoer_ider = CASE WHEN c.told AND c.payload IS NOT NULL THEN c."aktoerIder" ELSE h.aktoer_ider END,
+         foreldre_hasher = ARRAY(SELECT DISTINCT unnest(h.foreldre_hasher || c."foreldreHasher")),
+         importert = $2, importert_som = c.som, skal_vekkes = c.utfall IS NULL
+       FROM changes c WHERE h.hendelse_id = c.id RETURNING h.hendelse_id
+     )
+     INSERT INTO inngaaende_hendelse (hendelse_id, type, endringstype, tidligere_hendelse_id, opprettet, kafka_offset,
+       mottatt, bare_lenke, status, utfall, status_siden, neste_kjoering, venter_paa, mulig_sendt, sist_forsoekt, meldt_til,
+       payload, dato, aktoer_ider, person_hasher, foreldre_hasher, importert, importert_som, skal_vekkes)
+     -- It has no offset. A negative one keeps the export's order, ahead of all that we have read ourselves.
+     SELECT id, type, endringstype, "tidligereHendelseId", opprettet, line - 2147483648,
+       mottatt, false, status, utfall, endret, forfall, CASE WHEN utfall IS NULL AND forfall > $2 THEN 'FORSINKELSE' END,
+       told, CASE WHEN told THEN endret END, CASE WHEN told THEN "aktoerIder" ELSE '{}' END,
+       payload, dato, "aktoerIder", "personHasher", "foreldreHasher", $2, som, utfall IS NULL
+     FROM changes WHERE id NOT IN (SELECT hendelse_id FROM changed)`,
+    values,
+  );
+  await sql(
+    `INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst)
+     SELECT "hendelseId", $2, 'IMPORTERT', utfall, tekst FROM (${CHANGES}) changes`,
+    values,
+  );
+}
+
+/** From `fra` on, the export tells all that fp-mottak has sent. What a restore has lost, it does not. */
+export async function knownFrom(sql: Sql, fra: Date): Promise<void> {
+  await sql(
+    `UPDATE flyt SET foerst_konsumert = greatest(spolt_tilbake, least(foerst_konsumert, $1::timestamptz - interval '1 ms'))
+     WHERE navn = 'abonnent'`,
+    [fra],
+  );
+}
