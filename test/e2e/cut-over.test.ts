@@ -1,0 +1,123 @@
+import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
+import { behSaker, journalfoering, journalpostEvent, openJfr, oppgaverOf } from '../support/journalposter';
+import { birth, change, death, stillbirth } from '../support/personhendelser';
+import { seeded } from '../support/property';
+import { until } from '../support/until';
+import { startWorld } from '../support/world';
+
+const HOLD_S = 2;
+const { seed } = seeded(1);
+const draws = fc.sample(fc.nat(999), { seed, numRuns: 5000, unbiased: true });
+const draw = (below: number) => draws.pop()! % below;
+
+test(`switching in the middle of a stream loses nothing and doubles nothing (seed ${seed})`, async () => {
+  const env = {
+    FLOWS: 'abonnent,arbeidsflyt',
+    FORSINKELSE: `PT${HOLD_S}S`,
+    SHADOW_DELAY: 'PT1S',
+    PDL_RETRY_INTERVAL: 'PT1S',
+    PDL_RETRY_WINDOW: 'PT0S',
+  };
+  const world = await startWorld({ env: { ...env, SHADOW: 'true' } });
+  const { sim } = world;
+  Object.assign(sim.state.fpMottak, { running: true, holdMs: HOLD_S * 1000 });
+  sim.state.bidragArbeidsflyt.running = true;
+
+  const standing: ReturnType<typeof death>[] = [];
+  const annulled: { id: string; annulment: string }[] = [];
+  const withoutSak: string[] = [];
+  const mottatte: string[] = [];
+  const journalfoerte: string[] = [];
+  let posts = 0;
+
+  async function personhendelse() {
+    const [index, kind] = [draw(standing.length * 4 + 1), draw(8)];
+    if (standing[index]?.event.opplysningstype === 'DOEDSFALL_V1') {
+      const [{ event, id, person }] = standing.splice(index, 1);
+      person.doedsfall = [];
+      annulled.push({ id, annulment: (await sim.leesah.publish(change(event, 'ANNULLERT')))[0] });
+      return;
+    }
+    const made = (kind === 0 ? birth : kind === 1 ? stillbirth : death)(sim);
+    if (kind === 2) made.person.harSak = false;
+    if (kind === 2) withoutSak.push(made.id);
+    else standing.push(made);
+    await sim.leesah.publish(made.event);
+  }
+
+  async function journalpost() {
+    const done = draw(3) === 0 ? mottatte.splice(draw(mottatte.length + 1), 1)[0] : undefined;
+    const id = done ?? `BID-${30_000_000 + posts++}`;
+    (done ? journalfoerte : mottatte).push(id);
+    const value = Buffer.from(
+      JSON.stringify(journalpostEvent(sim, id, done && journalfoering([id.slice(-7)]))),
+    );
+    await sim.old.onJournalpost(value);
+    await sim.producer.send(world.settings.TOPIC_JOURNALPOST!, [{ key: id, value }]);
+    const [behSak] = behSaker(sim, id.slice(-7));
+    if (behSak && draw(2) === 0) await sim.oppgaver.change(behSak.id, { status: 'FERDIGSTILT' });
+  }
+
+  let streaming = true;
+  let ticks = 0;
+  const stream = (async () => {
+    for (; streaming; ticks++) await Promise.all([personhendelse(), journalpost(), setTimeout(300)]);
+  })();
+  const afterSome = (most: number) => {
+    const target = ticks + 1 + draw(most);
+    return until(() => ticks >= target);
+  };
+
+  try {
+    await until(
+      async () =>
+        (await world.sql("SELECT FROM inngaaende_hendelse WHERE utfall = 'VILLE_SENDT'")).length > 2,
+    );
+    await afterSome(10);
+    expect(
+      sim.faults.calls.filter(
+        ({ url, service, method }) => url.endsWith('motta') || (service === 'oppgave' && method !== 'GET'),
+      ),
+    ).toEqual([]);
+    await world.startReplica({ SHADOW: 'false' });
+    await world.replicas[0].stop();
+    await afterSome(10);
+    sim.state.fpMottak.running = sim.state.bidragArbeidsflyt.running = false;
+    const byOld = Object.keys(sim.state.fpsak).length;
+    await afterSome(10);
+    expect((await world.command(['import', '--apply'], sim.old.fpMottak.export())).code).toBe(0);
+    for (const flyt of ['abonnent', 'arbeidsflyt'])
+      expect((await world.drift(`/flyter/${flyt}/fortsett`, {})).status).toBe(200);
+    await afterSome(10);
+    streaming = false;
+    await stream;
+
+    const events = standing.length + 2 * annulled.length + withoutSak.length;
+    await until(async () => {
+      const { abonnent, arbeidsflyt } = (await world.drift('/oversikt')).body;
+      expect([abonnent.status.HAANDTERT, arbeidsflyt.uferdige, arbeidsflyt.avvik]).toEqual([events, 0, 0]);
+      return arbeidsflyt.lag.length > 0 && arbeidsflyt.lag.every(({ lag }) => lag === 0);
+    });
+    const has = (id: string) => Object.keys(sim.state.fpsak).some((registered) => registered.endsWith(id));
+    expect([
+      byOld,
+      Object.keys(sim.state.fpsak).length - byOld,
+      annulled.length,
+      journalfoerte.length,
+    ]).not.toContain(0);
+    expect([...standing.filter(({ id }) => !has(id)), ...withoutSak.filter(has)]).toEqual([]);
+    expect(annulled.filter(({ id, annulment }) => has(id) !== has(annulment))).toEqual([]);
+    expect(
+      mottatte.filter((id) => oppgaverOf(sim, id).length !== 1 || openJfr(sim, id).length !== 1),
+    ).toEqual([]);
+    expect(
+      journalfoerte.filter((id) => oppgaverOf(sim, id).length > 1 || openJfr(sim, id).length > 0),
+    ).toEqual([]);
+    expect(journalfoerte.filter((id) => behSaker(sim, id.slice(-7)).length !== 1)).toEqual([]);
+  } finally {
+    streaming = false;
+    await stream;
+    await world.stop();
+  }
+}, 180_000);
