@@ -50,8 +50,6 @@ spec:
     application:
       enabled: true
       claims:
-        # They name the caller in the audit log.
-        extra: [NAVident, azp_name]
         groups:
           - id: '{{driftGroupId}}'
   accessPolicy:
@@ -59,6 +57,9 @@ spec:
       rules:
         # An application named here may use the whole drift API, also without a user.
         - application: '{{driftClient}}'
+          permissions:
+            # fp-swagger asks for this scope.
+            scopes: [swagger]
     outbound:
       external:
         - host: 'pdl-api.{{environment}}-fss-pub.nais.io'
@@ -74,6 +75,8 @@ spec:
       value: abonnent
     - name: KAFKA_START
       value: '{{kafkaStart}}'
+    - name: SHADOW
+      value: '{{shadow}}'
     - name: START_PAUSED
       value: '{{startPaused}}'
     - name: TEMPORAL_ADDRESS

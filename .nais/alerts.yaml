@@ -107,6 +107,7 @@ spec:
           expr: |
             max by (flyt) (hendelsesflyt_quiet_working_days{app="{{app}}", direction="out"}) > 0
               unless max by (flyt) (hendelsesflyt_paused{app="{{app}}"}) == 1
+              unless max by (flyt) (hendelsesflyt_shadow{app="{{app}}"}) == 1
           for: 10m
           labels: { namespace: '{{namespace}}', severity: warning }
           annotations:
@@ -117,7 +118,7 @@ spec:
           expr: |
             sum by (type) (increase(hendelsesflyt_utfall_total{app="{{app}}", utfall="IKKE_I_PDL"}[3d])) > 1.5
               and sum by (type) (increase(hendelsesflyt_utfall_total{app="{{app}}", utfall="IKKE_I_PDL"}[3d]))
-                > sum by (type) (increase(hendelsesflyt_utfall_total{app="{{app}}", utfall=~"SENDT|INGEN_SAK"}[3d]))
+                > sum by (type) (increase(hendelsesflyt_utfall_total{app="{{app}}", utfall=~"SENDT|VILLE_SENDT|INGEN_SAK"}[3d]))
           labels: { namespace: '{{namespace}}', severity: warning }
           annotations:
             summary: Most events of one type end without PDL ever showing them
@@ -135,6 +136,7 @@ spec:
           expr: |
             max by (flyt) (hendelsesflyt_without_jfr{app="{{app}}"}) > 0
               unless max by (flyt) (hendelsesflyt_paused{app="{{app}}"}) == 1
+              unless max by (flyt) (hendelsesflyt_shadow{app="{{app}}"}) == 1
           for: 1h
           labels: { namespace: '{{namespace}}', severity: critical }
           annotations:

@@ -4,6 +4,7 @@ environment: dev
 domain: intern.dev.nav.no
 # The smallest tier has too few connections for a rolling deploy.
 databaseTier: db-g1-small
+shadow: 'false'
 startPaused: 'false'
 kafkaStart: latest
 bidragPerson: bidrag-person-q2

@@ -3,12 +3,14 @@ namespace: bidrag
 environment: prod
 domain: intern.nav.no
 databaseTier: db-custom-1-3840
-# Nothing goes out until drift has stopped the old application and called fortsett.
+# It decides beside the old application, and writes nothing. See docs/cut-over.md.
+shadow: 'true'
+# Once it is no shadow, nothing goes out until drift has called fortsett.
 startPaused: 'true'
+kafkaStart: latest
 bidragPerson: bidrag-person
 
 # Only the team knows these. See docs/deploy.md.
-kafkaStart: FILL_IN
 driftGroupId: FILL_IN
 driftClient: FILL_IN
 temporalHost: FILL_IN

@@ -113,6 +113,15 @@ const CASES: [alert: string, when: string, series: Record<string, string>, minut
       60,
       false,
     ],
+    ['NothingSent', 'it is a shadow', { [quiet('out')]: '1x20', shadow: '1x20' }, 15, false],
+    ['PostsWithoutJfr', 'it is a shadow', { without_jfr: '1x70', shadow: '1x70' }, 65, false],
+    [
+      'NeverInPdl',
+      'a shadow would have sent most',
+      { [utfall('IKKE_I_PDL')]: '0x9 1x9 2x9', [utfall('SENDT')]: '0x29', [utfall('VILLE_SENDT')]: '0+1x29' },
+      29,
+      false,
+    ],
     ['DuplicateJfr', 'a duplicate stays', { duplicate_jfr: '1x70' }, 65, true],
     ['DuplicateJfr', 'a caseworker closes it', { duplicate_jfr: '1x30 0x40' }, 65, false],
   ];

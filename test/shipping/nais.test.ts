@@ -19,7 +19,6 @@ interface Spec {
 
 /** What a team might put in place of FILL_IN. */
 const FILLED_IN: Values = {
-  kafkaStart: '2026-03-02T06:00:00Z',
   driftGroupId: '00000000-0000-4000-8000-000000000001',
   driftClient: 'drift-client',
   temporalHost: 'temporal.example',
@@ -110,6 +109,13 @@ describe.each([
     expect(allowed.sort()).toEqual([...called, env.TEMPORAL_ADDRESS.split(':')[0]].sort());
   });
 
+  test('the drift client may ask for the scope swagger, and no claim is asked for that NAIS ignores', () => {
+    expect(spec.accessPolicy).toMatchObject({
+      inbound: { rules: [{ permissions: { scopes: ['swagger'] } }] },
+    });
+    expect(spec.azure.application.claims).not.toHaveProperty('extra');
+  });
+
   test('nothing points at the other environment', () => {
     expect(JSON.stringify(spec)).not.toMatch(environment === 'prod' ? /\bdev\b/ : /\bprod\b/);
   });
@@ -120,6 +126,9 @@ test('abonnent holds events for a day in prod', () => {
   expect(abonnent?.FORSINKELSE).toBe(24 * 60 * 60 * 1000);
 });
 
-test.each(['abonnent', 'arbeidsflyt'])('%s starts paused in prod', (flow) => {
-  expect(readConfig(podEnv(flow, render(flow, 'prod'))).core.START_PAUSED).toBe(true);
+test.each(['abonnent', 'arbeidsflyt'])('%s starts as a shadow in prod, and otherwise paused', (flow) => {
+  expect(readConfig(podEnv(flow, render(flow, 'prod'))).core).toMatchObject({
+    SHADOW: true,
+    START_PAUSED: true,
+  });
 });
