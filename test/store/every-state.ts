@@ -1,10 +1,13 @@
+import { Readable } from 'node:stream';
 import { etter } from '../../src/domain/abonnent/venting';
+import { stageExport } from '../../src/store/abonnent/export';
+import { applyChanges } from '../../src/store/abonnent/import';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { feilet, forkast } from '../../src/store/abonnent/overganger';
 import { stoppPost } from '../../src/store/arbeidsflyt/inngrep';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
-import { setPauset } from '../../src/store/flyt';
+import { enterMode, setPauset, tookOver } from '../../src/store/flyt';
 import { createDatabase } from '../support/database';
 import { DAY, HOUR, MONDAY } from '../support/hendelse';
 import { journalfoering, journalpostEvent, openJfr } from '../support/journalposter';
@@ -61,6 +64,29 @@ async function fillAbonnent(steps: Steps) {
   await feilet(db.sql, failing.hendelseId, time.now, 'PDL_HTTP_503');
   await steps.run(sorting.hendelseId, ['vurder']);
   await steps.run(sending.hendelseId, ['vurder', 'sorter']);
+  const [guessed, dropped] = [await steps.receive(died()), await steps.receive(died())];
+  time.now = etter(time.now, HOUR);
+  await enterMode(db.sql, 'abonnent', true);
+  for (const id of [guessed, dropped]) {
+    await steps.run(id, ['vurder', 'sorter']);
+    await steps.withoutTokens({ shadow: true }).send(id);
+  }
+  await db.longTransaction(async (sql) => {
+    await stageExport(sql, Readable.from([]), () => undefined);
+    const change = {
+      tiltak: 'HOLDT_TILBAKE',
+      utfall: 'IKKE_SENDT',
+      som: 'MANGLER',
+      tekst: 'Imported',
+    } as const;
+    await applyChanges(
+      sql,
+      [{ ...change, hendelseId: dropped, personHasher: [], foreldreHasher: [] }],
+      time.now,
+    );
+  });
+  await enterMode(db.sql, 'abonnent', false);
+  await tookOver(db.sql, 'abonnent');
   await setPauset(db.sql, 'abonnent', true);
   await steps.run(paused.hendelseId);
   await purgeHendelser(db.sql, etter(MONDAY, 8 * DAY), 100);
