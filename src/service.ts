@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { RequestHandler } from 'express';
 import { collectDefaultMetrics } from 'prom-client';
 import { createApp, type Health } from './api/app';
+import { auditRoutes } from './api/audit';
 import { entraAuthentication } from './api/auth';
 import { deadLetterRoutes } from './api/dead-letters';
 import { flytRoutes } from './api/flyter';
@@ -49,13 +51,15 @@ async function listen(
   flows: Flow[],
   runners: FlowRunner[],
   started: () => boolean,
+  inFront?: RequestHandler,
 ): Promise<Server> {
   const { settings, db, clock } = core;
   const app = createApp({
     routes: [
-      ...flytRoutes(db, runners),
+      ...flytRoutes(db, runners, clock),
       ...flows.flatMap(({ routes }) => routes),
       ...deadLetterRoutes(db, flows),
+      ...auditRoutes(db, flows),
     ],
     authenticate: entraAuthentication({
       issuer: settings.AZURE_OPENID_CONFIG_ISSUER,
@@ -67,6 +71,7 @@ async function listen(
     health: healthOf(core, runners, started),
     cef: settings.AUDIT_ADDRESS !== undefined,
     clock,
+    inFront,
   });
   const server = createServer(app)
     .on('clientError', answerUnreadableRequest)
@@ -85,18 +90,22 @@ async function shipAuditUntil({ db, settings }: Core, stop: AbortSignal): Promis
   if (!settings.AUDIT_ADDRESS) return;
   const { hostname, port } = new URL(`tcp://${settings.AUDIT_ADDRESS}`);
   const ship = (): Promise<void> =>
-    shipAudit(db, (entries) => sendCef({ host: hostname, port: +port }, entries));
+    shipAudit(db, (entries) => sendCef({ host: hostname, port: +port }, settings.AUDIT_VENDOR, entries));
   await repeat('Shipping the audit log', AUDIT_INTERVAL_MS, stop, ship);
 }
 
-/**
- * Runs the service until `stop`. It waits for a database, Temporal or Kafka that is not up yet.
- * `onReady` is given a way to ask which consumers and workers are not running.
- */
+/** What `dev` adds. `serve` has none of it. */
+export interface DevHooks {
+  /** Is given a way to ask which consumers and workers are not running. */
+  onReady?: (down: () => string[]) => void;
+  inFront?: RequestHandler;
+}
+
+/** Runs the service until `stop`. It waits for a database, Temporal or Kafka that is not up yet. */
 export async function runService(
   config: Config,
   stop: AbortSignal,
-  onReady?: (down: () => string[]) => void,
+  { onReady, inFront }: DevHooks = {},
 ): Promise<void> {
   installRuntime();
   collectDefaultMetrics({ register: registry });
@@ -108,7 +117,7 @@ export async function runService(
   const runners = flows.map((flow) => new FlowRunner(core, flow));
 
   let ready = false;
-  const server = await listen(core, flows, runners, () => ready && !stop.aborted);
+  const server = await listen(core, flows, runners, () => ready && !stop.aborted, inFront);
   await persist('Migrating the database', stop, () => core.db.migrate());
 
   const running: Awaited<ReturnType<FlowRunner['start']>>[] = [];

@@ -1,7 +1,7 @@
 import type { Clock, Flyt } from '../domain/flyt';
 import { purgeAudit } from '../store/audit';
 import type { Sql } from '../store/database';
-import { listDeadLetters } from '../store/dead-letters';
+import { listDeadLetters, purgeDeadLetters } from '../store/dead-letters';
 
 const PURGE_BATCH = 1000;
 const REPLAY_BATCH = 20;
@@ -22,7 +22,9 @@ interface Upkeep {
 export function upkeepActivities(sql: Sql, flow: Upkeep, clock: Clock): UpkeepActivities {
   return {
     purgeBatch: async () =>
-      (await flow.purge(clock(), PURGE_BATCH)) + (await purgeAudit(sql, clock(), PURGE_BATCH)),
+      (await flow.purge(clock(), PURGE_BATCH)) +
+      (await purgeAudit(sql, clock(), PURGE_BATCH)) +
+      (await purgeDeadLetters(sql, flow.name, clock(), PURGE_BATCH)),
 
     async replayBatch(after) {
       const filter = { flyter: [flow.name], retry: true };

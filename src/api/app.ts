@@ -4,7 +4,7 @@ import type { Clock } from '../domain/flyt';
 import { insertAudit } from '../store/audit';
 import { log } from '../telemetry/log';
 import { registry } from '../telemetry/metrics';
-import type { Authenticate } from './auth';
+import type { Authenticate, Caller } from './auth';
 import { documentation, DRIFT_PATH } from './openapi';
 import { answerWithProblem, MAX_BODY_BYTES, Problem } from './problem';
 import { type Route, validate } from './route';
@@ -25,6 +25,8 @@ export interface ApiDependencies {
   /** Whether audit entries also go to a collector. */
   cef: boolean;
   clock: Clock;
+  /** `dev` puts its simulated login here, where the sidecar stands in a cluster. */
+  inFront?: RequestHandler;
 }
 
 /** A parameter that a route does not know is refused: the caller may be relying on it, as on `dryRun`. */
@@ -34,7 +36,7 @@ function handlerFor(route: Route, { cef, clock }: ApiDependencies): RequestHandl
   // Logs and the audit trail get the pattern. The real path is the caller's text.
   const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
   return async (request, response) => {
-    const caller = response.locals.caller as string;
+    const { name: caller, isEmployee } = response.locals.caller as Caller;
     response.on('finish', () => log.info({ request: name, status: response.statusCode }, 'Drift request'));
     const params = validate('path', route.params, request.params);
     const query = validate('query', route.query?.strict() ?? NOTHING, request.query);
@@ -47,12 +49,16 @@ function handlerFor(route: Route, { cef, clock }: ApiDependencies): RequestHandl
       caller,
       audit(sql, handling, subjects) {
         const common = { tidspunkt: clock(), utfoertAv: caller, handling, request: name };
+        // A line goes in the person's innsynsrapport, so NAV wants one only when an employee has looked at someone.
+        const isLook = cef && isEmployee && handling !== 'update' && !route.bulk;
+        const reported = isLook ? subjects.find(({ ident }) => ident) : undefined;
         const entries = subjects.map((subject) => ({
+          venterPaaCef: subject === reported,
           ...common,
           ...subject,
           begrunnelse: body?.begrunnelse ?? null,
         }));
-        return insertAudit(sql, entries, cef);
+        return insertAudit(sql, entries);
       },
     });
     // Parsing drops whatever the schema does not name, so nothing undocumented leaves.
@@ -75,6 +81,7 @@ export function createApp(dependencies: ApiDependencies): Express {
     await health.measure();
     response.type(registry.contentType).send(await registry.metrics());
   });
+  if (dependencies.inFront) app.use(dependencies.inFront);
   app.use(documentation(routes));
 
   app.use('/api', async (request, response, next) => {

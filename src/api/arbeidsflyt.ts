@@ -17,6 +17,7 @@ import type { Database } from '../store/database';
 import type { InboxWorkflows } from '../temporal/arbeidsflyt';
 import * as field from './fields';
 import { followUp } from './follow-up';
+import type { FindPerson } from './person';
 import { Problem } from './problem';
 import { type Call, type Route, route, type Subject } from './route';
 
@@ -42,7 +43,12 @@ const subject = ({ id, gjelder }: Post): Subject => ({
   ident: gjelder ? ('fnr' in gjelder ? gjelder.fnr : gjelder.aktoerId) : null,
 });
 
-export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock: Clock): Route[] {
+export function journalpostRoutes(
+  db: Database,
+  workflows: InboxWorkflows,
+  findPerson: FindPerson,
+  clock: Clock,
+): Route[] {
   async function resolve(id: SkrevetId): Promise<JournalpostId> {
     return bestemId(id, await knownPoster(db.sql, kandidater(id)), 'oppgave') as JournalpostId;
   }
@@ -70,7 +76,7 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
     route({
       method: 'get',
       path: '/journalposter',
-      summary: 'List the journalposter that the service knows, without personal data',
+      summary: 'List the journalposter that the service knows, without idents',
       query: z.strictObject({
         oppgaveId: field.optional(field.wholeNumber(Number.MAX_SAFE_INTEGER)),
         sporet: field.optional(field.flag),
@@ -108,6 +114,22 @@ export function journalpostRoutes(db: Database, workflows: InboxWorkflows, clock
           avvik: (await listDifferences(db.sql, { mottaker: id, limit: 1 })).items[0]?.skrivinger ?? [],
           temporalUrl: workflows.url(id),
           workflow,
+        };
+      },
+    }),
+    route({
+      method: 'post',
+      path: '/journalposter/soek',
+      summary: 'The journalposter that a person is gjelder of. Audited',
+      body: field.withOptionalReason.extend({ ident: field.ident }),
+      answer: field.listOf(journalpost).extend({ advarsel: field.advarsel }),
+      async handle({ body: { ident }, audit }) {
+        const { identer, advarsel } = await findPerson(ident);
+        await audit(db.sql, 'search', [{ objekt: null, ident, andreIdenter: identer }]);
+        return {
+          ...(await listPoster(db.sql, { identer }, { limit: field.MAX_PAGE })),
+          cursor: null,
+          advarsel,
         };
       },
     }),

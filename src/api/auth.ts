@@ -9,23 +9,29 @@ export interface AuthSettings {
   driftGroupId: string;
 }
 
-/** Checks an Authorization header, and gives the name of the caller. */
-export type Authenticate = (authorization: string | undefined) => Promise<string>;
+export interface Caller {
+  /** NAVident, or the calling application. */
+  name: string;
+  isEmployee: boolean;
+}
+
+/** Checks an Authorization header, and tells who calls. */
+export type Authenticate = (authorization: string | undefined) => Promise<Caller>;
 
 const holds = (claim: unknown, value: string): boolean => Array.isArray(claim) && claim.includes(value);
 const firstText = (...claims: unknown[]): string => claims.find((claim) => typeof claim === 'string') ?? '';
 
-function authorize(claims: JWTPayload, settings: AuthSettings): string {
+function authorize(claims: JWTPayload, settings: AuthSettings): Caller {
   if (claims.idtyp === 'app') {
     // azp_name is for display only: azp is what Entra ID vouches for.
     const allowed =
       holds(claims.roles, 'access_as_application') &&
       holds(settings.preAuthorizedClientIds, firstText(claims.azp));
     if (!allowed) throw new Problem(403, 'The application is not pre-authorized');
-    return firstText(claims.azp_name, claims.azp);
+    return { name: firstText(claims.azp_name, claims.azp), isEmployee: false };
   }
   if (!holds(claims.groups, settings.driftGroupId)) throw new Problem(403, 'The token lacks the drift group');
-  return firstText(claims.NAVident, claims.sub);
+  return { name: firstText(claims.NAVident, claims.sub), isEmployee: true };
 }
 
 export function entraAuthentication(settings: AuthSettings): Authenticate {

@@ -5,7 +5,7 @@ import type { Database } from '../store/database';
 import {
   type DeadLetter,
   type DeadLetterFilter,
-  deleteDeadLetter,
+  deleteDeadLetters,
   findDeadLetter,
   listDeadLetters,
   revive,
@@ -18,10 +18,18 @@ import { type Call, type Route, route, type Subject } from './route';
 
 const id = field.wholeNumber(Number.MAX_SAFE_INTEGER);
 const params = z.object({ id });
-const filter = z.strictObject({
-  flyt: field.optional(field.oneOf(FLYTER)),
-  retry: field.optional(field.flag),
-});
+const filter = z
+  .strictObject({
+    flyt: field.optional(field.oneOf(FLYTER)),
+    retry: field.optional(field.flag),
+    aarsak: field
+      .optional(field.shortText)
+      .meta({ description: 'How the cause begins, such as INVALID_FIELD' }),
+    ...field.period,
+  })
+  .refine(...field.inOrder());
+
+const bulkAnswer = field.bulkAnswer.extend({ items: z.array(z.int()) });
 
 const deadLetter = z.object({
   id: z.int(),
@@ -47,9 +55,9 @@ export function deadLetterRoutes(
   flows: { name: Flyt; replay(id: number): Promise<void> }[],
 ): Route[] {
   const flyter = flows.map(({ name }) => name);
-  const select = ({ flyt, retry }: z.infer<typeof filter>): DeadLetterFilter => ({
+  const select = ({ flyt, ...rest }: z.infer<typeof filter>): DeadLetterFilter => ({
     flyter: flyter.filter((name) => name === (flyt ?? name)),
-    retry,
+    ...rest,
   });
 
   async function find(id: number): Promise<WholeDeadLetter> {
@@ -83,12 +91,20 @@ export function deadLetterRoutes(
     return ids;
   }
 
+  function deleteAll(ids: number[], audit: Call<never, never, never>['audit']): Promise<number[]> {
+    return db.transaction(async (sql) => {
+      const deleted = await deleteDeadLetters(sql, ids);
+      await audit(sql, 'update', deleted.flatMap(subjectsOf));
+      return deleted.map((letter) => letter.id);
+    });
+  }
+
   return [
     route({
       method: 'get',
       path: '/dead-letters',
       summary: 'List dead letters, oldest first, without their payloads',
-      query: filter.extend({ limit: field.limit, cursor: field.cursor(id) }),
+      query: filter.safeExtend({ limit: field.limit, cursor: field.cursor(id) }),
       answer: field.listOf(deadLetter),
       async handle({ query: { limit, cursor, ...wanted } }) {
         const page = await listDeadLetters(db.sql, select(wanted), { after: cursor, limit: limit + 1 });
@@ -100,7 +116,11 @@ export function deadLetterRoutes(
       path: '/dead-letters/{id}',
       summary: 'One dead letter with its payload, which may hold personal data. Audited',
       params,
-      answer: deadLetter.extend({ payload: z.string(), payloadEncoding: z.enum(['utf8', 'base64']) }),
+      answer: deadLetter.extend({
+        payload: z.string(),
+        payloadEncoding: z.enum(['utf8', 'base64']),
+        avslag: z.string().nullable().meta({ description: "The refusal, in Oppgave's own words" }),
+      }),
       async handle({ params, audit }) {
         const letter = await find(params.id);
         await audit(db.sql, 'access', subjectsOf(letter));
@@ -117,10 +137,7 @@ export function deadLetterRoutes(
       answer: deadLetter,
       async handle({ params, audit }) {
         const letter = await find(params.id);
-        await db.transaction(async (sql) => {
-          await deleteDeadLetter(sql, letter.id);
-          await audit(sql, 'update', subjectsOf(letter));
-        });
+        await deleteAll([letter.id], audit);
         return letter;
       },
     }),
@@ -142,12 +159,30 @@ export function deadLetterRoutes(
       path: '/dead-letters/proev-igjen',
       summary: 'The same for many. A dry run unless dryRun is false',
       body: field.bulkBody(filter, field.withOptionalReason),
-      answer: field.bulkAnswer(z.int()),
+      bulk: true,
+      answer: bulkAnswer,
       async handle({ body: { filter, dryRun }, audit }) {
-        const page = await listDeadLetters(db.sql, select(filter), { limit: field.MAX_BULK + 1 });
-        const letters = field.withinBulkLimit(page.items);
+        const { items: letters, total } = await listDeadLetters(db.sql, select(filter), {
+          limit: field.MAX_BULK,
+        });
         const items = dryRun ? letters.map((letter) => letter.id) : await retryNow(letters, audit);
-        return { dryRun, total: items.length, items };
+        return { dryRun, total: items.length, items, gjenstaar: Math.max(total - letters.length, 0) };
+      },
+    }),
+    route({
+      method: 'delete',
+      path: '/dead-letters',
+      summary: 'Give up many for good. A dry run unless dryRun is false',
+      body: field.bulkBody(filter, field.withReason),
+      bulk: true,
+      answer: bulkAnswer,
+      async handle({ body: { filter, dryRun }, audit }) {
+        const { items: letters, total } = await listDeadLetters(db.sql, select(filter), {
+          limit: field.MAX_BULK,
+        });
+        const ids = letters.map((letter) => letter.id);
+        const items = dryRun ? ids : await deleteAll(ids, audit);
+        return { dryRun, total: items.length, items, gjenstaar: Math.max(total - letters.length, 0) };
       },
     }),
   ];

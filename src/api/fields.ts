@@ -1,11 +1,10 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { OSLO } from '../domain/dato';
-import { Problem } from './problem';
 
 // Request fields that take ordinary typing, and the shapes that routes share.
 
-const MAX_PAGE = 1000;
+export const MAX_PAGE = 1000;
 export const MAX_BULK = 5000;
 const MAX_BEGRUNNELSE = 1000;
 
@@ -91,16 +90,16 @@ export function paged<Item>(
   return { items: items.slice(0, limit), total, cursor: next };
 }
 
-export const listOf = <Item>(
-  item: z.ZodType<Item>,
-): z.ZodType<{ items: Item[]; total: number; cursor: string | null }> =>
+export const listOf = <Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; total: z.ZodInt; cursor: z.ZodNullable<z.ZodString> }> =>
   z.object({ items: z.array(item), total: z.int(), cursor: z.string().nullable() });
 
-/** The body of an action on many. A misspelt or empty filter is refused, since it would match everything. */
-export function bulkBody<Filter extends object>(
+/** The body of an action on many: that of the action on one, and a filter. A misspelt or empty filter is refused, since it would match everything. */
+export function bulkBody<Filter extends object, Single>(
   filter: z.ZodType<Filter>,
-  reason: typeof withReason | typeof withOptionalReason,
-): z.ZodType<{ filter: Filter; dryRun: boolean; begrunnelse?: string }> {
+  single: z.ZodObject & z.ZodType<Single>,
+): z.ZodType<Single & { filter: Filter; dryRun: boolean }> {
   return z.strictObject({
     filter: filter.refine(
       (fields) => Object.values(fields).some((value) => value !== undefined),
@@ -109,24 +108,53 @@ export function bulkBody<Filter extends object>(
     dryRun: optional(flag)
       .transform((value) => value ?? true)
       .meta({ default: true }),
-    begrunnelse: reason.shape.begrunnelse,
-  });
+    ...single.shape,
+  }) as z.ZodType as z.ZodType<Single & { filter: Filter; dryRun: boolean }>;
 }
 
-export const bulkAnswer = <Id>(
-  id: z.ZodType<Id>,
-): z.ZodType<{ dryRun: boolean; total: number; items: Id[] }> =>
-  z.object({
-    dryRun: z.boolean(),
-    total: z.int().meta({ description: 'How many were changed, or in a dry run would be' }),
-    items: z.array(id),
-  });
+export const bulkAnswer = z.object({
+  dryRun: z.boolean(),
+  total: z.int().meta({ description: 'How many were changed, or in a dry run would be' }),
+  gjenstaar: z.int().meta({ description: `Matches past the first ${MAX_BULK}. Call again for those` }),
+});
 
-/** Takes the matches of a query that was asked for one more than MAX_BULK. */
-export function withinBulkLimit<Id>(ids: Id[]): Id[] {
-  if (ids.length > MAX_BULK) throw new Problem(400, `filter: matches more than ${MAX_BULK}; narrow it`);
-  return ids;
-}
+/** A list that someone has put together. An empty one is refused, since leaving it out would match everything. */
+export const list = <Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[]>> =>
+  z
+    .preprocess(
+      (items) => (Array.isArray(items) ? items.filter((entry) => blankAsAbsent(entry) !== undefined) : items),
+      z.array(item).min(1, 'must not be empty').max(MAX_BULK, `has more than ${MAX_BULK} items`),
+    )
+    .optional();
+
+export const ident = z
+  .string({
+    error: ({ input }) =>
+      typeof input === 'number' ? 'must be text, since a number loses its leading zero' : undefined,
+  })
+  .transform((value) => value.replace(/\s/g, ''))
+  .pipe(z.string().regex(/^(\d{11}|\d{13})$/, 'must be a fødselsnummer of 11 digits or an aktørId of 13'));
+
+/** For text that is compared in SQL. */
+export const shortText = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^\P{Cc}*$/u, 'holds a control character');
+
+export const period = { fra: optional(instant('start')), til: optional(instant('end')) };
+
+/** Refuses a period that ends before it begins. */
+export const inOrder = <Fra extends string = 'fra', Til extends string = 'til'>(
+  fra = 'fra' as Fra,
+  til = 'til' as Til,
+): [(value: Partial<Record<Fra | Til, Date>>) => boolean, { path: PropertyKey[]; error: string }] => [
+  (value) => !(Number(value[fra]) > Number(value[til])),
+  { path: [til], error: `is before ${fra}` },
+];
+
+/** A search by person also asks another service for the person's other idents. */
+export const advarsel = z.string().nullable().meta({ description: 'Set when the answer may be incomplete' });
 
 export const tidslinje = z.object({
   tidspunkt: z.date(),

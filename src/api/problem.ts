@@ -5,7 +5,8 @@ import { z } from 'zod';
 import { explain, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 
-export const MAX_BODY_BYTES = 16 * 1024;
+/** Holds two lists of 5,000. */
+export const MAX_BODY_BYTES = 1024 * 1024;
 
 /** A refusal. `detail` is our own words, and never repeats what the caller sent. */
 export class Problem extends Error {

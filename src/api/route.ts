@@ -6,6 +6,8 @@ import { Problem } from './problem';
 export interface Subject {
   objekt: string | null;
   ident: string | null;
+  /** Others whom it concerns, and the person's other idents. */
+  andreIdenter?: string[];
 }
 
 export interface Call<Params, Query, Body> {
@@ -27,6 +29,8 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
   params?: z.ZodObject & z.ZodType<Params>;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** It acts on many, and shows nobody, so it stays out of people's innsynsrapport. */
+  bulk?: true;
   status?: 200 | 202;
   answer: z.ZodType<Answer>;
   handle(call: Call<Params, Query, Body>): Promise<NoInfer<Answer>>;
@@ -34,6 +38,9 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
 
 export const route = <Params, Query, Body, Answer>(definition: Route<Params, Query, Body, Answer>): Route =>
   definition;
+
+/** A long list can be wrong in every item. */
+const MAX_ISSUES = 10;
 
 function describeIssue(part: string, issue: z.core.$ZodIssue): string {
   const field = issue.path.join('.') || part;
@@ -49,6 +56,12 @@ export function validate(part: string, schema: z.ZodType | undefined, value: unk
     error: ({ input }) => (input === undefined ? 'is required' : undefined),
   });
   if (result?.error)
-    throw new Problem(400, result.error.issues.map((issue) => describeIssue(part, issue)).join('; '));
+    throw new Problem(
+      400,
+      result.error.issues
+        .slice(0, MAX_ISSUES)
+        .map((issue) => describeIssue(part, issue))
+        .join('; '),
+    );
   return result?.data;
 }

@@ -10,24 +10,29 @@ const escapeValue = (value: string): string =>
   value.replace(/[\\=]/g, '\\$&').replace(/\r/g, '\\r').replace(/\n/g, '\\n');
 
 /** One line in ArcSight's Common Event Format. The `begrunnelse` stays in the audit table. */
-export function cefLine(entry: AuditEntry): string {
+export function cefLine(entry: AuditEntry, vendor: string): string {
   const fields = {
     end: String(entry.tidspunkt.getTime()),
     suid: entry.utfoertAv,
     duid: entry.ident,
     request: entry.request,
-    act: entry.handling === 'update' ? 'update' : 'read',
-    requestContext: entry.objekt,
+    act: 'read',
+    cs3: entry.objekt,
+    cs3Label: entry.objekt && 'id',
   };
   const extension = Object.entries(fields)
     .flatMap(([key, value]) => (value === null ? [] : `${key}=${escapeValue(value)}`))
     .join(' ');
-  return `CEF:0|hendelsesflyt|drift|1.0|audit:${entry.handling}|Sporingslogg|INFO|${extension}`;
+  return `CEF:0|${vendor.replace(/[\\|]/g, '\\$&')}|hendelsesflyt|1.0|audit:${entry.handling}|Sporingslogg|INFO|${extension}`;
 }
 
 /** Writes the entries to NAV's audit collector. Plain TCP has no receipt: written is all we can know. */
-export async function sendCef(to: { host: string; port: number }, entries: AuditEntry[]): Promise<void> {
-  const lines = entries.map((entry) => `${hostname()} hendelsesflyt: ${cefLine(entry)}\n`);
+export async function sendCef(
+  to: { host: string; port: number },
+  vendor: string,
+  entries: AuditEntry[],
+): Promise<void> {
+  const lines = entries.map((entry) => `${hostname()} hendelsesflyt: ${cefLine(entry, vendor)}\n`);
   const socket = connect(to);
   try {
     await pipeline(lines, socket, { signal: AbortSignal.timeout(SEND_TIMEOUT_MS) });

@@ -31,6 +31,8 @@ export interface Request {
 
 export interface Reply {
   status: number;
+  /** The body as it came, for a Failure's answer. Empty from Entra ID and the registry, which are sent secrets. */
+  text: string;
   /** The body of a successful answer. Throws a Failure for any other status or shape. */
   read<T>(schema: z.ZodType<T>): T;
   /** The body if it has this shape, whatever the status. */
@@ -54,12 +56,13 @@ function parseBody(body: string): unknown {
   }
 }
 
-function replyOf(service: string, status: number, body: unknown): Reply {
+function replyOf(service: string, status: number, body: unknown, text: string): Reply {
   return {
     status,
+    text,
     peek: (schema) => schema.safeParse(body).data,
     read(schema) {
-      if (status >= 300) throw new Failure(`${service}_HTTP_${status}`);
+      if (status >= 300) throw new Failure(`${service}_HTTP_${status}`, undefined, text);
       const parsed = schema.safeParse(body);
       if (!parsed.success) throw new Failure(`${service}_BAD_RESPONSE`);
       return parsed.data;
@@ -69,7 +72,7 @@ function replyOf(service: string, status: number, body: unknown): Reply {
 
 /**
  * Calls one service, once per request: retrying is Temporal's job. Failures are named after `service`,
- * as in `PDL_TIMEOUT`, and never quote the answer.
+ * as in `PDL_TIMEOUT`, and their message never quotes the answer.
  */
 export function httpClient(service: string, baseUrl: string, tokens?: TokenSource): Http {
   async function call(request: Request): Promise<Reply> {
@@ -101,7 +104,8 @@ export function httpClient(service: string, baseUrl: string, tokens?: TokenSourc
         signal: abort.signal,
       });
       if (token && status === 401) tokens?.refused(token);
-      const reply = replyOf(service, status, parseBody(await answer.text()));
+      const text = await answer.text();
+      const reply = replyOf(service, status, parseBody(text), token ? text : '');
       measured({ result: `${Math.floor(status / 100)}xx` });
       return reply;
     } catch (error) {

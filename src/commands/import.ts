@@ -72,7 +72,7 @@ export async function runImport(config: Config, apply: boolean): Promise<number>
       objekt: 'abonnent',
       ident: null,
     };
-    await insertAudit(sql, [{ ...who, tidspunkt: now, handling: 'update', begrunnelse }], false);
+    await insertAudit(sql, [{ ...who, tidspunkt: now, handling: 'update', begrunnelse }]);
     return `${report(staged, counts)}\nImported.`;
   });
   await print(text);

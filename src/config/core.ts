@@ -65,6 +65,7 @@ export const coreSettings = z.object({
   AZURE_APP_PRE_AUTHORIZED_APPS: preAuthorizedClientIds.default([]),
   DRIFT_GROUP_ID: v.text,
   AUDIT_ADDRESS: v.hostAndPort.optional(),
+  AUDIT_VENDOR: v.text.regex(/^.{1,63}$/, 'must be one line of up to 63 characters').default('hendelsesflyt'),
 });
 
 export type CoreSettings = z.output<typeof coreSettings>;

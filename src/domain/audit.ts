@@ -10,5 +10,7 @@ export interface AuditEntry {
   objekt: string | null;
   /** The person concerned, when known. */
   ident: string | null;
+  /** Others whom it concerns, and the person's other idents. */
+  andreIdenter?: string[];
   begrunnelse: string | null;
 }

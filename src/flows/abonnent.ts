@@ -1,6 +1,7 @@
 import { abonnentActivities } from '../activities/abonnent/steg';
 import { inngrepRoutes } from '../api/abonnent/inngrep';
 import { oppslagRoutes } from '../api/abonnent/oppslag';
+import { type PersonFound, withOtherIdents } from '../api/person';
 import { Problem } from '../api/problem';
 import { FpSak, FpSakMottak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
@@ -14,7 +15,15 @@ import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { replayThrough } from '../ingest/source';
 import { claimHashKey, identHasher } from '../store/abonnent/ident-hash';
 import { findForsinkede, takeToWake } from '../store/abonnent/inntak';
-import { countBacklog, countByState, hasDelivered, lastTraffic } from '../store/abonnent/oppslag';
+import {
+  countBacklog,
+  countByCause,
+  countByDay,
+  countByState,
+  searchHendelser,
+  hasDelivered,
+  lastTraffic,
+} from '../store/abonnent/oppslag';
 import { feilet } from '../store/abonnent/overganger';
 import { purgeHendelser } from '../store/abonnent/retention';
 import { metrics } from '../telemetry/metrics';
@@ -40,6 +49,11 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   };
   const workflows = new HendelseWorkflows(core.temporal, core.settings.RETRY_INITIAL_DELAY, clock);
   const shared = { db, workflows, regler, clock, overdueBefore, hash: identHasher(settings.IDENT_HASH_KEY) };
+  const pdl = new Pdl(core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE));
+  async function findPerson(ident: string): Promise<PersonFound> {
+    const found = await withOtherIdents(ident, 'PDL', () => pdl.hentAlleIdenter(ident));
+    return { ...found, objekter: await searchHendelser(sql, shared.hash(found.identer)) };
+  }
   const source = leesahSource({
     ...shared,
     sql,
@@ -49,7 +63,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   const fpsak = core.http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE);
   const { sorter, send, ...others } = abonnentActivities({
     ...shared,
-    pdl: new Pdl(core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE)),
+    pdl,
     fpsak: new FpSak(fpsak),
     mottak: shadow ? null : new FpSakMottak(fpsak),
   });
@@ -66,7 +80,8 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     ],
     jobs: [],
     searchAttributes: SEARCH_ATTRIBUTES,
-    routes: [...oppslagRoutes(shared), ...inngrepRoutes(shared)],
+    routes: [...oppslagRoutes({ ...shared, findPerson }), ...inngrepRoutes({ ...shared, findPerson })],
+    findPerson,
     checkSetup: () => claimHashKey(sql, shared.hash),
     hasWritten: () => hasDelivered(sql),
     takeOver() {
@@ -75,7 +90,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
         'This database has been a shadow. Stop fp-mottak, and run `hendelsesflyt import --apply` first',
       );
     },
-    recordFailure: (hendelseId, cause) => feilet(sql, hendelseId, clock(), cause),
+    recordFailure: (hendelseId, failed) => feilet(sql, hendelseId, clock(), failed),
     async sweep() {
       await workflows.heal((_, limit) => takeToWake(sql, limit));
       await workflows.heal((after, limit) =>
@@ -86,6 +101,8 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     purge: (now, limit) => purgeHendelser(sql, now, limit),
     backlog: () => countBacklog(sql, overdueBefore()),
     lastTraffic: () => lastTraffic(sql),
+    failingByCause: () => countByCause(sql),
+    countByDay: (fra) => countByDay(sql, fra),
     erArbeidsdag: (dato) => erArbeidsdag(dato, settings.STENGTE_DAGER),
     async counts() {
       const rows = await countByState(sql);

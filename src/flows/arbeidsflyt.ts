@@ -1,14 +1,25 @@
 import { arbeidsflytActivities } from '../activities/arbeidsflyt';
 import { journalpostRoutes } from '../api/arbeidsflyt';
-import type { BidragServices } from '../clients/arbeidsflyt/bidrag';
+import { MAX_PAGE } from '../api/fields';
+import { type PersonFound, withOtherIdents } from '../api/person';
+import { bidragClients, type BidragServices } from '../clients/arbeidsflyt/bidrag';
 import { OppgaveApi, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
 import type { Http } from '../clients/http';
 import { type ArbeidsflytSettings, topicsOf } from '../config/arbeidsflyt';
 import { erVirkedag } from '../domain/dato';
+import { erPersonIdent } from '../domain/ident';
 import { arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { countVerdicts } from '../store/arbeidsflyt/differences';
-import { countBacklog, findLate, noteFailure, purgeInbox } from '../store/arbeidsflyt/inbox';
-import { countBrokenPromises, countByStatus, lastTraffic } from '../store/arbeidsflyt/queries';
+import { countBacklog, findLate, noteFailure, noteRefusal, purgeInbox } from '../store/arbeidsflyt/inbox';
+import {
+  countBrokenPromises,
+  countByCause,
+  countByDay,
+  countByStatus,
+  countFailing,
+  listPoster,
+  lastTraffic,
+} from '../store/arbeidsflyt/queries';
 import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
 import { harSkrevet, knownOnlyFrom, tookOver } from '../store/flyt';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
@@ -39,6 +50,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
   const shared = { wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
   const source = arbeidsflytSource({ ...shared, sql, topics: topicsOf(settings) });
   const oppgave = http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE);
+  const bidrag = bidragServices(core, settings);
   const activities = arbeidsflytActivities({
     ...shared,
     db,
@@ -46,9 +58,18 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     oppgaver: new OppgaveApi(oppgave),
     writer: shadow ? null : new OppgaveWriter(oppgave),
     shadowDelayMs: settings.SHADOW_DELAY,
-    bidrag: bidragServices(core, settings),
+    bidrag,
     reread: source.reread,
   });
+
+  async function findPerson(ident: string): Promise<PersonFound> {
+    const found = await withOtherIdents(ident, 'bidrag-person', async () => {
+      const aktoerId = erPersonIdent(ident) && (await bidragClients(bidrag).aktoerId(ident));
+      return aktoerId ? [aktoerId] : [];
+    });
+    const { items } = await listPoster(sql, found, { limit: MAX_PAGE });
+    return { ...found, objekter: items.map(({ journalpostId }) => journalpostId) };
+  }
 
   return {
     name: 'arbeidsflyt',
@@ -56,14 +77,16 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     queues: [{ name: 'arbeidsflyt', activities }],
     jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
     searchAttributes: [],
-    routes: journalpostRoutes(db, workflows, clock),
+    routes: journalpostRoutes(db, workflows, findPerson, clock),
+    findPerson,
     hasWritten: () => harSkrevet(sql, 'arbeidsflyt'),
     // The sweep that follows a `fortsett` sets the open differences in motion.
     async takeOver(transaction) {
       await knownOnlyFrom(transaction, 'arbeidsflyt', clock());
       await tookOver(transaction, 'arbeidsflyt');
     },
-    async recordFailure(mottaker, cause) {
+    async recordFailure(mottaker, { cause, answer }) {
+      await noteRefusal(sql, mottaker, answer);
       if (await noteFailure(sql, mottaker, cause))
         await addLinje(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
     },
@@ -72,9 +95,12 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     purge: async (now, limit) => (await purgeInbox(sql, now, limit)) + (await purgePoster(sql, now, limit)),
     backlog: async () => ({
       ...(await countBacklog(sql, overdueBefore())),
+      ...(await countFailing(sql)),
       ...(await countBrokenPromises(sql)),
     }),
     lastTraffic: () => lastTraffic(sql),
+    failingByCause: () => countByCause(sql),
+    countByDay: (fra) => countByDay(sql, fra),
     erArbeidsdag: erVirkedag,
     counts: async () => ({ status: await countByStatus(sql), ...(await countVerdicts(sql)) }),
   };

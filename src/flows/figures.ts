@@ -7,7 +7,7 @@ import { scraped } from '../telemetry/metrics';
 import type { Core, Flow } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
-type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede'> & FlytState;
+type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> & FlytState;
 
 export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
   const [state, backlog, traffic, deadLetters] = await Promise.all([
@@ -27,16 +27,19 @@ export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | u
   scraped.paused.set({ flyt }, Number(figures.pauset));
   scraped.shadow.set({ flyt }, Number(figures.shadow));
   scraped.unfinished.set({ flyt }, figures.uferdige);
-  scraped.failing.set({ flyt }, figures.feiler);
+  scraped.failing.set({ flyt }, figures.feiler + (figures.feilerUtenPost ?? 0));
   scraped.overdue.set({ flyt }, figures.forfalt);
   scraped.deadLetters.set({ flyt }, figures.deadLetters);
   scraped.rewound.set({ flyt }, (figures.spoltTilbake?.getTime() ?? 0) / 1000);
   if (figures.doble !== undefined) scraped.duplicateJfr.set({ flyt }, figures.doble);
   if (figures.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, figures.utenJfr);
-  for (const [direction, last] of Object.entries({ in: figures.sistInn, out: figures.sistUt })) {
-    scraped.quietDays.set(
-      { flyt, direction },
-      stilleDager(last ?? figures.foerstKonsumert, now, flow.erArbeidsdag),
-    );
+  for (const [direction, days] of Object.entries(stilleDagerFor(flow, figures, now))) {
+    scraped.quietDays.set({ flyt, direction }, days);
   }
+}
+
+export function stilleDagerFor(flow: Flow, figures: Figures, now: Date): Record<'in' | 'out', number> {
+  const since = (last: Date | null): number =>
+    stilleDager(last ?? figures.foerstStartet ?? now, now, flow.erArbeidsdag);
+  return { in: since(figures.sistInn), out: since(figures.sistUt) };
 }

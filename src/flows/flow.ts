@@ -1,11 +1,12 @@
 import type { Oversikt } from '../api/flyter';
+import type { FindPerson } from '../api/person';
 import type { Route } from '../api/route';
 import type { Http } from '../clients/http';
 import type { CoreSettings } from '../config/core';
 import type { Dato } from '../domain/dato';
 import type { Clock, Flyt } from '../domain/flyt';
 import type { Source } from '../kafka/types';
-import type { Database, Sql } from '../store/database';
+import type { Database, DayCount, Sql } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';
 import type { Temporal } from '../temporal/temporal';
@@ -32,6 +33,7 @@ export interface Flow {
   jobs: Job[];
   searchAttributes: string[];
   routes: Route[];
+  findPerson: FindPerson;
   /** Throws a SetupFailure if the settings do not fit what the database holds. */
   checkSetup?(): Promise<void>;
   /** Whether this database has really written to FP-Sak or Oppgave. */
@@ -45,9 +47,13 @@ export interface Flow {
   /** Erases up to about `limit` rows that have been kept long enough, and returns how many. */
   purge(now: Date, limit: number): Promise<number>;
   /** Cheap enough for every scrape. */
-  backlog(): Promise<Pick<Oversikt, 'uferdige' | 'feiler' | 'forfalt' | 'doble' | 'utenJfr'>>;
+  backlog(): Promise<
+    Pick<Oversikt, 'uferdige' | 'feiler' | 'feilerUtenPost' | 'forfalt' | 'doble' | 'utenJfr'>
+  >;
   /** Also read at every scrape. */
   lastTraffic(): Promise<Pick<Oversikt, 'sistInn' | 'sistUt'>>;
+  failingByCause(): Promise<{ aarsak: string; antall: number }[]>;
+  countByDay(fra: Date): Promise<DayCount[]>;
   /** Whether traffic is to be expected on this day. */
   erArbeidsdag: (dato: Dato) => boolean;
   counts(): Promise<Pick<Oversikt, 'status' | 'utfall' | 'enige' | 'avvik' | 'avvikUtenPost'>>;

@@ -2,11 +2,12 @@ import { upkeepActivities } from '../activities/upkeep';
 import type { FlytDrift, Oversikt } from '../api/flyter';
 import { kafkaConnection } from '../config/core';
 import type { Flyt } from '../domain/flyt';
+import { problemer } from '../domain/problemer';
 import { FlowConsumer } from '../kafka/consumer';
 import { causeOf, explain, SetupFailure } from '../runtime/failure';
 import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
-import type { Sql } from '../store/database';
-import { park } from '../store/dead-letters';
+import type { DayCount, Sql } from '../store/database';
+import { countDeadLettersByCause, park } from '../store/dead-letters';
 import { enterMode, registerFlyt } from '../store/flyt';
 import { positionStore } from '../store/kafka-positions';
 import { databaseId } from '../store/oppsett';
@@ -15,7 +16,7 @@ import { metrics } from '../telemetry/metrics';
 import { ensureSchedule, every, lastSuccess, nightly, scheduleIdOf } from '../temporal/schedules';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
 import { runWorker } from '../temporal/workers';
-import { readFigures, setGauges } from './figures';
+import { readFigures, setGauges, stilleDagerFor } from './figures';
 import type { Core, Flow } from './flow';
 
 const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) };
@@ -150,8 +151,19 @@ export class FlowRunner implements FlytDrift {
   }
 
   async oversikt(): Promise<Oversikt> {
-    const [figures, counts] = await Promise.all([readFigures(this.core, this.flow), this.flow.counts()]);
-    return { ...figures, ...counts, nede: this.down(), lag: this.consumer?.lag ?? [] };
+    const [figures, counts, failing, parked] = await Promise.all([
+      readFigures(this.core, this.flow),
+      this.flow.counts(),
+      this.flow.failingByCause(),
+      countDeadLettersByCause(this.core.db.sql, this.name),
+    ]);
+    const state = { ...figures, nede: this.down(), lag: this.consumer?.lag ?? [] };
+    const stille = stilleDagerFor(this.flow, figures, this.core.clock());
+    return { ...state, ...counts, problemer: problemer({ ...state, stille, failing, parked }) };
+  }
+
+  countByDay(fra: Date): Promise<DayCount[]> {
+    return this.flow.countByDay(fra);
   }
 
   /** Reads the figures for a scrape, and returns what sets them. */

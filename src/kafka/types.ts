@@ -19,6 +19,8 @@ export interface Rejection {
   aarsak: string;
   /** Whether trying again later can help. */
   retry: boolean;
+  /** What the service that refused it said. */
+  avslag?: string;
 }
 
 /** A partition, and the offset of the next record to read. */

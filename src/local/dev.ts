@@ -8,6 +8,7 @@ import { repeat, rest } from '../runtime/supervise';
 import { claimData, type Data } from './data';
 import { guide } from './guide';
 import { forward, startKafka } from './kafka';
+import { simulatedLogin } from './login';
 import { logToFile, Narrator } from './narrator';
 import { makePlan, type Plan } from './plan';
 import { startPostgres } from './postgres';
@@ -128,7 +129,11 @@ export async function runDev({ reset = false, vtp = false }, stop: AbortSignal):
           await demonstrate(plan, simulator, { token, fnr: fromVtp?.fnr, logFile, envFile }, stop);
       }
       const onReady = (down: () => string[]): void => void whenRunning(down).catch(reject);
-      runService(plan.config, stop, onReady).then(resolve, reject);
+      // A simulated token is made anew each time, so that a page that is left open goes on working.
+      const inFront = token
+        ? simulatedLogin(async () => (await simulator?.entra.driftToken()) ?? token)
+        : undefined;
+      runService(plan.config, stop, { onReady, inFront }).then(resolve, reject);
     });
   } catch (error) {
     console.error((error as Error).message);

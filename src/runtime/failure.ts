@@ -1,3 +1,5 @@
+const MAX_ANSWER_LENGTH = 2000;
+
 /**
  * An error that is safe to show anywhere. `code` and `detail` are our own words: they never hold
  * personal data, nor text from another system, which may quote it.
@@ -6,12 +8,21 @@ export class Failure extends Error {
   override readonly name: string = 'Failure';
   /** Whether trying again is pointless. */
   readonly final: boolean = false;
+  readonly #answer?: string;
 
   constructor(
     readonly code: string,
     detail?: string,
+    answer?: string,
   ) {
     super(detail ? `${code}: ${detail}` : code);
+    this.#answer = answer;
+  }
+
+  /** What the other system said. It may quote a person, so it is for PostgreSQL alone, and no logger can reach it. */
+  static answerOf(error: unknown): string | undefined {
+    if (!(error instanceof Failure) || !error.#answer) return undefined;
+    return error.#answer.slice(0, MAX_ANSWER_LENGTH).toWellFormed().replaceAll('\0', '');
   }
 }
 
@@ -34,4 +45,11 @@ export function explain(error: unknown): { cause: string; frames?: string[] } {
   if (error instanceof Failure || !(error instanceof Error)) return { cause: causeOf(error) };
   const lines = (error.stack ?? '').replace(error.message, '').split('\n');
   return { cause: causeOf(error), frames: lines.filter((line) => line.startsWith('    at ')) };
+}
+
+/** A failed attempt, as it is stored. */
+export interface FailedAttempt {
+  cause: string;
+  answer?: string;
+  retryInMs: number;
 }

@@ -1,15 +1,48 @@
 import type { AuditEntry } from '../domain/audit';
-import type { Database, Sql } from './database';
+import { type Database, only, type Page, type Sql } from './database';
 
 const SHIPPING_BATCH = 1000;
 
-export async function insertAudit(sql: Sql, entries: AuditEntry[], venterPaaCef: boolean): Promise<void> {
+export async function insertAudit(
+  sql: Sql,
+  entries: (AuditEntry & { venterPaaCef?: boolean })[],
+): Promise<void> {
   await sql(
-    `INSERT INTO audit (tidspunkt, utfoert_av, handling, request, objekt, ident, begrunnelse, venter_paa_cef)
-     SELECT *, $2 FROM jsonb_to_recordset($1) AS entry (tidspunkt timestamptz, "utfoertAv" text, handling text,
-       request text, objekt text, ident text, begrunnelse text)`,
-    [JSON.stringify(entries), venterPaaCef],
+    `INSERT INTO audit (tidspunkt, utfoert_av, handling, request, objekt, ident, begrunnelse, andre_identer, venter_paa_cef)
+     SELECT tidspunkt, "utfoertAv", handling, request, objekt, ident, begrunnelse, coalesce("andreIdenter", '{}'),
+       "venterPaaCef" IS TRUE
+     FROM jsonb_to_recordset($1) AS entry (tidspunkt timestamptz, "utfoertAv" text, handling text, request text,
+       objekt text, ident text, begrunnelse text, "andreIdenter" text[], "venterPaaCef" boolean)`,
+    [JSON.stringify(entries)],
   );
+}
+
+export interface AuditFilter {
+  /** Entries that name one of these idents, or one of the person's events or posts. */
+  person?: { identer: string[]; objekter: string[] };
+  utfoertAv?: string;
+  fra?: Date;
+  til?: Date;
+}
+
+/** Newest first, and without idents. */
+export async function searchAudit(
+  sql: Sql,
+  { person, utfoertAv, fra, til }: AuditFilter,
+  { after, limit }: { after?: number; limit: number },
+): Promise<Page<Omit<AuditEntry, 'ident'> & { id: number }>> {
+  const matches = `FROM audit WHERE ($1::text[] IS NULL OR ident = ANY($1) OR andre_identer && $1 OR objekt = ANY($2))
+    AND ($3::text IS NULL OR lower(utfoert_av) = lower($3))
+    AND ($4::timestamptz IS NULL OR tidspunkt >= $4) AND ($5::timestamptz IS NULL OR tidspunkt <= $5)`;
+  const values = [person?.identer, person?.objekter, utfoertAv, fra, til];
+  return {
+    items: await sql(
+      `SELECT id, tidspunkt, utfoert_av AS "utfoertAv", handling, request, objekt, begrunnelse
+       ${matches} AND ($6::bigint IS NULL OR id < $6) ORDER BY id DESC LIMIT $7`,
+      [...values, after, limit],
+    ),
+    total: only(await sql<{ count: number }>(`SELECT count(*) ${matches}`, values)).count,
+  };
 }
 
 /** Hands waiting entries to `send`. They stay waiting if it fails, so a collector that is down loses none. */

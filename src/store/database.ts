@@ -174,3 +174,10 @@ export interface Page<Item> {
 
 /** How much of a flow's work is unfinished, and how much of that is failing or overdue. */
 export type Backlog = Record<'uferdige' | 'feiler' | 'forfalt', number>;
+
+/** How much ended in one way on one day in Oslo. */
+export interface DayCount {
+  dato: string;
+  utfall: string;
+  antall: number;
+}

@@ -15,20 +15,32 @@ export interface DeadLetter {
   opprettet: Date;
 }
 
-export type WholeDeadLetter = DeadLetter & KafkaRecord;
+export type WholeDeadLetter = DeadLetter & KafkaRecord & { avslag: string | null };
 
 export interface DeadLetterFilter {
   /** The flows to look in. */
   flyter: Flyt[];
   retry?: boolean;
-  id?: number;
+  /** How the cause begins, in any letter case. */
+  aarsak?: string;
+  /** When it was parked. */
+  fra?: Date;
+  til?: Date;
 }
 
 const COLUMNS = `id, flyt, topic_name AS topic, kafka_partition AS partition, kafka_offset AS offset,
   message_key AS "messageKey", aarsak, retry, retry_count AS "retryCount", opprettet_timestamp AS opprettet`;
 
-const MATCHES = 'flyt = ANY($1) AND ($2::boolean IS NULL OR retry = $2) AND ($3::bigint IS NULL OR id = $3)';
-const valuesOf = ({ flyter, retry, id }: DeadLetterFilter): unknown[] => [flyter, retry, id];
+const MATCHES = `flyt = ANY($1) AND ($2::boolean IS NULL OR retry = $2)
+  AND ($3::text IS NULL OR starts_with(lower(aarsak), lower($3)))
+  AND ($4::timestamptz IS NULL OR opprettet_timestamp >= $4) AND ($5::timestamptz IS NULL OR opprettet_timestamp <= $5)`;
+const valuesOf = ({ flyter, retry, aarsak, fra, til }: DeadLetterFilter): unknown[] => [
+  flyter,
+  retry,
+  aarsak,
+  fra,
+  til,
+];
 
 /** Parking a record again, after a redelivery, changes nothing. */
 export async function park(
@@ -37,13 +49,13 @@ export async function park(
   rejections: Rejection[],
   messageKey?: string,
 ): Promise<void> {
-  for (const { record, aarsak, retry } of rejections) {
+  for (const { record, aarsak, retry, avslag } of rejections) {
     const { topic, partition, offset, timestamp, value } = record;
     await sql(
       `INSERT INTO dead_letter_kafka
-         (flyt, topic_name, kafka_partition, kafka_offset, kafka_timestamp, payload, aarsak, retry, retryable, message_key)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9) ON CONFLICT DO NOTHING`,
-      [flyt, topic, partition, offset, timestamp, value, aarsak, retry, messageKey],
+         (flyt, topic_name, kafka_partition, kafka_offset, kafka_timestamp, payload, aarsak, retry, retryable, message_key, avslag)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9, $10) ON CONFLICT DO NOTHING`,
+      [flyt, topic, partition, offset, timestamp, value, aarsak, retry, messageKey, avslag],
     );
   }
 }
@@ -59,13 +71,13 @@ export async function listDeadLetters(
   filter: DeadLetterFilter,
   { after = 0, limit }: { after?: number; limit: number },
 ): Promise<Page<DeadLetter>> {
-  const query = `SELECT ${COLUMNS} FROM dead_letter_kafka WHERE ${MATCHES} AND id > $4 ORDER BY id LIMIT $5`;
+  const query = `SELECT ${COLUMNS} FROM dead_letter_kafka WHERE ${MATCHES} AND id > $6 ORDER BY id LIMIT $7`;
   const items = await sql<DeadLetter>(query, [...valuesOf(filter), after, limit]);
   return { items, total: await countDeadLetters(sql, filter) };
 }
 
 export async function findDeadLetter(sql: Sql, id: number): Promise<WholeDeadLetter | undefined> {
-  const query = `SELECT ${COLUMNS}, kafka_timestamp AS timestamp, payload AS value FROM dead_letter_kafka WHERE id = $1`;
+  const query = `SELECT ${COLUMNS}, kafka_timestamp AS timestamp, payload AS value, avslag FROM dead_letter_kafka WHERE id = $1`;
   return (await sql<WholeDeadLetter>(query, [id]))[0];
 }
 
@@ -89,13 +101,38 @@ export async function reviveRetryable(sql: Sql, flyt: Flyt): Promise<void> {
 export async function replayFailed(
   sql: Sql,
   id: number,
-  { aarsak, retry }: Omit<Rejection, 'record'>,
+  { aarsak, retry, avslag }: Omit<Rejection, 'record'>,
   maxRetry: number,
 ): Promise<void> {
   await sql(
     `UPDATE dead_letter_kafka
-     SET aarsak = $2, retry_count = retry_count + 1, retry = $3 AND retry_count + 1 <= $4, retryable = $3
+     SET aarsak = $2, retry_count = retry_count + 1, retry = $3 AND retry_count + 1 <= $4, retryable = $3,
+       avslag = coalesce($5, avslag)
      WHERE id = $1`,
-    [id, aarsak, retry, maxRetry],
+    [id, aarsak, retry, maxRetry, avslag],
   );
 }
+
+/** Returns those that still existed, each with the beginning of its payload. */
+export const deleteDeadLetters = (sql: Sql, ids: number[]): Promise<{ id: number; value: Buffer }[]> =>
+  sql('DELETE FROM dead_letter_kafka WHERE id = ANY($1) RETURNING id, substring(payload FOR 4096) AS value', [
+    ids,
+  ]);
+
+/** Deletes up to `limit` that were parked over a year ago, and returns how many. */
+export async function purgeDeadLetters(sql: Sql, flyt: Flyt, now: Date, limit: number): Promise<number> {
+  const query = `DELETE FROM dead_letter_kafka WHERE id IN (SELECT id FROM dead_letter_kafka
+    WHERE flyt = $1 AND opprettet_timestamp < $2::timestamptz - interval '1 year' LIMIT $3) RETURNING 1`;
+  return (await sql(query, [flyt, now, limit])).length;
+}
+
+/** By the code that each cause begins with. */
+export const countDeadLettersByCause = (
+  sql: Sql,
+  flyt: Flyt,
+): Promise<{ aarsak: string; antall: number }[]> =>
+  sql(
+    `SELECT split_part(aarsak, ':', 1) AS aarsak, count(*) AS antall FROM dead_letter_kafka WHERE flyt = $1
+     GROUP BY 1 ORDER BY 2 DESC, 1`,
+    [flyt],
+  );

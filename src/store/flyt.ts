@@ -14,8 +14,10 @@ export async function registerFlyt(
 ): Promise<Date> {
   await sql(
     `WITH new_group AS (INSERT INTO kafka_gruppe VALUES ($2, $4) ON CONFLICT DO NOTHING RETURNING 1)
-     INSERT INTO flyt (navn, pauset, foerst_konsumert) VALUES ($1, $3, $4)
+     INSERT INTO flyt (navn, pauset, foerst_konsumert, pause_av, pause_siden) VALUES ($1, $3, $4, 'START_PAUSED', $4)
      ON CONFLICT (navn) DO UPDATE SET pauset = flyt.pauset OR $3,
+       pause_av = CASE WHEN flyt.pauset THEN flyt.pause_av ELSE 'START_PAUSED' END,
+       pause_siden = CASE WHEN flyt.pauset THEN flyt.pause_siden ELSE $4 END,
        -- Before the very first start, only an import can have made the row, and that knows what was delivered.
        foerst_konsumert = CASE WHEN EXISTS (SELECT FROM kafka_gruppe WHERE gruppe LIKE '%-' || $1)
          THEN greatest(flyt.foerst_konsumert, $4) ELSE flyt.foerst_konsumert END
@@ -29,7 +31,9 @@ export async function registerFlyt(
 /** A shadow that goes live is paused until drift lets it take over. One that goes back to shadow decides again. */
 export async function enterMode(sql: Sql, flyt: Flyt, shadow: boolean): Promise<void> {
   await sql(
-    'UPDATE flyt SET skygge = $2, pauset = NOT $2, etter_skygge = NOT $2 WHERE navn = $1 AND skygge <> $2',
+    `UPDATE flyt SET skygge = $2, pauset = NOT $2, etter_skygge = NOT $2,
+       pause_av = 'SHADOW', pause_siden = now(), pause_begrunnelse = 'It has been a shadow, and waits to take over'
+     WHERE navn = $1 AND skygge <> $2`,
     [flyt, shadow],
   );
 }
@@ -63,6 +67,13 @@ export async function tookOver(sql: Sql, flyt: Flyt): Promise<void> {
   await sql('UPDATE flyt SET etter_skygge = false WHERE navn = $1', [flyt]);
 }
 
+export interface Pause {
+  /** Who paused it, or the setting that did. Null if 0.1.0 left no trace of that. */
+  utfoertAv: string | null;
+  siden: Date | null;
+  begrunnelse: string | null;
+}
+
 export interface FlytState {
   skygge: boolean;
   /** It has been a shadow, and has not taken over yet. */
@@ -72,17 +83,24 @@ export interface FlytState {
   foerstStartet: Date | null;
   foerstKonsumert: Date;
   spoltTilbake: Date | null;
+  pause: Pause | null;
 }
 
 export async function loadFlyt(sql: Sql, flyt: Flyt): Promise<FlytState> {
-  const query = `SELECT pauset, skygge, etter_skygge AS "etterSkygge", foerst_konsumert AS "foerstKonsumert", spolt_tilbake AS "spoltTilbake",
+  const query = `SELECT pauset, pause_av AS "utfoertAv", pause_siden AS siden, pause_begrunnelse AS begrunnelse,
+      skygge, etter_skygge AS "etterSkygge", foerst_konsumert AS "foerstKonsumert", spolt_tilbake AS "spoltTilbake",
       (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-' || navn) AS "foerstStartet"
     FROM flyt WHERE navn = $1`;
-  return only(await sql<FlytState>(query, [flyt]));
+  const { utfoertAv, siden, begrunnelse, ...state } = only(await sql<FlytState & Pause>(query, [flyt]));
+  return { ...state, pause: state.pauset ? { utfoertAv, siden, begrunnelse } : null };
 }
 
-export async function setPauset(sql: Sql, flyt: Flyt, pauset: boolean): Promise<void> {
-  await sql('UPDATE flyt SET pauset = $2 WHERE navn = $1', [flyt, pauset]);
+/** Pausing a flow that is paused changes nothing, so the first reason stands. */
+export async function setPauset(sql: Sql, flyt: Flyt, pauset: boolean, by?: Pause): Promise<void> {
+  await sql(
+    `UPDATE flyt SET pauset = $2, pause_av = $3, pause_siden = $4, pause_begrunnelse = $5 WHERE navn = $1 AND pauset <> $2`,
+    [flyt, pauset, by?.utfoertAv, by?.siden, by?.begrunnelse],
+  );
 }
 
 /** The database has gone back in time, and so no longer knows all that was sent before now. */

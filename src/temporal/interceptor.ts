@@ -1,7 +1,8 @@
-import { ApplicationFailure } from '@temporalio/activity';
+import { ApplicationFailure, type Info } from '@temporalio/activity';
+import { msToNumber } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Flyt } from '../domain/flyt';
-import { causeOf, explain, Failure } from '../runtime/failure';
+import { causeOf, explain, type FailedAttempt, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import { currentWork } from '../telemetry/work';
@@ -12,8 +13,14 @@ const DEADLINE_MARGIN_MS = 5000;
 /** Most activities end sooner, and never send one. */
 export const HEARTBEAT_MS = 2000;
 
-/** Notes a failure's cause on the row of the work with this id. */
-export type FailureRecorder = (id: string, cause: string) => Promise<unknown>;
+/** Notes a failure on the row of the work with this id. */
+export type FailureRecorder = (id: string, failed: FailedAttempt) => Promise<unknown>;
+
+/** The backoff that Temporal is about to serve. */
+function backoffMs({ attempt, retryPolicy: policy }: Info): number {
+  const grown = msToNumber(policy?.initialInterval ?? 0) * (policy?.backoffCoefficient ?? 2) ** (attempt - 1);
+  return Math.min(grown, msToNumber(policy?.maximumInterval ?? 0));
+}
 
 /**
  * Wraps every activity. Whatever it throws reaches Temporal as a bare code, without message, stack or cause,
@@ -41,7 +48,10 @@ export function failureInterceptor(flyt: Flyt, record: FailureRecorder): Activit
               'An attempt failed',
             );
             // If the database is what failed, Temporal still shows the cause.
-            if (id) await record(id, cause).catch(() => undefined);
+            if (id)
+              await record(id, { cause, answer: Failure.answerOf(error), retryInMs: backoffMs(info) }).catch(
+                () => undefined,
+              );
 
             const known = error instanceof Failure ? error : { code: 'UNEXPECTED', final: false };
             const bare = ApplicationFailure.create({

@@ -61,7 +61,11 @@ async function fillAbonnent(steps: Steps) {
     utfoertAv: 'Z990001',
     begrunnelse: 'Feil i registeret',
   });
-  await feilet(db.sql, failing.hendelseId, time.now, 'PDL_HTTP_503');
+  await feilet(db.sql, failing.hendelseId, time.now, {
+    cause: 'PDL_HTTP_503',
+    answer: 'Nede',
+    retryInMs: 2000,
+  });
   await steps.run(sorting.hendelseId, ['vurder']);
   await steps.run(sending.hendelseId, ['vurder', 'sorter']);
   const [guessed, dropped] = [await steps.receive(died()), await steps.receive(died())];
@@ -139,11 +143,9 @@ export async function fillDatabase() {
       objekt: null,
       begrunnelse: null,
     };
-    await insertAudit(
-      db.sql,
-      [{ ...entry, tidspunkt: MONDAY, handling: 'search', ident: '15812650189' }],
-      true,
-    );
+    await insertAudit(db.sql, [
+      { ...entry, tidspunkt: MONDAY, handling: 'search', ident: '15812650189', venterPaaCef: true },
+    ]);
     return url;
   } finally {
     await Promise.all([steps.stop(), passes.stop()]);

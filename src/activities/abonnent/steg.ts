@@ -1,11 +1,19 @@
 import type { FpSak, FpSakMottak } from '../../clients/abonnent/fpsak';
 import type { Pdl } from '../../clients/abonnent/pdl';
+import { leveringFor, mottakere } from '../../domain/abonnent/levering';
 import { grunnlagFor } from '../../domain/abonnent/regler';
 import { type Tidsregler, ventPaaPdl } from '../../domain/abonnent/venting';
 import type { Clock } from '../../domain/flyt';
 import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { begynnSending, tilGrovsortert, tilSortering, tvunget } from '../../store/abonnent/overganger';
+import {
+  begynnSending,
+  ingenNye,
+  noterSak,
+  tilGrovsortert,
+  tilSortering,
+  tvunget,
+} from '../../store/abonnent/overganger';
 import type { Database } from '../../store/database';
 import { requireMode } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
@@ -53,7 +61,12 @@ export function abonnentActivities({
     return db.transaction(async (sql) => {
       const { stop } = await gate.checkLocked(sql, hendelseId, 'MOTTATT');
       if (stop) return stop;
+      if (mottakere({ ...hendelse, aktoerIder: funn.aktoerIder }).length === 0) {
+        await ingenNye(sql, hendelse, clock());
+        return { utfall: 'SENDT' };
+      }
       await tilSortering(sql, hendelse, clock(), {
+        foreldre: funn.foreldre,
         dato: funn.dato,
         aktoerIder: funn.aktoerIder,
         personHasher: funn.foreldreIdenter.length > 0 ? [] : hash(funn.aktoerIder),
@@ -75,6 +88,7 @@ export function abonnentActivities({
     // A birth is sorted on the child too.
     const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)])];
     const medSak = await ready.grovsorter(aktoerIder);
+    await noterSak(db.sql, hendelse, medSak);
     const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
     await tilGrovsortert(db.sql, hendelse, clock(), tekst);
@@ -96,15 +110,16 @@ export function abonnentActivities({
     if (stop) return stop;
 
     const { hendelse } = situasjon;
-    const forWhom = `for ${hendelse.aktoerIder.length} aktør(er)`;
+    const forWhom = `for ${mottakere(hendelse).length} aktør(er)`;
     if (!ready)
       return gate.end(hendelse, {
         utfall: 'VILLE_SENDT',
         tekst: `A shadow: it would have been sent ${forWhom}`,
       });
-    const { id, ny } = await ready.motta(hendelse);
+    const levering = leveringFor(hendelse);
+    const ny = await ready.motta(levering);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
-    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${id}, ${forWhom}`;
+    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${levering.id}, ${forWhom}`;
     return gate.end(hendelse, { utfall: 'SENDT', tekst });
   }
 

@@ -1,5 +1,5 @@
 import type { Pdl } from '../../clients/abonnent/pdl';
-import { type Avslag, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
+import { type Avslag, type Forelder, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
 import { REGLER, vurderMotPdl, vurderUtenPdl } from '../../domain/abonnent/regler';
 import type { Dato } from '../../domain/dato';
 import { brukbareIdenter, erAktoerId } from '../../domain/ident';
@@ -14,6 +14,7 @@ export type Verifisering =
       dato: Dato | null;
       aktoerIder: string[];
       foreldreIdenter: string[];
+      foreldre: Forelder[];
       /** For the timeline. */
       tekst: string;
     };
@@ -55,10 +56,19 @@ export async function verifiser(pdl: Pdl, grunnlag: Grunnlag): Promise<Verifiser
 
   const foreldreIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
   const { endringstype, dato: meldtDato } = grunnlag.hendelse;
+  // An annulment must reach all who were told, also under an aktørId that the person no longer has.
+  const told = endringstype === 'ANNULLERT' ? grunnlag.forgjengere.flatMap(({ meldtTil }) => meldtTil) : [];
   let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
   if (endringstype === 'KORRIGERT' && meldtDato !== null && dato !== meldtDato) {
     tekst =
       "PDL never showed the new date, and FP-Sak has not been told of the fact. It goes with PDL's date";
   }
-  return { kind: 'reflected', dato, aktoerIder, foreldreIdenter, tekst };
+  return {
+    kind: 'reflected',
+    dato,
+    aktoerIder: [...new Set([...aktoerIder, ...told])],
+    foreldreIdenter,
+    foreldre: person?.foreldre ?? [],
+    tekst,
+  };
 }

@@ -5,7 +5,8 @@ import type { Stempel } from '../../domain/arbeidsflyt/melding';
 import { meldSak } from '../../domain/arbeidsflyt/overganger';
 import { erEksternt } from '../../domain/arbeidsflyt/post';
 import { opprettetLinje, patchLinje } from '../../domain/arbeidsflyt/tidslinje';
-import { FinalFailure } from '../../runtime/failure';
+import { Failure, FinalFailure } from '../../runtime/failure';
+import { noteRefusal } from '../../store/arbeidsflyt/inbox';
 import { leaseSak, releaseSak } from '../../store/arbeidsflyt/sak-lease';
 import { currentWork } from '../../telemetry/work';
 import type { PassResult } from './contract';
@@ -76,6 +77,10 @@ async function meldUnderLease(pass: PostPass, oppdrag: BehSakOppdrag, uuid: stri
     if (pass.skrivinger.length === noted) await stored.save(meldSak(stored.post, uuid, null));
   } catch (error) {
     if (!(error instanceof FinalFailure)) throw error;
+    // The message is parked when all its saker have been tried, which may be in a later pass.
+    const text = Failure.answerOf(error);
+    await noteRefusal(db.sql, mottaker, text);
+    for (const message of pass.messages) message.avslag = text ?? message.avslag;
     await stored.save(meldSak(stored.post, uuid, error.message));
   } finally {
     await releaseSak(db.sql, oppdrag.sak, mottaker);

@@ -63,8 +63,12 @@ export async function settle(pass: Pass, savePost?: (sql: Sql) => Promise<void>)
       });
     }
     for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
-    for (const { deadLetterId, record, error } of parked) {
-      const why = { aarsak: causeOf(error), retry: !error.final };
+    for (const { deadLetterId, record, error, avslag } of parked) {
+      const why = {
+        aarsak: causeOf(error),
+        retry: !error.final,
+        avslag: Failure.answerOf(error) ?? avslag ?? undefined,
+      };
       if (deadLetterId) await replayFailed(sql, deadLetterId, why, schedulerMaxRetry);
       else await park(sql, 'arbeidsflyt', [{ record, ...why }], mottaker);
     }

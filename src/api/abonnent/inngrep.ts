@@ -1,11 +1,15 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { Som } from '../../domain/abonnent/hendelse';
+import { keysOfMatches, select } from '../../store/abonnent/bulk';
 import type { Uferdig } from '../../store/abonnent/inntak';
-import { matchingIds } from '../../store/abonnent/oppslag';
 import {
   type Bestiller,
   forkast,
   gjenoppta,
+  KAN_FAA_NY_ID,
   KAN_GJENOPPTAS,
+  KAN_SENDES_IGJEN,
+  sendIgjen,
   tving,
   UFERDIG,
 } from '../../store/abonnent/overganger';
@@ -18,27 +22,32 @@ import { type Call, type Route, route } from '../route';
 import { type AbonnentApiDependencies, findOrRefuse, subjects } from './oppslag';
 import * as schema from './schemas';
 
+interface Body {
+  begrunnelse?: string;
+  som?: Som;
+}
+
 /** Something that drift can do to one event or to many. */
 interface Inngrep {
   name: string;
   summary: string;
   status: 200 | 202;
-  reason: typeof field.withReason | typeof field.withOptionalReason;
+  body: z.ZodObject & z.ZodType<Body>;
   /** The state that an event must be in, as SQL, and what to say when it is not. */
-  tilstand: string;
+  tilstand(som: Som): string;
   refusal: string;
-  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller): Promise<Uferdig[]>;
+  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: Som): Promise<Uferdig[]>;
   tellWorkflows(changed: Uferdig[]): Promise<void>;
 }
 
 function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
-  const unfinished = { tilstand: UFERDIG, refusal: 'The event is finished' };
+  const unfinished = { tilstand: () => UFERDIG, refusal: 'The event is finished' };
   return [
     {
       name: 'kjoer-naa',
       summary: 'Run now: end any wait, lift the hold, and lift åpningstid for five minutes',
       status: 202,
-      reason: field.withOptionalReason,
+      body: field.withOptionalReason,
       ...unfinished,
       change: tving,
       tellWorkflows: (changed) => followUp(changed, workflows.kjoerNaa),
@@ -47,7 +56,7 @@ function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
       name: 'forkast',
       summary: 'Discard an unfinished event',
       status: 200,
-      reason: field.withReason,
+      body: field.withReason,
       ...unfinished,
       change: forkast,
       tellWorkflows(changed) {
@@ -59,29 +68,47 @@ function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
       name: 'gjenoppta',
       summary: 'Reopen an unsent event. It is due when its hold is over, within åpningstid',
       status: 200,
-      reason: field.withOptionalReason,
-      tilstand: KAN_GJENOPPTAS,
+      body: field.withOptionalReason,
+      tilstand: () => KAN_GJENOPPTAS,
       refusal: 'Only a finished, unsent event that still has its payload can be reopened',
       change: gjenoppta,
+      tellWorkflows: (changed) => followUp(changed, workflows.replace),
+    },
+    {
+      name: 'send-igjen',
+      summary:
+        'Verify, sort and send a sent event again: under the same id, a new one, or only for aktører who were not told',
+      status: 200,
+      body: schema.sendIgjenBody,
+      tilstand: (som) => (som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID),
+      refusal:
+        'Only a SENDT event that still has its payload can be sent again, and a new id must fit in 100 characters',
+      change: sendIgjen,
       tellWorkflows: (changed) => followUp(changed, workflows.replace),
     },
   ];
 }
 
 export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
-  const { db, clock, overdueBefore } = dependencies;
+  const { db, hash, clock, overdueBefore } = dependencies;
 
   /** Returns the ids that really changed: an event may have moved on since it was picked. */
   async function apply(
     action: Inngrep,
     ids: string[],
-    { caller, body, audit }: Call<unknown, unknown, { begrunnelse?: string }>,
+    { caller, body, audit }: Call<unknown, unknown, Body>,
   ): Promise<string[]> {
     const changed = await db.transaction(async (sql) => {
-      const rows = await action.change(sql, ids, clock(), {
-        utfoertAv: caller,
-        begrunnelse: body.begrunnelse,
-      });
+      const rows = await action.change(
+        sql,
+        ids,
+        clock(),
+        {
+          utfoertAv: caller,
+          begrunnelse: body.begrunnelse,
+        },
+        body.som ?? 'SAMME_ID',
+      );
       await audit(
         sql,
         'update',
@@ -102,7 +129,7 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       path: `/hendelser/{id}/${action.name}`,
       summary: action.summary,
       params: schema.hendelseIdParams,
-      body: action.reason,
+      body: action.body,
       status: action.status,
       answer: schema.sammendrag,
       async handle(call) {
@@ -116,16 +143,50 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       method: 'post',
       path: `/hendelser/${action.name}`,
       summary: 'The same for many, skipping those in the wrong state. A dry run unless dryRun is false',
-      body: field.bulkBody(schema.filter.refine(...schema.inOrder), action.reason),
-      answer: field.bulkAnswer(z.string()),
+      body: field.bulkBody(schema.filterWithLists, action.body),
+      bulk: true,
+      answer: schema.bulkAnswer,
       async handle(call) {
-        const { filter, dryRun } = call.body;
-        const utvalg = { ...filter, overdueBefore: overdueBefore() };
-        const ids = field.withinBulkLimit(
-          await matchingIds(db.sql, utvalg, action.tilstand, field.MAX_BULK + 1),
+        const { filter, dryRun, som = 'SAMME_ID' } = call.body;
+        const { ider = [], identer = [], ...conditions } = filter;
+        const hasher = hash(identer);
+        const hasList = ider.length + identer.length > 0;
+        const liste = hasList ? { ider: ider.flatMap(({ candidates }) => candidates), hasher } : undefined;
+        const utvalg = { ...conditions, liste, overdueBefore: overdueBefore() };
+        // Which of these people have events is itself something to learn of them.
+        await call.audit(
+          db.sql,
+          'search',
+          identer.map((ident) => ({ objekt: null, ident })),
+        );
+
+        const found = hasList ? await keysOfMatches(db.sql, utvalg) : new Set<string>();
+        const ikkeFunnet = [
+          ...ider
+            .filter(({ candidates }) => !candidates.some((id) => found.has(id)))
+            .map(({ typed }) => typed),
+          ...identer.filter((_, i) => !found.has(hasher[i] ?? '')),
+        ];
+        const { ids, hoppetOver, ...counts } = await select(
+          db.sql,
+          utvalg,
+          action.tilstand(som),
+          field.MAX_BULK,
         );
         const items = dryRun ? ids : await apply(action, ids, call);
-        return { dryRun, total: items.length, items };
+        const grunner = {
+          ...hoppetOver,
+          ...(items.length < ids.length && { ENDRET_IMENS: ids.length - items.length }),
+        };
+        const skipped = Object.values(grunner).reduce((sum, count) => sum + count, 0);
+        return {
+          dryRun,
+          total: items.length,
+          items,
+          ...counts,
+          hoppetOver: { total: skipped, grunner },
+          ikkeFunnet: [...new Set(ikkeFunnet)],
+        };
       },
     }),
   ]);

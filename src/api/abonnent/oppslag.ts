@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { foersteAapne } from '../../domain/abonnent/aapningstid';
+import { aktoererFor } from '../../domain/abonnent/aktoerer';
+import { leveringFor } from '../../domain/abonnent/levering';
 import { etter, type Tidsregler } from '../../domain/abonnent/venting';
 import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter } from '../../domain/ident';
@@ -8,14 +10,15 @@ import {
   findHendelser,
   listHendelser,
   type Sammendrag,
-  searchHendelser,
   subjectsOf,
   tidslinjeFor,
 } from '../../store/abonnent/oppslag';
+import { loadInnhold } from '../../store/abonnent/innhold';
 import { loadSituasjon } from '../../store/abonnent/situasjon';
 import type { Database, Sql } from '../../store/database';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import * as field from '../fields';
+import type { FindPerson } from '../person';
 import { Problem } from '../problem';
 import { type Route, route, type Subject } from '../route';
 import * as schema from './schemas';
@@ -24,6 +27,7 @@ export interface AbonnentApiDependencies {
   db: Database;
   workflows: HendelseWorkflows;
   hash: IdentHasher;
+  findPerson: FindPerson;
   regler: Tidsregler;
   clock: Clock;
   overdueBefore: () => Date;
@@ -38,15 +42,16 @@ export async function findOrRefuse(sql: Sql, candidateIds: string[]): Promise<Sa
 
 export async function subjects(sql: Sql, ids: string[]): Promise<Subject[]> {
   const found = await subjectsOf(sql, ids);
-  return found.map(({ hendelseId, identer }) => ({
+  return found.map(({ hendelseId, identer, andre }) => ({
     objekt: hendelseId,
     ident: brukbareIdenter(identer)[0] ?? null,
+    andreIdenter: [...new Set([...identer, ...andre])],
   }));
 }
 
 /** The routes that change nothing. */
 export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
-  const { db, workflows, hash, regler, overdueBefore } = dependencies;
+  const { db, workflows, findPerson, regler, overdueBefore } = dependencies;
   return [
     route({
       method: 'get',
@@ -62,10 +67,8 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
     route({
       method: 'get',
       path: '/hendelser',
-      summary: 'List events, newest first, without personal data. fra and til bound the time of receipt',
-      query: schema.filter
-        .extend({ limit: field.limit, cursor: schema.listCursor })
-        .refine(...schema.inOrder),
+      summary: 'List events, newest first, without idents. fra and til bound the time of receipt',
+      query: schema.filter.safeExtend({ limit: field.limit, cursor: schema.listCursor }),
       answer: field.listOf(schema.sammendrag),
       async handle({ query: { limit, cursor, ...filter } }) {
         const utvalg = { ...filter, overdueBefore: overdueBefore() };
@@ -76,13 +79,56 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
     route({
       method: 'post',
       path: '/hendelser/soek',
-      summary: "A person's events, with the births of their children once verified. Audited",
-      body: field.withOptionalReason.extend({ ident: schema.ident }),
-      answer: field.listOf(schema.sammendrag),
+      summary:
+        "A person's events, also under earlier idents, with the births of their children once verified. Audited",
+      body: field.withOptionalReason.extend({ ident: field.ident }),
+      answer: field.listOf(schema.sammendrag).extend({ advarsel: field.advarsel }),
       async handle({ body: { ident }, audit }) {
-        await audit(db.sql, 'search', [{ objekt: null, ident }]);
-        const items = await searchHendelser(db.sql, hash([ident]));
-        return { items, total: items.length, cursor: null };
+        const { identer, objekter, advarsel } = await findPerson(ident);
+        await audit(db.sql, 'search', [{ objekt: null, ident, andreIdenter: identer }]);
+        const items = (await findHendelser(db.sql, objekter)).sort(
+          (a, b) => b.mottatt.getTime() - a.mottatt.getTime(),
+        );
+        return { items, total: items.length, cursor: null, advarsel };
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/hendelser/{id}/innhold',
+      summary:
+        'Its idents and date, its aktører, what was sent, and the last refusal. Personal data. Audited',
+      params: schema.hendelseIdParams,
+      answer: schema.innhold,
+      async handle({ params, audit }) {
+        const { hendelseId } = await findOrRefuse(db.sql, params.id);
+        const [situasjon, innhold] = [
+          await loadSituasjon(db.sql, hendelseId),
+          await loadInnhold(db.sql, hendelseId),
+        ];
+        await audit(db.sql, 'access', await subjects(db.sql, [hendelseId]));
+        if (!situasjon || !innhold) {
+          return {
+            hendelseId,
+            slettet: true,
+            personidenter: [],
+            dato: null,
+            aktoerer: [],
+            sendt: [],
+            avslag: null,
+          };
+        }
+        const { hendelse } = situasjon;
+        // 0.1.0 did not store the body, and made it from the row in the same way.
+        const leveranser =
+          innhold.leveranser ??
+          (innhold.egenSending ? [leveringFor({ ...hendelse, levering: 1, unntatt: [] })] : []);
+        return {
+          ...hendelse,
+          slettet: false,
+          aktoerer: aktoererFor(hendelse, innhold.foreldre ?? [], innhold.medSak),
+          sendt: leveranser.map((levering) => ({ hendelse: levering })),
+          avslag: innhold.avslag,
+        };
       },
     }),
     route({

@@ -3,6 +3,7 @@ import {
   ENDRINGSTYPER,
   HENDELSE_ID,
   HENDELSETYPER,
+  SOM,
   STATUSER,
   UTFALL,
   VENTEAARSAKER,
@@ -16,42 +17,51 @@ const PREFIXES = [
 ];
 const PREFIX = new RegExp(`^(${PREFIXES.join('|')})`, 'i');
 
-/** The ids that a typed one may mean, best first: as it is, without a prefix, and in lower case. */
-export const hendelseIdParams = z.object({
-  id: z
-    .string()
-    .meta({ description: "The hendelseId, also as Temporal's `hendelse-…` or FP-Sak's `FØDSEL_…`" })
-    .transform((value) => {
-      const typed = value.normalize().trim();
-      const bare = typed.replace(PREFIX, '');
-      return [typed, bare, bare.toLowerCase()].filter((id) => HENDELSE_ID.test(id));
-    })
-    .refine((ids) => ids.length > 0, 'is not a hendelseId'),
-});
-
-export const ident = z
-  .string({
-    error: ({ input }) =>
-      typeof input === 'number' ? 'must be text, since a number loses its leading zero' : undefined,
+/** The ids that a typed one may mean, best first: as it is, without a prefix or a delivery's number, and in lower case. */
+const hendelseId = z
+  .string()
+  .meta({ description: "The hendelseId, also as Temporal's `hendelse-…` or FP-Sak's `FØDSEL_…`" })
+  .transform((value) => {
+    const typed = value.normalize().trim();
+    const bare = typed.replace(PREFIX, '');
+    const firstDelivery = bare === typed ? bare : bare.replace(/_\d{1,3}$/, '');
+    const candidates = [typed, bare, bare.toLowerCase(), firstDelivery.toLowerCase()];
+    return { typed, candidates: [...new Set(candidates)].filter((id) => HENDELSE_ID.test(id)) };
   })
-  .transform((value) => value.replace(/\s/g, ''))
-  .pipe(z.string().regex(/^(\d{11}|\d{13})$/, 'must be a fødselsnummer of 11 digits or an aktørId of 13'));
+  .refine(({ candidates }) => candidates.length > 0, 'is not a hendelseId');
 
-export const filter = z.strictObject({
-  status: field.optional(field.oneOf(STATUSER)),
-  utfall: field.optional(field.oneOf(UTFALL)),
-  type: field.optional(field.oneOf(HENDELSETYPER)),
-  endringstype: field.optional(field.oneOf(ENDRINGSTYPER)),
-  feiler: field.optional(field.flag),
-  forfalt: field.optional(field.flag),
-  fra: field.optional(field.instant('start')),
-  til: field.optional(field.instant('end')),
+export const hendelseIdParams = z.object({ id: hendelseId.transform(({ candidates }) => candidates) });
+
+export const filter = z
+  .strictObject({
+    status: field.optional(field.oneOf(STATUSER)),
+    utfall: field.optional(field.oneOf(UTFALL)),
+    type: field.optional(field.oneOf(HENDELSETYPER)),
+    endringstype: field.optional(field.oneOf(ENDRINGSTYPER)),
+    venterPaa: field.optional(field.oneOf(VENTEAARSAKER)),
+    uferdig: field.optional(field.flag),
+    feiler: field.optional(field.flag),
+    forfalt: field.optional(field.flag),
+    ...field.period,
+    ferdigFra: field.period.fra,
+    ferdigTil: field.period.til,
+  })
+  .refine(...field.inOrder())
+  .refine(...field.inOrder('ferdigFra', 'ferdigTil'));
+
+/** Lists go only in a body, so that no ident is in a URL. An event matches if it is on either. */
+export const filterWithLists = filter.safeExtend({
+  ider: field.list(hendelseId),
+  identer: field.list(field.ident),
 });
 
-export const inOrder = [
-  ({ fra, til }: { fra?: Date; til?: Date }): boolean => !fra || !til || fra <= til,
-  { path: ['til'] as PropertyKey[], error: 'is before fra' },
-] as const;
+export const sendIgjenBody = field.withReason.extend({
+  som: field.optional(field.oneOf(SOM)).meta({ default: 'SAMME_ID' }),
+});
+
+/** After a rollback, a row can have a value that only a later release knows. */
+const known = (values: readonly [string, ...string[]]): z.ZodType<string> =>
+  z.union([z.enum(values), z.string()]);
 
 export const listCursor = field.cursor(
   z.object({
@@ -63,24 +73,66 @@ export const listCursor = field.cursor(
 export const sammendrag = z
   .object({
     hendelseId: z.string(),
-    type: z.enum(HENDELSETYPER),
-    endringstype: z.enum(ENDRINGSTYPER),
+    type: known(HENDELSETYPER),
+    endringstype: known(ENDRINGSTYPER),
     tidligereHendelseId: z.string().nullable(),
-    status: z.enum(STATUSER),
-    utfall: z.enum(UTFALL).nullable(),
+    status: known(STATUSER),
+    utfall: known(UTFALL).nullable(),
     muligSendt: z.boolean().meta({ description: 'A call to deliver it has begun, so FP-Sak may have it' }),
     opprettet: z.date(),
     mottatt: z.date(),
     nesteKjoering: z.date().nullable(),
-    venterPaa: z.enum(VENTEAARSAKER).nullable(),
+    venterPaa: known(VENTEAARSAKER).nullable(),
+    venterPaaHendelse: z.string().nullable().meta({ description: "The same person's event that goes first" }),
+    holderIgjen: z.array(z.string()).meta({ description: 'The events that wait for this one' }),
     sisteFeil: z.string().nullable(),
+    forsoek: z.int().meta({ description: 'Failed attempts at the step that it is in' }),
+    nesteForsoek: z.date().nullable(),
+    ferdig: z.date().nullable(),
+    harInnhold: z.boolean().meta({ description: 'It has its payload, so it can be reopened or sent again' }),
   })
   .meta({ id: 'Hendelse' });
 
 export const detaljer = sammendrag.extend({
-  tidslinje: z.array(field.tidslinje.extend({ utfall: z.enum(UTFALL).nullable() })),
+  tidslinje: z.array(field.tidslinje.extend({ utfall: known(UTFALL).nullable() })),
   kjede: z
     .array(sammendrag)
     .meta({ description: 'The event with those it corrects or is corrected by, oldest first' }),
   ...field.workflowFields,
+});
+
+export const innhold = z.object({
+  hendelseId: z.string(),
+  slettet: z.boolean().meta({ description: 'Retention has erased the payload, and the rest is empty' }),
+  personidenter: z.array(z.string()),
+  dato: z.string().nullable(),
+  aktoerer: z.array(
+    z.object({
+      aktoerId: z.string().nullable(),
+      ident: z.string().nullable(),
+      rolle: z.string().meta({ description: 'PERSON, BARN, MOR, FAR, MEDMOR or FORELDER' }),
+      harSak: z.boolean().nullable(),
+      meldt: z.boolean().meta({ description: 'A delivery has named them' }),
+    }),
+  ),
+  sendt: z
+    .array(z.object({ hendelse: z.unknown() }))
+    .meta({ description: 'The body of each delivery, oldest first' }),
+  avslag: z
+    .object({ tidspunkt: z.string(), aarsak: z.string(), tekst: z.string() })
+    .nullable()
+    .meta({ description: 'The last refusal from PDL or FP-Sak, in its own words' }),
+});
+
+const counts = z.record(z.string(), z.int());
+
+export const bulkAnswer = field.bulkAnswer.extend({
+  items: z.array(z.string()),
+  fordeling: counts.meta({ description: 'Those that were picked, by type and endringstype' }),
+  hoppetOver: z
+    .object({ total: z.int(), grunner: counts })
+    .meta({ description: 'Matches in a wrong state, by that state' }),
+  ikkeFunnet: z
+    .array(z.string())
+    .meta({ description: 'The items of ider and identer that matched no event' }),
 });

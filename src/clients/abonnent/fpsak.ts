@@ -1,12 +1,9 @@
 import { z } from 'zod';
-import type { Hendelse } from '../../domain/abonnent/hendelse';
-import { REGLER } from '../../domain/abonnent/regler';
+import type { Levering } from '../../domain/abonnent/levering';
 import type { Http } from '../http';
 
 // Any other answer may be a gateway's, so it does not count as delivered.
 const mottaAnswer = z.object({ status: z.string().regex(/^OK$|allerede registrert/) });
-
-const aktoerer = (aktoerIder: string[]): { aktørId: string }[] => aktoerIder.map((aktørId) => ({ aktørId }));
 
 /** The calls that change nothing in FP-Sak. */
 export class FpSak {
@@ -19,7 +16,7 @@ export class FpSak {
 
   /** Those of the aktører that have a sak. */
   async grovsorter(aktoerIder: string[]): Promise<string[]> {
-    const json = aktoerer(aktoerIder);
+    const json = aktoerIder.map((aktørId) => ({ aktørId }));
     const reply = await this.http({ operation: 'grovsorter', path: '/api/hendelser/grovsorter', json });
     const medSak = reply.read(z.string().array());
     return aktoerIder.filter((aktoerId) => medSak.includes(aktoerId));
@@ -39,24 +36,9 @@ export class FpSakMottak {
     return new FpSakMottak(await this.http.withToken());
   }
 
-  /** Safe to repeat: FP-Sak registers an id once. The id's format is fp-mottak's, so that holds across a cut-over. */
-  async motta({
-    type,
-    hendelseId,
-    endringstype,
-    aktoerIder,
-    dato,
-  }: Hendelse): Promise<{ id: string; ny: boolean }> {
-    const names = REGLER[type].fpsak;
-    const id = `${names.type}_${hendelseId}`;
-    const hendelse = {
-      '@type': names.type,
-      id,
-      endringstype,
-      [names.aktoerer]: aktoerer(aktoerIder),
-      [names.dato]: dato ?? undefined,
-    };
+  /** Safe to repeat. False when FP-Sak already had the id. */
+  async motta(hendelse: Levering): Promise<boolean> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
-    return { id, ny: reply.read(mottaAnswer).status === 'OK' };
+    return reply.read(mottaAnswer).status === 'OK';
   }
 }

@@ -70,16 +70,17 @@ export class Pdl {
     const found = await this.ask('hentPerson', `(ident: $ident) { ${selections.join(' ')} }`, ident, schema);
     if (!found) return null;
 
-    const parentIdenter = (found.forelderBarnRelasjon ?? []).flatMap((relasjon) =>
+    const parents = (found.forelderBarnRelasjon ?? []).flatMap((relasjon) =>
       relasjon.relatertPersonsRolle !== 'BARN' && relasjon.relatertPersonsIdent
-        ? relasjon.relatertPersonsIdent
+        ? [[relasjon.relatertPersonsIdent, relasjon.relatertPersonsRolle] as const]
         : [],
     );
     return {
       foedsler: (found.foedselsdato ?? []).map((f) => ({ dato: f.foedselsdato, aar: f.foedselsaar ?? null })),
       foreldre: await Promise.all(
-        [...new Set(parentIdenter)].map(async (ident) => ({
+        [...new Map(parents)].map(async ([ident, rolle]) => ({
           ident,
+          rolle,
           aktoerIder: await this.hentAktoerIder(ident),
         })),
       ),
@@ -104,6 +105,14 @@ export class Pdl {
     return (found?.identer ?? []).filter((i) => !i.historisk && erAktoerId(i.ident)).map((i) => i.ident);
   }
 
+  /** Every ident that the person has or has had. */
+  async hentAlleIdenter(ident: string): Promise<string[]> {
+    const rest = '(ident: $ident, historikk: true) { identer { ident gruppe historisk } }';
+    return ((await this.ask('hentIdenter', rest, ident, identerAnswer))?.identer ?? []).map(
+      (found) => found.ident,
+    );
+  }
+
   /** The root field comes first and alone, since VTP's mock picks the operation from the text. */
   private async ask<T>(
     operation: 'hentPerson' | 'hentIdenter',
@@ -126,6 +135,8 @@ export class Pdl {
       const codes = errors.map((error) => error.extensions?.code);
       throw new Failure(
         `PDL_${KNOWN_ERRORS.find((known) => codes.includes(known))?.toUpperCase() ?? 'ERROR'}`,
+        undefined,
+        reply.text,
       );
     }
     const parsed = schema.safeParse(data?.[operation]);

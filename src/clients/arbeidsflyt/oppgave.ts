@@ -80,7 +80,7 @@ export class OppgaveWriter {
   async opprett(ny: NyOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean }> {
     const reply = await call(this.http, { operation: 'opprett', json: { ...ny, uuid } });
     if (reply.status === 400)
-      throw new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`);
+      throw new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`, reply.text);
     const earlierId =
       reply.status === 409 ? reply.peek(z.object({ oppgaveId: z.int() }))?.oppgaveId : undefined;
     const earlier = earlierId === undefined ? null : await this.reader.hent(earlierId);
@@ -99,6 +99,6 @@ export class OppgaveWriter {
     if (reply.status !== 400) return reply.read(oppgave);
     // A patch of an oppgave that has just been closed may be answered with 400 too.
     if ((await this.reader.hent(patch.id))?.versjon !== patch.versjon) return null;
-    return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`);
+    return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`, reply.text);
   }
 }

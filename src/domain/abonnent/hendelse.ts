@@ -27,6 +27,10 @@ export const erSendt = ({ utfall }: { utfall: Utfall | null }): boolean =>
 export const ENDRINGSTYPER = ['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT'] as const;
 export type Endringstype = (typeof ENDRINGSTYPER)[number];
 
+/** Under which id, and for whom, drift can have an event sent again. */
+export const SOM = ['SAMME_ID', 'NY_ID', 'BARE_NYE'] as const;
+export type Som = (typeof SOM)[number];
+
 /** FP-Sak takes ids of up to 100 such characters, our longest prefix included. */
 export const HENDELSE_ID = /^[\w-]{1,88}$/;
 
@@ -57,6 +61,12 @@ export interface Hendelse extends Personhendelse {
   aktoerIder: string[];
   /** Everyone that it may have been delivered for. */
   meldtTil: string[];
+  /** Set once drift has asked for it to be sent again. */
+  sendesIgjen: Som | null;
+  /** The number of the id that it goes under, from 1. */
+  levering: number;
+  /** Aktører that this delivery leaves out, since they were told before. */
+  unntatt: string[];
   /** When an import last told us what fp-mottak had done with it. */
   importert: Date | null;
   statusSiden: Date;
@@ -87,6 +97,8 @@ export type Venteaarsak = (typeof VENTEAARSAKER)[number];
 export interface Vent {
   aarsak: Venteaarsak;
   til: Date | null;
+  /** The event that goes first. */
+  annen?: string;
 }
 
 /** How an event ends, with the reason for its timeline. */

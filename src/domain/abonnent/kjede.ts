@@ -58,8 +58,11 @@ function sistMeldt(hendelse: Hendelse, { foerstKonsumert }: Situasjon): Date | n
 
 /** The event that takes this one's place. A chain leads through one that will never be delivered for itself. */
 function etterfoelger(hendelse: Hendelse, others: Hendelse[]): Hendelse | undefined {
+  const passedOver: Hendelse['utfall'][] = ['FORKASTET', 'IKKE_I_PDL'];
+  // A correction that changed nothing relied on this delivery, so it cannot stand in for a repeat of it.
+  if (hendelse.sendesIgjen) passedOver.push('UENDRET', 'ERSTATTET');
   return framover(hendelse, others).find(
-    ({ bareLenke, utfall }) => !bareLenke && utfall !== 'FORKASTET' && utfall !== 'IKKE_I_PDL',
+    ({ bareLenke, utfall }) => !bareLenke && !passedOver.includes(utfall),
   );
 }
 

@@ -1,10 +1,17 @@
 import { type Dato, pluss } from '../dato';
 import type { Endringstype, Hendelse } from './hendelse';
 
+export interface Forelder {
+  ident: string;
+  /** MOR, FAR or MEDMOR. */
+  rolle: string;
+  aktoerIder: string[];
+}
+
 /** What PDL shows of a person. Only the parts that the rule asked for are filled. */
 export interface Person {
   foedsler: { dato: Dato | null; aar: number | null }[];
-  foreldre: { ident: string; aktoerIder: string[] }[];
+  foreldre: Forelder[];
   doedsdatoer: (Dato | null)[];
   doedfoedtDatoer: (Dato | null)[];
   personstatuser: { status: string; ajourhold: Dato | null; gyldighet: Dato | null }[];

@@ -52,5 +52,9 @@ export function ventPaaPdl(hendelse: Hendelse, now: Date, regler: Tidsregler): V
 export function ventPaaAnnen(hendelse: Hendelse, annen: Hendelse, now: Date, regler: Tidsregler): Vent {
   const sendingForMs = now.getTime() - annen.statusSiden.getTime();
   const ms = Math.min(Math.max(sendingForMs / 2, 1000), regler.sweepIntervalMs);
-  return { aarsak: 'ANNEN_HENDELSE', til: tidligst(etter(now, ms), hendelse, regler.kalender) };
+  return {
+    aarsak: 'ANNEN_HENDELSE',
+    annen: annen.hendelseId,
+    til: tidligst(etter(now, ms), hendelse, regler.kalender),
+  };
 }

@@ -5,6 +5,8 @@ export interface SimPerson {
   fnr: string;
   aktoerId: string | null;
   harSak: boolean;
+  /** Such as a D-number that the person once had. */
+  tidligereIdenter?: string[];
   foedselsdato: { foedselsdato: Dato | null; foedselsaar?: number }[];
   doedsfall: { doedsdato: Dato | null }[];
   doedfoedtBarn: { dato: Dato | null }[];
@@ -36,7 +38,11 @@ export class Folk {
 
   find(ident: string): SimPerson | undefined {
     const fnr = ident.length === 13 ? ident.slice(2) : ident;
-    return /^\d{11}$/.test(fnr) ? this.byFnr[fnr] : undefined;
+    if (!/^\d{11}$/.test(fnr)) return undefined;
+    return (
+      this.byFnr[fnr] ??
+      Object.values(this.byFnr).find(({ tidligereIdenter }) => tidligereIdenter?.includes(fnr))
+    );
   }
 
   /** Adds a person, or changes the given facts about one. */

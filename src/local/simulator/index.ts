@@ -48,6 +48,8 @@ export interface Simulator {
   stop(): Promise<void>;
 }
 
+const fnrSchema = z.string().regex(/^\d{11}$/);
+
 /** What a developer can see and set from outside. */
 function controls(state: State, folk: Folk, oppgaver: Oppgaver, faults: Faults): Router {
   const person = z.strictObject({ harSak: z.boolean().default(true) });
@@ -60,11 +62,22 @@ function controls(state: State, folk: Folk, oppgaver: Oppgaver, faults: Faults):
         response.json(await oppgaver.change(+params.id, z.looseObject({}).parse(body)));
       else response.sendStatus(404);
     })
+    .delete('/fpsak', (_, response) => {
+      for (const id of Object.keys(state.fpsak)) Reflect.deleteProperty(state.fpsak, id);
+      response.sendStatus(204);
+    })
+    .put('/personer/:fnr/foreldre', ({ params, body }, response) => {
+      const parents = Object.entries(
+        z.partialRecord(z.enum(['MOR', 'FAR', 'MEDMOR']), fnrSchema).parse(body),
+      );
+      const forelderBarnRelasjon = parents.map(([relatertPersonsRolle, fnr]) => ({
+        relatertPersonsRolle,
+        relatertPersonsIdent: folk.put({ fnr }).fnr,
+      }));
+      response.json(folk.put({ fnr: fnrSchema.parse(params.fnr), forelderBarnRelasjon }));
+    })
     .put('/personer/:fnr', ({ params, body }, response) => {
-      const fnr = z
-        .string()
-        .regex(/^\d{11}$/)
-        .parse(params.fnr);
+      const fnr = fnrSchema.parse(params.fnr);
       response.json(folk.put({ fnr, ...person.parse(body ?? {}) }));
     })
     .use('/faults/:service', ({ params }, response, next) =>

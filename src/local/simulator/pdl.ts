@@ -50,7 +50,15 @@ function resolvers(folk: Folk, vtp: boolean, hasBehandlingsnummer: boolean): obj
       if (!person) throw refuse('not_found', `Fant ikke person ${ident}`);
       return person;
     },
-    hentIdenter({ ident, grupper }: { ident: string; grupper?: string[] }): object {
+    hentIdenter({
+      ident,
+      grupper,
+      historikk,
+    }: {
+      ident: string;
+      grupper?: string[];
+      historikk?: boolean;
+    }): object {
       if (!vtp) refuseMalformed(ident);
       const person = folk.find(ident);
       if (!person)
@@ -58,6 +66,11 @@ function resolvers(folk: Folk, vtp: boolean, hasBehandlingsnummer: boolean): obj
       const identer = [
         { ident: person.aktoerId, gruppe: 'AKTORID', historisk: false },
         { ident: person.fnr, gruppe: 'FOLKEREGISTERIDENT', historisk: false },
+        ...(historikk ? (person.tidligereIdenter ?? []) : []).map((old) => ({
+          ident: old,
+          gruppe: 'FOLKEREGISTERIDENT',
+          historisk: true,
+        })),
       ];
       return { identer: identer.filter((found) => found.ident && (grupper?.includes(found.gruppe) ?? true)) };
     },

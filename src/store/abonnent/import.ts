@@ -13,7 +13,8 @@ export interface Change extends Endring {
  */
 export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
   await sql(
-    "INSERT INTO flyt (navn, pauset, foerst_konsumert) VALUES ('abonnent', true, $1) ON CONFLICT DO NOTHING",
+    `INSERT INTO flyt (navn, pauset, foerst_konsumert, pause_av, pause_siden)
+     VALUES ('abonnent', true, $1, 'hendelsesflyt import', $1) ON CONFLICT DO NOTHING`,
     [now],
   );
   const idle = await sql("SELECT FROM flyt WHERE navn = 'abonnent' AND (pauset OR skygge) FOR UPDATE");

@@ -1,8 +1,9 @@
 import type { Endringstype, HendelseType, Status, Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
-import { type Backlog, only, type Page, type Sql } from '../database';
+import { OSLO } from '../../domain/dato';
+import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
 import { UFERDIG } from './overganger';
 
-/** An event without personal data. */
+/** An event without idents or a person's dates. */
 export interface Sammendrag {
   hendelseId: string;
   type: HendelseType;
@@ -15,7 +16,13 @@ export interface Sammendrag {
   mottatt: Date;
   nesteKjoering: Date | null;
   venterPaa: Venteaarsak | null;
+  venterPaaHendelse: string | null;
+  holderIgjen: string[];
   sisteFeil: string | null;
+  forsoek: number;
+  nesteForsoek: Date | null;
+  ferdig: Date | null;
+  harInnhold: boolean;
 }
 
 export interface Linje {
@@ -36,14 +43,27 @@ export interface Filter {
   forfalt?: boolean;
   fra?: Date;
   til?: Date;
+  ferdigFra?: Date;
+  ferdigTil?: Date;
+  uferdig?: boolean;
+  venterPaa?: Venteaarsak;
 }
 
 /** A filter, and the instant that an event must have been due before to count as overdue. */
-export type Utvalg = Filter & { overdueBefore: Date };
+export type Utvalg = Filter & {
+  overdueBefore: Date;
+  /** Only events with one of these ids, or of a person with one of these hashed idents. */
+  liste?: { ider: string[]; hasher: string[] };
+};
 
 const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId",
   status, utfall, mulig_sendt AS "muligSendt", opprettet, mottatt,
-  CASE WHEN ${UFERDIG} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil"`;
+  CASE WHEN ${UFERDIG} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
+  forsoek, CASE WHEN siste_feil IS NOT NULL AND venter_paa IS NULL THEN neste_forsoek END AS "nesteForsoek",
+  CASE WHEN venter_paa = 'ANNEN_HENDELSE' THEN venter_paa_hendelse END AS "venterPaaHendelse",
+  ARRAY(SELECT hendelse_id FROM inngaaende_hendelse
+    WHERE venter_paa = 'ANNEN_HENDELSE' AND venter_paa_hendelse = h.hendelse_id AND h.utfall IS NULL) AS "holderIgjen",
+  CASE WHEN utfall IS NOT NULL THEN status_siden END AS ferdig, payload IS NOT NULL AS "harInnhold"`;
 
 // Only unfinished events fail or are overdue. There are few of those, so each test is a look-up in a small set.
 const among = (condition: string): string =>
@@ -51,10 +71,24 @@ const among = (condition: string): string =>
 const notAmong = (condition: string): string =>
   `hendelse_id NOT IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UFERDIG} AND ${condition})`;
 
-function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
+export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
   const values: unknown[] = [];
   const bind = (value: unknown): string => `$${values.push(value)}`;
-  const { status, utfall, type, endringstype, feiler, forfalt, fra, til } = utvalg;
+  const {
+    status,
+    utfall,
+    type,
+    endringstype,
+    feiler,
+    forfalt,
+    fra,
+    til,
+    ferdigFra,
+    ferdigTil,
+    uferdig,
+    venterPaa,
+    liste,
+  } = utvalg;
   const conditions = [
     status && `status = ${bind(status)}`,
     utfall && `utfall = ${bind(utfall)}`,
@@ -62,6 +96,15 @@ function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     endringstype && `endringstype = ${bind(endringstype)}`,
     fra && `mottatt >= ${bind(fra)}`,
     til && `mottatt <= ${bind(til)}`,
+    ferdigFra && `utfall IS NOT NULL AND status_siden >= ${bind(ferdigFra)}`,
+    ferdigTil && `utfall IS NOT NULL AND status_siden <= ${bind(ferdigTil)}`,
+    uferdig !== undefined && (uferdig ? among('true') : "status = 'HAANDTERT'"),
+    venterPaa && among(`venter_paa = ${bind(venterPaa)}`),
+    // One index look-up for each item, since the planner misjudges an overlap with thousands.
+    liste &&
+      `hendelse_id = ANY(${bind(liste.ider)}::text[] || ARRAY(
+        SELECT hendelse_id FROM unnest(${bind(liste.hasher)}::text[]) hash, LATERAL (SELECT hendelse_id FROM inngaaende_hendelse
+          WHERE person_hasher @> ARRAY[hash] OR foreldre_hasher @> ARRAY[hash] OFFSET 0) found))`,
     feiler !== undefined && (feiler ? among : notAmong)('siste_feil IS NOT NULL'),
     forfalt !== undefined && (forfalt ? among : notAmong)(`neste_kjoering < ${bind(utvalg.overdueBefore)}`),
   ];
@@ -78,7 +121,7 @@ export async function listHendelser(
   const n = values.length;
   const [items, counted] = await Promise.all([
     sql<Sammendrag>(
-      `SELECT ${COLUMNS} FROM inngaaende_hendelse
+      `SELECT ${COLUMNS} FROM inngaaende_hendelse h
        WHERE ${where} AND ($${n + 1}::timestamptz IS NULL OR (mottatt, hendelse_id) < ($${n + 1}, $${n + 2}))
        ORDER BY mottatt DESC, hendelse_id DESC LIMIT $${n + 3}`,
       [...values, after?.mottatt, after?.hendelseId, limit],
@@ -88,35 +131,19 @@ export async function listHendelser(
   return { items, total: only(counted).count };
 }
 
-/** The ids that match, among the events in a given state. `tilstand` is one of the conditions in overganger.ts. */
-export async function matchingIds(
-  sql: Sql,
-  utvalg: Utvalg,
-  tilstand: string,
-  limit: number,
-): Promise<string[]> {
-  const { where, values } = whereFor(utvalg);
-  const rows = await sql<{ hendelse_id: string }>(
-    `SELECT hendelse_id FROM inngaaende_hendelse WHERE ${where} AND ${tilstand} LIMIT $${values.length + 1}`,
-    [...values, limit],
-  );
-  return rows.map((row) => row.hendelse_id);
-}
-
 /** Oldest first. */
 export const findHendelser = (sql: Sql, ids: string[]): Promise<Sammendrag[]> =>
   sql(
-    `SELECT ${COLUMNS} FROM inngaaende_hendelse WHERE hendelse_id = ANY($1) ORDER BY opprettet, kafka_offset`,
+    `SELECT ${COLUMNS} FROM inngaaende_hendelse h WHERE hendelse_id = ANY($1) ORDER BY opprettet, kafka_offset`,
     [ids],
   );
 
-/** A person's own events and the births of their children, newest first. */
-export const searchHendelser = (sql: Sql, identHasher: string[]): Promise<Sammendrag[]> =>
-  sql(
-    `WITH found AS MATERIALIZED (SELECT * FROM inngaaende_hendelse WHERE person_hasher && $1 OR foreldre_hasher && $1)
-     SELECT ${COLUMNS} FROM found ORDER BY mottatt DESC, hendelse_id DESC`,
-    [identHasher],
-  );
+/** The ids of a person's own events, and of the births of their children. */
+export async function searchHendelser(sql: Sql, identHasher: string[]): Promise<string[]> {
+  const query =
+    'SELECT hendelse_id AS id FROM inngaaende_hendelse WHERE person_hasher && $1 OR foreldre_hasher && $1';
+  return (await sql<{ id: string }>(query, [identHasher])).map(({ id }) => id);
+}
 
 export const tidslinjeFor = (sql: Sql, hendelseId: string): Promise<Linje[]> =>
   sql(
@@ -125,10 +152,14 @@ export const tidslinjeFor = (sql: Sql, hendelseId: string): Promise<Linje[]> =>
     [hendelseId],
   );
 
-/** Whom the events are about, as far as retention still lets us tell. */
-export const subjectsOf = (sql: Sql, ids: string[]): Promise<{ hendelseId: string; identer: string[] }[]> =>
+/** Whom the events are about, and the others that they concern, as far as retention still lets us tell. */
+export const subjectsOf = (
+  sql: Sql,
+  ids: string[],
+): Promise<{ hendelseId: string; identer: string[]; andre: string[] }[]> =>
   sql(
-    `SELECT hendelse_id AS "hendelseId", coalesce(payload->'personidenter', to_jsonb(aktoer_ider)) AS identer
+    `SELECT hendelse_id AS "hendelseId", coalesce(payload->'personidenter', to_jsonb(aktoer_ider)) AS identer,
+       aktoer_ider || meldt_til || ARRAY(SELECT jsonb_array_elements(foreldre)->>'ident') AS andre
      FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)`,
     [ids],
   );
@@ -158,3 +189,15 @@ export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt'
 
 export const hasDelivered = async (sql: Sql): Promise<boolean> =>
   (await sql('SELECT FROM inngaaende_hendelse WHERE egen_sending LIMIT 1')).length > 0;
+
+/** Unfinished events that are failing, by cause. */
+export const countByCause = (sql: Sql): Promise<{ aarsak: string; antall: number }[]> =>
+  sql(`SELECT siste_feil AS aarsak, count(*) AS antall FROM inngaaende_hendelse
+    WHERE ${UFERDIG} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
+
+export const countByDay = (sql: Sql, fra: Date): Promise<DayCount[]> =>
+  sql(
+    `SELECT (status_siden AT TIME ZONE '${OSLO}')::date AS dato, utfall, count(*) AS antall FROM inngaaende_hendelse
+     WHERE utfall IS NOT NULL AND status_siden >= $1 GROUP BY 1, 2`,
+    [fra],
+  );

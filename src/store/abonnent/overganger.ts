@@ -1,6 +1,9 @@
 import type { Dato } from '../../domain/dato';
-import type { Hendelse, Situasjon, Slutt, Utfall, Vent } from '../../domain/abonnent/hendelse';
+import type { Hendelse, Situasjon, Slutt, Som, Utfall, Vent } from '../../domain/abonnent/hendelse';
+import { leveringFor, mottakere } from '../../domain/abonnent/levering';
+import type { Forelder } from '../../domain/abonnent/regel';
 import { etter, TVANG_MS } from '../../domain/abonnent/venting';
+import type { FailedAttempt } from '../../runtime/failure';
 import type { Sql } from '../database';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
 
@@ -42,10 +45,13 @@ function endre(
 const endreEn = async (sql: Sql, hendelseId: string, now: Date, endring: Endring): Promise<boolean> =>
   (await endre(sql, [hendelseId], now, endring)).length > 0;
 
-const NY_STATUS = 'status_siden = $1, venter_paa = NULL, siste_feil = NULL';
+const NY_STATUS = 'status_siden = $1, venter_paa = NULL, siste_feil = NULL, forsoek = 0';
 
 export const UFERDIG = "status <> 'HAANDTERT'";
 export const KAN_GJENOPPTAS = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
+export const KAN_SENDES_IGJEN = "utfall = 'SENDT' AND payload IS NOT NULL";
+/** FP-Sak takes ids of 100 characters, and ours has a prefix and then a number too. */
+export const KAN_FAA_NY_ID = `${KAN_SENDES_IGJEN} AND length(hendelse_id) <= 84`;
 
 export interface Verifisert {
   dato: Dato | null;
@@ -53,6 +59,7 @@ export interface Verifisert {
   /** Hashes of idents that PDL told us of. */
   personHasher: string[];
   foreldreHasher: string[];
+  foreldre: Forelder[];
   tekst: string;
 }
 
@@ -65,9 +72,32 @@ export const tilSortering = (
   endreEn(sql, hendelseId, now, {
     where: "status = 'MOTTATT'",
     set: `status = 'SENDT_TIL_SORTERING', ${NY_STATUS}, dato = $2, aktoer_ider = $3,
-      person_hasher = ARRAY(SELECT DISTINCT unnest(person_hasher || $4::text[])), foreldre_hasher = $5`,
-    values: [funn.dato, funn.aktoerIder, funn.personHasher, funn.foreldreHasher],
+      person_hasher = ARRAY(SELECT DISTINCT unnest(person_hasher || $4::text[])), 
+      foreldre_hasher = ARRAY(SELECT DISTINCT unnest(foreldre_hasher || $5::text[])), foreldre = $6, med_sak = NULL`,
+    values: [
+      funn.dato,
+      funn.aktoerIder,
+      funn.personHasher,
+      funn.foreldreHasher,
+      JSON.stringify(funn.foreldre),
+    ],
     linje: { hva: 'SENDT_TIL_SORTERING', tekst: funn.tekst },
+  });
+
+export async function noterSak(sql: Sql, { hendelseId }: Hendelse, medSak: string[]): Promise<void> {
+  await sql('UPDATE inngaaende_hendelse SET med_sak = $2 WHERE hendelse_id = $1 AND payload IS NOT NULL', [
+    hendelseId,
+    medSak,
+  ]);
+}
+
+/** A BARE_NYE found nobody new. The event is as it was, and so counts as finished when it was delivered. */
+export const ingenNye = (sql: Sql, { hendelseId }: Hendelse, now: Date): Promise<boolean> =>
+  endreEn(sql, hendelseId, now, {
+    where: "status = 'MOTTATT'",
+    set: `status = 'HAANDTERT', utfall = 'SENDT', status_siden = sist_forsoekt, venter_paa = NULL, siste_feil = NULL,
+      forsoek = 0, levering = levering - 1, unntatt = '{}'`,
+    linje: { hva: 'INGEN_NYE', tekst: 'PDL shows no aktør who has not been told, so nothing was sent' },
   });
 
 export const tilGrovsortert = (
@@ -86,9 +116,11 @@ export const tilGrovsortert = (
 export async function begynnSending(sql: Sql, { hendelse, skygge }: Situasjon): Promise<void> {
   await sql(
     `UPDATE inngaaende_hendelse SET mulig_sendt = true, sist_forsoekt = clock_timestamp(), egen_sending = egen_sending OR $2,
-       meldt_til = ARRAY(SELECT DISTINCT unnest(meldt_til || aktoer_ider))
+       meldt_til = ARRAY(SELECT DISTINCT unnest(meldt_til || $3::text[])),
+       leveranser = CASE WHEN NOT $2 OR leveranser->-1 = $4::jsonb THEN leveranser
+         ELSE coalesce(leveranser, '[]') || jsonb_build_array($4::jsonb) END
      WHERE hendelse_id = $1`,
-    [hendelse.hendelseId, !skygge],
+    [hendelse.hendelseId, !skygge, mottakere(hendelse), JSON.stringify(leveringFor(hendelse))],
   );
 }
 
@@ -111,34 +143,50 @@ export const vent = (
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { aarsak, til }: Vent,
+  { aarsak, til, annen }: Vent,
   tekst: string,
 ): Promise<boolean> =>
   endreEn(sql, hendelse.hendelseId, now, {
     where: 'status = $2',
     set: `venter_paa = $3, neste_kjoering = coalesce($4, neste_kjoering),
-      siste_feil = CASE WHEN $3 <> 'PDL' THEN siste_feil END`,
-    values: [hendelse.status, aarsak, til],
+      siste_feil = CASE WHEN $3 <> 'PDL' THEN siste_feil END, forsoek = CASE WHEN $3 <> 'PDL' THEN forsoek ELSE 0 END,
+      venter_paa_hendelse = $5`,
+    values: [hendelse.status, aarsak, til, annen],
     linje: { hva: 'VENTER', tekst },
   });
 
 /** Moves the end of a wait that the timeline already tells of. */
-export async function ventVidere(sql: Sql, { hendelseId, status }: Hendelse, { til }: Vent): Promise<void> {
+export async function ventVidere(
+  sql: Sql,
+  { hendelseId, status }: Hendelse,
+  { til, annen }: Vent,
+): Promise<void> {
   await sql(
-    `UPDATE inngaaende_hendelse SET neste_kjoering = coalesce($3, neste_kjoering)
+    `UPDATE inngaaende_hendelse SET neste_kjoering = coalesce($3, neste_kjoering), venter_paa_hendelse = $4
      WHERE hendelse_id = $1 AND status = $2`,
-    [hendelseId, status, til],
+    [hendelseId, status, til, annen],
   );
 }
 
 /** The same cause again adds no line, so a morning's outage costs one. */
-export const feilet = (sql: Sql, hendelseId: string, now: Date, cause: string): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+export async function feilet(sql: Sql, hendelseId: string, now: Date, failed: FailedAttempt): Promise<void> {
+  const { cause, answer, retryInMs } = failed;
+  await sql(
+    `UPDATE inngaaende_hendelse SET forsoek = forsoek + 1, neste_forsoek = $2, avslag = coalesce($3, avslag)
+     WHERE hendelse_id = $1 AND ${UFERDIG}`,
+    [
+      hendelseId,
+      etter(now, retryInMs),
+      answer ? JSON.stringify({ tidspunkt: now, aarsak: cause, tekst: answer }) : null,
+    ],
+  );
+  await endreEn(sql, hendelseId, now, {
     where: `${UFERDIG} AND (siste_feil IS DISTINCT FROM $2 OR venter_paa IS NOT NULL)`,
     set: 'siste_feil = $2, venter_paa = NULL',
     values: [cause],
     linje: { hva: 'FEILET', tekst: cause },
   });
+}
 
 const DUE_NOW = 'neste_kjoering = least(neste_kjoering, $1)';
 
@@ -177,4 +225,25 @@ export const gjenoppta = (sql: Sql, ids: string[], now: Date, bestiller: Bestill
     set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
       neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
     linje: { hva: 'GJENOPPTATT', tekst: 'Reopened by drift', ...bestiller },
+  });
+
+const SEND_IGJEN: Record<Som, string> = {
+  SAMME_ID: 'under the same id',
+  NY_ID: 'under a new id',
+  BARE_NYE: 'under a new id, for aktører who were not told',
+};
+
+export const sendIgjen = (
+  sql: Sql,
+  ids: string[],
+  now: Date,
+  bestiller: Bestiller,
+  som: Som,
+): Promise<Uferdig[]> =>
+  endre(sql, ids, now, {
+    where: som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID,
+    set: `status = 'MOTTATT', ${NY_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
+      levering = levering + ($2 <> 'SAMME_ID')::integer, unntatt = CASE WHEN $2 = 'BARE_NYE' THEN meldt_til ELSE '{}' END`,
+    values: [som],
+    linje: { hva: 'SEND_IGJEN', tekst: `Drift asked to send it again, ${SEND_IGJEN[som]}`, ...bestiller },
   });

@@ -6,7 +6,8 @@ import type { Sql } from '../database';
  */
 export async function purgeHendelser(sql: Sql, now: Date, limit: number): Promise<number> {
   const erased = await sql(
-    `UPDATE inngaaende_hendelse SET payload = NULL,
+    `UPDATE inngaaende_hendelse SET payload = NULL, foreldre = NULL, med_sak = NULL, leveranser = NULL, avslag = NULL,
+       unntatt = '{}',
        dato = CASE WHEN mulig_sendt THEN dato END,
        aktoer_ider = CASE WHEN mulig_sendt THEN aktoer_ider ELSE '{}' END
      WHERE hendelse_id IN (

@@ -28,7 +28,8 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
        utfall, bare_lenke AS "bareLenke", mulig_sendt AS "muligSendt", aktoer_ider AS "aktoerIder",
        status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa",
        tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt",
-       meldt_til AS "meldtTil", importert, skygge, pauset, foerst_konsumert AS "foerstKonsumert",
+       meldt_til AS "meldtTil", sendes_igjen AS "sendesIgjen", levering, unntatt,
+       importert, skygge, pauset, foerst_konsumert AS "foerstKonsumert",
        hendelse_id = ANY(linked) AS "erLenket", hendelse_id = ANY(same_person) AS "erSammePerson"
      FROM relative, flyt, inngaaende_hendelse
      WHERE navn = 'abonnent' AND hendelse_id = ANY(linked || same_person)

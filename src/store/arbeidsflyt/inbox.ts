@@ -22,6 +22,8 @@ export interface Taken extends Message {
   inboxId: number | null;
   deadLetterId: number | null;
   record: KafkaRecord;
+  /** What a service last said when it refused the message's work. */
+  avslag: string | null;
   /** When it came to the inbox. */
   mottatt: Date | null;
   /** No pass has taken it before. */
@@ -79,7 +81,7 @@ export async function take(
   const rows = await sql<Omit<Taken, 'record' | 'stempel'> & KafkaRecord>(
     `WITH waiting AS (SELECT * FROM innboks WHERE mottaker = $1 AND status <> 'FERDIG' AND status = ANY($2)),
        marked AS (UPDATE innboks SET status = 'TATT' WHERE id IN (SELECT id FROM waiting) AND status <> 'FERDIG')
-     SELECT i.id AS "inboxId", d.id AS "deadLetterId", i.mottatt, d.aarsak, d.id IS NULL AND i.status = 'NY' AS fresh,
+     SELECT i.id AS "inboxId", d.id AS "deadLetterId", i.mottatt, i.avslag, d.aarsak, d.id IS NULL AND i.status = 'NY' AS fresh,
        CASE WHEN d.id IS NULL THEN 'live' WHEN i.id IS NULL THEN 'parked' ELSE 'replay' END AS role,
        CASE WHEN d.id IS NULL THEN i.melding END AS melding,
        -- What did not come from Kafka gets a place and a payload, so that it can be parked like any other.
@@ -109,7 +111,7 @@ export async function take(
 export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: boolean }): Promise<void> {
   await sql(
     `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL,
-       skrivinger = NULL, enig = $2
+       avslag = NULL, skrivinger = NULL, enig = $2
      WHERE id = ANY($1)`,
     [messages.map(({ inboxId }) => inboxId), enig],
   );
@@ -135,6 +137,12 @@ export async function noteFailure(sql: Sql, mottaker: string, cause: string): Pr
   const query = `UPDATE innboks SET siste_feil = $2
     WHERE mottaker = $1 AND status = 'TATT' AND siste_feil IS DISTINCT FROM $2 RETURNING 1`;
   return (await sql(query, [mottaker, cause])).length > 0;
+}
+
+/** Keeps a refusal's text with the messages under way, for the dead letter that they may become. */
+export async function noteRefusal(sql: Sql, mottaker: string, text: string | undefined): Promise<void> {
+  if (text)
+    await sql("UPDATE innboks SET avslag = $2 WHERE mottaker = $1 AND status = 'TATT'", [mottaker, text]);
 }
 
 /** Hands messages about an oppgave on to its journalpost. */
@@ -172,9 +180,8 @@ export async function findLate(
   return rows.map(({ mottaker }) => mottaker);
 }
 
-export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backlog> {
+export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Omit<Backlog, 'feiler'>> {
   const query = `SELECT count(DISTINCT mottaker) AS uferdige,
-      count(DISTINCT mottaker) FILTER (WHERE siste_feil IS NOT NULL) AS feiler,
       count(DISTINCT mottaker) FILTER (WHERE mottatt < $1 AND skrivinger IS NULL) AS forfalt
     FROM innboks WHERE status <> 'FERDIG' AND status <> 'AVVIK'`;
   return only(await sql(query, [overdueBefore]));

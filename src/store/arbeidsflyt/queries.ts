@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
-import { only, type Page, type Sql } from '../database';
+import { OSLO } from '../../domain/dato';
+import { type DayCount, only, type Page, type Sql } from '../database';
 import { DIFFERING } from './differences';
 
-/** A post without personal data. */
+/** A post without its gjelder. */
 export const summary = z.object({
   journalpostId: z.string(),
   status: z.string().nullable(),
@@ -28,6 +29,8 @@ export type Summary = z.infer<typeof summary>;
 
 export interface Filter {
   id?: string;
+  /** Only posts whose gjelder has one of these idents. */
+  identer?: string[];
   oppgaveId?: number;
   sporet?: boolean;
   feiler?: boolean;
@@ -36,6 +39,7 @@ export interface Filter {
   avvik?: boolean;
 }
 
+const WRITES = "'OPPRETTET', 'GJENOPPRETTET', 'ENDRET', 'LUKKET', 'BEH_SAK'";
 const SPORET = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
 const DOBLE = 'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
 const UTEN_JFR = `SELECT journalpost_id FROM journalpost j
@@ -51,14 +55,15 @@ const MATCHES = `($1::text IS NULL OR journalpost_id = $1)
   AND ($4::boolean IS NULL OR (journalpost_id IN (SELECT mottaker ${FAILED})) = $4)
   AND ($5::boolean IS NULL OR (journalpost_id IN (${DOBLE})) = $5)
   AND ($6::boolean IS NULL OR (journalpost_id IN (${UTEN_JFR})) = $6)
-  AND ($7::boolean IS NULL OR (journalpost_id IN (${DIFFERING})) = $7)`;
+  AND ($7::boolean IS NULL OR (journalpost_id IN (${DIFFERING})) = $7)
+  AND ($8::text[] IS NULL OR coalesce(tilstand #>> '{gjelder,fnr}', tilstand #>> '{gjelder,aktoerId}') = ANY($8))`;
 
 export async function listPoster(
   sql: Sql,
-  { id, oppgaveId, sporet, feiler, doble, utenJfr, avvik }: Filter,
+  { id, oppgaveId, sporet, feiler, doble, utenJfr, avvik, identer }: Filter,
   { after = '', limit }: { after?: string; limit: number },
 ): Promise<Page<Summary>> {
-  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr, avvik];
+  const values = [id, oppgaveId, sporet, feiler, doble, utenJfr, avvik, identer];
   const items = await sql<Summary>(
     `SELECT journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
        tilstand->>'enhet' AS enhet, ${SPORET} AS sporet, tilstand->'stoppet' AS stoppet,
@@ -69,7 +74,7 @@ export async function listPoster(
          FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver,
        (SELECT siste_feil ${FAILED} WHERE mottaker = t.journalpost_id
          ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
-     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $8 ORDER BY journalpost_id LIMIT $9`,
+     FROM journalpost_tilstand t WHERE ${MATCHES} AND journalpost_id > $9 ORDER BY journalpost_id LIMIT $10`,
     [...values, after, limit],
   );
   const counted = await sql<{ count: number }>(
@@ -92,6 +97,28 @@ export async function countBrokenPromises(sql: Sql): Promise<{ doble: number; ut
   return only(await sql(query));
 }
 
+/** `feiler` is what the list of failing posts holds. An oppgave whose post is not known yet can fail too. */
+export async function countFailing(sql: Sql): Promise<{ feiler: number; feilerUtenPost: number }> {
+  return only(
+    await sql(`SELECT count(DISTINCT mottaker) FILTER (WHERE journalpost_id IS NOT NULL) AS feiler,
+        count(DISTINCT mottaker) FILTER (WHERE journalpost_id IS NULL) AS "feilerUtenPost"
+      ${FAILED} LEFT JOIN journalpost_tilstand ON journalpost_id = mottaker`),
+  );
+}
+
+/** Work that is being retried, by cause. */
+export const countByCause = (sql: Sql): Promise<{ aarsak: string; antall: number }[]> =>
+  sql(
+    `SELECT siste_feil AS aarsak, count(DISTINCT mottaker) AS antall ${FAILED} WHERE waiting GROUP BY 1 ORDER BY 2 DESC, 1`,
+  );
+
+export const countByDay = (sql: Sql, fra: Date): Promise<DayCount[]> =>
+  sql(
+    `SELECT (tidspunkt AT TIME ZONE '${OSLO}')::date AS dato, hva AS utfall, count(*) AS antall FROM journalpost_tidslinje
+     WHERE tidspunkt >= $1 AND hva IN (${WRITES}, 'PARKERT', 'AVVIK') GROUP BY 1, 2`,
+    [fra],
+  );
+
 /** Tracked posts under MOTTATT, and those that drift or fagpost has stopped under STOPPET. */
 export async function countByStatus(sql: Sql): Promise<Record<string, number>> {
   return only(
@@ -107,7 +134,7 @@ export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt'
     await sql(
       `SELECT (SELECT max(mottatt) FROM innboks WHERE status = 'FERDIG' AND topic_name IS NOT NULL) AS "sistInn",
          (SELECT max(tidspunkt) FROM journalpost_tidslinje
-          WHERE hva IN ('OPPRETTET', 'GJENOPPRETTET', 'ENDRET', 'LUKKET', 'BEH_SAK')) AS "sistUt"`,
+          WHERE hva IN (${WRITES})) AS "sistUt"`,
     ),
   );
 }

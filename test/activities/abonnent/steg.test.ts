@@ -113,10 +113,18 @@ describe('time', () => {
 
   test('an event that fails again after a wait no longer shows as waiting', async () => {
     const [id] = await due(death(steps.sim, DATE).event);
-    await feilet(steps.db.sql, id, steps.time.now, 'PDL_HTTP_503');
+    await feilet(steps.db.sql, id, steps.time.now, {
+      cause: 'PDL_HTTP_503',
+      answer: 'Nede',
+      retryInMs: 2000,
+    });
     steps.time.now = oslo('2026-03-02 23:45');
     expect(await steps.run(id)).toBe('AAPNINGSTID');
-    await feilet(steps.db.sql, id, oslo('2026-03-03 07:00'), 'PDL_HTTP_503');
+    await feilet(steps.db.sql, id, oslo('2026-03-03 07:00'), {
+      cause: 'PDL_HTTP_503',
+      answer: 'Nede',
+      retryInMs: 2000,
+    });
     expect(await rowWhere(steps, id)).toMatchObject({ venter_paa: null, siste_feil: 'PDL_HTTP_503' });
   });
 

@@ -73,7 +73,7 @@ test('what it would still write is a difference and no backlog, and fortsett men
     [`oppgave-${vur.id}`]: [`Oppgave ${vur.id} would be made a VURD_HENV`],
   });
   expect(await countVerdicts(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
-  expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, feiler: 0, forfalt: 0 });
+  expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, forfalt: 0 });
   expect([p.writes(), await harSkrevet(p.db.sql, 'arbeidsflyt')]).toEqual([[], false]);
 
   await fortsett();

@@ -1,0 +1,36 @@
+import { erAktoerId, erPersonIdent } from '../ident';
+import type { Hendelse } from './hendelse';
+import type { Forelder } from './regel';
+
+export interface Aktoer {
+  /** Null for a parent for whom PDL had none. */
+  aktoerId: string | null;
+  ident: string | null;
+  rolle: string;
+  /** Null until FP-Sak has been asked. */
+  harSak: boolean | null;
+  meldt: boolean;
+}
+
+/** Everyone that an event has concerned, with their role, whether they had a sak, and whether FP-Sak was told of them. */
+export function aktoererFor(hendelse: Hendelse, foreldre: Forelder[], medSak: string[] | null): Aktoer[] {
+  const own = hendelse.personidenter.filter(erAktoerId);
+  const isBirth = hendelse.type === 'FOEDSEL';
+  const asked = [...own, ...hendelse.aktoerIder];
+
+  function describe(aktoerId: string): Aktoer {
+    const forelder = foreldre.find(({ aktoerIder }) => aktoerIder.includes(aktoerId));
+    const isSelf = !isBirth || own.includes(aktoerId);
+    return {
+      aktoerId,
+      ident: (isSelf ? hendelse.personidenter.find(erPersonIdent) : forelder?.ident) ?? null,
+      rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (forelder?.rolle ?? 'FORELDER'),
+      harSak: medSak && asked.includes(aktoerId) ? medSak.includes(aktoerId) : null,
+      meldt: hendelse.meldtTil.includes(aktoerId),
+    };
+  }
+  const unreachable = foreldre
+    .filter(({ aktoerIder }) => aktoerIder.length === 0)
+    .map(({ ident, rolle }) => ({ aktoerId: null, ident, rolle, harSak: null, meldt: false }));
+  return [...[...new Set([...asked, ...hendelse.meldtTil])].map(describe), ...unreachable];
+}

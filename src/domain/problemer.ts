@@ -1,0 +1,98 @@
+// What is wrong with a flow right now, each with the runbook's advice in short.
+
+export interface Problem {
+  /** The name of the runbook's section, which is also that of the alert. */
+  slag: string;
+  aarsak: string;
+  antall: number;
+  raad: string;
+}
+
+interface ByCause {
+  aarsak: string;
+  antall: number;
+}
+
+interface Tilstand {
+  failing: ByCause[];
+  parked: ByCause[];
+  nede: string[];
+  pauset: boolean;
+  shadow: boolean;
+  forfalt: number;
+  utenJfr?: number;
+  doble?: number;
+  stille: Record<'in' | 'out', number>;
+}
+
+/** The first that fits a failing call's cause. */
+const RAAD: [RegExp, string][] = [
+  [
+    /^BIDRAG_TILGANGSKONTROLL_HTTP_500/,
+    "For one post: its JFR's assignee has probably left NAV. Ask the enhet to reassign it.",
+  ],
+  [
+    /_(UNREACHABLE|TIMEOUT|HTTP_5\d\d|HTTP_429|SERVER_ERROR)/,
+    'That service is down or overloaded. Nothing is lost, and the calls are retried.',
+  ],
+  [
+    /_(HTTP_40[13]|UNAUTHORIZED|UNAUTHENTICATED)/,
+    'Check its access policy, our scope and our client secret. `hendelsesflyt check` tries them.',
+  ],
+  [/^WRONG_MODE/, 'A replica with another SHADOW is still running. Finish the deploy.'],
+];
+const ELSE =
+  "A changed contract or a bug. Open one: its content has the refusal in the other service's own words.";
+
+export function problemer(tilstand: Tilstand): Problem[] {
+  const { failing, parked, nede, pauset, shadow, forfalt, utenJfr = 0, doble = 0, stille } = tilstand;
+  const writes = !pauset && !shadow;
+  const found: [slag: string, aarsak: string, antall: number, raad: string][] = [
+    [
+      'WorkOverdue',
+      'Overdue',
+      pauset ? 0 : forfalt,
+      'If no call is failing, Temporal is down or a backlog is passing the rate limit.',
+    ],
+    [
+      'PostsWithoutJfr',
+      'Mottatt, without an open JFR',
+      writes ? utenJfr : 0,
+      "The post's timeline says why. Mend that, and run synkroniser.",
+    ],
+    ['DuplicateJfr', 'More than one open JFR', doble, 'Ask the enhet to close one.'],
+    [
+      'NothingReceived',
+      'Working days with nothing received',
+      stille.in,
+      'Check the lag and the TOPIC_ settings.',
+    ],
+    [
+      'NothingSent',
+      'Working days with nothing sent',
+      writes ? stille.out : 0,
+      'See in the chart which utfall has taken over.',
+    ],
+  ];
+  return [
+    ...nede.map((aarsak) => ({
+      slag: 'WorkerDown',
+      aarsak,
+      antall: 1,
+      raad: 'This is so for the replica that answered. It tries again by itself.',
+    })),
+    ...failing.map((group) => ({
+      ...group,
+      slag: 'CallsFailing',
+      raad: RAAD.find(([cause]) => cause.test(group.aarsak))?.[1] ?? ELSE,
+    })),
+    ...parked.map((group) => ({
+      ...group,
+      slag: 'DeadLetters',
+      raad: 'Have the cause mended and try again, or tell the producer and delete them.',
+    })),
+    ...found
+      .filter(([, , antall]) => antall > 0)
+      .map(([slag, aarsak, antall, raad]) => ({ slag, aarsak, antall, raad })),
+  ];
+}

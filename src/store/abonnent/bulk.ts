@@ -1,0 +1,46 @@
+import type { Sql } from '../database';
+import { type Utvalg, whereFor } from './oppslag';
+
+/** What an action on many would meet. */
+export interface Selection {
+  /** The first of the matches that are in the right state: those that have been so the longest. */
+  ids: string[];
+  /** Those, by type and endringstype. */
+  fordeling: Record<string, number>;
+  gjenstaar: number;
+  /** The matches in a wrong state, by that state. */
+  hoppetOver: Record<string, number>;
+}
+
+/** `tilstand` is one of the conditions in overganger.ts. */
+export async function select(sql: Sql, utvalg: Utvalg, tilstand: string, limit: number): Promise<Selection> {
+  const { where, values } = whereFor(utvalg);
+  const [first, states] = await Promise.all([
+    sql<{ id: string; slag: string }>(
+      `SELECT hendelse_id AS id, type || ' ' || endringstype AS slag FROM inngaaende_hendelse
+       WHERE ${where} AND ${tilstand} ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
+      [...values, limit],
+    ),
+    sql<{ state: string | null; count: number }>(
+      `SELECT CASE WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
+         WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
+       FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
+      values,
+    ),
+  ]);
+  const fordeling: Record<string, number> = {};
+  for (const { slag } of first) fordeling[slag] = (fordeling[slag] ?? 0) + 1;
+  return {
+    ids: first.map(({ id }) => id),
+    fordeling,
+    gjenstaar: Math.max((states.find(({ state }) => state === null)?.count ?? 0) - first.length, 0),
+    hoppetOver: Object.fromEntries(states.flatMap(({ state, count }) => (state ? [[state, count]] : []))),
+  };
+}
+
+/** The ids and hashed idents of all the events that match, in whatever state. For a filter that has a list. */
+export async function keysOfMatches(sql: Sql, utvalg: Utvalg): Promise<Set<string>> {
+  const { where, values } = whereFor(utvalg);
+  const query = `SELECT ARRAY[hendelse_id COLLATE "default"] || person_hasher || foreldre_hasher AS keys FROM inngaaende_hendelse WHERE ${where}`;
+  return new Set((await sql<{ keys: string[] }>(query, values)).flatMap(({ keys }) => keys));
+}

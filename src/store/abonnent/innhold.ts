@@ -1,0 +1,18 @@
+import type { Forelder } from '../../domain/abonnent/regel';
+import type { Sql } from '../database';
+
+/** What is stored of an event beside its payload, and goes when that does. Null where it never got that far. */
+export interface Innhold {
+  foreldre: Forelder[] | null;
+  medSak: string[] | null;
+  leveranser: object[] | null;
+  avslag: { tidspunkt: string; aarsak: string; tekst: string } | null;
+  egenSending: boolean;
+}
+
+/** Undefined once retention has erased it. */
+export async function loadInnhold(sql: Sql, hendelseId: string): Promise<Innhold | undefined> {
+  const query = `SELECT foreldre, med_sak AS "medSak", leveranser, avslag, egen_sending AS "egenSending"
+    FROM inngaaende_hendelse WHERE hendelse_id = $1 AND payload IS NOT NULL`;
+  return (await sql<Innhold>(query, [hendelseId]))[0];
+}
