@@ -54,10 +54,26 @@ function flowRules(folder, flow, other) {
   };
 }
 
+const BROWSER = [
+  'document',
+  'location',
+  'history',
+  'fetch',
+  'addEventListener',
+  'dispatchEvent',
+  'CustomEvent',
+  'FormData',
+  'URLSearchParams',
+];
+
 export default defineConfig(
   { ignores: ['dist', 'coverage'] },
   js.configs.recommended,
   { files: ['**/*.{mjs,cjs}'], languageOptions: { globals: { console: 'readonly', process: 'readonly' } } },
+  {
+    files: ['src/api/page/*.js'],
+    languageOptions: { globals: Object.fromEntries(BROWSER.map((name) => [name, 'readonly'])) },
+  },
   { files: ['test/**/*.ts', 'bench/**/*.ts'], extends: [ts.configs.recommended] },
   {
     files: ['src/**/*.ts'],
@@ -74,7 +90,7 @@ export default defineConfig(
     rules: restrict(kafkajs, { regex: '^\\./local/', message: '`serve` never loads src/local.' }),
   },
   Object.keys(mayImport).flatMap((folder) => [
-    { files: [`src/${folder}/**`], rules: restrict(...importRules(folder)) },
+    { files: [`src/${folder}/**/*.ts`], rules: restrict(...importRules(folder)) },
     flowRules(folder, 'abonnent', 'arbeidsflyt'),
     flowRules(folder, 'arbeidsflyt', 'abonnent'),
   ]),

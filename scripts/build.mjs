@@ -1,13 +1,13 @@
 // Compiles src/ to dist/ and bundles the workflows, unless dist/ was built from these very files.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 
 const STAMP = 'dist/.built-from';
 const sources = readdirSync('src', { recursive: true })
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.(ts|js|html|css|svg)$/.test(file))
   .map((file) => `src/${file}`);
 const hash = createHash('sha256');
 for (const file of [...sources.sort(), 'tsconfig.json', 'package-lock.json', 'scripts/build.mjs']) {
@@ -21,6 +21,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint) {
   // `npm run check` checks the types.
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   execFileSync(process.execPath, [tsc, '--noCheck'], { stdio: 'inherit' });
+  cpSync('src/api/page', 'dist/api/page', { recursive: true });
   chmodSync('dist/cli.js', 0o755);
 
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');

@@ -6,8 +6,10 @@ import { log } from '../telemetry/log';
 import { registry } from '../telemetry/metrics';
 import type { Authenticate, Caller } from './auth';
 import { documentation, DRIFT_PATH } from './openapi';
+import { driftPage } from './drift-page';
 import { answerWithProblem, MAX_BODY_BYTES, Problem } from './problem';
 import { type Route, validate } from './route';
+import { refuseChangesFromElsewhere } from './same-origin';
 
 /** Each check gives what is wrong, or nothing. */
 export interface Health {
@@ -82,8 +84,9 @@ export function createApp(dependencies: ApiDependencies): Express {
     response.type(registry.contentType).send(await registry.metrics());
   });
   if (dependencies.inFront) app.use(dependencies.inFront);
-  app.use(documentation(routes));
+  app.use(documentation(routes), driftPage());
 
+  app.use('/api', refuseChangesFromElsewhere);
   app.use('/api', async (request, response, next) => {
     response.set('Cache-Control', 'no-store');
     response.locals.caller = await authenticate(request.headers.authorization);

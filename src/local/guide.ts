@@ -27,6 +27,7 @@ export function guide(
     `curl ${navUrl}/rest/api/pdl/leesah -H 'Content-Type: application/json' -d '${JSON.stringify({ ...event, endringstype: 'OPPRETTET' })}'`;
   const kcat = kafka ? pathOf('kcat') : 'kcat';
   const addresses = {
+    'Drift page': token && `${api}/drift`,
     'Temporal UI': core.TEMPORAL_UI_URL,
     'Drift API': `${api}/swagger`,
     [simulator ? 'Simulator' : 'VTP']: navUrl,

@@ -1,0 +1,18 @@
+import type { Request, RequestHandler } from 'express';
+import { Problem } from './problem';
+
+function isFromElsewhere(request: Request): boolean {
+  const site = request.get('Sec-Fetch-Site');
+  if (site) return site !== 'same-origin' && site !== 'none';
+  // An older browser sends only this. A program sends neither.
+  const origin = request.get('Origin');
+  return origin !== undefined && URL.parse(origin)?.host !== request.get('Host');
+}
+
+/** The login sidecar turns a cookie into a token, so a request that another site makes the browser send has one too. */
+export const refuseChangesFromElsewhere: RequestHandler = (request, _response, next) => {
+  if (request.method !== 'GET' && request.method !== 'HEAD' && isFromElsewhere(request)) {
+    throw new Problem(403, 'The browser says that the request comes from another origin');
+  }
+  next();
+};
