@@ -52,6 +52,12 @@ spec:
       claims:
         groups:
           - id: '{{driftGroupId}}'
+    # Logs the browser in at /drift and /swagger, and adds the user's token to its requests.
+    sidecar:
+      enabled: true
+      autoLogin: true
+      # The API checks every token itself, and its other callers have no session.
+      autoLoginIgnorePaths: ['/api/**', '/internal/**', '/openapi.json']
   accessPolicy:
     inbound:
       rules:
@@ -89,6 +95,8 @@ spec:
       value: '{{driftGroupId}}'
     - name: AUDIT_ADDRESS
       value: audit.nais:6514
+    - name: AUDIT_VENDOR
+      value: Foreldrepenger
     - name: FORSINKELSE
       value: '{{forsinkelse}}'
     - name: PDL_URL
