@@ -69,6 +69,7 @@ export function journalpostRoutes(
       if (!post) throw new Problem(409, 'The journalpost is no longer mottatt in BID or FAR');
       await audit(sql, 'update', [subject(post)]);
     });
+    await followUp([[id]], workflows.wake);
     return id;
   }
 
@@ -152,11 +153,7 @@ export function journalpostRoutes(
       body: field.withOptionalReason,
       status: 202,
       answer: journalpost,
-      async handle(call) {
-        const id = await change(call, synkroniserPost);
-        await followUp([[id]], workflows.wake);
-        return find(id);
-      },
+      handle: async (call) => find(await change(call, synkroniserPost)),
     }),
     route({
       method: 'post',

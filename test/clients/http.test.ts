@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { z } from 'zod';
-import { FpSak } from '../../src/clients/abonnent/fpsak';
+import { FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
 import { entraTokens } from '../../src/clients/entra';
 import { httpClient, MAX_RESPONSE_BYTES } from '../../src/clients/http';
 import { currentWork } from '../../src/telemetry/work';
+import { leveringFor } from '../../src/domain/abonnent/levering';
 import { hendelse } from '../support/hendelse';
 
 let answer: RequestListener;
@@ -93,7 +94,9 @@ describe("PDL's answers", () => {
 
 test.each([{}, { status: 'pong' }, []])('%j from FP-Sak does not count as delivered', async (body) => {
   answerWith(body);
-  await expect(new FpSak(httpClient('FPSAK', url())).motta(hendelse())).rejects.toThrow('FPSAK_BAD_RESPONSE');
+  await expect(new FpSakMottak(httpClient('FPSAK', url())).motta(leveringFor(hendelse()))).rejects.toThrow(
+    'FPSAK_BAD_RESPONSE',
+  );
 });
 
 describe("the Bidrag services' answers", () => {

@@ -38,8 +38,6 @@ export async function meldTilSaker(pass: PostPass): Promise<PassResult> {
       });
       continue;
     }
-    // The old application, or this service before a restore, may have told the saker already.
-    const kanskjeMeldt = !pass.writer || stempel.tid <= pass.flyt.foerstKonsumert.getTime();
     try {
       for (const sak of melding.journalfoering.saker) {
         const uuid = uuidFor(stored.post.id, sak, stempel);
@@ -48,7 +46,6 @@ export async function meldTilSaker(pass: PostPass): Promise<PassResult> {
           post: stored.post,
           sak,
           sporing: melding.sporing,
-          kanskjeMeldt,
         };
         const result = uuid in stored.post.meldteSaker ? 'FERDIG' : await meldUnderLease(pass, oppdrag, uuid);
         // A shadow saves no progress on what differs, and would begin at the same sak for ever.
@@ -91,11 +88,11 @@ async function meldUnderLease(pass: PostPass, oppdrag: BehSakOppdrag, uuid: stri
 async function meldTilSak(pass: PostPass, oppdrag: BehSakOppdrag, uuid: string): Promise<Written> {
   const { oppgaver, writer, stored } = pass;
   const soek = { tema: ['BID'], oppgavetype: ['BEH_SAK'], saksreferanse: [oppdrag.sak] };
+  const context = newContext(pass);
   const aapne = await oppgaver.soek(soek);
-  const lukkede = oppdrag.kanskjeMeldt ? await oppgaver.soek(soek, 'AVSLUTTET') : [];
+  const lukkede = context.kanskjeGjort ? await oppgaver.soek(soek, 'AVSLUTTET') : [];
   if (lukkede.some((oppgave) => nevner(oppgave, stored.post))) return 'FERDIG';
 
-  const context = newContext(pass);
   const plan = await behSak(oppdrag, aapne, context);
   if ('mangler' in plan)
     throw new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
@@ -109,9 +106,10 @@ async function meldTilSak(pass: PostPass, oppdrag: BehSakOppdrag, uuid: string):
   if (!(await mayWrite(pass))) return 'PAUSE';
 
   if (plan.opprett) {
-    const { oppgave } = await writer.opprett(plan.opprett.oppgave, uuid);
+    const created = await writer.opprett(plan.opprett.oppgave, uuid);
+    if (created instanceof FinalFailure) throw created;
     const grunn = [plan.opprett.grunn, ...context.merknader].join('. ');
-    await stored.addLinje(report(opprettetLinje('BEH_SAK', oppgave, grunn)));
+    await stored.addLinje(report(opprettetLinje('BEH_SAK', created.oppgave, grunn)));
   }
   for (const patch of plan.patcher) {
     const changed = await writer.endre(patch);

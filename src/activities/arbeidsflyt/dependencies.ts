@@ -45,7 +45,16 @@ export const isPaused = ({ flyt }: Pass): boolean => flyt.pauset && !flyt.etterS
 export const mayWrite = ({ db }: Dependencies): Promise<boolean> => beginWrite(db.sql, 'arbeidsflyt');
 
 /** For one decision, so that no answer from a Bidrag service is older than the oppgaver that were read. */
-export function newContext({ bidrag, unntatteEnheter, clock }: Dependencies): Context {
+export function newContext({ bidrag, unntatteEnheter, clock, writer, messages, flyt }: Pass): Context {
+  const kanskjeGjort =
+    !writer || messages.some(({ stempel }) => stempel.tid <= flyt.foerstKonsumert.getTime());
   const merknader = new Set<string>();
-  return { ...bidragClients(bidrag, merknader), unntatteEnheter, now: clock(), merknader, failures: [] };
+  return {
+    ...bidragClients(bidrag, merknader),
+    unntatteEnheter,
+    now: clock(),
+    kanskjeGjort,
+    merknader,
+    failures: [],
+  };
 }

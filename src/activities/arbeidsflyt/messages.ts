@@ -11,6 +11,7 @@ import { loadFlyt, requireMode } from '../../store/flyt';
 import { log } from '../../telemetry/log';
 import type { PassResult } from './contract';
 import type { Dependencies, Pass } from './dependencies';
+import { stillOwed } from './shadow';
 
 /** Takes what waits for a recipient, with its dead letters as the table shows them now. None if nothing waits. */
 export async function begin(
@@ -49,8 +50,8 @@ export async function settle(pass: Pass, savePost?: (sql: Sql) => Promise<void>)
   const { db, mottaker, writer, skrivinger, schedulerMaxRetry, clock } = pass;
   const fates = pass.messages.map((message) => ({ ...message, ...fateOf(message, pass) }));
   const handled = fates.filter(({ is }) => is === 'done');
-  // What a shadow has left unwritten is owed, so the messages that call for it are kept.
-  const [done, owed] = skrivinger.length > 0 ? [[], handled] : [handled, []];
+  const owed = stillOwed(handled, skrivinger);
+  const done = handled.filter((message) => !owed.includes(message));
   const parked = fates.flatMap((fate) => (fate.is === 'parked' ? fate : []));
   const cause = [...new Set(parked.map(({ error }) => causeOf(error)))].join('; ');
 

@@ -1,9 +1,10 @@
 import { avstem, type Plan } from '../../domain/arbeidsflyt/avstem';
+import { erForGammel } from '../../domain/arbeidsflyt/beh-sak';
 import type { JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
 import { kontroll } from '../../domain/arbeidsflyt/kontroll';
 import { attempt } from '../../domain/arbeidsflyt/look-ups';
 import { erAapenJfr, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
-import { avslutt, flett, giOppAvviste } from '../../domain/arbeidsflyt/overganger';
+import { avslutt, flett, flettHistorikk, giOppAvviste } from '../../domain/arbeidsflyt/overganger';
 import { type Linje, meldingLinje, planLinjer } from '../../domain/arbeidsflyt/tidslinje';
 import { StoredPost } from '../../store/arbeidsflyt/poster';
 import { currentWork } from '../../telemetry/work';
@@ -35,20 +36,24 @@ export async function avstemJournalpost(
     const plan = await decide(pass, oppgaver);
     return write(pass, plan);
   });
-  const written = await attempt(writing, pass);
-  const told = written === 'FERDIG' ? await meldTilSaker(pass) : written;
-  if (told === 'PAUSE' || told === 'UFERDIG') return told;
+  // A failure is set aside, so that `settle` can park the messages or have the pass retried.
+  const written = (await attempt(writing, pass)) ?? 'FAILED';
+  if (written === 'PAUSE') return written;
+
+  const told = written === 'FERDIG' ? await meldTilSaker(pass) : 'FERDIG';
+  if (told !== 'FERDIG') return told;
+
   return settle(pass, (sql) => stored.save(avslutt(stored.post, [...pass.refusals.keys()]), [], [], sql));
 }
 
 /** Saved before any call, so that what a message told stands even if the pass fails. */
-async function merge({ stored, messages }: PostPass): Promise<void> {
+async function merge({ stored, messages, flyt }: PostPass): Promise<void> {
   let post = messages.every(({ role }) => role === 'live') ? giOppAvviste(stored.post) : stored.post;
   const linjer: Linje[] = [];
   const work = currentWork.getStore();
   for (const { melding, stempel, fresh } of messages) {
     if (melding?.kind !== 'journalpost') continue;
-    post = flett(post, melding, stempel);
+    post = (erForGammel(stempel, flyt.foerstStartet) ? flettHistorikk : flett)(post, melding, stempel);
     if (fresh) linjer.push(meldingLinje(melding.fakta));
     if (work) work.correlationId = melding.sporing?.correlationId;
   }
@@ -63,9 +68,9 @@ async function decide(pass: PostPass, oppgaver: Oppgave[]): Promise<Plan> {
   for (const message of messages) {
     const kind = message.melding?.kind;
     if (kind !== 'kontroller' && kind !== 'synkroniser') continue;
-    // A check that fails concerns only the message that asked for it.
     post = (await attempt(kontroll(post, kind, context), context)) ?? post;
-    [message.failure] = context.failures.splice(0);
+    // A check that fails concerns only the message that asked for it, so the failure is moved there.
+    message.failure = context.failures.splice(0)[0];
   }
   const avviste = [...pass.refusals.keys()];
   const synkroniser = messages.some(({ melding, failure }) => melding?.kind === 'synkroniser' && !failure);

@@ -110,14 +110,9 @@ export function bidragClients(http: BidragServices, merknader = new Set<string>(
     },
 
     async enhetErAktiv(nummer) {
-      try {
-        const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
-        if (isRefusal(reply)) return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
-        return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
-      } catch {
-        // Few enheter are nedlagt, and a JFR must not wait for this.
-        return true;
-      }
+      const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
+      if (isRefusal(reply)) return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
+      return reply.status !== 204 && reply.read(enhet).status !== 'NEDLAGT';
     },
 
     async harTilgang(navIdent, tema) {

@@ -77,10 +77,10 @@ export class OppgaveWriter {
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */
-  async opprett(ny: NyOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean }> {
+  async opprett(ny: NyOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
     const reply = await call(this.http, { operation: 'opprett', json: { ...ny, uuid } });
     if (reply.status === 400)
-      throw new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`, reply.text);
+      return new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`, reply.text);
     const earlierId =
       reply.status === 409 ? reply.peek(z.object({ oppgaveId: z.int() }))?.oppgaveId : undefined;
     const earlier = earlierId === undefined ? null : await this.reader.hent(earlierId);

@@ -13,8 +13,6 @@ export interface BehSakOppdrag extends Omit<Journalfoering, 'saker'> {
   post: Post;
   sak: string;
   sporing?: Sporing;
-  /** Somebody may have told the sak already, in a BEH_SAK that has since been closed. */
-  kanskjeMeldt?: boolean;
 }
 
 export type BehSakPlan = { mangler: string[] } | { opprett?: NyMedGrunn; patcher: Patch[] };

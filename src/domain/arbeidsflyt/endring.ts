@@ -1,7 +1,7 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
 import { notat, sistNotertTema } from './beskrivelse';
-import { enhetEtterPosten, FARSKAP, kanLiggePaa, type Valg, vanligEnhet } from './enhet';
+import { enhetEtterPosten, enhetForFoersteJfr, FARSKAP, kanLiggePaa, type Valg, vanligEnhet } from './enhet';
 import { aktoerIdFor, attempt, type Context } from './look-ups';
 import type { OppgaveMelding } from './melding';
 import type { Oenske, Oppgave, Patch } from './oppgave';
@@ -24,6 +24,8 @@ export interface Endring {
   grunn?: string;
   /** The work that a failed look-up holds up. */
   rest?: Gjenstaar;
+  /** The work that is left if the patch is not written: that, and what the patch is for. */
+  uskrevet?: Gjenstaar;
 }
 
 type Regel = (situasjon: Situasjon, context: Context, hittil: Oenske) => Promise<Oenske> | Oenske;
@@ -39,8 +41,13 @@ async function riktigEnhet(situasjon: Situasjon, context: Context): Promise<Valg
   }
   const gjelder = aktoerId ? { aktoerId } : undefined;
   // It follows a change of the post's enhet, and only a change, so a caseworker's own transfer stands.
-  if (post && gjenstaar.flytt && tildeltEnhetsnr !== post.enhet)
-    return enhetEtterPosten({ ...post, gjelder: post.gjelder ?? gjelder }, context);
+  if (post && gjenstaar.flytt && tildeltEnhetsnr !== post.enhet) {
+    const fakta = { ...post, gjelder: post.gjelder ?? gjelder };
+    // The post has never been transferred, so this is its first JFR, which somebody else made by the same rule.
+    const erFoerste = context.kanskjeGjort && oppgavetype === 'JFR' && !post.overfoert;
+    if (erFoerste && (await enhetForFoersteJfr(fakta, context)).enhet === tildeltEnhetsnr) return undefined;
+    return enhetEtterPosten(fakta, context);
+  }
 
   const meldt = erNy(situasjon) || (meldinger.length > 0 && journalpostId !== undefined);
   if (meldt && ['JFR', 'VUR'].includes(oppgavetype) && !(await kanLiggePaa(tildeltEnhetsnr, context)))
@@ -92,11 +99,11 @@ const gjelder: Regel = async ({ oppgave, post, gjenstaar }, context) => {
   return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
 };
 
-/** The rules in order, each with the work that remains if one of its look-ups fails. */
+/** The rules in order, each with the work that it does. That remains until the rule's look-ups and its patch go through. */
 const REGLER: [Regel, (keyof Gjenstaar)[]][] = [
   [flytting, ['flytt']],
   [fratakelse, []],
-  [temaskifte, []],
+  [temaskifte, ['forrigeTema']],
   [tilgang, ['mottatt', 'forrigeTema']],
   [gjelder, ['gjelder']],
 ];
@@ -119,12 +126,16 @@ export async function endring(situasjon: Situasjon, context: Context, nyType?: s
   const { gjenstaar } = situasjon;
   let oenske: Oenske = nyType ? { oppgavetype: nyType } : {};
   let rest: Gjenstaar | undefined;
+  let uskrevet: Gjenstaar | undefined;
   for (const [regel, work] of REGLER) {
     const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), context);
-    if (wanted) oenske = { ...oenske, ...wanted };
-    else for (const key of work) rest = { ...rest, aktoer: gjenstaar.aktoer, [key]: gjenstaar[key] };
+    const its = Object.fromEntries(work.map((key) => [key, gjenstaar[key]]));
+    if (!wanted) rest = { ...rest, ...its, aktoer: gjenstaar.aktoer };
+    if (!wanted || Object.keys(wanted).length > 0)
+      uskrevet = { ...uskrevet, ...its, aktoer: gjenstaar.aktoer };
+    oenske = { ...oenske, ...wanted };
   }
-  return { ...tilEndring(situasjon, oenske, context.now), rest };
+  return { ...tilEndring(situasjon, oenske, context.now), rest, uskrevet };
 }
 
 /** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */

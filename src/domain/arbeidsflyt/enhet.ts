@@ -21,6 +21,10 @@ export function lesEnhet(text: string | undefined): string | undefined {
 const erJournalfoerende = async (enhet: string, context: Context): Promise<boolean> =>
   (await context.journalfoerendeEnheter()).includes(enhet);
 
+/** Few of the enheter that a JFR may lie on are nedlagt, and a JFR must not wait for this answer. */
+const erTroligAktiv = (enhet: string, context: Context): Promise<boolean> =>
+  context.enhetErAktiv(enhet).catch(() => true);
+
 /** Whether a JFR may lie on this enhet. Caseworkers send some to the exempt ones on purpose. */
 export async function kanLiggePaa(enhet: string | undefined, context: Context): Promise<boolean> {
   if (!enhet) return false;
@@ -30,7 +34,7 @@ export async function kanLiggePaa(enhet: string | undefined, context: Context): 
 /** Whether a JFR may be sent there. Oppgave refuses a nedlagt enhet, which those that the rules name never are. */
 export async function kanSendesTil(enhet: string, context: Context): Promise<boolean> {
   if (!(await kanLiggePaa(enhet, context))) return false;
-  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || context.enhetErAktiv(enhet);
+  return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || erTroligAktiv(enhet, context);
 }
 
 /** The post's enhet if it does journalføring, or else that of the person. */
@@ -38,7 +42,7 @@ export async function vanligEnhet(
   { enhet, gjelder, behandlingstema }: Fakta,
   context: Context,
 ): Promise<Valg> {
-  if (enhet && (await erJournalfoerende(enhet, context)) && (await context.enhetErAktiv(enhet)))
+  if (enhet && (await erJournalfoerende(enhet, context)) && (await erTroligAktiv(enhet, context)))
     return { enhet, grunn: "it is the post's enhet" };
   const aktoerId = await aktoerIdFor(gjelder, context);
   const fordelt = aktoerId && (await context.arbeidsfordeling(aktoerId, behandlingstema ?? null));

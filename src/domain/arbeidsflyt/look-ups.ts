@@ -8,6 +8,7 @@ export interface LookUps {
   aktoerId: (fnr: string) => Promise<string | null>;
   arbeidsfordeling: (aktoerId: string, behandlingstema: string | null) => Promise<string | null>;
   journalfoerendeEnheter: () => Promise<string[]>;
+  /** Throws when it cannot tell. */
   enhetErAktiv: (enhet: string) => Promise<boolean>;
   harTilgang: (navIdent: string, tema: string) => Promise<boolean>;
 }
@@ -16,6 +17,8 @@ export interface LookUps {
 export interface Context extends LookUps {
   unntatteEnheter: readonly string[];
   now: Date;
+  /** The old application, or this service before a restore, may have acted on these messages already. */
+  kanskjeGjort: boolean;
   /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
   merknader: Set<string>;
   /** The look-ups that failed. A decision has all that does not depend on them. */

@@ -31,7 +31,8 @@ function medFakta(post: Post, fakta: Fakta, bekreftet: boolean): Post {
   const moved = fakta.enhet && fakta.enhet !== post.enhet ? overfoer(post, fakta.enhet) : post;
   const next = { ...moved, ...fakta, gjenstaar: { ...moved.gjenstaar } };
   if (fakta.gjelder) next.gjenstaar.gjelder = true;
-  if (next.tema !== post.tema && erBidrag(post.tema)) next.gjenstaar.forrigeTema ??= post.tema;
+  if (next.tema !== post.tema && erBidrag(post.tema) && !erFerdig(post))
+    next.gjenstaar.forrigeTema ??= post.tema;
 
   if (erFerdig(next)) return { ...next, sporet: false, stoppet: false, overfoert: false };
   if (erMottatt(next) && (bekreftet || !erMottatt(post))) {
@@ -57,6 +58,13 @@ export function flett(post: Post, { fakta, sporing }: JournalpostMelding, stempe
     stempler: { ...post.stempler, ...Object.fromEntries(fields.map((field) => [field, stempel])) },
     gjenstaar: { ...merged.gjenstaar, aktoer: { sporing } },
   };
+}
+
+/** An event from long before the service tells what the post is, but is no reason to undo what caseworkers have done since. */
+export function flettHistorikk(post: Post, melding: JournalpostMelding, stempel: Stempel): Post {
+  const merged = flett(post, melding, stempel);
+  const { mottatt } = merged.gjenstaar;
+  return { ...merged, gjenstaar: { ...post.gjenstaar, ...(mottatt && { mottatt }) } };
 }
 
 /** What bidrag-dokument says makes good an event that was missed. */
@@ -94,7 +102,13 @@ export function mistJfr(post: Post, jfr: Oppgave): Post {
  * The post's oppgaver have been read. Each open one gets its own copy of the work, so that work which is held
  * up for one of them is not done again for the others, where it could undo what a caseworker has done since.
  */
-export function fordel(post: Post, oppgaver: Oppgave[]): Post {
+export function fordel(before: Post, oppgaver: Oppgave[]): Post {
+  // Somebody has given it a JFR away from fagpost, so it is no longer fagpost's.
+  const tattTilbake =
+    before.stoppet &&
+    before.stoppetAvFagpost &&
+    oppgaver.some((o) => erAapenJfr(o) && o.tildeltEnhetsnr !== FAGPOST);
+  const post = tattTilbake ? { ...before, stoppet: false, sporet: erMottatt(before) } : before;
   const jfr = oppgaver.filter(erAapenJfr).map(({ id }) => id);
   const copyFor = ({ id }: Oppgave): [number, Gjenstaar] => [
     id,
@@ -145,6 +159,12 @@ export function fullfoerEndring(post: Post, oppgave: Oppgave, rest?: Gjenstaar):
     harHattJfr: post.harHattJfr || erAapenJfr(oppgave),
   };
 }
+
+/** A shadow leaves a patch unwritten. Only the work that it was for remains, so that the rest cannot come back. */
+export const utsettEndring = (post: Post, oppgaveId: number, uskrevet?: Gjenstaar): Post => ({
+  ...post,
+  gjenstaarFor: { ...post.gjenstaarFor, [oppgaveId]: uskrevet },
+});
 
 export const meldSak = (post: Post, uuid: string, avslag: string | null): Post => ({
   ...post,

@@ -1,3 +1,4 @@
+import { FARSKAP } from '../../domain/arbeidsflyt/enhet';
 import { bestemId, iOppgave, type JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
 import { erAapen, erAapenJfr } from '../../domain/arbeidsflyt/oppgave';
 import { erFerdig, erMottatt } from '../../domain/arbeidsflyt/post';
@@ -39,7 +40,11 @@ export async function actAsBidragArbeidsflyt(value: Buffer, oppgaver: Oppgaver):
     await oppgaver.change(jfr.id, { tildeltEnhetsnr: enhet });
   } else if (!jfr && erMottatt(fakta)) {
     const aktoerId = gjelder && ('fnr' in gjelder ? `99${gjelder.fnr}` : gjelder.aktoerId);
-    await oppgaver.create({ journalpostId, aktoerId, tildeltEnhetsnr: enhet ?? '4806' });
+    await oppgaver.create({
+      journalpostId,
+      aktoerId,
+      tildeltEnhetsnr: fakta.tema === 'FAR' ? FARSKAP : (enhet ?? '4806'),
+    });
   }
   for (const sak of journalfoering?.saker ?? []) await tellSak(oppgaver, sak, post, sporing?.enhet);
 }

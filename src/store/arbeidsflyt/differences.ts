@@ -31,7 +31,8 @@ export async function countVerdicts(sql: Sql): Promise<Record<'enige' | 'avvik' 
       `SELECT count(DISTINCT mottaker) FILTER (WHERE mottaker NOT LIKE 'oppgave-%') AS avvik,
          count(DISTINCT mottaker) FILTER (WHERE mottaker LIKE 'oppgave-%') AS "avvikUtenPost",
          (SELECT count(*) FROM (
-           SELECT mottaker FROM innboks WHERE enig AND mottaker NOT LIKE 'oppgave-%' EXCEPT ${DIFFERING}) agreed) AS enige
+           SELECT mottaker FROM innboks WHERE enig AND mottaker NOT LIKE 'oppgave-%' EXCEPT ${DIFFERING}
+           EXCEPT SELECT message_key FROM dead_letter_kafka) agreed) AS enige
        FROM (${DIFFERING}) differing`,
     ),
   );

@@ -5,6 +5,7 @@ import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
 import type { Clock } from '../../domain/flyt';
 import { Failure } from '../../runtime/failure';
 import { only, type Sql } from '../database';
+import { DIFFERING } from './differences';
 
 /** `egen` when this service made it. */
 type Jfr = Oppgave & { egen?: boolean };
@@ -140,12 +141,13 @@ export async function ownersOf(
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** A page of the posts that are mottatt or stopped, or have an open JFR. */
+/** A page of the posts that are mottatt or stopped, or have an open JFR or a shadow's difference. */
 export async function posterTilKontroll(sql: Sql, after: string, limit: number): Promise<string[]> {
   const rows = await sql<{ journalpost_id: string }>(
     `SELECT journalpost_id FROM (
        SELECT journalpost_id FROM journalpost_tilstand WHERE ferdig_siden IS NULL
-       UNION SELECT journalpost_id FROM oppgave) posts
+       UNION SELECT journalpost_id FROM oppgave
+       UNION SELECT mottaker FROM (${DIFFERING}) differing WHERE mottaker NOT LIKE 'oppgave-%') posts
      WHERE journalpost_id > $1 ORDER BY journalpost_id LIMIT $2`,
     [after, limit],
   );

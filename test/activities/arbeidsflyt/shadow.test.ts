@@ -127,3 +127,106 @@ test.each([
   await p.settle();
   expect(behSaker(p.sim, '2600001')).toHaveLength(count);
 });
+
+test.each(['while it compares', 'after fortsett'])(
+  "a FAR post's first JFR on 4860 is in order %s",
+  async (when) => {
+    await event(ID, { tema: 'FAR', enhet: '4806' });
+    if (when === 'while it compares') await look();
+    expect(await differences()).toEqual({});
+    await fortsett();
+    expect([p.writes(), openJfr(p.sim, ID)[0].tildeltEnhetsnr]).toEqual([[], '4860']);
+  },
+);
+
+test("a difference in gjelder does not bring back a move that was done, and undo a caseworker's transfer", async () => {
+  const { id } = await p.sim.oppgaver.create({ journalpostId: ID, tildeltEnhetsnr: '4806' });
+  await event(ID, { enhet: '4806' }, { oldActs: false });
+  await look();
+  await p.sim.oppgaver.change(id, { tildeltEnhetsnr: '2103' });
+  await fortsett();
+  expect(p.sim.oppgaver.get(id)).toMatchObject({ tildeltEnhetsnr: '2103', aktoerId: '9915812650189' });
+});
+
+test('a RETUR that was put right is left alone, though another difference of its post stays open', async () => {
+  await event(ID, journalfoering(['2600001'], { tema: 'FAR', enhet: null }), { oldActs: false });
+  const { id } = await p.sim.oppgaver.create({
+    oppgavetype: 'RETUR',
+    journalpostId: ID,
+    tildeltEnhetsnr: '4860',
+    aktoerId: '9915812650189',
+  });
+  await look();
+  await p.sim.oppgaver.change(id, { tildeltEnhetsnr: '2103' });
+  await fortsett();
+  expect([p.sim.oppgaver.get(id)!.tildeltEnhetsnr, behSaker(p.sim, '2600001').length]).toEqual(['2103', 1]);
+});
+
+test("fagpost's stop ends when the old application has given the post a JFR elsewhere", async () => {
+  await event(ID);
+  await look();
+  await p.sim.oppgaver.change(openJfr(p.sim, ID)[0].id, { tildeltEnhetsnr: '2950', status: 'FERDIGSTILT' });
+  await look();
+  await event(ID);
+  await look();
+  await fortsett();
+  await p.sim.oppgaver.change(openJfr(p.sim, ID)[0].id, { status: 'FERDIGSTILT' });
+  await p.settle();
+  expect(openJfr(p.sim, ID)).toHaveLength(1);
+});
+
+test('the nightly check closes the difference of a BEH_SAK that came late', async () => {
+  await event(ID, journalfoering(['2600001']), { oldActs: false });
+  await look();
+  await p.sim.oppgaver.create({ oppgavetype: 'BEH_SAK', saksreferanse: '2600001', beskrivelse: ID });
+  await p.activities.bestillKontroll('');
+  await look();
+  expect(await differences()).toEqual({});
+});
+
+test('a post that comes back under another tema needs no note on its new JFR', async () => {
+  await event(ID, { status: 'JOURNALFØRT' });
+  await look();
+  await event(ID, { tema: 'FAR' });
+  await look();
+  expect(await differences()).toEqual({});
+});
+
+describe('once it is live', () => {
+  beforeEach(fortsett);
+
+  test('an event from long before the first start moves nothing', async () => {
+    await p.sql('UPDATE kafka_gruppe SET foerst_startet = $1', [MONDAY]);
+    p.sim.oppgaver.put({ journalpostId: ID, tildeltEnhetsnr: '2103' });
+    const record = p.record('journalpost', journalpostEvent(p.sim, ID, { enhet: '4806' }));
+    await p.receive({ ...record, timestamp: etter(MONDAY, -90 * DAY) });
+    await p.settle();
+    expect(p.writes()).toEqual([]);
+  });
+
+  test('a BEH_SAK waits until it is known whether its enhet is nedlagt', async () => {
+    p.sim.state.bidrag.nedlagteEnheter = ['4833'];
+    p.sim.faults.set('bidrag-organisasjon', { status: 503, only: 'enhet/info' });
+    await p.send(ID, journalfoering(['2600001'], { enhet: '4806' }));
+    expect(await p.sql('SELECT retry FROM dead_letter_kafka')).toEqual([{ retry: true }]);
+    p.sim.faults.clear();
+    await p.replayAll();
+    expect(behSaker(p.sim, '2600001')).toMatchObject([{ tildeltEnhetsnr: '4806' }]);
+  });
+
+  test("a refused JFR does not hold up the post's other oppgaver, and its dead letter has Oppgave's words", async () => {
+    const { id } = p.sim.oppgaver.put({ oppgavetype: 'RETUR', journalpostId: ID, tildeltEnhetsnr: '4806' });
+    p.sim.faults.set('oppgave', { status: 400, only: 'POST' });
+    await p.send(ID, { enhet: '2103' });
+    expect(p.sim.oppgaver.get(id)!.tildeltEnhetsnr).toBe('2103');
+    expect((await p.sql('SELECT avslag FROM dead_letter_kafka'))[0].avslag).toMatch(/^Cannot handle .*JFR/);
+  });
+
+  test('so has that of a refused BEH_SAK', async () => {
+    p.sim.faults.set('oppgave', { status: 400, only: 'POST' });
+    await p.send(ID, journalfoering(['2600001']));
+    expect((await p.sql('SELECT avslag FROM dead_letter_kafka'))[0].avslag).toMatch(
+      /^Cannot handle .*BEH_SAK/,
+    );
+  });
+});
