@@ -9,7 +9,6 @@ import {
   sammenlign,
 } from '../domain/abonnent/sammenligning';
 import { osloTid } from '../domain/dato';
-import { FinalFailure } from '../runtime/failure';
 import { backgroundOf, ourPeriod, pairs, type Staged } from '../store/abonnent/export';
 import type { Sql } from '../store/database';
 import { print, withExport } from './command';
@@ -67,7 +66,6 @@ async function explained(sql: Sql, differing: (Par & { dom: Forskjell })[]): Pro
 
 async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
   const vaar = await ourPeriod(sql);
-  if (!vaar) throw new FinalFailure('NOTHING_TO_COMPARE', 'this service has read no event yet. Check DB_URL');
   const noneYet = (): object => Object.fromEntries(Object.keys(COLUMNS).map((dom) => [dom, 0]));
   const result: Comparison = {
     periode: {

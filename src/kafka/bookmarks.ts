@@ -35,6 +35,13 @@ export class Bookmarks {
   /** Gives every partition a stored position, so that any backup from now on has one. */
   async prepare(admin: Admin): Promise<void> {
     const partitions = await this.survey(admin);
+    if (partitions.some(({ committed, stored }) => committed !== undefined && stored === undefined)) {
+      const { groupId } = this.group;
+      log.warn(
+        { groupId },
+        "Kafka's offsets are taken on trust. That is right after an upgrade, and not after a restore",
+      );
+    }
     await this.store.add(
       partitions.map(({ topic, partition, ...marks }) => ({ topic, partition, offset: resumeAt(marks) })),
     );

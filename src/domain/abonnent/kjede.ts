@@ -59,11 +59,11 @@ function sistMeldt(hendelse: Hendelse, { foerstKonsumert }: Situasjon): Date | n
 /** The event that takes this one's place. A chain leads through one that will never be delivered for itself. */
 function etterfoelger(hendelse: Hendelse, others: Hendelse[]): Hendelse | undefined {
   const passedOver: Hendelse['utfall'][] = ['FORKASTET', 'IKKE_I_PDL'];
-  // A correction that changed nothing relied on this delivery, so it cannot stand in for a repeat of it.
-  if (hendelse.sendesIgjen) passedOver.push('UENDRET', 'ERSTATTET');
-  return framover(hendelse, others).find(
-    ({ bareLenke, utfall }) => !bareLenke && !passedOver.includes(utfall),
-  );
+  // A correction that changed nothing relied on this event's delivery, so it cannot stand in when that is to be redone.
+  if (hendelse.sendesIgjen ?? hendelse.importert) passedOver.push('UENDRET', 'ERSTATTET');
+  const replaces = ({ bareLenke, utfall, endringstype }: Hendelse): boolean =>
+    !bareLenke && !passedOver.includes(utfall) && (utfall !== 'IKKE_SENDT' || endringstype === 'ANNULLERT');
+  return framover(hendelse, others).find(replaces);
 }
 
 function erstattet({ hendelse, lenket }: Situasjon): Slutt | null {
@@ -71,8 +71,18 @@ function erstattet({ hendelse, lenket }: Situasjon): Slutt | null {
   return successor ? { utfall: 'ERSTATTET', tekst: `Replaced by ${successor.hendelseId}` } : null;
 }
 
+/** The chain, from where it last began anew: an O that follows an annulment which FP-Sak has confirmed. */
+function sisteDelAvKjeden(situasjon: Situasjon): Hendelse[] {
+  const earlier = forgjengere(situasjon);
+  const start = earlier.find((link, i) => {
+    const before = earlier[i + 1];
+    return link.endringstype === 'OPPRETTET' && before?.endringstype === 'ANNULLERT' && erSendt(before);
+  });
+  return start ? [start, ...framover(start, kjede(situasjon))] : kjede(situasjon);
+}
+
 function annullertFoerSending(situasjon: Situasjon): Slutt | null {
-  const chain = kjede(situasjon);
+  const chain = sisteDelAvKjeden(situasjon);
   const [first] = chain;
   if (situasjon.hendelse.endringstype !== 'ANNULLERT' || first?.endringstype !== 'OPPRETTET') return null;
   // A sak that was opened after an INGEN_SAK has read the fact from the register itself.

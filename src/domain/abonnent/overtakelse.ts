@@ -49,7 +49,7 @@ export const TILTAK = {
   MULIG_SENDT: 'unfinished and possibly sent, and go on here',
   USENDT: 'ended unsent by fp-mottak',
   HOLDT_TILBAKE: 'would have been sent here, and stay unsent as fp-mottak chose',
-  VURDERES_IGJEN: 'never reached fp-mottak, and are decided again here',
+  VURDERES_IGJEN: 'not in the export, and are decided again here',
   UENDRET: 'left as they are: imported before, or delivered by this service',
 } as const;
 export type Tiltak = keyof typeof TILTAK;
@@ -86,11 +86,13 @@ function fraEksport(deres: HosFpMottak, vaar: HosOss | null): Omit<Endring, 'som
 
 /** fp-mottak deletes the rows of events without a sak, so one that it has seen and lacks was not sent. */
 function utenforEksport(vaar: HosOss, eksport: Periode): Omit<Endring, 'som'> | null {
-  if (vaar.opprettet >= eksport.til && vaar.personidenter && GJETNINGER.includes(vaar.utfall)) {
+  // A dropped annulment is judged again even if fp-mottak may have seen it, since its predecessor may have been sent.
+  const mayBeUnseen = vaar.opprettet >= eksport.til || vaar.utfall === 'ANNULLERT_FOER_SENDING';
+  if (mayBeUnseen && vaar.personidenter && GJETNINGER.includes(vaar.utfall)) {
     return {
       tiltak: 'VURDERES_IGJEN',
       utfall: null,
-      tekst: 'it never got this event, so it is decided again',
+      tekst: 'it has no row, so this is decided again from what it has sent',
     };
   }
   if (vaar.opprettet >= eksport.fra && vaar.utfall === 'VILLE_SENDT') {
@@ -107,8 +109,9 @@ function utenforEksport(vaar: HosOss, eksport: Periode): Omit<Endring, 'som'> | 
 export function overta({ deres, vaar }: Par, eksport: Periode & { digest: string }): Endring | null {
   if (vaar?.utfall === 'SENDT' || (vaar?.egenSending && deres?.skjebne !== 'SENDT')) return null;
 
-  // What a missing row means depends on the whole export.
-  const som = deres?.skjebne ?? `MANGLER ${eksport.digest}`;
+  // What becomes of a missing row, or of an unfinished change, depends on the rest of the export too.
+  const standsAlone = deres && (deres.endringstype === 'OPPRETTET' || deres.skjebne !== 'UFERDIG');
+  const som = standsAlone ? deres.skjebne : `${deres?.skjebne ?? 'MANGLER'} ${eksport.digest}`;
   if (vaar?.importertSom === som && vaar.utfall !== 'VILLE_SENDT') return null;
 
   const endring = deres ? fraEksport(deres, vaar) : utenforEksport(vaar, eksport);

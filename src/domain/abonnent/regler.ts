@@ -64,7 +64,7 @@ function umeldte({ hendelse, gjeldende, iDag }: Grunnlag, person: Person): (Dato
   const regel = REGLER[hendelse.type];
   const recent = (dato: Dato | null): boolean => !regel.foreldes || (dato !== null && !forGammel(dato, iDag));
   const viste = regel.viste?.(person).filter(recent) ?? [];
-  if (gjeldende.some(({ egenKjede }) => egenKjede) || viste.length <= gjeldende.length) return [];
+  if (gjeldende.some(({ egenKjede }) => egenKjede)) return [];
   for (const { dato } of gjeldende) if (viste.includes(dato)) viste.splice(viste.indexOf(dato), 1);
   return viste;
 }

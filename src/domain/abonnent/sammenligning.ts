@@ -1,6 +1,8 @@
+import { iDag } from '../dato';
 import { erAktoerId, erPersonIdent } from '../ident';
 import { type Endringstype, erSendt } from './hendelse';
 import type { HosFpMottak, HosOss, Par, Periode } from './overtakelse';
+import { forGammel } from './regel';
 
 // Comparing a shadow's verdicts with fp-mottak's.
 
@@ -39,6 +41,7 @@ export interface Avvik {
     bareLenke: boolean;
     foerVaarTid: boolean;
     hosDem: boolean;
+    sendtAvDem: boolean;
   }[];
 }
 
@@ -49,7 +52,7 @@ const is = ({ vaar }: Avvik, type: HosOss['type'], endringstype = vaar.endringst
   vaar.type === type && vaar.endringstype === endringstype;
 const isDeath = (avvik: Avvik): boolean => is(avvik, 'DOED') || is(avvik, 'DOEDFOEDSEL');
 const hasNoDate = ({ vaar, meldtDato }: Avvik): boolean =>
-  meldtDato === null && vaar.endringstype !== 'ANNULLERT';
+  vaar.personidenter !== null && meldtDato === null && vaar.endringstype !== 'ANNULLERT';
 const lacks = ({ vaar }: Avvik, kind: (ident: string) => boolean): boolean =>
   vaar.personidenter?.some(kind) === false;
 const chainHas = ({ vaar, kjede }: Avvik, endringstype: Endringstype): boolean =>
@@ -70,14 +73,17 @@ const KJENTE: Record<string, (avvik: Avvik) => boolean> = {
   CORRECTED_TO_LONG_AGO: (a) =>
     is(a, 'FOEDSEL') &&
     (weSent(a)
-      ? a.vaar.endringstype === 'KORRIGERT' && a.deres === null
+      ? a.vaar.endringstype === 'KORRIGERT' &&
+        a.meldtDato !== null &&
+        forGammel(a.meldtDato, iDag(a.vaar.opprettet))
       : replaced(a) && a.kjede.some((link) => link.endringstype === 'KORRIGERT' && !link.hosDem)),
   CHAIN_FROM_BEFORE: (a) =>
     weSent(a) &&
     a.vaar.endringstype !== 'OPPRETTET' &&
     (a.kjede.some((link) => link.foerVaarTid) ||
       (a.vaar.tidligereHendelseId !== null && a.kjede.length === 0)),
-  ANNULLED_BIRTH_GONE: (a) => is(a, 'FOEDSEL', 'ANNULLERT') && weSent(a),
+  ANNULLED_BIRTH_GONE: (a) =>
+    is(a, 'FOEDSEL', 'ANNULLERT') && weSent(a) && a.kjede.some((link) => link.sendtAvDem),
   EMIGRATION_CORRECTED: (a) => is(a, 'UTFLYTTING') && replaced(a) && a.kjede.some((link) => link.bareLenke),
   OWN_HOLD: (a) => replaced(a) && chainHas(a, 'KORRIGERT') && chainHas(a, 'ANNULLERT'),
   NEW_AFTER_ANNULMENT: (a) =>

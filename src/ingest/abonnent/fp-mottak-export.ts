@@ -10,14 +10,21 @@ import type { ExportRow } from '../../store/abonnent/export';
 /** A real row has under a thousand. */
 const MAX_LINE_LENGTH = 100_000;
 
+const HAS_A_YEAR = [/^(?!0000)/, 'is in the year 0, which does not exist'] as const;
+
 const word = z.string().transform((text) => text.normalize().trim().toUpperCase());
 const id = z.string().trim().regex(HENDELSE_ID, 'must be 1 to 88 letters, digits, - or _');
-const time = z.iso.datetime({
-  local: true,
-  offset: true,
-  error: 'must be a time such as 2026-03-02T09:15:00',
-});
-const dato = z.iso.date('must be a date').nullish();
+const time = z.iso
+  .datetime({
+    local: true,
+    offset: true,
+    error: 'must be a time such as 2026-03-02T09:15:00',
+  })
+  .regex(...HAS_A_YEAR);
+const dato = z.iso
+  .date('must be a date')
+  .regex(...HAS_A_YEAR)
+  .nullish();
 const identer = z.array(
   z
     .string()
@@ -28,6 +35,7 @@ const identer = z.array(
 const payload = z.object({
   personidenter: identer,
   opprettet: time,
+  tidligereHendelseId: id.nullish().catch(null),
   aktørIdForeldre: identer.nullish(),
   fødselsdato: dato,
   dødsdato: dato,
@@ -105,7 +113,7 @@ function readRow(text: string, line: number): ExportRow {
   return {
     line,
     hendelseId: data.hendelse_id,
-    tidligereHendelseId: data.tidligere_hendelse_id ?? null,
+    tidligereHendelseId: data.tidligere_hendelse_id ?? facts?.tidligereHendelseId ?? null,
     type,
     endringstype,
     skjebne,

@@ -97,16 +97,15 @@ export async function* pairs(sql: Sql, fra: Date): AsyncGenerator<Par[]> {
   }
 }
 
-/** From this service's first start to the last event that it has read itself. Null if it has read none. */
-export async function ourPeriod(sql: Sql): Promise<Periode | null> {
-  const { fra, til } = only(
-    await sql<{ fra: Date; til: Date | null }>(
-      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent')) AS fra,
-         max(mottatt) AS til
+/** From this service's first start to the last event that it has read itself. If it has read none, it ends before it begins. */
+export async function ourPeriod(sql: Sql): Promise<Periode> {
+  return only(
+    await sql<Periode>(
+      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent'), now()) AS fra,
+         coalesce(max(mottatt), 'epoch') AS til
        FROM inngaaende_hendelse WHERE kafka_offset >= 0`,
     ),
   );
-  return til && { fra, til };
 }
 
 export type Background = Pick<Avvik, 'meldtDato' | 'kjede'> & { hendelseId: string; grunn: string };
@@ -126,7 +125,8 @@ export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
              AND h.type = self.type)
          SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
            'foerVaarTid', opprettet <= foerst_konsumert,
-           'hosDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id))
+           'hosDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id),
+           'sendtAvDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id AND skjebne = 'SENDT'))
          FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt
          WHERE navn = 'abonnent' AND hendelse_id <> self.hendelse_id)) AS kjede
      FROM inngaaende_hendelse self WHERE hendelse_id = ANY($1)`,

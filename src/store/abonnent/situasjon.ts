@@ -29,7 +29,9 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
        status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa",
        tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt",
        meldt_til AS "meldtTil", sendes_igjen AS "sendesIgjen", levering, unntatt,
-       importert, skygge, pauset, foerst_konsumert AS "foerstKonsumert",
+       -- An import tells what fp-mottak sent, and not what this service sent before a restore.
+       CASE WHEN opprettet > spolt_tilbake OR spolt_tilbake IS NULL THEN importert END AS importert,
+       skygge, pauset, foerst_konsumert AS "foerstKonsumert",
        hendelse_id = ANY(linked) AS "erLenket", hendelse_id = ANY(same_person) AS "erSammePerson"
      FROM relative, flyt, inngaaende_hendelse
      WHERE navn = 'abonnent' AND hendelse_id = ANY(linked || same_person)

@@ -175,12 +175,19 @@ test('FP-Sak is told all that is true, and nothing false', async () => {
         for (const action of actions) await story.perform(action);
         await story.finish();
 
-        const registered = Object.keys(steps.sim.state.fpsak).map((id) => id.split('_')[1]);
+        const registered = Object.values(steps.sim.state.fpsak);
+        const heardOf = ({ events }: Chain) =>
+          registered.filter((told) => events.some(({ hendelseId }) => told['id'].endsWith(hendelseId)));
+        // A fact that FP-Sak was never told is annulled still stands there, and serves for a new one with its date.
+        const stillHeld = story.chains
+          .filter(
+            (chain) => !chain.shown && !heardOf(chain).some((told) => told['endringstype'] === 'ANNULLERT'),
+          )
+          .flatMap((chain) => heardOf(chain).flatMap(Object.values));
         const untold = story
           .standing()
           .filter(
-            ({ discarded, events }) =>
-              !discarded && !events.some(({ hendelseId }) => registered.includes(hendelseId)),
+            (chain) => !chain.discarded && heardOf(chain).length === 0 && !stillHeld.includes(chain.shown),
           );
         expect(untold).toEqual([]);
         for (const { utfall } of await steps.sql('SELECT utfall FROM inngaaende_hendelse')) seen.add(utfall);

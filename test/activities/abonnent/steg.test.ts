@@ -1,6 +1,6 @@
 import { etter } from '../../../src/domain/abonnent/venting';
 import { feilet, forkast, gjenoppta, tving } from '../../../src/store/abonnent/overganger';
-import { registerFlyt, setPauset } from '../../../src/store/flyt';
+import { registerFlyt, setPauset, spoltTilbake } from '../../../src/store/flyt';
 import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
 import {
   birth,
@@ -269,6 +269,16 @@ describe('chains', () => {
     });
   });
 
+  test('a death that was sent, and annulled without a link, does not hide a later one whose correction PDL never shows', async () => {
+    const { event, person } = death(steps.sim, DATE);
+    await steps.run((await due(event))[0]);
+    person.doedsfall = [{ doedsdato: OTHER }];
+    const second = { ...change(event, 'OPPRETTET', OTHER), tidligereHendelseId: null };
+    const [, k] = await due(second, change(second, 'KORRIGERT', '2026-01-21'));
+    pass(7 * DAY);
+    expect(await steps.run(k)).toBe('SENDT');
+  });
+
   test('an emigration that names a death as its predecessor does not replace it', async () => {
     const { event, id } = death(steps.sim, DATE);
     const moved = {
@@ -423,4 +433,14 @@ test('after a new cut-over, the annulment of something from before it is deliver
   const [, x] = await due(event, change(event, 'ANNULLERT'));
   await registerFlyt(steps.db.sql, 'abonnent', { gruppe: 'new', startPaused: false }, steps.time.now);
   expect(await steps.run(x)).toBe('SENDT');
+});
+
+test('an import after a restore does not make what this service may have sent count as never sent', async () => {
+  pass(DAY);
+  const { event, id, person } = death(steps.sim, DATE);
+  person.doedsfall = [];
+  await steps.receive(event);
+  await spoltTilbake(steps.db.sql, 'abonnent', pass(MINUTE));
+  await steps.sql('UPDATE inngaaende_hendelse SET importert = $2 WHERE hendelse_id = $1', [id, pass(MINUTE)]);
+  expect(await steps.run((await due(change(event, 'ANNULLERT')))[0])).toBe('SENDT');
 });

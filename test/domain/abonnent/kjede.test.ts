@@ -100,6 +100,27 @@ test.each<[string, Link[], string, string]>([
     'goes on',
   ],
   ['K that is itself possibly sent', [O(sent), K({ muligSendt: true })], 'B', 'goes on'],
+  [
+    'X of an unsent O that follows a sent X',
+    [O(sent), X(sent), O(replaced), X()],
+    'D',
+    'ANNULLERT_FOER_SENDING',
+  ],
+  ['… but not if that X was never sent', [O(sent), X(replaced), O(replaced), X()], 'D', 'goes on'],
+  ['a K that fp-mottak dropped replaces nothing', [O(), K({ utfall: 'IKKE_SENDT' })], 'A', 'goes on'],
+  ['an X that it dropped does', [O(), X({ utfall: 'IKKE_SENDT' })], 'A', 'ERSTATTET'],
+  [
+    'O that is sent again, after a K that changed nothing',
+    [O({ sendesIgjen: 'NY_ID', muligSendt: true }), K(replaced), K({ utfall: 'UENDRET' })],
+    'A',
+    'goes on',
+  ],
+  [
+    '… and after a K that was sent',
+    [O({ sendesIgjen: 'NY_ID', muligSendt: true }), K(sent)],
+    'A',
+    'ERSTATTET',
+  ],
   ['a pointer from another type', [O({ type: 'DOED' }), O({ type: 'UTFLYTTING' })], 'A', 'goes on'],
   [
     'K of an O that waits in the queue, and never will be sent',

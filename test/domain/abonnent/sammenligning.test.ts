@@ -23,8 +23,11 @@ test.each<[string | null, object, object?]>([
   ['BIRTH_WITHOUT_DATE', { utfall: 'IKKE_RELEVANT' }, { meldtDato: null }],
   ['ANNULLED_ADULT', { ...X, utfall: 'IKKE_RELEVANT' }],
   ['CORRECTED_TO_LONG_AGO', { utfall: 'ERSTATTET' }, { kjede: [link('KORRIGERT', { hosDem: false })] }],
-  ['CORRECTED_TO_LONG_AGO', { ...K, ...WOULD }, { deres: null }],
-  ['ANNULLED_BIRTH_GONE', { ...X, ...WOULD }],
+  ['CORRECTED_TO_LONG_AGO', { ...K, ...WOULD, dato: '2006-01-15' }, { deres: null }],
+  [null, { ...K, ...WOULD }, { deres: null }],
+  [null, { ...DOED, ...WOULD, personidenter: null }, { meldtDato: null }],
+  [null, { ...X, ...WOULD }, { kjede: [link('OPPRETTET')] }],
+  ['ANNULLED_BIRTH_GONE', { ...X, ...WOULD }, { kjede: [link('OPPRETTET', { sendtAvDem: true })] }],
   ['CHAIN_FROM_BEFORE', { ...DOED, ...X, ...WOULD, tidligereHendelseId: 'B' }],
   [
     'EMIGRATION_CORRECTED',

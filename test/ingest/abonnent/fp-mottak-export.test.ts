@@ -19,6 +19,13 @@ test.each([
   ['CRLF', sample.replaceAll('\n', '\r\n')],
   ['blank lines and spaces', `\n${sample.replaceAll('\n', ' \n\n ')}`],
   ['no last newline', sample.trimEnd()],
+  [
+    'a pointer that only the payload has',
+    sample.replace(
+      /"tidligere_hendelse_id":("[\w-]+"),"payload":"\{/,
+      (_, id) => `"payload":"{\\"tidligereHendelseId\\":${id.replaceAll('"', '\\"')},`,
+    ),
+  ],
   ['unknown columns', sample.replaceAll('{"hendelse_id"', '{"ny":[1],"hendelse_id"')],
   ['a decomposed Å, and lower case', sample.replaceAll('HÅNDTERT', 'håndtert'.normalize('NFD'))],
 ])('%s changes nothing', async (_, input) => {
@@ -48,6 +55,7 @@ test.each([
     'line 1: is unfinished, and has no payload',
   ],
   [withPayload({ dødsdato: '15.01.2026' }), 'line 1: payload.dødsdato must be a date'],
+  [withPayload({ dødsdato: '0000-01-15' }), 'line 1: payload.dødsdato is in the year 0'],
   [withPayload({ personidenter: ['\0'] }), 'line 1: payload.personidenter holds a control character'],
   [`${lines[0]}\n${lines[0]}`, 'line 2: has the same hendelse_id as line 1'],
   [Buffer.from(sample, 'latin1'), 'line 1: is not UTF-8'],
