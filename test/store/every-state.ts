@@ -3,7 +3,7 @@ import { etter } from '../../src/domain/abonnent/venting';
 import { stageExport } from '../../src/store/abonnent/export';
 import { applyChanges } from '../../src/store/abonnent/import';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
-import { feilet, forkast } from '../../src/store/abonnent/overganger';
+import { feilet, forkast, sendIgjen } from '../../src/store/abonnent/overganger';
 import { stoppPost } from '../../src/store/arbeidsflyt/inngrep';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
@@ -68,8 +68,13 @@ async function fillAbonnent(steps: Steps) {
   });
   await steps.run(sorting.hendelseId, ['vurder']);
   await steps.run(sending.hendelseId, ['vurder', 'sorter']);
-  const [guessed, dropped] = [await steps.receive(died()), await steps.receive(died())];
+  const [guessed, dropped, resent] = [
+    await steps.receive(died()),
+    await steps.receive(died()),
+    await steps.receive(died()),
+  ];
   time.now = etter(time.now, HOUR);
+  await steps.run(resent);
   await enterMode(db.sql, 'abonnent', true);
   for (const id of [guessed, dropped]) {
     await steps.run(id, ['vurder', 'sorter']);
@@ -89,6 +94,7 @@ async function fillAbonnent(steps: Steps) {
       time.now,
     );
   });
+  await sendIgjen(db.sql, [resent], time.now, { utfoertAv: 'Z990001' }, 'NY_ID');
   await enterMode(db.sql, 'abonnent', false);
   await tookOver(db.sql, 'abonnent');
   await setPauset(db.sql, 'abonnent', true);

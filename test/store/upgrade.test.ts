@@ -40,6 +40,8 @@ test.each(readdirSync('test/fixtures'))(
 
       await world.startReplica({ TOPIC_JOURNALPOST: 'journalpost' });
       for (const { hendelse_id, utfall } of hendelser) {
+        const { sendt } = (await world.drift(`/hendelser/${hendelse_id}/innhold`)).body;
+        if (utfall === 'SENDT') expect(sendt).toMatchObject([{ hendelse: { id: `FØDSEL_${hendelse_id}` } }]);
         expect((await world.drift(`/hendelser/${hendelse_id}`)).body).toMatchObject({
           hendelseId: hendelse_id,
           utfall,
@@ -52,7 +54,12 @@ test.each(readdirSync('test/fixtures'))(
 
       for (const flyt of ['abonnent', 'arbeidsflyt']) await world.drift(`/flyter/${flyt}/fortsett`, {});
       await world.drift('/dead-letters/proev-igjen', { filter: { retry: true }, dryRun: false });
-      await until(() => unfinished.every(({ hendelse_id }) => `DØD_${hendelse_id}` in sim.state.fpsak));
+      await until(() =>
+        unfinished.every(
+          ({ hendelse_id, levering }) =>
+            `DØD_${hendelse_id}${levering > 1 ? `_${levering}` : ''}` in sim.state.fpsak,
+        ),
+      );
       await until(() => [1, 2, 3, 4].every((n) => openJfr(sim, `JOARK-50000000${n}`).length === 1));
     } finally {
       await world.stop();
