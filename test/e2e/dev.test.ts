@@ -19,7 +19,7 @@ const jfr = async () => (await oppgaver()).filter(({ journalpostId }) => journal
 
 /** Every port that the guide names is free only when all its servers have ended. */
 async function nothingIsLeft(output: string) {
-  const ports = [...output.matchAll(/^ {2}(?:Temporal|Drift|Simulator|Kafka|PostgreSQL).*:(\d+)/gm)].map(
+  const ports = [...output.matchAll(/^ {2}(?:Temporal|Drift API|Simulator|Kafka|PostgreSQL).*:(\d+)/gm)].map(
     (match) => +match[1],
   );
   expect(ports).toHaveLength(6);

@@ -22,6 +22,7 @@ beforeAll(async () => {
       STENGTE_DAGER: [today, pluss(today, { days: 1 })].join(),
       RETRY_INITIAL_DELAY: 'PT10M',
       TEMPORAL_UI_URL: 'http://temporal.test',
+      AUDIT_VENDOR: 'Foreldrepenger',
       AUDIT_ADDRESS: `127.0.0.1:${auditPort}`,
       AZURE_APP_PRE_AUTHORIZED_APPS: JSON.stringify([{ name: 'local:team:app', clientId: TRUSTED_APP }]),
     },
@@ -306,7 +307,7 @@ describe('bad input gets a problem document that names the field and repeats no 
     ['/hendelser/soek', { fnr: FNR }, 400, 'ident: is required'],
     ['/hendelser/soek', { ident: +FNR }, 400, 'ident'],
     ['/hendelser/soek', `{"ident":${FNR}`, 400, 'body'],
-    ['/hendelser/soek', { ident: FNR, begrunnelse: 'x'.repeat(17_000) }, 413, 'body'],
+    ['/hendelser/soek', { ident: FNR, begrunnelse: 'x'.repeat(1_100_000) }, 413, 'body'],
     ['/hendelser/a/forkast', {}, 400, 'begrunnelse: is required'],
     ['/hendelser/a/forkast', { begrunnelse: ' ' }, 400, 'begrunnelse'],
     ['/hendelser/a/forkast', { begrunnelse: `${FNR}\0` }, 400, 'begrunnelse'],
@@ -352,6 +353,7 @@ test('a dead letter can be listed, read, tried again and deleted', async () => {
     dryRun: true,
     total: 1,
     items: [letter.id],
+    gjenstaar: 0,
   });
   expect((await world.drift(`${path}/proev-igjen`, {})).status).toBe(202);
   expect((await world.drift(path)).body).toMatchObject({ retry: false, retryCount: 1 });
@@ -361,22 +363,36 @@ test('a dead letter can be listed, read, tried again and deleted', async () => {
   expect([(await world.drift(path)).status, await world.metric('dead_letters')]).toEqual([404, 0]);
 });
 
-test('every look and change is audited, and reaches a collector that has been down until now', async () => {
-  const { fnr } = world.sim.folk.put();
-  expect((await world.drift('/hendelser/soek', { ident: fnr })).body.total).toBe(0);
+test("every look and change is audited, and an employee's looks reach a collector that has been down until now", async () => {
+  const { id, person } = await held(birth(world.sim));
+  const app = { idtyp: 'app', roles: ['access_as_application'], azp: TRUSTED_APP };
+  const headers = { Authorization: `Bearer ${await world.sim.entra.sign(app)}` };
+  await world.drift(`/hendelser/${id}/innhold`, undefined, { headers });
+  await world.drift('/hendelser/kjoer-naa', { filter: { identer: [person.fnr] } });
+  await world.drift(`/hendelser/${id}/forkast`, { begrunnelse: 'Feil' });
+  await world.drift(`/hendelser/${id}/innhold`);
+  await world.drift('/hendelser/soek', { ident: person.fnr });
+
   let received = '';
   const collector = createServer((socket) => socket.on('data', (chunk) => (received += chunk))).listen(
     auditPort,
     '127.0.0.1',
   );
-  const [{ count }] = await world.sql('SELECT count(*) FROM audit');
-  await until(() => received.split('\n').length > count).finally(() => once(collector.close(), 'close'));
-
-  const lines = received.trimEnd().split('\n');
-  expect(lines).toHaveLength(count);
-  expect(lines.at(-1)).toMatch(
-    new RegExp(`^\\S+ hendelsesflyt: CEF:0\\|.*\\|audit:search\\|.*suid=Z990001 duid=${fnr} `),
+  await until(() => received.includes(`duid=${person.fnr} request=POST /api/drift/hendelser/soek`)).finally(
+    () => once(collector.close(), 'close'),
   );
+  const lines = received.trimEnd().split('\n');
+  expect(lines.filter((line) => line.includes(person.fnr))).toEqual([
+    expect.stringMatching(
+      new RegExp(
+        `^\\S+ hendelsesflyt: CEF:0\\|Foreldrepenger\\|hendelsesflyt\\|.*audit:access.*suid=Z990001 .* cs3=${id} cs3Label=id$`,
+      ),
+    ),
+    expect.stringContaining('|audit:search|'),
+  ]);
+  expect(lines.filter((line) => !line.includes(' duid=') || line.includes('audit:update'))).toEqual([]);
+
+  const audited = JSON.stringify(await world.sql('SELECT DISTINCT request FROM audit'));
   for (const request of [
     'GET /api/drift/hendelser/{id}',
     '/pause',
@@ -386,7 +402,7 @@ test('every look and change is audited, and reaches a collector that has been do
     'GET /api/drift/dead-letters/{id}',
     'DELETE',
   ]) {
-    expect(received).toContain(request);
+    expect(audited).toContain(request);
   }
 });
 

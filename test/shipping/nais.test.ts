@@ -116,6 +116,16 @@ describe.each([
     expect(spec.azure.application.claims).not.toHaveProperty('extra');
   });
 
+  test('the sidecar logs a browser in, and lets probes and callers with their own token through', () => {
+    expect(spec.azure).toMatchObject({
+      sidecar: {
+        enabled: true,
+        autoLogin: true,
+        autoLoginIgnorePaths: ['/api/**', '/internal/**', '/openapi.json'],
+      },
+    });
+  });
+
   test('nothing points at the other environment', () => {
     expect(JSON.stringify(spec)).not.toMatch(environment === 'prod' ? /\bdev\b/ : /\bprod\b/);
   });
