@@ -1,33 +1,18 @@
-import { execSync } from 'node:child_process';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { devPlace } from '../support/dev';
 import { until } from '../support/until';
-
-const QUIET = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
+import { openChromium } from './chromium';
 
 let place: Awaited<ReturnType<typeof devPlace>>;
 let run: Awaited<ReturnType<typeof place.start>>;
 let browser: Browser;
 let page: Page;
-const elsewhere: string[] = [];
+let elsewhere: string[];
 
 beforeAll(async () => {
   place = await devPlace();
   run = await place.start([], { RETRY_INITIAL_DELAY: 'PT10M' });
-  const executablePath = process.env.CHROMIUM ?? execSync('command -v chromium', { encoding: 'utf8' }).trim();
-  browser = await chromium.launch({ executablePath, args: QUIET });
-  page = await browser.newPage({ viewport: { width: 1400, height: 860 }, timezoneId: 'Europe/Oslo' });
-  await page.route(
-    ({ hostname }) => hostname !== '127.0.0.1',
-    (route) => (elsewhere.push(route.request().url()), route.abort()),
-  );
+  ({ browser, page, elsewhere } = await openChromium('Europe/Oslo'));
 });
 afterAll(async () => {
   await browser?.close();
@@ -40,12 +25,8 @@ const open = (id: string) =>
   page.goto(`http://127.0.0.1:${place.env.DEV_UI_PORT}/namespaces/default/workflows/hendelse-${id}`);
 const heldId = () => /hendelser\/([\w-]+)\/kjoer-naa/.exec(run.output)![1];
 
-test('/swagger works offline, with a token', async () => {
+test('/swagger works offline, with the login', async () => {
   await page.goto(`${place.api}/swagger`);
-  await page.getByRole('button', { name: 'Authorize' }).click();
-  await page.locator('.modal-ux input').fill(run.token);
-  await page.locator('.modal-ux button.authorize').click();
-  await page.locator('.modal-ux .btn-done').click();
   await page.locator('[data-path="/api/drift/hendelser"]').click();
   await page.getByRole('button', { name: 'Execute' }).click();
   expect(await page.locator('.live-responses-table').textContent()).toContain(heldId());

@@ -11,6 +11,7 @@ import {
   labelled,
   link,
   note,
+  osloText,
   pagedTable,
   quiet,
   row,
@@ -107,11 +108,15 @@ function contentSection({ hendelseId, harInnhold }) {
   return section('Content', holder);
 }
 
+const INSTANT = /\d{4}-\d\d-\d\dT[\d:.]+\+\d\d:\d\d/g;
+
+const describe = ({ hva, tekst }) =>
+  hva === 'FEILET' ? `A call failed: ${tekst}` : tekst.replace(INSTANT, osloText);
+
 export async function hendelse(id) {
   const event = await api(`/hendelser/${encodeURIComponent(id)}`);
   const { utfall, sisteFeil, venterPaa, venterPaaHendelse, holderIgjen } = event;
   const tone = utfall ? 'good' : sisteFeil ? 'bad' : 'held';
-  const describe = ({ hva, tekst }) => (hva === 'FEILET' ? `A call failed: ${tekst}` : tekst);
   const chainColumns = {
     ...HENDELSE_COLUMNS,
     Event: (other) =>
