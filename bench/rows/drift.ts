@@ -1,6 +1,10 @@
+import { setTimeout } from 'node:timers/promises';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
+import { openChromium } from '../../test/ops/chromium';
 import { daysAgo } from '../../test/support/personhendelser';
-import { type Line, median, progress, service, spread } from '../measure';
+import { until } from '../../test/support/until';
+import type { World } from '../../test/support/world';
+import { cleanUp, type Line, median, progress, service, spread } from '../measure';
 
 const [ROWS, CHUNK] = [500_000, 50_000];
 const FNR = '15812650189';
@@ -17,6 +21,32 @@ const FILL = `
     ARRAY[left(md5('a' || n), 20), CASE WHEN n % 100000 = 0 THEN $3 ELSE left(md5('b' || n), 20) END],
     CASE WHEN n % 4 < 2 THEN ARRAY[left(md5('c' || n), 20), left(md5('d' || n), 20)] ELSE '{}' END
   FROM generate_series($1::int, $2::int) n, LATERAL (SELECT now() - n * interval '90 seconds' AS at) receipt`;
+
+/** In Chromium with an empty cache: from asking for the page until it shows its verdict. */
+async function firstScreen(world: World): Promise<Line> {
+  const { browser } = await openChromium('Europe/Oslo');
+  cleanUp.push(() => browser.close());
+  const extraHTTPHeaders = { Authorization: `Bearer ${await world.sim.entra.driftToken()}` };
+  const times: number[] = [];
+  for (let run = 0; run <= 5; run++) {
+    const page = await browser.newPage({ extraHTTPHeaders });
+    await page.addInitScript(
+      "new MutationObserver(() => document.querySelector('.chart') && (window.shownAt ??= performance.now())).observe(document, { childList: true, subtree: true })",
+    );
+    // The browser needs a moment to finish making a page, which is not the service's time.
+    await setTimeout(1000);
+    await page.goto(`${world.url()}/drift`, { waitUntil: 'commit' });
+    await setTimeout(1000);
+    if (run > 0) times.push(await until(() => page.evaluate<number>('window.shownAt')));
+    await page.close();
+  }
+  return {
+    work: "The page's first screen, 500,000 rows",
+    ours: spread(times, ' ms'),
+    target: '≤ 300 ms',
+    met: median(times) <= 300,
+  };
+}
 
 export async function drift(): Promise<Line[]> {
   const world = await service({ SWEEP_INTERVAL: 'PT1H' });
@@ -37,6 +67,9 @@ export async function drift(): Promise<Line[]> {
   ].concat([
     'feiler=true',
     'feiler=false',
+    'uferdig=true',
+    'uferdig=false',
+    `ferdigFra=${daysAgo(2)}&ferdigTil=${daysAgo(1)}`,
     'forfalt=true',
     'forfalt=false',
     `type=FOEDSEL&utfall=SENDT&fra=${daysAgo(400)}&til=${daysAgo(30)}`,
@@ -73,5 +106,5 @@ export async function drift(): Promise<Line[]> {
       met: median(slowest) <= 200,
     });
   }
-  return lines;
+  return [...lines, await firstScreen(world)];
 }
