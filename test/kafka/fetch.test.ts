@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { CompressionTypes } from 'kafkajs';
 import Encoder from 'kafkajs/src/protocol/encoder';
-import Record from 'kafkajs/src/protocol/recordBatch/record/v0';
+import encodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0';
 import { compressFrameSync } from 'lz4-napi';
 import { MAX_UNPACKED_BYTES, unpack } from '../../src/kafka/kafkajs-fixes/codecs';
 import { decodeFetch, type Entry, MAX_BATCH_RECORDS } from '../../src/kafka/kafkajs-fixes/fetch';
@@ -10,8 +10,18 @@ const MIB = 1024 * 1024;
 const LOG_APPEND_TIME = 0x08;
 
 /** A gzipped batch of equal records, written at time 1000 and appended at 2000. */
-function batch(offset: number, { count = 1, value = Buffer.from('v'), attributes = 0 } = {}) {
-  const records = Array.from({ length: count }, (_, offsetDelta) => Record({ offsetDelta, value }).buffer);
+function batch(
+  offset: number,
+  {
+    count = 1,
+    attributes = 0,
+    ...record
+  }: Record<string, unknown> & { count?: number; attributes?: number } = {},
+) {
+  const records = Array.from(
+    { length: count },
+    (_, offsetDelta) => encodeRecord({ offsetDelta, value: Buffer.from('v'), ...record }).buffer,
+  );
   const body = new Encoder()
     .writeInt32(0) // leader epoch
     .writeInt8(2) // format
@@ -52,7 +62,26 @@ test('a batch that is cut off anywhere is left for the next fetch', async () => 
 
 test("a record has its producer's time, or the broker's where the topic says so", async () => {
   const entries = await entriesOf(batch(0), batch(1, { attributes: LOG_APPEND_TIME }));
-  expect(entries.map(({ timestamp }) => timestamp)).toEqual(['1000', '2000']);
+  expect(entries.map(({ timestamp }) => timestamp)).toEqual([1000, 2000]);
+});
+
+test.each([
+  { key: null, value: null, timestampDelta: 0 },
+  { key: '', value: Buffer.alloc(0), timestampDelta: -999 },
+  { key: 'k'.repeat(300), value: Buffer.alloc(70_000, 7), timestampDelta: 400 * 86_400_000 },
+  { key: 'k', value: Buffer.from('v'), timestampDelta: 1, headers: { a: 'b', c: ['d', 'e'] } },
+])('records come out as kafkajs wrote them, case %#', async (record) => {
+  const first = 2 ** 40;
+  const { value, timestampDelta } = record;
+  expect(await entriesOf(batch(first, { count: 2, ...record }))).toEqual(
+    [first, first + 1].map((offset) => ({ offset: String(offset), timestamp: 1000 + timestampDelta, value })),
+  );
+});
+
+test('a batch that has fewer records than it says is not read', async () => {
+  const short = batch(0);
+  short.writeInt32BE(2, 57);
+  await expect(entriesOf(short)).rejects.toThrow('fewer records');
 });
 
 test('many batches that each unpack to much are taken a few at a time', async () => {

@@ -1,10 +1,11 @@
 // Stands in for kafkajs's decoding of a Fetch response (version 11, the last that it knows). Its own
 // - never gets past a batch that compaction has emptied,
 // - does not commit past a transaction marker that comes alone,
-// - delivers aborted records when transactions overlap, and
-// - unpacks all that was fetched, however large it becomes.
+// - delivers aborted records when transactions overlap,
+// - unpacks all that was fetched, however large it becomes, and
+// - spends most of a flood's time on keys, headers and big integers, which nothing here uses.
+import { Tap } from 'avsc/lib/utils';
 import Decoder from 'kafkajs/src/protocol/decoder';
-import decodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0/decoder';
 import { unpack } from './codecs';
 
 /** Where the fields of a batch's header begin. `length` counts what follows it. */
@@ -21,6 +22,7 @@ const AT = {
   records: 61,
 };
 const ATTRIBUTE = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
+const RECORD_ATTRIBUTES_BYTES = 1;
 /** More than a batch of 1 MiB can hold unless it is packed. */
 export const MAX_BATCH_RECORDS = 200_000;
 /** Once a partition has given this much, the rest is left for the next fetch. */
@@ -29,7 +31,8 @@ const ENOUGH = { bytes: 16 * 1024 * 1024, records: 50_000 };
 /** What a handler finds in a batch's `messages`. */
 export interface Entry {
   offset: string;
-  timestamp: string;
+  /** In epoch milliseconds. kafkajs's types call it a string. */
+  timestamp: number | string;
   value: Buffer | null;
   /** Set if this is no record, but the end of offsets with nothing to deliver, or a whole batch as it came. */
   standsFor?: 'gap' | 'oversized batch';
@@ -51,6 +54,30 @@ function* wholeBatches(bytes: Buffer): Generator<Buffer> {
   }
 }
 
+const readInt64 = (bytes: Buffer, at: number): number => Number(bytes.readBigInt64BE(at));
+
+/** Kafka writes a record's numbers as Avro does, so avsc reads them. A length of -1 stands for null. */
+function readRecords(batch: Buffer, records: Buffer, into: Entry[]): void {
+  const [firstOffset, firstTimestamp] = [readInt64(batch, 0), readInt64(batch, AT.firstTimestamp)];
+  const isLogAppendTime = batch.readInt16BE(AT.attributes) & ATTRIBUTE.logAppendTime;
+  const appendedAt = isLogAppendTime ? readInt64(batch, AT.maxTimestamp) : undefined;
+  const tap = new Tap(records);
+  for (let left = batch.readInt32BE(AT.count); left > 0; left--) {
+    const length = tap.readLong();
+    const end = tap.pos + length;
+    if (length <= 0 || end > records.length) throw new Error('A batch has fewer records than it says');
+    tap.pos += RECORD_ATTRIBUTES_BYTES;
+    const createdAt = firstTimestamp + tap.readLong();
+    const offset = String(firstOffset + tap.readLong());
+    const keyLength = tap.readLong();
+    tap.pos += Math.max(keyLength, 0);
+    const valueLength = tap.readLong();
+    const value = valueLength < 0 ? null : records.subarray(tap.pos, tap.pos + valueLength);
+    into.push({ offset, timestamp: appendedAt ?? createdAt, value });
+    tap.pos = end;
+  }
+}
+
 async function readEntries(bytes: Buffer, aborted: AbortedTransaction[]): Promise<Entry[]> {
   const entries: Entry[] = [];
   let unpackedBytes = 0;
@@ -60,13 +87,7 @@ async function readEntries(bytes: Buffer, aborted: AbortedTransaction[]): Promis
     const count = batch.readInt32BE(AT.count);
     const producerId = batch.readBigInt64BE(AT.producerId);
     const lastOffset = batch.readBigInt64BE(0) + BigInt(batch.readInt32BE(AT.lastOffsetDelta));
-    const context = {
-      firstOffset: String(batch.readBigInt64BE(0)),
-      firstTimestamp: String(batch.readBigInt64BE(AT.firstTimestamp)),
-      maxTimestamp: String(batch.readBigInt64BE(AT.maxTimestamp)),
-      timestampType: attributes & ATTRIBUTE.logAppendTime ? 1 : 0,
-    };
-    const end = { offset: String(lastOffset), timestamp: context.maxTimestamp };
+    const end = { offset: String(lastOffset), timestamp: readInt64(batch, AT.maxTimestamp) };
     const covers = (transaction: AbortedTransaction): boolean =>
       transaction.producerId === producerId && transaction.firstOffset <= lastOffset;
 
@@ -78,9 +99,7 @@ async function readEntries(bytes: Buffer, aborted: AbortedTransaction[]): Promis
       const unpacked = count <= MAX_BATCH_RECORDS && (await unpack(attributes & ATTRIBUTE.codec, packed));
       if (unpacked) {
         unpackedBytes += unpacked.length;
-        const records = new Decoder(unpacked);
-        for (let i = 0; i < count; i++)
-          entries.push(decodeRecord(new Decoder(records.readVarIntBytes()), context));
+        readRecords(batch, unpacked, entries);
       } else {
         entries.push({ ...end, value: batch, standsFor: 'oversized batch' });
       }

@@ -22,17 +22,15 @@ declare module 'kafkajs/src/protocol/decoder' {
     readInt64(): { toString(): string };
     readString(): string;
     readBytes(): Buffer | null;
-    readVarIntBytes(): Buffer;
     readArray<T>(read: (decoder: Decoder) => T): T[];
     readArrayAsync<T>(read: (decoder: Decoder) => Promise<T>): Promise<T[]>;
   }
 }
 
-declare module 'kafkajs/src/protocol/recordBatch/record/v0/decoder' {
-  import type Decoder from 'kafkajs/src/protocol/decoder';
-
-  export default function decode(
-    decoder: Decoder,
-    batch: { firstOffset: string; firstTimestamp: string; maxTimestamp: string; timestampType: number },
-  ): { offset: string; timestamp: string; value: Buffer | null };
+declare module 'avsc/lib/utils' {
+  export class Tap {
+    constructor(bytes: Buffer);
+    pos: number;
+    readLong(): number;
+  }
 }
