@@ -1,5 +1,4 @@
 import { ApplicationFailure, type Info } from '@temporalio/activity';
-import { msToNumber } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Flyt } from '../domain/flyt';
 import { causeOf, explain, type FailedAttempt, Failure } from '../runtime/failure';
@@ -16,10 +15,10 @@ export const HEARTBEAT_MS = 2000;
 /** Notes a failure on the row of the work with this id. */
 export type FailureRecorder = (id: string, failed: FailedAttempt) => Promise<unknown>;
 
-/** The backoff that Temporal is about to serve. */
+/** The backoff that Temporal is about to serve. A running activity's intervals come as milliseconds. */
 function backoffMs({ attempt, retryPolicy: policy }: Info): number {
-  const grown = msToNumber(policy?.initialInterval ?? 0) * (policy?.backoffCoefficient ?? 2) ** (attempt - 1);
-  return Math.min(grown, msToNumber(policy?.maximumInterval ?? 0));
+  const grown = Number(policy?.initialInterval ?? 0) * (policy?.backoffCoefficient ?? 2) ** (attempt - 1);
+  return Math.min(grown, Number(policy?.maximumInterval ?? 0));
 }
 
 /**

@@ -34,9 +34,7 @@ test('personal data goes early, the row after a year, and unfinished events are 
   expect(await everything(noSak.id)).not.toMatch(
     new RegExp([DATE, noSak.person.fnr, noSak.mor.fnr].join('|')),
   );
-  expect(await searchHendelser(steps.db.sql, steps.hash([noSak.mor.fnr]))).toMatchObject([
-    { utfall: 'INGEN_SAK' },
-  ]);
+  expect(await searchHendelser(steps.db.sql, steps.hash([noSak.mor.fnr]))).toEqual([noSak.id]);
 
   expect(await purgeAfter(69.9)).toBe(0);
   expect([await purgeAfter(70.1, 1), await purgeAfter(70.1, 1), await purgeAfter(70.1, 1)]).toEqual([
