@@ -195,7 +195,8 @@ test('two days that FP-Sak has lost are sent again', async () => {
   await click('Many events', 'link');
   await page.getByLabel('Action').selectOption('send-igjen');
   await page.getByLabel('Finished from').fill(daysAgo(3));
-  await page.getByLabel('Finished to').fill(daysAgo(2));
+  await page.getByLabel('Finished to').fill(daysAgo(1));
+  await page.getByLabel('at (optional)').last().fill('06:00');
   await page.getByLabel('Begrunnelse').fill('FP-Sak er gjenopprettet');
   await click('Dry run');
   await click('Confirm: Send again 2');

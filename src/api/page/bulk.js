@@ -1,6 +1,6 @@
 // One action on many events.
 
-import { api, filled } from './api.js';
+import { api, filled, overview } from './api.js';
 import { begrunnelseField, el, facts, form, heading, labelled, note, row, section, select } from './dom.js';
 import { somField } from './hendelse.js';
 import { readList } from './typed.js';
@@ -43,21 +43,54 @@ export async function dryRunFirst(name, dryRun, perform) {
   return holder;
 }
 
-async function plan({ route, som, list, begrunnelse, ...conditions }) {
-  const filter = { ...filled(conditions), ...readList(list) };
+const BOUNDS = {
+  fra: 'Received from',
+  til: 'Received to',
+  ferdigFra: 'Finished from',
+  ferdigTil: 'Finished to',
+};
+
+/** A day, and an optional time of that day. */
+const boundField = (name) =>
+  row(
+    labelled(BOUNDS[name], el('input', { name, type: 'date' })),
+    labelled('at (optional)', el('input', { name: `${name}Tid`, type: 'time' })),
+  );
+
+function boundOf(values, name) {
+  const [day, time] = [values[name], values[`${name}Tid`]];
+  if (time && !day) throw new Error(`${BOUNDS[name]} has a time, and no day`);
+  return [name, time ? `${day}T${time}` : day];
+}
+
+async function unreadNote() {
+  const unread = (await overview()).abonnent.lag.reduce((sum, { lag }) => sum + lag, 0);
+  return (
+    unread > 0 &&
+    note(
+      'bad',
+      `${unread} records were unread on Kafka a moment ago`,
+      'They are not counted here. Make a new dry run when they are in.',
+    )
+  );
+}
+
+async function plan({ route, som, list, begrunnelse, type, endringstype, utfall, ...values }) {
+  const bounds = Object.fromEntries(Object.keys(BOUNDS).map((name) => boundOf(values, name)));
+  const filter = { ...filled({ type, endringstype, utfall, ...bounds }), ...readList(list) };
   const call = (more) =>
     api(`/hendelser/${route}`, { begrunnelse, ...(route === 'send-igjen' && { som }), ...more });
   // The confirmation names the very events that the dry run found, so that it takes none that have come since.
-  return dryRunFirst(
+  const planned = await dryRunFirst(
     INNGREP[route].name,
     () => call({ filter }),
     ({ items }) => call({ filter: { ider: items }, dryRun: false }),
   );
+  return [await unreadNote(), planned];
 }
 
 export function bulk() {
   const any = (options) => ({ '': 'Any', ...options });
-  const day = (name) => el('input', { name, type: 'date' });
   const names = Object.fromEntries(Object.entries(INNGREP).map(([route, { name }]) => [route, name]));
   const routes = select('route', names, 'forkast');
   const how = Object.assign(el('div', {}, somField()), { hidden: true });
@@ -76,12 +109,8 @@ export function bulk() {
         select('utfall', any(Object.fromEntries(Object.keys(UTFALL).map((code) => [code, code])))),
       ),
     ),
-    row(
-      labelled('Received from', day('fra')),
-      labelled('Received to', day('til')),
-      labelled('Finished from', day('ferdigFra')),
-      labelled('Finished to', day('ferdigTil')),
-    ),
+    row(['fra', 'til'].map(boundField)),
+    row(['ferdigFra', 'ferdigTil'].map(boundField)),
     begrunnelseField(),
   ];
   return [heading('Many events'), section(null, form(controls, 'Dry run', plan))];

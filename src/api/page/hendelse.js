@@ -81,13 +81,13 @@ function content({ personidenter, dato, aktoerer, sendt, avslag }) {
       Ident: ({ ident }) => ident,
       AktørId: ({ aktoerId }) => aktoerId ?? 'PDL has none',
       'Had a sak': ({ harSak }) => yesOrNo(harSak),
-      'Named to FP-Sak': ({ meldt }) => yesOrNo(meldt),
+      'FP-Sak was told': ({ meldt }) => yesOrNo(meldt),
     }),
     isBirthWithOne &&
       note(
         'held',
         'PDL showed only one parent when this was verified',
-        'If another has been registered since, send it again as BARE_NYE.',
+        'If another has been registered since, send the last sent event of its chain again as BARE_NYE.',
       ),
     sendt.map((body, i) => [el('h3', {}, `Delivery ${i + 1}`), el('pre', {}, JSON.stringify(body, null, 2))]),
   ];

@@ -18,19 +18,32 @@ export function readSearch(typed) {
   return { hendelse: text };
 }
 
+const DATE = /^(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4})$/;
+const isEventId = (text) => /^[\p{L}\d_-]+$/u.test(text) && HAS_DIGIT.test(text);
+
+/** The line's items, without the dates and names that a list may have beside them. */
+function itemsOf(line) {
+  const cells = line.split(/[,;\t]/).map((cell) => cell.replace(/["'=]/g, '').trim());
+  const items = cells.flatMap((cell) => (isIdent(cell) ? cell : cell.split(/\s+/))).filter(Boolean);
+  const named = items.filter((item) => HAS_DIGIT.test(item) && !DATE.test(item));
+  return named.some((item) => isIdent(item) || UUID.test(item)) ? named : items;
+}
+
+const isHeader = (line) =>
+  !UUID.test(line) && !/\d{10}/.test(digitsOf(line)) && !itemsOf(line).every(isEventId);
+
 /** Event ids and idents from a pasted list. Throws, with the line, at an item that is neither. */
 export function readList(pasted) {
   const [ider, identer] = [new Set(), new Set()];
   const lines = pasted.split(/\r\n?|\n/);
   const first = lines.findIndex((line) => line.trim());
   for (const [index, line] of lines.entries()) {
-    const isHeader = index === first && !HAS_DIGIT.test(line);
-    const cells = isHeader ? [] : line.split(/[,;\t]/).map((cell) => cell.replace(/["'=]/g, '').trim());
-    for (const item of cells.flatMap((cell) => (isIdent(cell) ? cell : cell.split(/\s+/))).filter(Boolean)) {
+    if (index === first && isHeader(line)) continue;
+    for (const item of itemsOf(line)) {
       if (isIdent(item)) identer.add(digitsOf(item));
       else if (/^\d{10}$/.test(item))
         throw new Error(`Line ${index + 1} has ten digits. A spreadsheet may have dropped a leading zero`);
-      else if (/^[\p{L}\d_-]+$/u.test(item) && HAS_DIGIT.test(item)) ider.add(item);
+      else if (isEventId(item)) ider.add(item);
       else throw new Error(`Line ${index + 1} has something that is neither an ident nor an event id`);
     }
   }

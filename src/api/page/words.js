@@ -48,7 +48,10 @@ export const INNGREP = {
     name: 'Run now',
     does: 'Ends any wait, lifts the hold, and lifts åpningstid for five minutes.',
   },
-  forkast: { name: 'Discard', does: 'It is not sent, and nor is its annulment. It can be reopened.' },
+  forkast: {
+    name: 'Discard',
+    does: 'It is not sent, and nor is its annulment unless FP-Sak may have it. It can be reopened.',
+  },
   gjenoppta: { name: 'Reopen', does: 'It meets the same rules again, once its hold is over.' },
   'send-igjen': {
     name: 'Send again',
