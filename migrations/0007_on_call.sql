@@ -6,9 +6,9 @@ ALTER TABLE inngaaende_hendelse
   ADD forsoek integer NOT NULL DEFAULT 0,
   ADD neste_forsoek timestamptz,
   ADD venter_paa_hendelse text COLLATE "C",
-  -- Personal data, which goes with the payload: the aktører that a BARE_NYE leaves out, the parents that PDL showed,
+  -- Personal data, which goes with the payload: the aktører that FP-Sak has confirmed, the parents that PDL showed,
   -- who had a sak, the bodies that were sent, and the last refusal.
-  ADD unntatt text[] NOT NULL DEFAULT '{}',
+  ADD registrert_for text[],
   ADD foreldre jsonb,
   ADD med_sak text[],
   ADD leveranser jsonb,

@@ -139,7 +139,7 @@ describe('delivery', () => {
     await world.sim.leesah.publish(event);
     expect(await sent(id)).toHaveLength(2);
     const { tidslinje, sisteFeil } = (await world.drift(`/hendelser/${id}`)).body;
-    expect(tidslinje.at(-1).tekst).toBe(`FP-Sak already had DØD_${id}, for 1 aktør(er)`);
+    expect(tidslinje.at(-1).tekst).toBe(`FP-Sak already had DØD_${id}`);
     expect(sisteFeil).toBeNull();
   });
 

@@ -42,6 +42,44 @@ describe('send-igjen', () => {
     );
   });
 
+  test('a late father in a body that FP-Sak ignored has not been told', async () => {
+    const made = birth(world.sim);
+    const { id, person, far } = made;
+    const father = person.forelderBarnRelasjon.pop()!;
+    await sent(made);
+    person.forelderBarnRelasjon.push(father);
+    await again(id, 'SAMME_ID');
+    const told = async () =>
+      (await get(`/hendelser/${id}/innhold`)).aktoerer.filter(({ meldt }) => meldt).map(({ rolle }) => rolle);
+    expect(await told()).toEqual(['MOR']);
+    await again(id, 'BARE_NYE');
+    expect(deliveries(id).at(-1)).toMatchObject({
+      id: `FØDSEL_${id}_2`,
+      aktørIdForeldre: [{ aktørId: far.aktoerId }],
+    });
+    expect(await told()).toEqual(['MOR', 'FAR']);
+  });
+
+  test('a second round by the same filter gives nothing a new id again', async () => {
+    const { id } = await sent(death(world.sim));
+    const filter = { fra: (await get(`/hendelser/${id}`)).mottatt };
+    const round = () => post('/hendelser/send-igjen', { filter, som: 'NY_ID', begrunnelse, dryRun: false });
+    expect([(await round()).items, await utfallOf(world, id)]).toEqual([[id], 'SENDT']);
+    expect(await round()).toMatchObject({ total: 0, hoppetOver: { grunner: { NYLIG_SENDT_IGJEN: 1 } } });
+  });
+
+  test('what was sent is kept its ten weeks, also if the sak has gone since', async () => {
+    const { id, person } = await sent(death(world.sim));
+    person.harSak = false;
+    expect(await again(id)).toBe('INGEN_SAK');
+    await world.sql(
+      "UPDATE inngaaende_hendelse SET status_siden = now() - interval '8 days' WHERE hendelse_id = $1",
+      [id],
+    );
+    await purgeHendelser(world.db.sql, new Date(), 100);
+    expect((await get(`/hendelser/${id}/innhold`)).sendt).toHaveLength(1);
+  });
+
   test('BARE_NYE tells only a late father, also through a lost reply, and an annulment reaches both', async () => {
     const made = birth(world.sim);
     const { id, event, person, mor, far } = made;

@@ -40,7 +40,7 @@ export const hendelse = (facts: Partial<Hendelse> = {}): Hendelse => ({
   importert: null,
   sendesIgjen: null,
   levering: 1,
-  unntatt: [],
+  registrertFor: [],
   statusSiden: MONDAY,
   nesteKjoering: MONDAY,
   venterPaa: null,

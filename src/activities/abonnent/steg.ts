@@ -8,6 +8,7 @@ import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import {
   begynnSending,
+  bekreftet,
   ingenNye,
   noterSak,
   tilGrovsortert,
@@ -119,8 +120,11 @@ export function abonnentActivities({
     const levering = leveringFor(hendelse);
     const ny = await ready.motta(levering);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
-    const tekst = `FP-Sak ${ny ? 'registered' : 'already had'} ${levering.id}, ${forWhom}`;
-    return gate.end(hendelse, { utfall: 'SENDT', tekst });
+    const tekst = ny ? `FP-Sak registered ${levering.id}, ${forWhom}` : `FP-Sak already had ${levering.id}`;
+    return db.transaction(async (sql) => {
+      await bekreftet(sql, hendelse, ny);
+      return gate.end(hendelse, { utfall: 'SENDT', tekst }, sql);
+    });
   }
 
   async function registrerKjoerNaa(hendelseId: string, signalledMs: number): Promise<void> {

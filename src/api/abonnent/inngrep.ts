@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Som } from '../../domain/abonnent/hendelse';
+import { etter } from '../../domain/abonnent/venting';
 import { keysOfMatches, select } from '../../store/abonnent/bulk';
 import type { Uferdig } from '../../store/abonnent/inntak';
 import {
@@ -21,6 +22,8 @@ import { Problem } from '../problem';
 import { type Call, type Route, route } from '../route';
 import { type AbonnentApiDependencies, findOrRefuse, subjects } from './oppslag';
 import * as schema from './schemas';
+
+const DAY_MS = 86_400_000;
 
 interface Body {
   begrunnelse?: string;
@@ -167,10 +170,12 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
             .map(({ typed }) => typed),
           ...identer.filter((_, i) => !found.has(hasher[i] ?? '')),
         ];
+        // FP-Sak ignores a repeat of an id, and a list names what is meant.
+        const unntatt = som === 'SAMME_ID' || hasList ? undefined : { som, siden: etter(clock(), -DAY_MS) };
         const { ids, hoppetOver, ...counts } = await select(
           db.sql,
           utvalg,
-          action.tilstand(som),
+          { tilstand: action.tilstand(som), unntatt },
           field.MAX_BULK,
         );
         const items = dryRun ? ids : await apply(action, ids, call);

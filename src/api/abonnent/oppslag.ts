@@ -121,7 +121,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
         // 0.1.0 did not store the body, and made it from the row in the same way.
         const leveranser =
           innhold.leveranser ??
-          (innhold.egenSending ? [leveringFor({ ...hendelse, levering: 1, unntatt: [] })] : []);
+          (innhold.egenSending ? [leveringFor({ ...hendelse, levering: 1, sendesIgjen: null })] : []);
         return {
           ...hendelse,
           slettet: false,

@@ -112,7 +112,7 @@ export const innhold = z.object({
       ident: z.string().nullable(),
       rolle: z.string().meta({ description: 'PERSON, BARN, MOR, FAR, MEDMOR or FORELDER' }),
       harSak: z.boolean().nullable(),
-      meldt: z.boolean().meta({ description: 'A delivery has named them' }),
+      meldt: z.boolean().meta({ description: 'FP-Sak has registered a delivery that names them' }),
     }),
   ),
   sendt: z

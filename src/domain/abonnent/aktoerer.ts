@@ -26,7 +26,7 @@ export function aktoererFor(hendelse: Hendelse, foreldre: Forelder[], medSak: st
       ident: (isSelf ? hendelse.personidenter.find(erPersonIdent) : forelder?.ident) ?? null,
       rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (forelder?.rolle ?? 'FORELDER'),
       harSak: medSak && asked.includes(aktoerId) ? medSak.includes(aktoerId) : null,
-      meldt: hendelse.meldtTil.includes(aktoerId),
+      meldt: hendelse.registrertFor.includes(aktoerId),
     };
   }
   const unreachable = foreldre

@@ -61,12 +61,12 @@ export interface Hendelse extends Personhendelse {
   aktoerIder: string[];
   /** Everyone that it may have been delivered for. */
   meldtTil: string[];
+  /** Those of them that FP-Sak is known to have got. */
+  registrertFor: string[];
   /** Set once drift has asked for it to be sent again. */
   sendesIgjen: Som | null;
   /** The number of the id that it goes under, from 1. */
   levering: number;
-  /** Aktører that this delivery leaves out, since they were told before. */
-  unntatt: string[];
   /** When an import last told us what fp-mottak had done with it. */
   importert: Date | null;
   statusSiden: Date;

@@ -4,8 +4,8 @@ import { REGLER } from './regler';
 /** What FP-Sak is told. */
 export type Levering = Record<string, unknown> & { id: string };
 
-export const mottakere = ({ aktoerIder, unntatt }: Hendelse): string[] =>
-  aktoerIder.filter((aktoerId) => !unntatt.includes(aktoerId));
+export const mottakere = ({ aktoerIder, sendesIgjen, registrertFor }: Hendelse): string[] =>
+  aktoerIder.filter((aktoerId) => sendesIgjen !== 'BARE_NYE' || !registrertFor.includes(aktoerId));
 
 /** FP-Sak registers an id once. The first id's format is fp-mottak's, so that holds across a cut-over. */
 export function leveringFor(hendelse: Hendelse): Levering {

@@ -1,3 +1,4 @@
+import type { Som } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import { type Utvalg, whereFor } from './oppslag';
 
@@ -12,17 +13,28 @@ export interface Selection {
   hoppetOver: Record<string, number>;
 }
 
-/** `tilstand` is one of the conditions in overganger.ts. */
-export async function select(sql: Sql, utvalg: Utvalg, tilstand: string, limit: number): Promise<Selection> {
-  const { where, values } = whereFor(utvalg);
+/**
+ * `tilstand` is one of the conditions in overganger.ts. An event that is sent again may match the same filter once
+ * more, so those that drift has had sent again as `som` since `siden` are skipped: a second round must not repeat them.
+ */
+export async function select(
+  sql: Sql,
+  utvalg: Utvalg,
+  { tilstand, unntatt }: { tilstand: string; unntatt?: { som: Som; siden: Date } },
+  limit: number,
+): Promise<Selection> {
+  const { where, values: filterValues } = whereFor(utvalg);
+  const values = [...filterValues, unntatt?.som, unntatt?.siden];
+  const nylig = `(sendes_igjen = $${values.length - 1} AND EXISTS (SELECT FROM hendelse_tidslinje t
+    WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND hva = 'SEND_IGJEN' AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
     sql<{ id: string; slag: string }>(
       `SELECT hendelse_id AS id, type || ' ' || endringstype AS slag FROM inngaaende_hendelse
-       WHERE ${where} AND ${tilstand} ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
+       WHERE ${where} AND ${tilstand} AND ${nylig} IS NOT TRUE ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
       [...values, limit],
     ),
     sql<{ state: string | null; count: number }>(
-      `SELECT CASE WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
+      `SELECT CASE WHEN ${nylig} THEN 'NYLIG_SENDT_IGJEN' WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
          WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
        FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
       values,

@@ -53,6 +53,10 @@ export const KAN_SENDES_IGJEN = "utfall = 'SENDT' AND payload IS NOT NULL";
 /** FP-Sak takes ids of 100 characters, and ours has a prefix and then a number too. */
 export const KAN_FAA_NY_ID = `${KAN_SENDES_IGJEN} AND length(hendelse_id) <= 84`;
 
+/** What 0.1.0 sent, and what an import calls sent, has had one delivery and lacks the list. */
+export const REGISTRERT_FOR =
+  "coalesce(registrert_for, CASE WHEN utfall = 'SENDT' THEN aktoer_ider ELSE '{}' END)";
+
 export interface Verifisert {
   dato: Dato | null;
   aktoerIder: string[];
@@ -96,7 +100,7 @@ export const ingenNye = (sql: Sql, { hendelseId }: Hendelse, now: Date): Promise
   endreEn(sql, hendelseId, now, {
     where: "status = 'MOTTATT'",
     set: `status = 'HAANDTERT', utfall = 'SENDT', status_siden = sist_forsoekt, venter_paa = NULL, siste_feil = NULL,
-      forsoek = 0, levering = levering - 1, unntatt = '{}'`,
+      forsoek = 0, levering = levering - 1`,
     linje: { hva: 'INGEN_NYE', tekst: 'PDL shows no aktør who has not been told, so nothing was sent' },
   });
 
@@ -121,6 +125,20 @@ export async function begynnSending(sql: Sql, { hendelse, skygge }: Situasjon): 
          ELSE coalesce(leveranser, '[]') || jsonb_build_array($4::jsonb) END
      WHERE hendelse_id = $1`,
     [hendelse.hendelseId, !skygge, mottakere(hendelse), JSON.stringify(leveringFor(hendelse))],
+  );
+}
+
+/**
+ * FP-Sak has answered. If it already had the id, it has ignored this body. That shows whom it has got only if
+ * no other body has gone under the id, as when a lost reply has led to a retry.
+ */
+export async function bekreftet(sql: Sql, hendelse: Hendelse, ny: boolean): Promise<void> {
+  await sql(
+    `UPDATE inngaaende_hendelse SET registrert_for = ARRAY(SELECT unnest(registrert_for) UNION SELECT unnest($2::text[])
+       WHERE $3 OR sendes_igjen IS DISTINCT FROM 'SAMME_ID'
+         AND (SELECT count(*) FROM jsonb_array_elements(leveranser) body WHERE body->>'id' = $4) = 1)
+     WHERE hendelse_id = $1`,
+    [hendelse.hendelseId, mottakere(hendelse), ny, leveringFor(hendelse).id],
   );
 }
 
@@ -243,7 +261,7 @@ export const sendIgjen = (
   endre(sql, ids, now, {
     where: som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID,
     set: `status = 'MOTTATT', ${NY_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
-      levering = levering + ($2 <> 'SAMME_ID')::integer, unntatt = CASE WHEN $2 = 'BARE_NYE' THEN meldt_til ELSE '{}' END`,
+      levering = levering + ($2 <> 'SAMME_ID')::integer, registrert_for = ${REGISTRERT_FOR}`,
     values: [som],
     linje: { hva: 'SEND_IGJEN', tekst: `Drift asked to send it again, ${SEND_IGJEN[som]}`, ...bestiller },
   });

@@ -1,5 +1,6 @@
 import type { Hendelse, Situasjon } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
+import { REGISTRERT_FOR } from './overganger';
 
 /** The event $1, all of its type that it is linked to, forks included, and the same person's events of its type. */
 const RELATIVES = `
@@ -28,7 +29,7 @@ export async function loadSituasjon(sql: Sql, hendelseId: string): Promise<Situa
        utfall, bare_lenke AS "bareLenke", mulig_sendt AS "muligSendt", aktoer_ider AS "aktoerIder",
        status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa",
        tvunget_til AS "tvungetTil", mottatt, sist_forsoekt AS "sistForsoekt",
-       meldt_til AS "meldtTil", sendes_igjen AS "sendesIgjen", levering, unntatt,
+       meldt_til AS "meldtTil", sendes_igjen AS "sendesIgjen", levering, ${REGISTRERT_FOR} AS "registrertFor",
        -- An import tells what fp-mottak sent, and not what this service sent before a restore.
        CASE WHEN opprettet > spolt_tilbake OR spolt_tilbake IS NULL THEN importert END AS importert,
        skygge, pauset, foerst_konsumert AS "foerstKonsumert",
