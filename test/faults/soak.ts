@@ -15,11 +15,14 @@ interface Scene {
   stack: Stack;
   /** Lets the fault last a moment, of seeded length. */
   last(): Promise<void>;
-  /** Puts the database back to how it was before this round's events. */
-  restore(): Promise<void>;
+  /** Puts the database back to how it was before this round's events. Gives `recordsStored` as it was until then. */
+  restore(): Promise<number>;
 }
 
 const running = (world: World) => world.replicas.filter((replica) => replica.isRunning());
+
+const recordsStored = async (world: World): Promise<number> =>
+  (await world.sql('SELECT sum(neste_offset)::int AS sum FROM kafka_posisjon'))[0].sum;
 
 const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
   async 'kill -9'({ world }) {
@@ -45,10 +48,10 @@ const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
   },
   async 'PostgreSQL restored from a backup'({ world, restore }) {
     const before = new Date();
-    await restore();
-    await until(
-      async () => (await world.sql('SELECT FROM flyt WHERE spolt_tilbake > $1', [before])).length > 0,
-    );
+    const reached = await restore();
+    // Each flow of each replica notices by itself.
+    await until(async () => (await recordsStored(world)) >= reached);
+    expect(await world.sql('SELECT FROM flyt WHERE spolt_tilbake > $1', [before])).toHaveLength(2);
   },
   'Temporal restarted': ({ stack, last }) => stack.outage('temporal', last),
   'Temporal restarted empty': ({ stack, last }) => stack.outage('temporal', last, { empty: true }),
@@ -196,7 +199,12 @@ export async function soak(
       const began = new Date();
       const isRestore = broken.includes('restored');
       const putBack = isRestore ? await backUp(world.settings.DB_URL!) : undefined;
-      const restore = () => traffic.expectAllThrough().then(putBack);
+      async function restore() {
+        await traffic.expectAllThrough();
+        const reached = await recordsStored(world);
+        await putBack!();
+        return reached;
+      }
       const met = { ...world.sim.faults.met };
       const hasMet = ([service]: string[]) => (world.sim.faults.met[service] ?? 0) > (met[service] ?? 0);
       for (const [service, manner] of misbehaving) {
