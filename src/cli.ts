@@ -6,7 +6,8 @@ import { ConfigError, readConfig } from './config';
 import { explain } from './runtime/failure';
 import { log } from './telemetry/log';
 
-// Left alone, V8 lets the heaps of the two threads grow to several times what they hold.
+// Left alone, V8 lets the heaps of the two threads grow to several times what they hold, past 400 MB.
+// A lower percentage would slow a flood down.
 setFlagsFromString('--heap-growing-percent=70');
 
 /** Kubernetes kills after 30 seconds. Whatever is cut off here, another replica takes up. */
