@@ -1,4 +1,4 @@
-import { freePort } from '../../src/local/ports';
+import { freePort } from '../support/ports';
 import { devPlace } from '../support/dev';
 import { sharedStack } from '../support/stack';
 import { until } from '../support/until';

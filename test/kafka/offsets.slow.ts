@@ -1,4 +1,5 @@
-import { freePort, LOOPBACK } from '../../src/local/ports';
+import { LOOPBACK } from '../../src/local/ports';
+import { freePort } from '../support/ports';
 import { callsTo, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { idsOf, useApacheKafka } from './support/scene';
