@@ -91,12 +91,28 @@ export function deadLetterRoutes(
     return ids;
   }
 
-  function deleteAll(ids: number[], audit: Call<never, never, never>['audit']): Promise<number[]> {
+  function deleteAll(letters: DeadLetter[], audit: Call<never, never, never>['audit']): Promise<number[]> {
     return db.transaction(async (sql) => {
-      const deleted = await deleteDeadLetters(sql, ids);
+      const deleted = await deleteDeadLetters(
+        sql,
+        letters.map((letter) => letter.id),
+      );
       await audit(sql, 'update', deleted.flatMap(subjectsOf));
       return deleted.map((letter) => letter.id);
     });
+  }
+
+  /** `act` gives the ids that it changed. */
+  async function actOnMany(
+    body: { filter: z.infer<typeof filter>; dryRun: boolean },
+    act: (letters: DeadLetter[]) => Promise<number[]>,
+  ): Promise<z.infer<typeof bulkAnswer>> {
+    const { dryRun } = body;
+    const { items: letters, total } = await listDeadLetters(db.sql, select(body.filter), {
+      limit: field.MAX_BULK,
+    });
+    const items = dryRun ? letters.map((letter) => letter.id) : await act(letters);
+    return { dryRun, total: items.length, items, gjenstaar: Math.max(total - letters.length, 0) };
   }
 
   return [
@@ -137,7 +153,7 @@ export function deadLetterRoutes(
       answer: deadLetter,
       async handle({ params, audit }) {
         const letter = await find(params.id);
-        await deleteAll([letter.id], audit);
+        await deleteAll([letter], audit);
         return letter;
       },
     }),
@@ -161,13 +177,7 @@ export function deadLetterRoutes(
       body: field.bulkBody(filter, field.withOptionalReason),
       bulk: true,
       answer: bulkAnswer,
-      async handle({ body: { filter, dryRun }, audit }) {
-        const { items: letters, total } = await listDeadLetters(db.sql, select(filter), {
-          limit: field.MAX_BULK,
-        });
-        const items = dryRun ? letters.map((letter) => letter.id) : await retryNow(letters, audit);
-        return { dryRun, total: items.length, items, gjenstaar: Math.max(total - letters.length, 0) };
-      },
+      handle: ({ body, audit }) => actOnMany(body, (letters) => retryNow(letters, audit)),
     }),
     route({
       method: 'delete',
@@ -176,14 +186,7 @@ export function deadLetterRoutes(
       body: field.bulkBody(filter, field.withReason),
       bulk: true,
       answer: bulkAnswer,
-      async handle({ body: { filter, dryRun }, audit }) {
-        const { items: letters, total } = await listDeadLetters(db.sql, select(filter), {
-          limit: field.MAX_BULK,
-        });
-        const ids = letters.map((letter) => letter.id);
-        const items = dryRun ? ids : await deleteAll(ids, audit);
-        return { dryRun, total: items.length, items, gjenstaar: Math.max(total - letters.length, 0) };
-      },
+      handle: ({ body, audit }) => actOnMany(body, (letters) => deleteAll(letters, audit)),
     }),
   ];
 }
