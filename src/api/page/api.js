@@ -21,6 +21,9 @@ export async function overview() {
   return answer;
 }
 
+/** From one flow's part of the overview. */
+export const unreadOnKafka = (state) => state.lag.reduce((sum, { lag }) => sum + lag, 0);
+
 export const flows = async () => running ?? Object.keys(await overview());
 
 /** Leaves out what is blank. */

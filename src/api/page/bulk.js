@@ -1,6 +1,6 @@
 // One action on many events.
 
-import { api, filled, overview } from './api.js';
+import { api, filled, overview, unreadOnKafka } from './api.js';
 import { begrunnelseField, el, facts, form, heading, labelled, note, row, section, select } from './dom.js';
 import { somField } from './hendelse.js';
 import { readList } from './typed.js';
@@ -64,7 +64,7 @@ function boundOf(values, name) {
 }
 
 async function unreadNote() {
-  const unread = (await overview()).abonnent.lag.reduce((sum, { lag }) => sum + lag, 0);
+  const unread = unreadOnKafka((await overview()).abonnent);
   return (
     unread > 0 &&
     note(

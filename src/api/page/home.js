@@ -1,6 +1,6 @@
 // The first screen: is all well?
 
-import { api, overview } from './api.js';
+import { api, overview, unreadOnKafka } from './api.js';
 import { chart } from './chart.js';
 import { action, el, facts, heading, link, note, quiet, row, section, time } from './dom.js';
 
@@ -64,8 +64,7 @@ function flowSection(flyt, state, days) {
       'Last in': time(state.sistInn) ?? 'Nothing yet',
       'Last out': time(state.sistUt) ?? 'Nothing yet',
       Unfinished: isAbonnent ? link('#/hendelser?uferdig=true', state.uferdige) : state.uferdige,
-      'Unread on Kafka':
-        state.lag.length > 0 ? state.lag.reduce((sum, { lag }) => sum + lag, 0) : 'Not known yet',
+      'Unread on Kafka': state.lag.length > 0 ? unreadOnKafka(state) : 'Not known yet',
       'Database restored': time(state.spoltTilbake),
     }),
     el('h3', {}, 'The last 14 days'),
