@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 
 const START_TIMEOUT_MS = 90_000;
-const KEPT_OUTPUT = 4000;
 
 /** Runs the program, and signals it when standard input closes. That happens however this process ends. */
 const TETHER = 'exec 3<&0; (read -r _ <&3; kill -s "$0" $$) >/dev/null 2>&1 & exec "$@"';
@@ -16,7 +15,7 @@ export interface ServerOptions extends Pick<SpawnOptions, 'uid' | 'gid' | 'cwd' 
   name: string;
   command: string[];
   stopSignal: 'INT' | 'TERM' | 'KILL';
-  /** Asked until it is true, with the latest of what the program has printed. */
+  /** Asked until it is true, with what the program has printed. */
   isReady(output: string): boolean | Promise<boolean>;
 }
 
@@ -30,8 +29,10 @@ export async function startServer({
   // In a process group of its own, so that Ctrl-C reaches the service first and it can stop in order.
   const child = spawn('/bin/sh', ['-c', TETHER, stopSignal, ...command], { ...options, detached: true });
   let output = '';
+  let starting = true;
   for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk: Buffer) => (output = (output + chunk.toString()).slice(-KEPT_OUTPUT)));
+    // Read to the end, or the server would block on a full pipe.
+    stream.setEncoding('utf8').on('data', (text: string) => starting && (output += text));
   }
   const exited = once(child, 'exit');
   async function stop(): Promise<void> {
@@ -47,5 +48,6 @@ export async function startServer({
     }
     await setTimeout(50);
   }
+  starting = false;
   return { stop };
 }

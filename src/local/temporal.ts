@@ -27,7 +27,7 @@ export async function startTemporal({
         '--port',
         String(port),
         '--log-level',
-        'never',
+        'error',
       ],
       ...(uiPort ? ['--ui-port', String(uiPort)] : ['--headless']),
       // These pragmas double its speed.
@@ -44,8 +44,10 @@ export async function startTemporal({
       // Otherwise no timer fires in under a second.
       ...['--dynamic-config-value', 'history.timerProcessorMaxTimeShift="5ms"'],
     ],
+    // When it fails to start, a stack trace of a hundred lines would bury the cause.
+    env: { ...process.env, GOTRACEBACK: 'none' },
     stopSignal: 'TERM',
-    isReady: (output) => /Server:/.test(output),
+    isReady: (output) => /^(Temporal )?Server:/m.test(output),
   });
   return { ...server, address: `${LOOPBACK}:${port}` };
 }
