@@ -1,4 +1,4 @@
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { startWorld, type World } from '../support/world';
 
 let world: World;

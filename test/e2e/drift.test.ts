@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { iDag, pluss } from '../../src/domain/dato';
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { birth, callsTo, change, death, emigration, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { forward } from '../../src/local/kafka';
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { metricsIn, monitoringFiles } from '../support/monitoring';
 import { callsTo, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { journalpostEvent, openJfr } from '../support/journalposter';

@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { startSimulator } from '../../src/local/simulator';
 import { uniqueName } from '../support/database';
 import { devPlace } from '../support/dev';

@@ -1,4 +1,4 @@
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { devPlace } from '../support/dev';
 import { sharedStack } from '../support/stack';
 import { until } from '../support/until';

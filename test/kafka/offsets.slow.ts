@@ -1,5 +1,4 @@
-import { LOOPBACK } from '../../src/local/ports';
-import { freePort } from '../support/ports';
+import { freePort, LOOPBACK } from '../../src/local/ports';
 import { callsTo, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { idsOf, useApacheKafka } from './support/scene';

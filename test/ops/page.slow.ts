@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import type { Browser, Page } from 'playwright-core';
 import { osloTid } from '../../src/domain/dato';
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { Folk } from '../../src/local/simulator/folk';
 import { Database } from '../../src/store/database';
 import { devPlace } from '../support/dev';

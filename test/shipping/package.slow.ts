@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } fr
 import { isAbsolute, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { freePort } from '../support/ports';
+import { freePort } from '../../src/local/ports';
 import { birth, callsTo, utfallOf } from '../support/personhendelser';
 import { scratchFolder } from '../support/stack';
 import { until } from '../support/until';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { freePort } from './ports';
+import { freePort } from '../../src/local/ports';
 import { spawnCli } from './replica';
 import { scratchFolder } from './stack';
 import { until } from './until';

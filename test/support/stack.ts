@@ -2,7 +2,7 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startKafka } from '../../src/local/kafka';
-import { freePort } from './ports';
+import { freePort } from '../../src/local/ports';
 import { startPostgres } from '../../src/local/postgres';
 import { ensurePrograms } from '../../src/local/programs';
 import { startTemporal } from '../../src/local/temporal';

@@ -6,7 +6,7 @@ import { httpClient } from '../../src/clients/http';
 import { foersteVent } from '../../src/domain/abonnent/venting';
 import { readPersonhendelse } from '../../src/ingest/abonnent/personhendelse';
 import { AvroReader } from '../../src/ingest/avro';
-import { freePort } from './ports';
+import { freePort } from '../../src/local/ports';
 import { type Simulator, startSimulator } from '../../src/local/simulator';
 import { LOCAL_TENANT, scopeOf } from '../../src/local/simulator/entra';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createServer } from 'node:tls';
-import { freePort } from './ports';
+import { freePort } from '../../src/local/ports';
 import { scratchFolder } from './stack';
 
 /** Mutual TLS in front of the built-in broker. As with VTP, both sides use one certificate, which names no address. */

@@ -3,7 +3,7 @@ import { msToTs } from '@temporalio/common';
 import { temporal as proto } from '@temporalio/proto';
 import { FLYTER } from '../../src/domain/flyt';
 import type { KafkaConnection } from '../../src/kafka/types';
-import { freePort } from './ports';
+import { freePort } from '../../src/local/ports';
 import { LOCAL_ENV, simulatorEnv } from '../../src/local/settings';
 import { startSimulator } from '../../src/local/simulator';
 import { createDatabase, uniqueName } from './database';
