@@ -130,9 +130,11 @@ export async function countByStatus(sql: Sql): Promise<Record<string, number>> {
 }
 
 export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt', Date | null>> {
+  // Finished and waiting messages are asked for apart, since each kind has its own index.
+  const lastIn = 'SELECT max(mottatt) FROM innboks WHERE topic_name IS NOT NULL';
   return only(
     await sql(
-      `SELECT (SELECT max(mottatt) FROM innboks WHERE status = 'FERDIG' AND topic_name IS NOT NULL) AS "sistInn",
+      `SELECT greatest((${lastIn} AND status = 'FERDIG'), (${lastIn} AND status <> 'FERDIG')) AS "sistInn",
          (SELECT max(tidspunkt) FROM journalpost_tidslinje
           WHERE hva IN (${WRITES})) AS "sistUt"`,
     ),

@@ -1,6 +1,8 @@
 import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
+import { lastTraffic } from '../../../src/store/arbeidsflyt/queries';
 import { metrics } from '../../../src/telemetry/metrics';
 import { currentWork } from '../../../src/telemetry/work';
+import { MINUTE, MONDAY } from '../../support/hendelse';
 import { AKTOER, behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
 import { callsTo } from '../../support/personhendelser';
@@ -280,4 +282,14 @@ test('answers from the Bidrag services are counted as found or refused', async (
     'BIDRAG_ORGANISASJON found 2',
     'BIDRAG_ORGANISASJON refused 0',
   ]);
+});
+
+test('a message from Kafka is the last in from when it is stored, and an order from drift never is', async () => {
+  const stored = (p.time.now = new Date(MONDAY.getTime() + 1000 * MINUTE));
+  await receive();
+  expect((await lastTraffic(p.sql)).sistInn).toEqual(stored);
+
+  p.time.now = new Date(stored.getTime() + MINUTE);
+  await p.order(id, 'synkroniser');
+  expect((await lastTraffic(p.sql)).sistInn).toEqual(stored);
 });
