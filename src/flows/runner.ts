@@ -21,7 +21,7 @@ import type { Core, Flow } from './flow';
 
 const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) };
 
-/** How long the start waits to hear whose the namespace is. A Temporal that is down does not hold up intake. */
+/** How long the start waits for the namespace to be prepared. A Temporal that is down does not hold up intake. */
 const TEMPORAL_PATIENCE_MS = 5000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
@@ -50,7 +50,7 @@ export class FlowRunner implements FlytDrift {
         `SHADOW=true is refused, since ${name} has really written from this database`,
       );
     }
-    await Promise.race([this.claimNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
+    await Promise.race([this.prepareNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
 
     const gruppe = `${settings.KAFKA_GROUP_ID}-${name}`;
     // A shadow lets nothing out as it is, and a paused one would decide nothing.
@@ -100,12 +100,17 @@ export class FlowRunner implements FlytDrift {
     await ensureSchedule(this.core.temporal, this.name, RETENTION, await databaseId(this.core.db.sql));
   }
 
+  /** Intake cannot start a workflow until its search attributes are registered. */
+  private async prepareNamespace(): Promise<void> {
+    await this.claimNamespace();
+    await ensureSearchAttributes(this.core.temporal, this.flow.searchAttributes);
+  }
+
   /** On a plain timer and not a Schedule, since it must also mend a Temporal that has lost everything. */
   private async sweep(): Promise<void> {
     const { temporal, settings } = this.core;
     const flyt = this.name;
-    await this.claimNamespace();
-    await ensureSearchAttributes(temporal, this.flow.searchAttributes);
+    await this.prepareNamespace();
     await this.flow.sweep();
     const jobs = [
       { name: 'dead-letters', workflowType: 'DeadLetterWorkflow', spec: every(settings.SCHEDULER_INTERVAL) },

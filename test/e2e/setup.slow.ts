@@ -101,6 +101,26 @@ test('START_PAUSED applies whenever the consumer group is new, and only then', a
   }
 });
 
+test('a new namespace has its search attributes before intake begins', async () => {
+  const fresh = await startWorld({ replicas: 0 });
+  try {
+    await fresh.db.migrate();
+    await fresh.db.transaction(async (sql) => {
+      // The lock keeps the start from reaching both intake and the first sweep.
+      await sql('LOCK kafka_gruppe');
+      await fresh.spawnReplica();
+      const { connection, options } = fresh.temporal;
+      const { namespace } = options;
+      await until(async () => {
+        const { customAttributes } = await connection.operatorService.listSearchAttributes({ namespace });
+        return expect(Object.keys(customAttributes).sort()).toEqual(['Endringstype', 'HendelseType']) ?? true;
+      }, 30_000);
+    });
+  } finally {
+    await fresh.stop();
+  }
+});
+
 test("a role that may not create tables is told the database's refusal", async () => {
   const { url, db } = await createDatabase(sharedStack().postgres);
   const role = uniqueName();
