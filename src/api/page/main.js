@@ -1,14 +1,10 @@
 // Shows the view that the address names. A view is a function from an id and a filter to what is shown.
 
 import { flows } from './api.js';
-import { audit } from './audit.js';
-import { bulk } from './bulk.js';
-import { deadLetter, deadLetters } from './dead-letters.js';
 import { button, failure, heading, link, note, shown } from './dom.js';
-import { hendelse, hendelser } from './hendelse.js';
 import { home } from './home.js';
-import { avvik, journalpost, journalposter } from './journalpost.js';
-import { search } from './search.js';
+
+const loadViews = () => import('./views.js');
 
 const searchField = document.querySelector('#search input');
 const main = document.querySelector('main');
@@ -18,30 +14,19 @@ let searched = '';
 
 async function searchView() {
   if (!searched) return home();
+  const { search } = await loadViews();
   const found = await search(searched);
   if (typeof found !== 'string') return found;
   history.replaceState(null, '', found);
   return currentView();
 }
 
-const VIEWS = new Map(
-  Object.entries({
-    hendelse,
-    hendelser,
-    journalpost,
-    journalposter,
-    avvik,
-    audit,
-    many: bulk,
-    soek: searchView,
-    'dead-letter': deadLetter,
-    'dead-letters': deadLetters,
-  }),
-);
-
 async function currentView() {
   const [path, query] = location.hash.slice(2).split('?');
   const [name, id = ''] = path.split('/');
+  if (!name) return home();
+  if (name === 'soek') return searchView();
+  const { VIEWS } = await loadViews();
   return (VIEWS.get(name) ?? home)(decodeURIComponent(id), Object.fromEntries(new URLSearchParams(query)));
 }
 
@@ -95,3 +80,5 @@ addEventListener('changed', ({ detail }) => show({ done: detail }));
 
 await show({ focus: false });
 await showNavigation();
+// Not at the first click, by when a deploy may have changed them.
+await loadViews();
