@@ -3,7 +3,7 @@ import { iDag, iOslo, pluss } from '../domain/dato';
 import { type Clock, type Flyt, FLYTER } from '../domain/flyt';
 import type { Database, DayCount, Sql } from '../store/database';
 import { loadFlyt, setPauset } from '../store/flyt';
-import { oneOf, withOptionalReason } from './fields';
+import { flag, oneOf, optional, withOptionalReason } from './fields';
 import { Problem } from './problem';
 import { type Route, route } from './route';
 
@@ -23,7 +23,7 @@ const oversikt = z.object({
     .nullable(),
   shadow: z.boolean().meta({ description: 'It decides, and writes nothing to FP-Sak or Oppgave' }),
   etterSkygge: z.boolean().meta({ description: 'It has been a shadow, and has not taken over yet' }),
-  status: counts,
+  status: counts.optional(),
   utfall: counts.optional(),
   uferdige: z.int(),
   feiler: z.int().meta({ description: 'The total of the list with feiler=true: the last call failed' }),
@@ -57,7 +57,7 @@ export type Oversikt = z.infer<typeof oversikt>;
 
 export interface FlytDrift {
   name: Flyt;
-  oversikt(): Promise<Oversikt>;
+  oversikt(withTotals: boolean): Promise<Oversikt>;
   countByDay(fra: Date): Promise<DayCount[]>;
   takeOver(sql: Sql): Promise<void>;
   /** Sets the work that a pause held in motion, without waiting for it. */
@@ -114,10 +114,15 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
       method: 'get',
       path: '/oversikt',
       summary: 'The state of each flow',
+      query: z.strictObject({
+        totaler: optional(flag).meta({
+          description: 'false leaves out status and utfall, which count every row',
+        }),
+      }),
       answer: z.record(z.string(), oversikt),
-      handle: async () =>
+      handle: async ({ query: { totaler = true } }) =>
         Object.fromEntries(
-          await Promise.all(flows.map(async (flow) => [flow.name, await flow.oversikt()] as const)),
+          await Promise.all(flows.map(async (flow) => [flow.name, await flow.oversikt(totaler)] as const)),
         ),
     }),
     route({

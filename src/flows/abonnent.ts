@@ -104,7 +104,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     failingByCause: () => countByCause(sql),
     countByDay: (fra) => countByDay(sql, fra),
     erArbeidsdag: (dato) => erArbeidsdag(dato, settings.STENGTE_DAGER),
-    async counts() {
+    async totals() {
       const rows = await countByState(sql);
       const by = (column: 'status' | 'utfall', values: readonly string[]): Record<string, number> =>
         Object.fromEntries(

@@ -102,6 +102,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     failingByCause: () => countByCause(sql),
     countByDay: (fra) => countByDay(sql, fra),
     erArbeidsdag: erVirkedag,
-    counts: async () => ({ status: await countByStatus(sql), ...(await countVerdicts(sql)) }),
+    totals: async () => ({ status: await countByStatus(sql) }),
+    shadowVerdicts: () => countVerdicts(sql),
   };
 }

@@ -56,5 +56,6 @@ export interface Flow {
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Whether traffic is to be expected on this day. */
   erArbeidsdag: (dato: Dato) => boolean;
-  counts(): Promise<Pick<Oversikt, 'status' | 'utfall' | 'enige' | 'avvik' | 'avvikUtenPost'>>;
+  totals(): Promise<Pick<Oversikt, 'status' | 'utfall'>>;
+  shadowVerdicts?(): Promise<Pick<Oversikt, 'enige' | 'avvik' | 'avvikUtenPost'>>;
 }

@@ -155,16 +155,17 @@ export class FlowRunner implements FlytDrift {
     return problem ? [`The ${this.name} consumer: ${problem}`, ...workers] : workers;
   }
 
-  async oversikt(): Promise<Oversikt> {
-    const [figures, counts, failing, parked] = await Promise.all([
+  async oversikt(withTotals: boolean): Promise<Oversikt> {
+    const [figures, totals, verdicts, failing, parked] = await Promise.all([
       readFigures(this.core, this.flow),
-      this.flow.counts(),
+      withTotals ? this.flow.totals() : {},
+      this.flow.shadowVerdicts?.(),
       this.flow.failingByCause(),
       countDeadLettersByCause(this.core.db.sql, this.name),
     ]);
     const state = { ...figures, nede: this.down(), lag: this.consumer?.lag ?? [] };
     const stille = stilleDagerFor(this.flow, figures, this.core.clock());
-    return { ...state, ...counts, problemer: problemer({ ...state, stille, failing, parked }) };
+    return { ...state, ...totals, ...verdicts, problemer: problemer({ ...state, stille, failing, parked }) };
   }
 
   countByDay(fra: Date): Promise<DayCount[]> {

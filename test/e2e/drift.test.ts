@@ -261,6 +261,10 @@ test('500 wrong deaths are stopped before they are sent, and nothing else is', a
   expect((await world.drift('/hendelser/forkast', { ...request, dryRun: false })).body.total).toBe(0);
 
   expect((await world.drift('/oversikt')).body.abonnent.utfall.FORKASTET).toBe(500);
+  const fields = async (path: string) => Object.keys((await world.drift(path)).body.abonnent);
+  expect(await fields('/oversikt?totaler=false')).toEqual(
+    (await fields('/oversikt')).filter((field) => !['status', 'utfall'].includes(field)),
+  );
   for (const { id } of [innocent, otherType, { id: annulment.hendelseId }])
     expect((await rowWhere(world, id)).status).toBe('MOTTATT');
   expect(

@@ -16,7 +16,7 @@ let running;
 
 /** The overview, which also tells which flows run here. */
 export async function overview() {
-  const answer = await api('/oversikt');
+  const answer = await api('/oversikt?totaler=false');
   running = Object.keys(answer);
   return answer;
 }
