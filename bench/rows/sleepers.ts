@@ -16,6 +16,8 @@ import {
 import { emptyWorkflows } from './kept';
 
 const EVENTS = 500;
+/** An idle replica works in short bursts, so a shorter reading depends on whether it caught one. */
+const IDLE_SECONDS = 120;
 
 /** Whether no workflow is waiting for its first task. */
 async function allAsleep({ temporal }: World, name: string) {
@@ -70,7 +72,7 @@ export async function memory(): Promise<Line[]> {
   const [few, many] = [sizes[0], Math.max(...sizes)];
   await setTimeout(5000);
   const before = cpuSeconds(pid);
-  await setTimeout(20_000);
+  await setTimeout(IDLE_SECONDS * 1000);
   return [
     {
       work: 'Most resident memory, up to 10,000 sleepers',
@@ -82,7 +84,7 @@ export async function memory(): Promise<Line[]> {
     },
     {
       work: 'Idle CPU with 10,000 sleepers',
-      ours: `${number(((cpuSeconds(pid) - before) / 20) * 100)} % of a core`,
+      ours: `${number(((cpuSeconds(pid) - before) / IDLE_SECONDS) * 100)} % of a core`,
     },
   ];
 }
