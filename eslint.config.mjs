@@ -21,6 +21,8 @@ const mayImport = {
   api: [...inner, ...adapters],
   flows: [...inner, ...adapters, 'config', 'ingest', 'activities', 'api'],
   commands: [...inner, ...adapters, 'config', 'ingest', 'flows'],
+  // No folder may import from this one, so that it can be deleted after the cut-over.
+  'fp-mottak': [...inner, 'store', 'config', 'flows', 'commands'],
 };
 const folders = [...Object.keys(mayImport), 'local', 'service', 'cli'];
 
@@ -28,6 +30,7 @@ const kafkajs = {
   regex: '^kafkajs(/|$)',
   message: 'Only src/kafka/ and the simulator know the Kafka library.',
 };
+const onlyDomain = { regex: '^\\.\\./(?!\\.\\./domain/)', message: 'The rules import only from src/domain.' };
 const restrict = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
 
 function importRules(folder) {
@@ -89,8 +92,9 @@ export default defineConfig(
   pageRules('*', '^\\.\\./'),
   pageRules('*/*', '^\\.\\./\\.\\./'),
   { files: ['src/kafka/**'], rules: restrict(importRules('kafka')[0]) },
+  { files: ['src/fp-mottak/rules/**'], rules: restrict(...importRules('domain').slice(1), onlyDomain) },
   {
-    files: ['src/domain/**'],
+    files: ['src/domain/**', 'src/fp-mottak/rules/**'],
     rules: {
       'no-restricted-syntax': [
         'error',

@@ -8,7 +8,8 @@ const esmOnly = [
 // Jest sets a project up only if one of its tests is to run. A test that is in neither list gets the servers.
 const NEED_NOTHING = [
   'test/(api|clients|config|domain|runtime)/',
-  'test/ingest/.*/(fp-mottak-export|personhendelse|meldinger)',
+  'test/fp-mottak/(.*-rules|read-export)',
+  'test/ingest/.*/(personhendelse|meldinger)',
   'test/kafka/(bookmarks|fetch|progress)',
   'test/ops/alerts',
   'test/shipping/(docs|nais|pins)',

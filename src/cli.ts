@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { program } from 'commander';
 import { ConfigError, readConfig } from './config';
+import { addFpMottakCommands } from './fp-mottak';
 import { explain } from './runtime/failure';
 import { log } from './telemetry/log';
 
@@ -58,43 +59,7 @@ program
     await runDev(options, stop);
   });
 
-/** 1 is an answer from `compare` and `check`, so a command that could not do its work exits with 2. */
-const COULD_NOT = 2;
-const misuseExits = (error: { exitCode: number }): never => process.exit(error.exitCode && COULD_NOT);
-
-program
-  .command('compare')
-  .description(
-    "compare this service's verdicts with fp-mottak's export, given as JSON Lines on standard input",
-  )
-  .option('--json', 'print the result as JSON')
-  .exitOverride(misuseExits)
-  .action(async ({ json = false }: { json?: boolean }) => {
-    const { runCommand } = await import('./commands/command.js');
-    const { runCompare } = await import('./commands/compare.js');
-    process.exitCode = await runCommand((config) => runCompare(config, json), COULD_NOT);
-  });
-
-program
-  .command('import')
-  .description("take over the events in fp-mottak's export, given as JSON Lines on standard input")
-  .option('--apply', 'do it; without this, only count')
-  .exitOverride(misuseExits)
-  .action(async ({ apply = false }: { apply?: boolean }) => {
-    const { runCommand } = await import('./commands/command.js');
-    const { runImport } = await import('./commands/import.js');
-    process.exitCode = await runCommand((config) => runImport(config, apply), COULD_NOT);
-  });
-
-program
-  .command('hand-back')
-  .description("print SQL for fp-mottak's database, for it to take over again; changes nothing here")
-  .exitOverride(misuseExits)
-  .action(async () => {
-    const { runCommand } = await import('./commands/command.js');
-    const { runHandBack } = await import('./commands/hand-back.js');
-    process.exitCode = await runCommand(runHandBack, COULD_NOT);
-  });
+addFpMottakCommands(program);
 
 program
   .command('check')

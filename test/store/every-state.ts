@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { etter } from '../../src/domain/abonnent/venting';
-import { stageExport } from '../../src/store/abonnent/export';
-import { applyChanges } from '../../src/store/abonnent/import';
+import { stageExport } from '../../src/fp-mottak/store/export';
+import { applyChanges } from '../../src/fp-mottak/store/import';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { forkast, sendIgjen } from '../../src/store/abonnent/inngrep';
 import { feilet } from '../../src/store/abonnent/overganger';

@@ -1,5 +1,4 @@
 import type { Hendelse, Levering, Situasjon } from '../../domain/abonnent/hendelse';
-import { UTEN_SAK } from '../../domain/abonnent/overtakelse';
 import type { Sql } from '../database';
 
 // One person can have a thousand events. So no query here hands over more of them than the rules look at.
@@ -9,7 +8,7 @@ const COLUMNS = `h.hendelse_id AS "hendelseId", h.type, endringstype, h.tidliger
   opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status, utfall,
   bare_lenke AS "bareLenke", aktoer_ider AS "aktoerIder", status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering",
   venter_paa AS "venterPaa", tvunget_til AS "tvungetTil", mottatt, sendes_igjen AS "sendesIgjen", levering,
-  (utfall = 'INGEN_SAK' OR importert_som = '${UTEN_SAK}') IS TRUE AS "utenSak",
+  (utfall = 'INGEN_SAK' OR importert_som = 'UTEN_SAK') IS TRUE AS "utenSak",
   -- An import tells what fp-mottak sent, and not what this service sent before a restore.
   CASE WHEN opprettet > spolt_tilbake OR spolt_tilbake IS NULL THEN importert END AS importert,
   (SELECT json_agg(json_build_object('nummer', nummer, 'aktoerIder', aktoer_ider, 'dato', dato, 'avsender', avsender,

@@ -1,8 +1,8 @@
 import type { HendelseType } from '../../domain/abonnent/hendelse';
-import type { HosFpMottak, HosOss, Par, Periode } from '../../domain/abonnent/overtakelse';
-import type { Avvik } from '../../domain/abonnent/sammenligning';
+import type { HosFpMottak, HosOss, Par, Periode } from '../rules/import';
+import type { Avvik } from '../rules/compare';
 import { OSLO } from '../../domain/dato';
-import { only, type Sql } from '../database';
+import { only, type Sql } from '../../store/database';
 
 // fp-mottak's export, in a table that lasts as long as the transaction `sql`.
 

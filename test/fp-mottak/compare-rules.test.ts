@@ -1,5 +1,5 @@
-import { type Avvik, kjentSlag } from '../../../src/domain/abonnent/sammenligning';
-import { hendelse } from '../../support/hendelse';
+import { type Avvik, kjentSlag } from '../../src/fp-mottak/rules/compare';
+import { hendelse } from '../support/hendelse';
 
 const link = (endringstype: string, facts = {}) => ({
   hendelseId: 'B',

@@ -1,6 +1,6 @@
-import type { Dato } from '../dato';
-import type { Hendelse, Personhendelse, Utfall } from './hendelse';
-import { REGLER } from './regler';
+import type { Dato } from '../../domain/dato';
+import type { Hendelse, Personhendelse, Utfall } from '../../domain/abonnent/hendelse';
+import { REGLER } from '../../domain/abonnent/regler';
 
 // Taking over from fp-mottak: what its export means for each of our rows.
 

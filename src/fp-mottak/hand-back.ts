@@ -1,12 +1,13 @@
 import pg from 'pg';
 import type { Config } from '../config';
 import type { Hendelse } from '../domain/abonnent/hendelse';
-import { maaLeses, spolTil } from '../domain/abonnent/tilbakelevering';
+import { maaLeses, spolTil } from './rules/hand-back';
 import { createCore } from '../flows/core';
-import { type Settled, settledSince, unfinishedIds } from '../store/abonnent/hand-back';
+import { type Settled, settledSince, unfinishedIds } from './store/hand-back';
 import { loadSituasjon } from '../store/abonnent/situasjon';
 import type { Sql } from '../store/database';
-import { abonnentSettings, print } from './command';
+import { print } from '../commands/command';
+import { abonnentSettings } from './command';
 
 /** fp-mottak ignores an event whose id it has a row for. */
 const insertOf = ({ hendelseId, type, endringstype }: Settled): string =>

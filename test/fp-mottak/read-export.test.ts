@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { readExport } from '../../../src/ingest/abonnent/fp-mottak-export';
+import { readExport } from '../../src/fp-mottak/read-export';
 
 const sample = readFileSync('docs/sample-export.jsonl', 'utf8');
 const lines = sample.trimEnd().split('\n');

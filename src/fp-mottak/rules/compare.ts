@@ -1,8 +1,8 @@
-import { iDag } from '../dato';
-import { erAktoerId, erPersonIdent } from '../ident';
-import type { Endringstype } from './hendelse';
-import type { HosFpMottak, HosOss, Par, Periode } from './overtakelse';
-import { forGammel } from './regel';
+import { iDag } from '../../domain/dato';
+import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import type { Endringstype } from '../../domain/abonnent/hendelse';
+import type { HosFpMottak, HosOss, Par, Periode } from './import';
+import { forGammel } from '../../domain/abonnent/regel';
 
 // Comparing a shadow's verdicts with fp-mottak's.
 

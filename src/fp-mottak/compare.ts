@@ -1,17 +1,12 @@
 import type { Config } from '../config';
 import { type HendelseType, HENDELSETYPER, type Utfall } from '../domain/abonnent/hendelse';
-import type { Par, Periode, Skjebne } from '../domain/abonnent/overtakelse';
-import {
-  type Dom,
-  type Forskjell,
-  FORSKJELLER,
-  kjentSlag,
-  sammenlign,
-} from '../domain/abonnent/sammenligning';
+import type { Par, Periode, Skjebne } from './rules/import';
+import { type Dom, type Forskjell, FORSKJELLER, kjentSlag, sammenlign } from './rules/compare';
 import { osloTid } from '../domain/dato';
-import { backgroundOf, ourPeriod, pairs, type Staged } from '../store/abonnent/export';
+import { backgroundOf, ourPeriod, pairs, type Staged } from './store/export';
 import type { Sql } from '../store/database';
-import { print, withExport } from './command';
+import { print } from '../commands/command';
+import { withExport } from './command';
 
 const COLUMNS: Record<Dom, string> = {
   ENIGE: 'agree',

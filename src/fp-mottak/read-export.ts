@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream';
 import split from 'split2';
 import { z } from 'zod';
-import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../../domain/abonnent/hendelse';
-import type { Skjebne } from '../../domain/abonnent/overtakelse';
-import { erAktoerId, kanVaereIdent } from '../../domain/ident';
-import { FinalFailure } from '../../runtime/failure';
-import type { ExportRow } from '../../store/abonnent/export';
+import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../domain/abonnent/hendelse';
+import type { Skjebne } from './rules/import';
+import { erAktoerId, kanVaereIdent } from '../domain/ident';
+import { FinalFailure } from '../runtime/failure';
+import type { ExportRow } from './store/export';
 
 /** A real row has under a thousand. */
 const MAX_LINE_LENGTH = 100_000;

@@ -1,6 +1,6 @@
-import type { Hendelse, Situasjon } from './hendelse';
-import { ukjentForFpSak } from './kjede';
-import { etter } from './venting';
+import type { Hendelse, Situasjon } from '../../domain/abonnent/hendelse';
+import { ukjentForFpSak } from '../../domain/abonnent/kjede';
+import { etter } from '../../domain/abonnent/venting';
 
 // Going back to fp-mottak. It sends every annulment, unless it reads the O too and is still holding that.
 

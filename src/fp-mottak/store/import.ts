@@ -1,5 +1,5 @@
-import type { Overtakelse, Periode } from '../../domain/abonnent/overtakelse';
-import type { Sql } from '../database';
+import type { Overtakelse, Periode } from '../rules/import';
+import type { Sql } from '../../store/database';
 
 export interface ImportChange extends Overtakelse {
   hendelseId: string;

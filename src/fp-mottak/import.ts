@@ -1,20 +1,15 @@
 import type { Config } from '../config';
-import { overta, type Par, TILTAK, type Tiltak } from '../domain/abonnent/overtakelse';
+import { overta, type Par, TILTAK, type Tiltak } from './rules/import';
 import { brukbareIdenter } from '../domain/ident';
 import { Failure } from '../runtime/failure';
-import { pairs, type Staged } from '../store/abonnent/export';
+import { pairs, type Staged } from './store/export';
 import { claimHashKey, type IdentHasher, identHasher } from '../store/abonnent/ident-hash';
-import {
-  applyChanges,
-  type ImportChange,
-  knownFrom,
-  lockForImport,
-  replaceDeliveries,
-} from '../store/abonnent/import';
+import { applyChanges, type ImportChange, knownFrom, lockForImport, replaceDeliveries } from './store/import';
 import { insertAudit } from '../store/audit';
 import type { Sql } from '../store/database';
 import { tookOver } from '../store/flyt';
-import { print, progress, withExport } from './command';
+import { print } from '../commands/command';
+import { progress, withExport } from './command';
 
 type Counts = Map<Tiltak, number>;
 

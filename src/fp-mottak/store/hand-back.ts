@@ -1,6 +1,6 @@
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import type { Sql } from '../database';
-import { UFERDIG } from './endre';
+import type { Sql } from '../../store/database';
+import { UFERDIG } from '../../store/abonnent/endre';
 
 export async function unfinishedIds(sql: Sql): Promise<string[]> {
   const rows = await sql<{ id: string }>(

@@ -1,6 +1,6 @@
-import { overta, type Par } from '../../../src/domain/abonnent/overtakelse';
-import { etter } from '../../../src/domain/abonnent/venting';
-import { DAY, hendelse, MONDAY } from '../../support/hendelse';
+import { overta, type Par } from '../../src/fp-mottak/rules/import';
+import { etter } from '../../src/domain/abonnent/venting';
+import { DAY, hendelse, MONDAY } from '../support/hendelse';
 
 const eksport = { fra: etter(MONDAY, -DAY), til: etter(MONDAY, DAY), digest: 'second' };
 const DROPPED_X = { endringstype: 'ANNULLERT', utfall: 'ANNULLERT_FOER_SENDING' };

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import type { Config } from '../config';
+
+// The cut-over from fp-mottak, the application that abonnent replaces. `compare` sets a shadow's decisions beside
+// fp-mottak's, `import` takes over its events, and `hand-back` returns them. The service needs nothing in this
+// folder, so delete it when fp-mottak's Leesah part is gone for good. docs/cut-over.md says how.
+
+/** `compare` exits with 1 when it finds differences, so a command that could not do its work exits with 2. */
+const COULD_NOT = 2;
+
+async function run(command: (config: Config) => Promise<number>): Promise<void> {
+  const { runCommand } = await import('../commands/command.js');
+  process.exitCode = await runCommand(command, COULD_NOT);
+}
+
+/** Each command loads its code only when it runs, so that `serve` never does. */
+export function addFpMottakCommands(program: Command): void {
+  const add = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .exitOverride(({ exitCode }) => process.exit(exitCode && COULD_NOT));
+
+  add(
+    'compare',
+    "compare this service's verdicts with fp-mottak's export, given as JSON Lines on standard input",
+  )
+    .option('--json', 'print the result as JSON')
+    .action(async ({ json = false }: { json?: boolean }) => {
+      const { runCompare } = await import('./compare.js');
+      await run((config) => runCompare(config, json));
+    });
+
+  add('import', "take over the events in fp-mottak's export, given as JSON Lines on standard input")
+    .option('--apply', 'do it; without this, only count')
+    .action(async ({ apply = false }: { apply?: boolean }) => {
+      const { runImport } = await import('./import.js');
+      await run((config) => runImport(config, apply));
+    });
+
+  add(
+    'hand-back',
+    "print SQL for fp-mottak's database, for it to take over again; changes nothing here",
+  ).action(async () => {
+    const { runHandBack } = await import('./hand-back.js');
+    await run(runHandBack);
+  });
+}
