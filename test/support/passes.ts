@@ -74,7 +74,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
   };
   const dependencies = {
     ...shared,
-    unntatteEnheter: ['2950', '2830', '4254'],
+    unntatteEnheter: ['2950', '2990', '2830', '4254'],
     oppgaver: new OppgaveApi(service('oppgave')),
     writer: new OppgaveWriter(service('oppgave')),
     shadowDelayMs: 2 * MINUTE,
@@ -178,6 +178,10 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
       await passes.work();
     },
 
+    async forgetAll() {
+      for (const table of TABLES.toReversed()) await db.sql(`DELETE FROM ${table}`);
+    },
+
     /** Gives a function that restores the flow's tables as they are now, and pauses it. Kafka then sends again what came since. */
     async backup() {
       const since = received.length;
@@ -187,7 +191,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
         ),
       );
       return async function restore() {
-        for (const table of TABLES.toReversed()) await db.sql(`DELETE FROM ${table}`);
+        await passes.forgetAll();
         for (const [i, table] of TABLES.entries()) {
           const rows = `json_populate_recordset(NULL::${table}, $1)`;
           await db.sql(`INSERT INTO ${table} OVERRIDING SYSTEM VALUE SELECT * FROM ${rows}`, [
