@@ -1,14 +1,14 @@
 import type { Config } from '../config';
 import { type HendelseType, HENDELSETYPER, type Utfall } from '../domain/abonnent/hendelse';
-import type { Par, Periode, Skjebne } from './rules/import';
-import { type Dom, type Forskjell, FORSKJELLER, kjentSlag, sammenlign } from './rules/compare';
+import type { Pair, Progress } from './rules/import';
+import { type Verdict, type Difference, DIFFERENCES, intendedKind, compareEvent } from './rules/compare';
 import { osloTid } from '../domain/dato';
 import { backgroundOf, ourPeriod, pairs, type Staged } from './store/export';
 import type { Sql } from '../store/database';
 import { print } from '../commands/command';
 import { withExport } from './command';
 
-const COLUMNS: Record<Dom, string> = {
+const COLUMNS: Record<Verdict, string> = {
   ENIGE: 'agree',
   UAVGJORT: 'undecided',
   SENDING: 'sending',
@@ -16,69 +16,74 @@ const COLUMNS: Record<Dom, string> = {
   DATO: 'date',
 };
 
-interface Difference {
+interface ReportedDifference {
   hendelseId: string;
   type: HendelseType;
   endringstype: string;
-  forskjell: Forskjell;
-  fpMottak: Skjebne | null;
+  forskjell: Difference;
+  fpMottak: Progress | null;
   utfall: Utfall | null;
   grunn: string;
   /** The known, intended kind that it is of. */
   kjent: string | null;
 }
 
+/** What `--json` prints. */
 interface Comparison {
   /** The time that both sides have seen. */
-  periode: Periode;
-  typer: Record<HendelseType, Record<Dom, number>>;
+  periode: { fra: Date; til: Date };
+  typer: Record<HendelseType, Record<Verdict, number>>;
   utenforPerioden: number;
   falskIdentitet: number;
-  avvik: Difference[];
+  avvik: ReportedDifference[];
 }
 
-const isDifference = (dom: Dom): dom is Forskjell => FORSKJELLER.some((forskjell) => forskjell === dom);
+const isDifference = (verdict: Verdict): verdict is Difference =>
+  DIFFERENCES.some((forskjell) => forskjell === verdict);
 
-async function explained(sql: Sql, differing: (Par & { dom: Forskjell })[]): Promise<Difference[]> {
-  const ids = differing.flatMap(({ vaar }) => vaar?.hendelseId ?? []);
+async function explained(
+  sql: Sql,
+  differing: (Pair & { verdict: Difference })[],
+): Promise<ReportedDifference[]> {
+  const ids = differing.flatMap(({ ours }) => ours?.hendelseId ?? []);
   const backgrounds = new Map((await backgroundOf(sql, ids)).map((found) => [found.hendelseId, found]));
-  return differing.map((par) => {
-    const { deres, vaar, dom } = par;
-    const { hendelseId, type, endringstype } = par.deres ?? par.vaar;
+  return differing.map((pair) => {
+    const { theirs, ours, verdict } = pair;
+    const { hendelseId, type, endringstype } = pair.theirs ?? pair.ours;
     const background = backgrounds.get(hendelseId);
     return {
       hendelseId,
       type,
       endringstype,
-      forskjell: dom,
-      fpMottak: deres?.skjebne ?? null,
-      utfall: vaar?.utfall ?? null,
+      forskjell: verdict,
+      fpMottak: theirs?.progress ?? null,
+      utfall: ours?.utfall ?? null,
       grunn: background?.grunn ?? 'Not stored here: parked, or not a kind that is kept',
-      kjent: vaar && background ? kjentSlag({ ...background, dom, deres, vaar }) : null,
+      kjent: ours && background ? intendedKind({ ...background, verdict, theirs, ours }) : null,
     };
   });
 }
 
 async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
-  const vaar = await ourPeriod(sql);
-  const noneYet = (): object => Object.fromEntries(Object.keys(COLUMNS).map((dom) => [dom, 0]));
+  const ours = await ourPeriod(sql);
+  const noneYet = (): object => Object.fromEntries(Object.keys(COLUMNS).map((verdict) => [verdict, 0]));
   const result: Comparison = {
     periode: {
-      fra: staged.fra > vaar.fra ? staged.fra : vaar.fra,
-      til: staged.til < vaar.til ? staged.til : vaar.til,
+      fra: staged.start > ours.start ? staged.start : ours.start,
+      til: staged.until < ours.until ? staged.until : ours.until,
     },
     typer: Object.fromEntries(HENDELSETYPER.map((type) => [type, noneYet()])) as Comparison['typer'],
     utenforPerioden: 0,
     falskIdentitet: staged.falskIdentitet,
     avvik: [],
   };
-  for await (const batch of pairs(sql, staged.fra)) {
-    const differing: (Par & { dom: Forskjell })[] = [];
-    for (const par of batch) {
-      const dom = sammenlign(par, { deres: staged, vaar });
-      if (dom) result.typer[(par.deres ?? par.vaar).type][dom]++;
+  for await (const batch of pairs(sql, staged.start)) {
+    const differing: (Pair & { verdict: Difference })[] = [];
+    for (const pair of batch) {
+      const verdict = compareEvent(pair, { theirs: staged, ours });
+      if (verdict) result.typer[(pair.theirs ?? pair.ours).type][verdict]++;
       else result.utenforPerioden++;
-      if (dom && isDifference(dom)) differing.push({ ...par, dom });
+      if (verdict && isDifference(verdict)) differing.push({ ...pair, verdict });
     }
     result.avvik.push(...(await explained(sql, differing)));
   }
@@ -101,7 +106,7 @@ function asText({ periode, typer, utenforPerioden, falskIdentitet, avvik }: Comp
     utfall,
     grunn,
     kjent,
-  }: Difference): string =>
+  }: ReportedDifference): string =>
     `${hendelseId}  ${type} ${endringstype}  differs in ${COLUMNS[forskjell]}${kjent ? `  (known: ${kjent})` : ''}\n` +
     `    fp-mottak: ${fpMottak ?? 'no row'}. Here: ${utfall ?? 'no row'}. ${grunn}`;
   const known = avvik.filter(({ kjent }) => kjent).length;

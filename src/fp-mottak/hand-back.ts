@@ -1,7 +1,7 @@
 import pg from 'pg';
 import type { Config } from '../config';
 import type { Hendelse } from '../domain/abonnent/hendelse';
-import { maaLeses, spolTil } from './rules/hand-back';
+import { mustBeRead, rewindTo } from './rules/hand-back';
 import { createCore } from '../flows/core';
 import { type Settled, settledSince, unfinishedIds } from './store/hand-back';
 import { loadSituasjon } from '../store/abonnent/situasjon';
@@ -20,9 +20,9 @@ async function handBackScript(sql: Sql, now: Date): Promise<string> {
   const toRead: Hendelse[] = [];
   for (const id of await unfinishedIds(sql)) {
     const situasjon = await loadSituasjon(sql, id);
-    if (situasjon) toRead.push(...maaLeses(situasjon));
+    if (situasjon) toRead.push(...mustBeRead(situasjon));
   }
-  const fra = spolTil(toRead, now);
+  const fra = rewindTo(toRead, now);
   const ids = [...new Set(toRead.map(({ hendelseId }) => hendelseId))];
   const settled = await settledSince(sql, fra, ids);
   return [

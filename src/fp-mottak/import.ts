@@ -1,5 +1,5 @@
 import type { Config } from '../config';
-import { overta, type Par, TILTAK, type Tiltak } from './rules/import';
+import { decideImport, type Pair, ACTIONS, type Action } from './rules/import';
 import { brukbareIdenter } from '../domain/ident';
 import { Failure } from '../runtime/failure';
 import { pairs, type Staged } from './store/export';
@@ -11,23 +11,23 @@ import { tookOver } from '../store/flyt';
 import { print } from '../commands/command';
 import { progress, withExport } from './command';
 
-type Counts = Map<Tiltak, number>;
+type Counts = Map<Action, number>;
 
-function changeFor(par: Par, staged: Staged, hash: IdentHasher): ImportChange | null {
-  const endring = overta(par, staged);
-  if (!endring) return null;
-  const { deres } = par;
+function changeFor(pair: Pair, staged: Staged, hash: IdentHasher): ImportChange | null {
+  const decision = decideImport(pair, staged);
+  if (!decision) return null;
+  const { theirs } = pair;
   return {
-    ...endring,
-    hendelseId: deres ? deres.hendelseId : par.vaar.hendelseId,
-    personHasher: hash(brukbareIdenter(deres?.personidenter ?? [])),
-    foreldreHasher: hash(deres?.type === 'FOEDSEL' ? deres.aktoerIder : []),
+    ...decision,
+    hendelseId: theirs ? theirs.hendelseId : pair.ours.hendelseId,
+    personHasher: hash(brukbareIdenter(theirs?.personidenter ?? [])),
+    foreldreHasher: hash(theirs?.type === 'FOEDSEL' ? theirs.aktoerIder : []),
   };
 }
 
 function report({ rows, falskIdentitet }: Staged, counts: Counts): string {
-  const lines = Object.entries(TILTAK).map(
-    ([tiltak, text]) => [counts.get(tiltak as Tiltak) ?? 0, text] as const,
+  const lines = Object.entries(ACTIONS).map(
+    ([action, text]) => [counts.get(action as Action) ?? 0, text] as const,
   );
   return [
     `The export has ${rows} rows. Events:`,
@@ -50,13 +50,13 @@ export async function importStaged(sql: Sql, { staged, hash, now, apply }: Impor
   const counts: Counts = new Map();
   const tell = progress(apply ? 'Imported' : 'Judged');
   let done = 0;
-  for await (const batch of pairs(sql, staged.fra)) {
+  for await (const batch of pairs(sql, staged.start)) {
     const changes: ImportChange[] = [];
-    for (const par of batch) {
-      const change = changeFor(par, staged, hash);
+    for (const pair of batch) {
+      const change = changeFor(pair, staged, hash);
       if (change) changes.push(change);
-      const tiltak = change?.tiltak ?? 'UENDRET';
-      if (change ?? par.deres) counts.set(tiltak, (counts.get(tiltak) ?? 0) + 1);
+      const action = change?.action ?? 'UENDRET';
+      if (change ?? pair.theirs) counts.set(action, (counts.get(action) ?? 0) + 1);
     }
     if (apply) await applyChanges(sql, changes, now);
     tell((done += batch.length));
@@ -64,7 +64,7 @@ export async function importStaged(sql: Sql, { staged, hash, now, apply }: Impor
   if (!apply) return counts;
 
   await replaceDeliveries(sql, staged);
-  await knownFrom(sql, staged.fra);
+  await knownFrom(sql, staged.start);
   await tookOver(sql, 'abonnent');
   return counts;
 }

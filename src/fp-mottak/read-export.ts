@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import split from 'split2';
 import { z } from 'zod';
 import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../domain/abonnent/hendelse';
-import type { Skjebne } from './rules/import';
+import type { Progress } from './rules/import';
 import { erAktoerId, kanVaereIdent } from '../domain/ident';
 import { FinalFailure } from '../runtime/failure';
 import type { ExportRow } from './store/export';
@@ -45,7 +45,7 @@ const payload = z.object({
   utflyttingsdato: dato,
 });
 
-const STATUSER: Record<string, Skjebne> = {
+const PROGRESS_BY_STATUS: Record<string, Progress> = {
   MOTTATT: 'UFERDIG',
   SENDT_TIL_SORTERING: 'UFERDIG',
   GROVSORTERT: 'MULIG_SENDT',
@@ -65,8 +65,13 @@ const row = z.object({
       ]),
     ),
   haandtert_status: word
-    .transform((text) => STATUSER[text])
-    .pipe(z.custom<Skjebne>(Boolean, `is an unknown status; it must be ${Object.keys(STATUSER).join(', ')}`)),
+    .transform((text) => PROGRESS_BY_STATUS[text])
+    .pipe(
+      z.custom<Progress>(
+        Boolean,
+        `is an unknown status; it must be ${Object.keys(PROGRESS_BY_STATUS).join(', ')}`,
+      ),
+    ),
   payload: z
     .string()
     .transform((text) => parseJson(text))
@@ -113,9 +118,9 @@ function readRow(text: string, line: number): ExportRow & { antall?: number | nu
   }
 
   const [type, endringstype] = data.type;
-  const skjebne = data.sendt_tid ? 'SENDT' : data.haandtert_status;
+  const progress = data.sendt_tid ? 'SENDT' : data.haandtert_status;
   const facts = data.payload;
-  if (!facts && (skjebne === 'UFERDIG' || skjebne === 'MULIG_SENDT'))
+  if (!facts && (progress === 'UFERDIG' || progress === 'MULIG_SENDT'))
     throw badLine(line, 'is unfinished, and has no payload');
   return {
     line,
@@ -124,11 +129,11 @@ function readRow(text: string, line: number): ExportRow & { antall?: number | nu
     tidligereHendelseId: data.tidligere_hendelse_id ?? facts?.tidligereHendelseId ?? null,
     type,
     endringstype,
-    skjebne,
+    progress,
     opprettet: facts?.opprettet ?? data.opprettet_tid,
     mottatt: data.opprettet_tid,
-    forfall: data.haandteres_etter ?? data.opprettet_tid,
-    endret: data.sendt_tid ?? data.endret_tid ?? data.opprettet_tid,
+    due: data.haandteres_etter ?? data.opprettet_tid,
+    changed: data.sendt_tid ?? data.endret_tid ?? data.opprettet_tid,
     personidenter: facts?.personidenter ?? null,
     aktoerIder: ((type === 'FOEDSEL' ? facts?.aktørIdForeldre : facts?.personidenter) ?? []).filter(
       erAktoerId,

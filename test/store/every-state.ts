@@ -88,9 +88,9 @@ async function fillAbonnent(steps: Steps) {
   await db.longTransaction(async (sql) => {
     await stageExport(sql, Readable.from([]), () => undefined);
     const change = {
-      tiltak: 'HOLDT_TILBAKE',
+      action: 'HOLDT_TILBAKE',
       utfall: 'IKKE_SENDT',
-      som: 'MANGLER',
+      importedAs: 'MANGLER',
       tekst: 'Imported',
     } as const;
     await applyChanges(

@@ -10,13 +10,13 @@ const MARGIN_MS = 60_000;
 const LONGEST_LAG_MS = 7 * 86_400_000;
 
 /** What fp-mottak must read of an unfinished event: all of its chain, if FP-Sak cannot have heard of that. */
-export const maaLeses = (situasjon: Situasjon): Hendelse[] => [
+export const mustBeRead = (situasjon: Situasjon): Hendelse[] => [
   situasjon.hendelse,
   ...ukjentForFpSak(situasjon),
 ];
 
 /** An instant from before all of these events were put on the topic, and before `now`. */
-export function spolTil(hendelser: Hendelse[], now: Date): Date {
+export function rewindTo(hendelser: Hendelse[], now: Date): Date {
   const published = ({ opprettet, mottatt }: Hendelse): number =>
     Math.max(Math.min(opprettet.getTime(), mottatt.getTime()), mottatt.getTime() - LONGEST_LAG_MS);
   const earliest = hendelser.reduce((ms, hendelse) => Math.min(ms, published(hendelse)), now.getTime());

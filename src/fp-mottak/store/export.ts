@@ -1,6 +1,6 @@
 import type { HendelseType } from '../../domain/abonnent/hendelse';
-import type { HosFpMottak, HosOss, Par, Periode } from '../rules/import';
-import type { Avvik } from '../rules/compare';
+import type { TheirEvent, OurEvent, Pair, Period } from '../rules/import';
+import type { Disagreement } from '../rules/compare';
 import { OSLO } from '../../domain/dato';
 import { only, type Sql } from '../../store/database';
 
@@ -11,13 +11,13 @@ const BATCH = 2000;
 /** One line of the export. Its times are as fp-mottak wrote them, in Oslo and without a zone. */
 export interface ExportRow
   extends
-    Omit<HosFpMottak, 'type' | 'opprettet'>,
-    Record<'opprettet' | 'mottatt' | 'forfall' | 'endret', string> {
+    Omit<TheirEvent, 'type' | 'opprettet'>,
+    Record<'opprettet' | 'mottatt' | 'due' | 'changed', string> {
   line: number;
   type: HendelseType | 'FALSKIDENT';
 }
 
-export interface Staged extends Periode {
+export interface Staged extends Period {
   rows: number;
   falskIdentitet: number;
   /** The same for two exports that say the same. */
@@ -31,15 +31,15 @@ export async function stageExport(
 ): Promise<Staged> {
   await sql(`SET LOCAL timezone = '${OSLO}'`);
   await sql(
-    `CREATE TEMPORARY TABLE eksport (line integer, "hendelseId" text COLLATE "C" PRIMARY KEY,
-       "tidligereHendelseId" text COLLATE "C", type text, endringstype text, skjebne text, opprettet timestamptz,
-       mottatt timestamptz, forfall timestamptz, endret timestamptz, personidenter text[], "aktoerIder" text[], dato date)
+    `CREATE TEMPORARY TABLE export_row (line integer, "hendelseId" text COLLATE "C" PRIMARY KEY,
+       "tidligereHendelseId" text COLLATE "C", type text, endringstype text, progress text, opprettet timestamptz,
+       mottatt timestamptz, due timestamptz, changed timestamptz, personidenter text[], "aktoerIder" text[], dato date)
      ON COMMIT DROP`,
   );
   let batch: ExportRow[] = [];
   let count = 0;
   async function flush(): Promise<void> {
-    await sql('INSERT INTO eksport SELECT * FROM jsonb_populate_recordset(NULL::eksport, $1)', [
+    await sql('INSERT INTO export_row SELECT * FROM jsonb_populate_recordset(NULL::export_row, $1)', [
       JSON.stringify(batch),
     ]);
     onProgress((count += batch.length));
@@ -47,16 +47,16 @@ export async function stageExport(
   }
   for await (const row of rows) if (batch.push(row) === BATCH) await flush();
   await flush();
-  await sql('ANALYZE eksport');
+  await sql('ANALYZE export_row');
 
   return only(
     await sql<Staged>(
       `SELECT count(*) AS rows, count(*) FILTER (WHERE type = 'FALSKIDENT') AS "falskIdentitet",
          -- It deletes finished rows after 12 weeks, so older ones say nothing of their neighbours.
-         greatest(min(opprettet), max(mottatt) - interval '12 weeks') AS fra,
-         coalesce(max(opprettet) FILTER (WHERE personidenter IS NOT NULL), max(opprettet)) AS til,
-         sum(hashtextextended("hendelseId" || skjebne, 0))::text AS digest
-       FROM eksport`,
+         greatest(min(opprettet), max(mottatt) - interval '12 weeks') AS start,
+         coalesce(max(opprettet) FILTER (WHERE personidenter IS NOT NULL), max(opprettet)) AS until,
+         sum(hashtextextended("hendelseId" || progress, 0))::text AS digest
+       FROM export_row`,
     ),
   );
 }
@@ -65,50 +65,50 @@ type Json<T> = Omit<T, 'opprettet'> & { opprettet: string };
 const revived = <T>(row: Json<T> | null): T | null =>
   row && ({ ...row, opprettet: new Date(row.opprettet) } as T);
 
-/** Every event in the export, and every one of ours from `fra` on, side by side and a batch at a time. */
-export async function* pairs(sql: Sql, fra: Date): AsyncGenerator<Par[]> {
+/** Every event in the export, and every one of ours from `start` on, side by side and a batch at a time. */
+export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
   await sql(
     `DECLARE pairs NO SCROLL CURSOR FOR
-     SELECT to_json(deres) AS deres, to_json(vaar) AS vaar
-     FROM (SELECT * FROM eksport WHERE type <> 'FALSKIDENT') deres
+     SELECT to_json(theirs) AS theirs, to_json(ours) AS ours
+     FROM (SELECT * FROM export_row WHERE type <> 'FALSKIDENT') theirs
      FULL JOIN (
        SELECT hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId", opprettet,
          utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "bareLenke", dato, payload->'personidenter' AS personidenter,
-         own IS TRUE AS "egenSending", answered IS TRUE AS bekreftet, importert_som AS "importertSom"
+         own IS TRUE AS "calledByUs", answered IS TRUE AS confirmed, importert_som AS "importedAs"
        FROM inngaaende_hendelse LEFT JOIN (
          SELECT hendelse_id, bool_or(avsender = 'OSS') AS own, bool_or(svar IS NOT NULL) AS answered
-         FROM hendelse_levering GROUP BY hendelse_id) deliveries USING (hendelse_id)) vaar ON vaar."hendelseId" = deres."hendelseId"
-     WHERE deres.line IS NOT NULL OR vaar.opprettet >= $1`,
-    [fra],
+         FROM hendelse_levering GROUP BY hendelse_id) deliveries USING (hendelse_id)) ours ON ours."hendelseId" = theirs."hendelseId"
+     WHERE theirs.line IS NOT NULL OR ours.opprettet >= $1`,
+    [start],
   );
   for (;;) {
-    const rows = await sql<{ deres: Json<HosFpMottak> | null; vaar: Json<HosOss> | null }>(
+    const rows = await sql<{ theirs: Json<TheirEvent> | null; ours: Json<OurEvent> | null }>(
       `FETCH ${BATCH} FROM pairs`,
     );
     if (rows.length === 0) return;
     yield rows.map(
-      ({ deres, vaar }) => ({ deres: revived<HosFpMottak>(deres), vaar: revived<HosOss>(vaar) }) as Par,
+      ({ theirs, ours }) => ({ theirs: revived<TheirEvent>(theirs), ours: revived<OurEvent>(ours) }) as Pair,
     );
   }
 }
 
 /** From this service's first start to the last event that it has read itself. If it has read none, it ends before it begins. */
-export async function ourPeriod(sql: Sql): Promise<Periode> {
+export async function ourPeriod(sql: Sql): Promise<Period> {
   return only(
-    await sql<Periode>(
-      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent'), now()) AS fra,
-         coalesce(max(mottatt), 'epoch') AS til
+    await sql<Period>(
+      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent'), now()) AS start,
+         coalesce(max(mottatt), 'epoch') AS until
        FROM inngaaende_hendelse WHERE kafka_offset >= 0`,
     ),
   );
 }
 
-export type Background = Pick<Avvik, 'meldtDato' | 'kjede'> & { hendelseId: string; grunn: string };
+export type Background = Pick<Disagreement, 'reportedDate' | 'chain'> & { hendelseId: string; grunn: string };
 
 /** For events of ours that differ: the last line of the timeline, and what tells the kind of difference. */
 export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
   return sql(
-    `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "meldtDato",
+    `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "reportedDate",
        (SELECT tekst FROM hendelse_tidslinje t WHERE t.hendelse_id = self.hendelse_id AND utfall IS NOT NULL
         ORDER BY id DESC LIMIT 1) AS grunn,
        to_json(ARRAY(
@@ -119,11 +119,11 @@ export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
              ON (h.hendelse_id = chain.tidligere_hendelse_id OR h.tidligere_hendelse_id = chain.hendelse_id)
              AND h.type = self.type)
          SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
-           'foerVaarTid', opprettet <= foerst_konsumert,
-           'hosDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id),
-           'sendtAvDem', EXISTS (SELECT FROM eksport WHERE "hendelseId" = hendelse_id AND skjebne = 'SENDT'))
+           'predatesOurRecords', opprettet <= foerst_konsumert,
+           'inExport', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id),
+           'sentByThem', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id AND progress = 'SENDT'))
          FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt
-         WHERE navn = 'abonnent' AND hendelse_id <> self.hendelse_id)) AS kjede
+         WHERE navn = 'abonnent' AND hendelse_id <> self.hendelse_id)) AS chain
      FROM inngaaende_hendelse self WHERE hendelse_id = ANY($1)`,
     [ids],
   );

@@ -1,7 +1,7 @@
-import type { Overtakelse, Periode } from '../rules/import';
+import type { Decision, Period } from '../rules/import';
 import type { Sql } from '../../store/database';
 
-export interface ImportChange extends Overtakelse {
+export interface ImportChange extends Decision {
   hendelseId: string;
   personHasher: string[];
   foreldreHasher: string[];
@@ -22,31 +22,31 @@ export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
   return idle.length > 0;
 }
 
-const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" text COLLATE "C", tiltak text, utfall text,
-  som text, tekst text, "personHasher" text[], "foreldreHasher" text[])`;
+const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" text COLLATE "C", action text, utfall text,
+  "importedAs" text, tekst text, "personHasher" text[], "foreldreHasher" text[])`;
 
 /** Writes one batch, with facts from the staged export. The rows that we lack are inserted. */
 export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date): Promise<void> {
   const values = [JSON.stringify(changes), now];
   await sql(
     `WITH changes AS (
-       SELECT c.*, e.*, c.tiltak IN ('SENDT', 'MULIG_SENDT') AS told,
+       SELECT c.*, e.*, c.action IN ('SENDT', 'MULIG_SENDT') AS told,
          CASE WHEN c.utfall IS NULL THEN 'MOTTATT' ELSE 'HAANDTERT' END AS status,
          CASE WHEN personidenter IS NOT NULL THEN jsonb_build_object('hendelseId', c.id, 'type', type,
            'endringstype', endringstype, 'tidligereHendelseId', "tidligereHendelseId", 'opprettet', opprettet,
            'personidenter', personidenter, 'dato', dato) END AS payload
-       FROM (${CHANGES}) c (id) LEFT JOIN eksport e ON e."hendelseId" = c.id
-     ), changed AS (
+       FROM (${CHANGES}) c (id) LEFT JOIN export_row e ON e."hendelseId" = c.id
+     ), updated AS (
        UPDATE inngaaende_hendelse h SET status = c.status, utfall = c.utfall,
-         status_siden = CASE WHEN c.tiltak = 'SENDT' THEN c.endret WHEN h.utfall IS NULL OR c.utfall IS NULL THEN $2
+         status_siden = CASE WHEN c.action = 'SENDT' THEN c.changed WHEN h.utfall IS NULL OR c.utfall IS NULL THEN $2
            ELSE h.status_siden END,
-         neste_kjoering = coalesce(c.forfall, h.neste_kjoering), tvunget_til = NULL, siste_feil = NULL,
-         venter_paa = CASE WHEN c.utfall IS NULL AND c.forfall > $2 THEN 'FORSINKELSE' END,
+         neste_kjoering = coalesce(c.due, h.neste_kjoering), tvunget_til = NULL, siste_feil = NULL,
+         venter_paa = CASE WHEN c.utfall IS NULL AND c.due > $2 THEN 'FORSINKELSE' END,
          payload = coalesce(h.payload, c.payload),
          dato = CASE WHEN c.payload IS NOT NULL AND (c.told OR h.payload IS NULL) THEN c.dato ELSE h.dato END,
          aktoer_ider = CASE WHEN c.told AND c.payload IS NOT NULL THEN c."aktoerIder" ELSE h.aktoer_ider END,
          foreldre_hasher = ARRAY(SELECT DISTINCT unnest(h.foreldre_hasher || c."foreldreHasher")),
-         importert = $2, importert_som = c.som, skal_vekkes = c.utfall IS NULL
+         importert = $2, importert_som = c."importedAs", skal_vekkes = c.utfall IS NULL
        FROM changes c WHERE h.hendelse_id = c.id RETURNING h.hendelse_id
      )
      INSERT INTO inngaaende_hendelse (hendelse_id, type, endringstype, tidligere_hendelse_id, opprettet, kafka_offset,
@@ -54,9 +54,9 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
        payload, dato, aktoer_ider, person_hasher, foreldre_hasher, importert, importert_som, skal_vekkes)
      -- It has no offset. A negative one keeps the export's order, ahead of all that we have read ourselves.
      SELECT id, type, endringstype, "tidligereHendelseId", opprettet, line - 2147483648,
-       mottatt, false, status, utfall, endret, forfall, CASE WHEN utfall IS NULL AND forfall > $2 THEN 'FORSINKELSE' END,
-       payload, dato, "aktoerIder", "personHasher", "foreldreHasher", $2, som, utfall IS NULL
-     FROM changes WHERE id NOT IN (SELECT hendelse_id FROM changed)`,
+       mottatt, false, status, utfall, changed, due, CASE WHEN utfall IS NULL AND due > $2 THEN 'FORSINKELSE' END,
+       payload, dato, "aktoerIder", "personHasher", "foreldreHasher", $2, "importedAs", utfall IS NULL
+     FROM changes WHERE id NOT IN (SELECT hendelse_id FROM updated)`,
     values,
   );
   await sql(
@@ -67,32 +67,32 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
 }
 
 /** For the events that the staged export covers, its deliveries replace a shadow's and an earlier import's unconfirmed. */
-export async function replaceDeliveries(sql: Sql, { fra, til }: Periode): Promise<void> {
+export async function replaceDeliveries(sql: Sql, { start, until }: Period): Promise<void> {
   await sql(
-    `DELETE FROM hendelse_levering l USING inngaaende_hendelse h LEFT JOIN eksport e ON e."hendelseId" = h.hendelse_id
+    `DELETE FROM hendelse_levering l USING inngaaende_hendelse h LEFT JOIN export_row e ON e."hendelseId" = h.hendelse_id
      WHERE l.hendelse_id = h.hendelse_id AND avsender <> 'OSS' AND svar IS NULL
        -- What is newer than the export, fp-mottak had not got, which a shadow cannot know and another import can.
        AND (e.line IS NOT NULL OR h.opprettet >= $1 AND (h.opprettet <= $2 OR avsender = 'SKYGGE'))`,
-    [fra, til],
+    [start, until],
   );
   await sql(
     `INSERT INTO hendelse_levering (hendelse_id, nummer, aktoer_ider, dato, avsender, begynt, svar, bekreftet_for)
-     SELECT h.hendelse_id, 1, "aktoerIder", coalesce(e.dato, h.dato), 'FP_MOTTAK', endret,
-       CASE WHEN skjebne = 'SENDT' THEN 'REGISTRERT' END,
+     SELECT h.hendelse_id, 1, "aktoerIder", coalesce(e.dato, h.dato), 'FP_MOTTAK', changed,
+       CASE WHEN progress = 'SENDT' THEN 'REGISTRERT' END,
        -- A call of ours that got no answer may have come first.
-       ARRAY(SELECT aktoer FROM unnest("aktoerIder") aktoer WHERE skjebne = 'SENDT' AND NOT EXISTS (
+       ARRAY(SELECT aktoer FROM unnest("aktoerIder") aktoer WHERE progress = 'SENDT' AND NOT EXISTS (
          SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND aktoer <> ALL(aktoer_ider)))
-     FROM eksport e JOIN inngaaende_hendelse h ON h.hendelse_id = e."hendelseId"
-     WHERE skjebne IN ('SENDT', 'MULIG_SENDT')
+     FROM export_row e JOIN inngaaende_hendelse h ON h.hendelse_id = e."hendelseId"
+     WHERE progress IN ('SENDT', 'MULIG_SENDT')
        AND NOT EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`,
   );
 }
 
-/** From `fra` on, the export tells all that fp-mottak has sent. What a restore has lost, it does not. */
-export async function knownFrom(sql: Sql, fra: Date): Promise<void> {
+/** From `start` on, the export tells all that fp-mottak has sent. What a restore has lost, it does not. */
+export async function knownFrom(sql: Sql, start: Date): Promise<void> {
   await sql(
     `UPDATE flyt SET foerst_konsumert = greatest(spolt_tilbake, least(foerst_konsumert, $1::timestamptz - interval '1 ms'))
      WHERE navn = 'abonnent'`,
-    [fra],
+    [start],
   );
 }
