@@ -9,6 +9,7 @@ const FILES = [
   'simulator.json',
   'service.log',
   'settings.env',
+  'token',
 ] as const;
 
 export interface Data {

@@ -2,45 +2,22 @@ import { writeFileSync } from 'node:fs';
 import type { Config } from '../config';
 import { kafkaConnection } from '../config/core';
 import { type DevHooks, runService } from '../service';
-import { Database } from '../store/database';
-import { repeat, rest } from '../runtime/supervise';
+import { rest } from '../runtime/supervise';
 import { claimData, type Data } from './data';
-import { guide } from './guide';
+import { demonstrate } from './demonstration';
 import { forward, startKafka } from './kafka';
+import { logToFile } from './log-file';
 import { simulatedLogin } from './login';
-import { logToFile, Narrator } from './narrator';
-import { makePlan, type LocalStack } from './plan';
+import { makePlan, type LocalStack, simulatedTopics } from './plan';
 import { startPostgres } from './postgres';
 import type { Running } from './process';
 import { ensurePrograms } from './programs';
-import {
-  holdSampleDeath,
-  PROTECTED_FNR,
-  sendSampleBehandling,
-  sendSampleBirth,
-  sendSampleJournalpost,
-} from './samples';
+import { PROTECTED_FNR } from './samples';
 import { type Simulator, startSimulator } from './simulator';
-import type { Topics } from './simulator/oppgave-topics';
 import { startTilgangsmaskin } from './simulator/tilgangsmaskin';
 import { startTemporal } from './temporal';
 import { prepareVtp } from './vtp';
 import { requireCheckout, runWatched } from './watch';
-
-const NARRATION_MS = 200;
-const SAMPLE_PATIENCE_MS = 30_000;
-
-/** The arbeidsflyt topics, unless the settings point at a real environment, whose topics must get nothing from us. */
-function simulatedTopics({ config: { arbeidsflyt }, navUrl }: LocalStack): Topics | undefined {
-  if (!arbeidsflyt?.OPPGAVE_URL.startsWith(navUrl)) return undefined;
-  return {
-    journalpost: arbeidsflyt.TOPIC_JOURNALPOST,
-    behandling: arbeidsflyt.TOPIC_BEHANDLING,
-    hendelse: arbeidsflyt.TOPIC_OPPGAVE_HENDELSE,
-    opprettet: arbeidsflyt.TOPIC_OPPGAVE_OPPRETTET,
-    endret: arbeidsflyt.TOPIC_OPPGAVE_ENDRET,
-  };
-}
 
 /** Starts the embedded parts side by side. Each joins `running` as it comes up, also when another fails. */
 async function startParts(plan: LocalStack, data: Data, running: Running[]): Promise<Simulator | undefined> {
@@ -84,48 +61,6 @@ async function untilRunning(down: () => string[], stop: AbortSignal): Promise<vo
   }
 }
 
-/** Sends the samples, shows what happens to them and to all that follows, and prints the guide. */
-async function demonstrate(
-  plan: LocalStack,
-  simulator: Simulator | undefined,
-  extras: { token?: string; fnr?: string; protectedFnr: string; logFile: string; envFile: string },
-  stop: AbortSignal,
-): Promise<void> {
-  const { core, abonnent } = plan.config;
-  const db = new Database({ url: core.DB_URL });
-  const narrator = new Narrator(db.sql);
-  await narrator.begin();
-  const narrating = repeat('Showing the steps', NARRATION_MS, stop, () => narrator.printNew());
-
-  const samples: string[] = [];
-  let heldId: string | undefined;
-  // Settings that point at a real environment must never get samples on its topics.
-  if (simulator && abonnent?.KAFKA_SCHEMA_REGISTRY.startsWith(simulator.url)) {
-    console.log('Sending a sample birth, and a death that is held:');
-    heldId = await holdSampleDeath(simulator, db.sql, abonnent);
-    samples.push(await sendSampleBirth(simulator));
-  }
-  const [topic] = simulatedTopics(plan)?.journalpost ?? [];
-  if (simulator && topic) {
-    console.log('Sending a sample journalpost:');
-    samples.push(await sendSampleJournalpost(simulator, topic));
-  }
-  const [behandlingTopic] = simulatedTopics(plan)?.behandling ?? [];
-  if (simulator && behandlingTopic) {
-    console.log('Sending a sample søknad:');
-    samples.push(await sendSampleBehandling(simulator, behandlingTopic));
-  }
-  // Nothing comes of a sample while its flow is paused.
-  if ((await db.sql('SELECT FROM flyt WHERE pauset')).length > 0) samples.length = 0;
-  const deadline = Date.now() + SAMPLE_PATIENCE_MS;
-  while (samples.some((id) => !narrator.settled.has(id)) && Date.now() < deadline && !stop.aborted)
-    await rest(50, stop);
-
-  if (!stop.aborted) console.log(guide(plan, { ...extras, heldId }));
-  await narrating;
-  await db.close();
-}
-
 /** `hendelsesflyt dev`: the real service on an embedded stack, until `stop`. */
 export async function runDev(
   { reset = false, vtp = false, watch = false },
@@ -149,6 +84,8 @@ export async function runDev(
     if (plan.tilgangsmaskin) running.push(await startTilgangsmaskin(plan.tilgangsmaskin.port, protectedFnr));
     const ownTokens = plan.config.core.AZURE_OPENID_CONFIG_JWKS_URI.startsWith(plan.navUrl);
     const token = ownTokens ? (fromVtp?.token ?? (await simulator?.entra.driftToken())) : undefined;
+    const tokenFile = token && data.path('token');
+    if (tokenFile) writeFileSync(tokenFile, token, { mode: 0o600 });
 
     await new Promise<void>((resolve, reject) => {
       let demonstrated = false;
@@ -163,7 +100,7 @@ export async function runDev(
         await demonstrate(
           plan,
           simulator,
-          { token, fnr: fromVtp?.fnr, protectedFnr, logFile, envFile },
+          { tokenFile, fnr: fromVtp?.fnr, protectedFnr, logFile, envFile },
           stop,
         );
       }

@@ -4,20 +4,21 @@ import type { LocalStack } from './plan';
 import { pathOf } from './programs';
 import { sampleJournalpost } from './samples';
 
-interface Extras {
-  token?: string;
+export interface GuideFacts {
+  /** Holds a token for the drift API. */
+  tokenFile?: string;
   /** Someone that the PDL in use has. The simulator takes anyone. */
   fnr?: string;
   protectedFnr: string;
-  heldId?: string;
   logFile: string;
   envFile: string;
 }
 
 /** The addresses, and what to try next. */
 export function guide(
-  { config, navUrl, simulator, dataFolder, postgres, kafka, envFileFor }: LocalStack,
-  { token, fnr = '15412650015', protectedFnr, heldId, logFile, envFile }: Extras,
+  { config, navUrl, simulator, dataFolder, postgres, temporal, kafka, envFileFor }: LocalStack,
+  { tokenFile, fnr = '15412650015', protectedFnr, logFile, envFile }: GuideFacts,
+  heldId: string | undefined,
 ): string {
   const { core } = config;
   const api = `http://localhost:${core.PORT}`;
@@ -30,7 +31,7 @@ export function guide(
   const { withheld } = envFileFor(config);
   const secrets = withheld.length > 0 ? ` (export ${withheld.join(', ')} first)` : '';
   const addresses = {
-    'Drift page': token && `${api}/drift`,
+    'Drift page': tokenFile && `${api}/drift`,
     'Temporal UI': core.TEMPORAL_UI_URL,
     'Drift API': `${api}/swagger`,
     [simulator ? 'Simulator' : 'VTP']: navUrl,
@@ -43,23 +44,26 @@ export function guide(
     Log: logFile,
   };
   const suggestions = {
-    'A drift token': token && `export TOKEN=${token}`,
-    'Make a birth, for a mother that was just made in VTP':
+    'Take a token for the drift API, which operators use': tokenFile && `export TOKEN=$(cat '${tokenFile}')`,
+    'Register a birth, for a mother that was just made in VTP':
       !simulator && makeEvent({ type: 'fødselshendelse', fnrMor: fnr, foedselsdato: today }),
-    'Make a death': makeEvent({ type: 'dødshendelse', fnr, doedsdato: today }),
-    'Force the held sample': heldId && `${drift}/hendelser/${heldId}/kjoer-naa -X POST`,
-    'Send a journalpost event, which gets a JFR':
+    'Register a death': makeEvent({ type: 'dødshendelse', fnr, doedsdato: today }),
+    'One more death is held for a day. See its workflow asleep in Temporal':
+      heldId &&
+      `${temporal ? pathOf('temporal') : 'temporal'} workflow describe --address ${core.TEMPORAL_ADDRESS} -n ${core.TEMPORAL_NAMESPACE} -w hendelse-${heldId}`,
+    'Run that death now': heldId && `${drift}/hendelser/${heldId}/kjoer-naa -X POST`,
+    'Send a letter, which gets an oppgave':
       config.arbeidsflyt &&
       `echo '${sampleJournalpost('JOARK-800000001', '15412650015')}' | ${kcat} -P -b ${core.KAFKA_BROKERS.join(',')} -t ${config.arbeidsflyt.TOPIC_JOURNALPOST[0] ?? ''}`,
-    [`The commands check, compare and import, with these settings${secrets}`]: `hendelsesflyt() { node --env-file='${envFile}' '${join(__dirname, '../cli.js')}' "$@"; }`,
-    'Search for a protected person, which is refused': `${drift}/soek -d '{"ident":"${protectedFnr}"}'`,
-    'See how things stand': `${drift}/oversikt`,
+    'Search for a person with a protected address, which is refused': `${drift}/soek -d '{"ident":"${protectedFnr}"}'`,
+    [`Run the service's own commands, such as \`hendelsesflyt check\`${secrets}`]: `hendelsesflyt() { node --env-file='${envFile}' '${join(__dirname, '../cli.js')}' "$@"; }`,
   };
   return [
     '\nReady.',
     ...Object.entries(addresses).flatMap(([name, address]) =>
       address ? `  ${name.padEnd(12)} ${address}` : [],
     ),
+    '\nThings to try in another terminal. Each step that the service takes is printed here.',
     ...Object.entries(suggestions).flatMap(([title, command]) =>
       command ? `\n${title}:\n  ${command}` : [],
     ),

@@ -1,79 +1,57 @@
-import { createWriteStream } from 'node:fs';
+import { iOslo } from '../domain/dato';
 import { only, type Sql } from '../store/database';
-import { logTo } from '../telemetry/log';
 
-const REPEAT_AFTER_MS = 30_000;
-
-/** Sends the service's JSON log to a file, and shows only its warnings and errors. */
-export function logToFile(path: string): void {
-  const file = createWriteStream(path);
-  // What is retried fails in the same way every two seconds.
-  const shownAt = new Map<string, number>();
-  logTo({
-    write(line) {
-      file.write(line);
-      const { level, message, topic, cause, source } = JSON.parse(line) as Record<string, string | undefined>;
-      // The libraries complain of ordinary things, such as a group that rebalances.
-      if (level === 'info' || source) return;
-      const text = [message, topic, cause].filter(Boolean).join(': ');
-      if (Date.now() - (shownAt.get(text) ?? 0) < REPEAT_AFTER_MS) return;
-      shownAt.set(text, Date.now());
-      console.log(`  ! ${text}`);
-    },
-  });
-}
-
-interface Step {
+/** One line of a timeline. */
+export interface Step {
   id: number;
+  /** The id of the event, journalpost or behandling. */
   subject: string;
+  /** The subject in words, with enough of its id to search for. */
   label: string;
-  hva: string;
-  tekst: string;
-  /** Nothing more will happen to it for a while. */
-  settled: boolean;
+  time: Date;
+  /** The kind of line, or the outcome if the line ends an event. */
+  kind: string;
+  text: string;
+  /** Set for an event that will not move for a while, as outside opening hours. */
+  isPutOff?: boolean;
 }
 
-/** Each flow's timeline as steps. */
 const TIMELINES = [
-  `SELECT t.id, hendelse_id AS subject, type || ' ' || left(hendelse_id, 8) || '…' AS label, coalesce(t.utfall, hva) AS hva,
-     tekst, t.utfall IS NOT NULL OR hva IN ('VENTER', 'FEILET') OR neste_kjoering > now() + '5 s' AS settled
+  `SELECT t.id, hendelse_id AS subject, tidspunkt AS time, coalesce(t.utfall, hva) AS kind, tekst AS text,
+     status <> 'HAANDTERT' AND neste_kjoering > now() + '30 s' AND venter_paa <> 'ANNEN_HENDELSE' AS "isPutOff",
+     CASE WHEN endringstype = 'ANNULLERT' THEN 'annulment' WHEN endringstype = 'KORRIGERT' THEN 'correction'
+       WHEN type = 'FOEDSEL' THEN 'birth' WHEN type = 'DOED' THEN 'death' WHEN type = 'DOEDFOEDSEL' THEN 'stillbirth'
+       WHEN type = 'UTFLYTTING' THEN 'emigration' ELSE lower(type) END || ' ' || left(hendelse_id, 8) AS label
    FROM hendelse_tidslinje t JOIN inngaaende_hendelse USING (hendelse_id)`,
-  `SELECT id, journalpost_id AS subject, journalpost_id AS label, hva, tekst, hva <> 'MELDING' AS settled
+  `SELECT id, journalpost_id AS subject, tidspunkt AS time, hva AS kind, tekst AS text, journalpost_id AS label
    FROM journalpost_tidslinje`,
-  `SELECT id, mottaker AS subject, mottaker AS label, hva, tekst, hva <> 'MELDING' AS settled FROM behandling_tidslinje`,
+  `SELECT id, mottaker AS subject, tidspunkt AS time, hva AS kind, tekst AS text, mottaker AS label
+   FROM behandling_tidslinje`,
 ];
 
-/** Prints each step that the service takes, from now on. */
-export class Narrator {
-  readonly settled = new Set<string>();
-  private readonly timelines: { query: string; from: number; shown: Set<number> }[] = [];
+export function printStep({ time, label, text }: Pick<Step, 'time' | 'label' | 'text'>): void {
+  console.log(`  ${iOslo(time).toFormat('HH:mm:ss')}  ${label.padEnd(19)} ${text}`);
+}
 
-  constructor(private readonly sql: Sql) {}
-
-  async begin(): Promise<void> {
-    for (const query of TIMELINES) {
-      const { from } = only(
-        await this.sql<{ from: number }>(`SELECT coalesce(max(id), 0) AS from FROM (${query}) steps`),
-      );
-      this.timelines.push({ query, from, shown: new Set() });
-    }
+/** Starts to follow every timeline. Each call of the returned function gives the steps that are new since the last call. */
+export async function followTimelines(sql: Sql): Promise<() => Promise<Step[]>> {
+  const timelines: { query: string; from: number; given: Set<number> }[] = [];
+  for (const query of TIMELINES) {
+    const newest = await sql<{ from: number }>(`SELECT coalesce(max(id), 0) AS from FROM (${query}) steps`);
+    timelines.push({ query, from: only(newest).from, given: new Set() });
   }
 
-  async printNew(): Promise<void> {
-    for (const timeline of this.timelines) {
-      const steps = await this.sql<Step>(
-        `SELECT * FROM (${timeline.query}) steps WHERE id > $1 ORDER BY id`,
-        [timeline.from],
-      );
-      for (const { subject, label, hva, tekst, settled } of steps.filter(
-        ({ id }) => !timeline.shown.has(id),
-      )) {
-        console.log(`  ${label.padEnd(21)} ${hva.padEnd(20)} ${tekst}`);
-        if (settled) this.settled.add(subject);
-      }
+  return async () => {
+    const fresh: Step[] = [];
+    for (const timeline of timelines) {
+      const steps = await sql<Step>(`SELECT * FROM (${timeline.query}) steps WHERE id > $1 ORDER BY id`, [
+        timeline.from,
+      ]);
+      fresh.push(...steps.filter(({ id }) => !timeline.given.has(id)));
       // A line can be committed after one with a higher id, so each is looked for in two rounds.
-      timeline.from = Math.max(timeline.from, ...timeline.shown);
-      timeline.shown = new Set(steps.map(({ id }) => id));
+      timeline.from = Math.max(timeline.from, ...timeline.given);
+      timeline.given = new Set(steps.map(({ id }) => id));
     }
-  }
+    return fresh;
+  };
 }

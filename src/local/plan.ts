@@ -6,6 +6,7 @@ import { type EnvFile, envFileOf } from './env-file';
 import { dataFolder } from './folders';
 import { freePort, isFree, LOOPBACK } from './ports';
 import { LOCAL_ENV, simulatorEnv, vtpEnv } from './settings';
+import type { Topics } from './simulator/oppgave-topics';
 
 const devSettings = z.object({
   PORT: v.port.default(8065),
@@ -96,5 +97,17 @@ export async function makePlan(rawEnv: Env, { vtp = false, watch = false }): Pro
     kafka,
     simulator,
     tilgangsmaskin,
+  };
+}
+
+/** The arbeidsflyt topics, unless the settings point at a real environment, whose topics must get nothing from us. */
+export function simulatedTopics({ config: { arbeidsflyt }, navUrl }: LocalStack): Topics | undefined {
+  if (!arbeidsflyt?.OPPGAVE_URL.startsWith(navUrl)) return undefined;
+  return {
+    journalpost: arbeidsflyt.TOPIC_JOURNALPOST,
+    behandling: arbeidsflyt.TOPIC_BEHANDLING,
+    hendelse: arbeidsflyt.TOPIC_OPPGAVE_HENDELSE,
+    opprettet: arbeidsflyt.TOPIC_OPPGAVE_OPPRETTET,
+    endret: arbeidsflyt.TOPIC_OPPGAVE_ENDRET,
   };
 }

@@ -1,70 +1,113 @@
 import { randomUUID } from 'node:crypto';
 import type { AbonnentSettings } from '../config/abonnent';
+import type { Endringstype, HendelseType } from '../domain/abonnent/hendelse';
 import { etter } from '../domain/abonnent/venting';
-import { behandlingNoekkel } from '../domain/arbeidsflyt/behandling/noekkel';
 import { iDag, iOslo } from '../domain/dato';
 import { identHasher } from '../store/abonnent/ident-hash';
 import { insertHendelser } from '../store/abonnent/inntak';
 import type { Sql } from '../store/database';
 import type { Simulator } from './simulator';
-import { eventFor } from './simulator/leesah-requests';
+import { eventFor, type LeesahRequest } from './simulator/leesah-requests';
 
 const DAY_MS = 86_400_000;
 
 /** The one in the simulator whom Tilgangsmaskinen refuses. */
 export const PROTECTED_FNR = '06418510070';
 
-export async function sendSampleBirth({ folk, leesah }: Simulator): Promise<string> {
-  const [fnrMor, fnrFar, foedselsdato] = [folk.newFnr(), folk.newFnr(), iDag(new Date())];
-  const birth = eventFor(folk, {
+/** What it takes to send person events through the local service. */
+export interface Register {
+  simulator: Simulator;
+  sql: Sql;
+  settings: AbonnentSettings;
+}
+
+/** A sample of a person event, with a hold of its own, since the local service by default holds nothing. */
+interface HeldEvent {
+  hendelseId: string;
+  type: HendelseType;
+  request: LeesahRequest & { endringstype: Endringstype };
+  holdMs: number;
+  /** The first line of the event's timeline. */
+  text: string;
+}
+
+/**
+ * Stores the events with their holds, and then publishes them. Each record arrives as its row's duplicate, and starts
+ * the workflow. So no event can go ahead before all of them are stored, however slow the machine is.
+ */
+async function publishHeld({ simulator, sql, settings }: Register, events: HeldEvent[]): Promise<void> {
+  const now = new Date();
+  const records = [];
+  for (const { hendelseId, type, request, holdMs, text } of events) {
+    const record = { ...eventFor(simulator.folk, request), hendelseId };
+    const { endringstype, tidligereHendelseId = null } = request;
+    const { personidenter } = record;
+    const dato = endringstype === 'ANNULLERT' ? null : iDag(now);
+    const row = {
+      hendelse: { hendelseId, type, endringstype, tidligereHendelseId, opprettet: now, personidenter, dato },
+      offset: 0,
+      personHasher: identHasher(settings.IDENT_HASH_KEY)(personidenter),
+      bareLenke: false,
+      nesteKjoering: etter(now, holdMs),
+      venterPaa: 'FORSINKELSE' as const,
+      tekst: text,
+    };
+    await insertHendelser(sql, [row], now);
+    records.push(record);
+  }
+  for (const record of records) await simulator.leesah.publish(record);
+}
+
+const briefly = { holdMs: 2000, text: 'Received, and held for two seconds' };
+
+const deathOf = (fnr: string): Pick<HeldEvent, 'hendelseId' | 'type' | 'request'> => ({
+  hendelseId: randomUUID(),
+  type: 'DOED',
+  request: { type: 'dødshendelse', endringstype: 'OPPRETTET', fnr, doedsdato: iDag(new Date()) },
+});
+
+/** Gives the birth's id. */
+export async function sendSampleBirth(register: Register): Promise<string> {
+  const { folk } = register.simulator;
+  const [hendelseId, fnrMor, fnrFar, foedselsdato] = [
+    randomUUID(),
+    folk.newFnr(),
+    folk.newFnr(),
+    iDag(new Date()),
+  ];
+  const request = {
     type: 'fødselshendelse',
     endringstype: 'OPPRETTET',
     fnrMor,
     fnrFar,
     foedselsdato,
-  });
-  const hendelseId = randomUUID();
-  await leesah.publish({ ...birth, hendelseId });
+  } as const;
+  await publishHeld(register, [{ hendelseId, type: 'FOEDSEL', request, ...briefly }]);
   return hendelseId;
 }
 
-/** Sees to it that one event is held, although the local service holds none. Gives its id. */
-export async function holdSampleDeath(
-  { folk, leesah }: Simulator,
-  sql: Sql,
-  settings: AbonnentSettings,
-): Promise<string> {
-  const now = new Date();
-  const [held] = await sql<{ hendelse_id: string }>(
+export async function sendAnnulledDeath(register: Register): Promise<{ death: string; annulment: string }> {
+  const fnr = register.simulator.folk.newFnr();
+  const death = { ...deathOf(fnr), ...briefly };
+  const annulment: HeldEvent = {
+    ...death,
+    hendelseId: randomUUID(),
+    request: { type: 'dødshendelse', endringstype: 'ANNULLERT', fnr, tidligereHendelseId: death.hendelseId },
+  };
+  await publishHeld(register, [death, annulment]);
+  return { death: death.hendelseId, annulment: annulment.hendelseId };
+}
+
+/** Sees to it that one event is asleep, for a developer to look at and to send on. Gives its id. */
+export async function holdSampleDeath(register: Register): Promise<string> {
+  const [held] = await register.sql<{ hendelse_id: string }>(
     "SELECT hendelse_id FROM inngaaende_hendelse WHERE venter_paa = 'FORSINKELSE' AND neste_kjoering > $1 LIMIT 1",
-    [etter(now, DAY_MS / 24)],
+    [etter(new Date(), DAY_MS / 24)],
   );
   if (held) return held.hendelse_id;
-
-  const [hendelseId, dato, endringstype] = [randomUUID(), iDag(now), 'OPPRETTET' as const];
-  const death = eventFor(folk, { type: 'dødshendelse', endringstype, fnr: folk.newFnr(), doedsdato: dato });
-  const { personidenter } = death;
-  // The row goes in first, due tomorrow. The record then arrives as its duplicate, and starts the workflow.
-  const row = {
-    hendelse: {
-      hendelseId,
-      type: 'DOED' as const,
-      endringstype,
-      tidligereHendelseId: null,
-      opprettet: now,
-      personidenter,
-      dato,
-    },
-    offset: 0,
-    personHasher: identHasher(settings.IDENT_HASH_KEY)(personidenter),
-    bareLenke: false,
-    nesteKjoering: etter(now, DAY_MS),
-    venterPaa: 'FORSINKELSE' as const,
-    tekst: 'A sample, held for a day',
-  };
-  await insertHendelser(sql, [row], now);
-  await leesah.publish({ ...death, hendelseId });
-  return hendelseId;
+  const death = deathOf(register.simulator.folk.newFnr());
+  await publishHeld(register, [{ ...death, holdMs: DAY_MS, text: 'A sample, held for a day' }]);
+  return death.hendelseId;
 }
 
 export const sampleJournalpost = (journalpostId: string, fnr: string): string =>
@@ -82,7 +125,7 @@ export async function sendSampleJournalpost(
 export async function sendSampleBehandling(
   { folk, producer, state }: Simulator,
   topic: string,
-): Promise<string> {
+): Promise<void> {
   const n = Object.keys(state.soknader.soknader).length;
   const [søknadsid, behandlingsid, now] = [50_000_001 + n, 7001 + n, new Date()];
   const tidspunkt = iOslo(now).toFormat("yyyy-MM-dd'T'HH:mm:ss");
@@ -106,5 +149,4 @@ export async function sendSampleBehandling(
     barn: [{ ...linje, behandlerEnhet: '4806', søktAv: 'BIDRAGSMOTTAKER' }],
   });
   await producer.send(topic, [{ key: String(søknadsid), value }]);
-  return behandlingNoekkel(behandlingsid);
 }

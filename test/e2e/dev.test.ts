@@ -15,7 +15,10 @@ const count = (text: string, pattern: RegExp) => text.match(new RegExp(pattern, 
 const produce = (topic: string, message: object) =>
   kcat(`127.0.0.1:${place.env.DEV_KAFKA_PORT}`, topic, JSON.stringify(message));
 const oppgaver = async () => JSON.parse(await (await fetch(`${place.simulator}/simulator/oppgaver`)).text());
-const jfr = async () => (await oppgaver()).filter(({ journalpostId }) => journalpostId === 'BID-30000001');
+const statusesOf = async (id: string) =>
+  (await oppgaver()).filter(({ journalpostId }) => journalpostId === id).map(({ status }) => status);
+const inFpSak = async () =>
+  JSON.parse(await (await fetch(`${place.simulator}/simulator/fpsak`)).text()).map((event) => event['@type']);
 
 /** Every port that the guide names is free only when all its servers have ended. */
 async function nothingIsLeft(output: string) {
@@ -33,20 +36,30 @@ test('a taken port is named, with the setting that moves it', async () => {
   expect(run.output).toContain(`Port ${place.env.DEV_UI_PORT} is taken. Choose another with DEV_UI_PORT`);
 });
 
-test('it shows the samples through, every command that it prints works, and Ctrl-C leaves nothing', async () => {
+test('it tells three true stories one at a time, every command that it prints works, and Ctrl-C leaves nothing', async () => {
   const run = await place.start();
-  expect(run.output).toMatch(
-    /FOEDSEL .* MOTTATT[^]*SENDT_TIL_SORTERING[^]*GROVSORTERT[^]*SENDT +FP-Sak registered FØDSEL_[^]*Ready/,
-  );
-  expect(run.output).toMatch(/OPPRETTET +JFR \d+ was created[^]*Ready/);
-  expect(run.output).toMatch(/SOKNADSOPPGAVE +BEH_SAK \d+ was created[^]*Ready/);
+  const [, birth, death, letter] = run.output.split('Ready.')[0].split(/^\d\. /m);
+  const subjects = (story: string) => [...new Set(story.match(/(?<=^ {2}[\d:]{8} {2})\S+/gm))];
+  expect([birth, death, letter].map(subjects)).toEqual([
+    ['birth'],
+    ['death', 'annulment'],
+    ['JOARK-900000000', 'a'],
+  ]);
+  expect(birth).toMatch(/held[^]*Verified in PDL[^]*FP-Sak registered FØDSEL_[^]*now knows of the birth/);
+  expect(death).toContain('FP-Sak never heard of the death');
+  expect(letter).toContain('The letter is in a queue again');
+  expect(await inFpSak()).toEqual(['FØDSEL']);
+  expect(await statusesOf('900000000')).toEqual(['FERDIGSTILT', 'OPPRETTET']);
+  expect(run.output).not.toContain(run.token);
 
-  const commands = run.output.match(/^ {2}(export|curl|echo) .*/gm)!;
-  expect((await promisify(exec)(commands.join(' && '))).stdout).toContain('PERSON_REFUSED');
+  const commands = run.output.match(/^ {2}(export|curl|echo|\S*temporal) .*/gm)!;
+  const { stdout } = await promisify(exec)(commands.join(' && '));
+  expect(stdout).toContain('HendelseWorkflow');
+  expect(stdout).toContain('PERSON_REFUSED');
   await until(
     () =>
-      count(run.output, /SENDT +FP-Sak registered DØD_/) === 2 &&
-      count(run.output, /JFR \d+ was created/) === 2,
+      count(run.output, /death \w+ +FP-Sak registered DØD_/) === 2 &&
+      count(run.output, /JOARK-800000001 +.* 4806/) === 2,
   );
 
   await produce('bidrag.journalpost-feature', {
@@ -63,7 +76,10 @@ test('it shows the samples through, every command that it prints works, and Ctrl
     status: 'OPPRETTET',
     tildeltEnhetsnr: '4806',
   });
-  await until(async () => (await jfr()).length === 1 && (await oppgaver())[0].oppgavetype === 'VURD_HENV');
+  await until(
+    async () =>
+      (await statusesOf('BID-30000001')).length === 1 && (await oppgaver())[0].oppgavetype === 'VURD_HENV',
+  );
 
   expect(await run.stop('SIGINT')).toBe(0);
   expect(await nothingIsLeft(run.output)).toBe(true);
@@ -76,7 +92,7 @@ test('a second start keeps the data, takes updates though the topics begin again
   });
   expect(JSON.parse(await response.text()).abonnent.utfall.SENDT).toBe(4);
   await produce('bidrag.journalpost-feature', { journalpostId: 'BID-30000001', journalstatus: 'J' });
-  await until(async () => (await jfr()).map(({ status }) => status).join() === 'FERDIGSTILT');
+  await until(async () => (await statusesOf('BID-30000001')).join() === 'FERDIGSTILT');
 
   await run.stop('SIGKILL');
   await until(() => nothingIsLeft(run.output));

@@ -16,7 +16,7 @@ afterAll(() => place.remove().then(() => broker.stop()));
 test("dev delivers both samples through Apache Kafka with the broker's defaults", async () => {
   const run = await place.start([], { KAFKA_BROKERS: broker.addresses.PLAINTEXT });
   expect(run.output).toMatch(/FP-Sak registered FØDSEL_[^]*Ready\./);
-  expect(run.output).toMatch(/JFR \d+ was created[^]*Ready\./);
+  expect(run.output).toMatch(/The letter is in a queue again[^]*Ready\./);
   expect(await run.stop('SIGINT')).toBe(0);
 }, 150_000);
 

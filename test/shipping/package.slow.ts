@@ -97,7 +97,7 @@ describe.each(['tarball', 'git'] as const)('installed from %s', (source) => {
       env[name] = String(await freePort());
     const dev = hendelsesflyt('dev', env);
 
-    expect(await dev.printed('Ready.')).toMatch(/\bSENDT\b/);
+    expect(await dev.printed('Ready.')).toContain('FP-Sak registered FØDSEL_');
     const servers = descendants(await parents(), dev.pid);
     expect(servers.length).toBeGreaterThanOrEqual(3);
     expect(existsSync(join(data, 'dev.pid'))).toBe(true);

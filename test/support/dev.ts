@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { freePort } from '../../src/local/ports';
 import { spawnCli } from './replica';
 import { scratchFolder } from './stack';
@@ -26,7 +27,7 @@ export async function devPlace(cli?: string) {
       const run = place.spawn(args, more);
       await until(() => run.output.includes('Ctrl-C stops') || !run.isRunning(), 80_000);
       if (!run.isRunning()) throw new Error(run.output);
-      return Object.assign(run, { token: /TOKEN=(\S+)/.exec(run.output)![1] });
+      return Object.assign(run, { token: readFileSync(join(env.DEV_DATA_DIR, 'token'), 'utf8') });
     },
     async remove() {
       await Promise.all(runs.map((run) => run.stop('SIGINT')));

@@ -1,0 +1,80 @@
+import type { Flyt } from '../domain/flyt';
+import { repeat, rest } from '../runtime/supervise';
+import { Database, type Sql } from '../store/database';
+import { loadFlyt } from '../store/flyt';
+import { guide, type GuideFacts } from './guide';
+import { followTimelines, printStep, type Step } from './narrator';
+import { type LocalStack, simulatedTopics } from './plan';
+import { holdSampleDeath, sendSampleBehandling } from './samples';
+import type { Simulator } from './simulator';
+import { annulledDeathStory, birthStory, letterStory, type Show, type Story } from './stories';
+
+const POLL_MS = 100;
+const STORY_PATIENCE_MS = 30_000;
+
+/** Steps of other subjects are left out, so that a story is told alone. */
+function showWith(newSteps: () => Promise<Step[]>, stop: AbortSignal): Show {
+  return async (kindsBySubject) => {
+    const awaited = new Map(Object.entries(kindsBySubject));
+    const deadline = Date.now() + STORY_PATIENCE_MS;
+    while (awaited.size > 0 && Date.now() < deadline && !stop.aborted) {
+      await rest(POLL_MS, stop);
+      for (const step of (await newSteps()).filter(({ subject }) => subject in kindsBySubject)) {
+        printStep(step);
+        if (step.kind === awaited.get(step.subject)) awaited.delete(step.subject);
+        else if (step.kind === 'FEILET' || step.isPutOff) return false;
+      }
+    }
+    return awaited.size === 0;
+  };
+}
+
+async function tell(stories: Story[], show: Show, stop: AbortSignal): Promise<void> {
+  for (const [index, { opening, play, ending }] of stories.entries()) {
+    if (stop.aborted) return;
+    console.log(`\n${index + 1}. ${opening.join('\n   ')}`);
+    console.log(
+      `   ${(await play(show)) ? ending : 'This story has not ended yet. The drift page shows what it waits for.'}`,
+    );
+  }
+}
+
+/** The stories end as they are told only when the flow really writes. */
+async function isWriting(sql: Sql, flyt: Flyt): Promise<boolean> {
+  const { skygge, pauset } = await loadFlyt(sql, flyt);
+  if (skygge || pauset)
+    console.log(`${flyt} is ${skygge ? 'a shadow' : 'paused'}, so its stories are left out.`);
+  return !skygge && !pauset;
+}
+
+/** Tells the stories, prints the guide, and from then on prints each step that the service takes. */
+export async function demonstrate(
+  plan: LocalStack,
+  simulator: Simulator | undefined,
+  facts: GuideFacts,
+  stop: AbortSignal,
+): Promise<void> {
+  const { core, abonnent } = plan.config;
+  const db = new Database({ url: core.DB_URL });
+  const { sql } = db;
+  const newSteps = await followTimelines(sql);
+
+  const stories: Story[] = [];
+  let heldId: string | undefined;
+  // Settings that point at a real environment must never get samples on its topics.
+  if (simulator && abonnent?.KAFKA_SCHEMA_REGISTRY.startsWith(simulator.url)) {
+    const register = { simulator, sql, settings: abonnent };
+    heldId = await holdSampleDeath(register);
+    if (await isWriting(sql, 'abonnent')) stories.push(birthStory(register), annulledDeathStory(register));
+  }
+  const { journalpost: [letterTopic] = [], behandling: [soknadTopic] = [] } = simulatedTopics(plan) ?? {};
+  // The søknad has no story. It gives the drift page one to show.
+  if (simulator && soknadTopic) await sendSampleBehandling(simulator, soknadTopic);
+  if (simulator && letterTopic && (await isWriting(sql, 'arbeidsflyt')))
+    stories.push(letterStory(simulator, letterTopic));
+  await tell(stories, showWith(newSteps, stop), stop);
+
+  if (!stop.aborted) console.log(guide(plan, facts, heldId));
+  await repeat('Showing the steps', 2 * POLL_MS, stop, async () => (await newSteps()).forEach(printStep));
+  await db.close();
+}
