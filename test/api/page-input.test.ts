@@ -37,6 +37,12 @@ describe('a pasted list', () => {
     `12 154126 50015\n264890 10258 71`,
     `#;fnr\n1;${A}\n2;${B}`,
     `| fnr | navn |\n|---|---|\n| ${A} | Test |\n| ${B} | Prøve |`,
+    `fnr (${A})\nfnr:${B}.`,
+    `[${A}]\n<${B}>`,
+    `- ${A},\n- ${B}!`,
+    `1. Test (154126-50015)\n2. Prøve (fnr.${B})`,
+    `${A}/${B}`,
+    `fnr;merknad\n${A};Gjelder ${A}\n${B};`,
   ])('gives what a clean one does: %j', (pasted) => {
     expect([identsOf(pasted), readList(pasted).ider]).toEqual([[A, B], []]);
   });
@@ -93,12 +99,43 @@ describe('a pasted list', () => {
     [`${A};${B}\n${C};`, /^Line 1 has .*any of them could be meant/],
     [`id;fnr\n${ID};${A}`, /^Line 2 has .*any of them could be meant/],
     [`avdød;ektefelle\n${A};\n;${B}`, /^Line 3 has “26489010258”, in another column/],
+    [`fnr;merknad\n${A};gift med (${B})\n${C};`, /^Line 2 has “15412650015, 26489010258”, and any/],
+    [`fnr;merknad\n${A};ektefelle:${B}.\n${C};`, /^Line 2 has “15412650015, 26489010258”, and any/],
+    [`fnr;merknad\n${A};se 26 48 90 102 58\n${C};`, /^Line 2 has “15412650015, 26 48 90 102 58”, and any/],
+    [`fnr;navn\n${A}/${B};Test\n${C};Prøve`, /^Line 2 has “15412650015, 26489010258”, and any/],
+    [`fnr;navn\n${A} og ${C.slice(1)};Test\n${B};Prøve`, /^Line 2 has “5489010297”, which has ten digits/],
     ['fnr', /has no ident or event id/],
     ['', /is empty/],
     ['\n \r\n\t\n;;\n\u200b', /is empty/],
     [Array.from({ length: 5001 }, (_, i) => 15412600000 + i).join('\n'), /5001 items. Take at most 5000/],
   ])('is refused (%#)', (pasted, why) => {
     expect(() => readList(pasted)).toThrow(why);
+  });
+
+  test('is refused with all its bad lines at once, and no good one', () => {
+    const cells = [
+      'fnr;navn',
+      'ukjent;a',
+      ';b',
+      `c;${D}`,
+      `${A};d`,
+      '1,54E+10;e',
+      `${C.slice(1)};f`,
+      `${B};g`,
+    ];
+    const sentences = [
+      /^Line 2 .* no ident/,
+      /^Line 3 .* no ident/,
+      /^Line 4 .* another column/,
+      /^Line 6 .* rounded/,
+      /^Line 7 .* ten digits/,
+    ].map((sentence) => expect.stringMatching(sentence));
+    expect(() => readList(cells.join('\n'))).toThrow(expect.objectContaining({ sentences }));
+  });
+
+  test('reads an id in a sentence, and takes no digits of it for an ident', () => {
+    const id = '1f2e6745-b5df-4129-851f-15412650015a';
+    expect(readList(`Se (DØD_${id}).`)).toMatchObject({ ider: [{ value: `DØD_${id}` }], identer: [] });
   });
 });
 

@@ -1,12 +1,13 @@
 // What idents and ids look like. Ids go into addresses, so nothing that could be a mistyped ident may pass for one.
 
-const UUID = /^(?:hendelse-|\p{L}+_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:_\d{1,3})?$/iu;
+/** A UUID, also as Temporal or FP-Sak writes it: with a prefix, and with the number of a delivery. */
+export const UUID_FORM = String.raw`(?:hendelse-|\p{L}{1,20}_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:_\d{1,3})?`;
+const UUID = new RegExp(`^${UUID_FORM}$`, 'iu');
 
 /** Such as `e-1`, from a test topic. It has too few digits to hold even a date of birth. */
 const LABEL = /^(?=(?:\D*\d){1,5}\D*$)\p{L}+[_-][\w-]{1,60}$/u;
 
-export const isUuid = (text: string): boolean => UUID.test(text);
-export const isEventId = (text: string): boolean => isUuid(text) || LABEL.test(text);
+export const isEventId = (text: string): boolean => UUID.test(text) || LABEL.test(text);
 
 /** Without what a copy drags along: invisible characters, quotes, and a spreadsheet's `="…"`. */
 export const tidy = (text: string): string =>

@@ -18,111 +18,131 @@ export interface PastedList {
   headings: Item[];
 }
 
+/** A list that is refused, with a sentence for each line that must be mended. */
+export class BadLines extends Error {
+  constructor(readonly sentences: string[]) {
+    super(sentences.join('\n'));
+  }
+}
+
+/** What is wrong with a line: the text at fault, and the end of a sentence about it. */
+type Fault = [text: string, cause: string];
+
 const DATE_OR_TIME =
   /(?<![\d.])(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](\d{4}|\d\d)|\d\d?:\d\d(:\d\d(\.\d+)?)?)(?!\d)/g;
 const ROUNDED = /\d(?:[.,]\d+)?E\+?(?:0?9|1\d)\b/i;
 /** Nine digits or more, with at most one other character between any two. */
 const LONG_NUMBER = /\d(?:\D?\d){8,}/;
+/** As many digits as an ident has, grouped in some other way, such as `15 41 26 500 15`. */
+const ODDLY_GROUPED = /(?<!\d[ /]?)\d(?:[ /]?\d){10}(?:(?:[ /]?\d){2})?(?![ /]?\d)/;
 
 /** A spreadsheet's error, such as #I/T or #VERDI!, or the beginning of an ident that is masked or cut. */
 const IN_PLACE_OF_IDENT = /^(#{3}|#(I\/T|N\/A)$|#\S+[!?]$|\d{6})/;
 
+const ONE_TO_A_LINE = 'Paste only the column that is meant, with one on each line.';
+
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 const textOf = (row: Row): string => filled(row).join(' | ');
+const columnOf = ({ found }: Row): number => found[0]?.column ?? 0;
+const valuesOf = ({ found }: Row): string[] => [...new Set(found.map(({ value }) => value))];
 
-function refuse({ line }: Row, value: string, cause: string): never {
-  throw new Error(`Line ${line} has “${value.length > 70 ? `${value.slice(0, 70)}…` : value}”, ${cause}`);
-}
-
-/** Refuses text with something in it that was probably meant as an ident. */
-function refuseDamaged(row: Row, text = row.rest): void {
+/** Finds something that was probably meant as an ident. */
+function damagedIdentIn(text = ''): Fault | undefined {
   const rounded = ROUNDED.exec(text)?.[0];
   if (rounded)
-    refuse(
-      row,
-      rounded,
-      'which a spreadsheet has rounded. Format the column as text, and get the list anew.',
-    );
+    return [rounded, 'which a spreadsheet has rounded. Format the column as text, and get the list anew.'];
   const number = LONG_NUMBER.exec(text.replace(DATE_OR_TIME, '  '))?.[0];
-  if (!number) return;
-  if (/^\d{10}$/.test(number))
-    refuse(row, number, 'which has ten digits. A spreadsheet may have dropped a leading zero.');
-  refuse(row, number, 'which is no ident: a fødselsnummer has 11 digits, and an aktørId 13.');
-}
-
-const columnOf = ({ found }: Row): number => found[0]?.column ?? 0;
-
-function refuseWithoutIdent(row: Row, first: Row): never {
-  refuseDamaged(row, first.cells.length > 1 ? (row.cells[columnOf(first)] ?? '') : row.rest);
-  refuse(row, textOf(row), 'and no ident or event id. Mend the line, or remove it.');
+  if (!number) return undefined;
+  return /^\d{10}$/.test(number)
+    ? [number, 'which has ten digits. A spreadsheet may have dropped a leading zero.']
+    : [number, 'which is no ident: a fødselsnummer has 11 digits, and an aktørId 13.'];
 }
 
 /**
- * Above the first ident there may be titles, and one header. A row that is as wide as the data and comes right
- * below another is no header, and nor is one that has figures where the data has, or one below the
- * header whose cell for the ident is empty: each lacks its ident.
+ * Whether a row above the first ident is a title or a header, and not a row of the table that lacks its ident.
+ * Such a row gives itself away by coming right below the header, or by having figures where the data has.
  */
-function checkHeadings(above: Row[], first: Row): void {
+function isHeading(row: Row, previous: Row | undefined, first: Row): boolean {
+  if (IN_PLACE_OF_IDENT.test(row.cells[columnOf(first)] ?? '')) return false;
+  const width = first.cells.length;
+  if (width === 1 || row.cells.length !== width) return true;
+  if (previous?.line === row.line - 1 && filled(previous).length === width) return false;
   const isFigure = (cell = ''): boolean => /^\d[\d\s.,:/-]*$/.test(cell);
-  const isWide = (row?: Row): boolean =>
-    row !== undefined && filled(row).length > 1 && filled(row).length >= filled(first).length - 1;
-  for (const [i, row] of above.entries()) {
-    refuseDamaged(row);
-    if (IN_PLACE_OF_IDENT.test(row.cells[columnOf(first)] ?? '')) refuseWithoutIdent(row, first);
-    const hasFigures = first.cells.some((cell, at) => isFigure(cell) && isFigure(row.cells[at]));
-    const before = above[i - 1];
-    const isBelowHeader =
-      before?.line === row.line - 1 && isWide(before) && filled(before).length === first.cells.length;
-    const isLast = i === above.length - 1;
-    if (isLast && isWide(row) && (hasFigures || isBelowHeader)) refuseWithoutIdent(row, first);
-    if (isBelowHeader && row.cells.length === first.cells.length && row.cells[columnOf(first)] === '')
-      refuseWithoutIdent(row, first);
-  }
+  return filled(row).length === 1 || !first.cells.some((cell, i) => isFigure(cell) && isFigure(row.cells[i]));
 }
 
-/** A table has its idents in one column. Several to a line are taken only where the list is nothing but idents. */
-function checkColumns(data: Row[], column: number, hasHeader: boolean): void {
-  const stray = data.find((row) => row.found.length > 1 || columnOf(row) !== column);
-  const isGrid = data.length > 1 && new Set(data.map(({ cells }) => cells.length)).size === 1;
-  // Only in a table can other numbers be told from a damaged ident.
-  if (stray || !(hasHeader || isGrid)) for (const row of data) refuseDamaged(row);
-  // A line that is parted by spaces has no columns to go by either.
-  for (const row of data) if (row.cells.length === 1) refuseDamaged(row);
-  if (!stray) return;
-  if (!hasHeader && !isGrid && !data.some(({ rest }) => /[\p{L}\d]/u.test(rest))) return;
-  const cause =
-    stray.found.length > 1 ? 'and any of them could be meant' : 'in another column than the first line';
-  const values = stray.found.map(({ value }) => value).join(', ');
-  refuse(stray, values, `${cause}. Paste only the column that is meant, with one on each line.`);
+/** The column in which most rows have their ident. */
+function identColumnOf(data: Row[]): number {
+  const votes = new Map<number, number>();
+  for (const row of data) votes.set(columnOf(row), (votes.get(columnOf(row)) ?? 0) + 1);
+  return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0] ?? 0;
 }
 
-/** Throws, with the line, the value and the cause, unless it is plain what the list names. */
+/** Gives the function that finds the fault of a row in this list, if the row has one. */
+function faultFinder(data: Row[], headings: Row[]): (row: Row) => Fault | undefined {
+  const column = identColumnOf(data);
+  const hasHeader = headings.slice(-1).some((header) => filled(header).length > 1);
+  const isTable = hasHeader || (data.length > 1 && new Set(data.map(({ cells }) => cells.length)).size === 1);
+  // Several idents to a line are taken only where the list is nothing but idents.
+  const isOnlyIdents = !isTable && !data.some(({ rest }) => /[\p{L}\d]/u.test(rest));
+  const hasIdentsSideBySide = data.some(({ found }) => found.some((one) => one.column !== column));
+  // A heading comes again where two lists are joined.
+  const headingTexts = new Set(headings.map(textOf));
+
+  return (row) => {
+    const values = valuesOf(row);
+    if (headingTexts.has(textOf(row))) return damagedIdentIn(row.rest);
+    // A table's other columns may hold long numbers, such as a sak or a telephone.
+    const hasOtherColumns = row.cells.length > 1 && isTable && (values.length === 0 || !hasIdentsSideBySide);
+    const damaged = damagedIdentIn(hasOtherColumns ? row.leftovers[column] : row.rest);
+    if (damaged) return damaged;
+    if (values.length === 0) return [textOf(row), 'and no ident or event id. Mend the line, or remove it.'];
+    if (isOnlyIdents) return undefined;
+    const candidates = [
+      ...values,
+      ...row.leftovers.flatMap((text) => ODDLY_GROUPED.exec(text.replace(DATE_OR_TIME, '  '))?.[0] ?? []),
+    ];
+    if (candidates.length > 1)
+      return [candidates.join(', '), `and any of them could be meant. ${ONE_TO_A_LINE}`];
+    if (columnOf(row) !== column)
+      return [values.join(), `in another column than the other lines. ${ONE_TO_A_LINE}`];
+    return undefined;
+  };
+}
+
+function refuseBadLines(rows: Row[], faultOf: (row: Row) => Fault | undefined): void {
+  const sentences = rows.flatMap((row) => {
+    const [text, cause] = faultOf(row) ?? [];
+    return text
+      ? `Line ${row.line} has “${text.length > 70 ? `${text.slice(0, 70)}…` : text}”, ${cause}`
+      : [];
+  });
+  if (sentences.length > 0) throw new BadLines(sentences);
+}
+
+/** Throws, with every bad line and its cause, unless it is plain what the list names. */
 export function readList(pasted: string): PastedList {
   const rows = rowsOf(pasted);
   const data = rows.filter(({ found }) => found.length > 0);
   const [first] = data;
   if (!first) {
-    for (const row of rows) refuseDamaged(row);
+    refuseBadLines(rows, ({ rest }) => damagedIdentIn(rest));
     throw new Error(rows.length > 0 ? 'The list has no ident or event id.' : 'The list is empty.');
   }
-
-  const above = rows.slice(0, rows.indexOf(first));
-  checkHeadings(above, first);
-  // A heading comes again where two lists are joined.
-  const headings = new Set(above.map(textOf));
-  for (const row of rows)
-    if (row.found.length === 0 && !headings.has(textOf(row))) refuseWithoutIdent(row, first);
-  const header = above.at(-1);
-  checkColumns(data, columnOf(first), header !== undefined && filled(header).length > 1);
 
   const items = new Map<string, Item>();
   for (const { line, found } of data)
     for (const { value } of found) if (!items.has(value)) items.set(value, { line, value });
   if (items.size > MAX_ITEMS)
     throw new Error(`The list has ${items.size} items. Take at most ${MAX_ITEMS} at a time.`);
+
+  // The first row that is no heading begins the table, at the latest the first row with an ident.
+  const tableStart = rows.findIndex((row, i) => row === first || !isHeading(row, rows[i - 1], first));
+  const headings = rows.slice(0, tableStart);
+  refuseBadLines(rows, faultFinder(data, headings));
   return {
     identer: [...items.values()].filter(({ value }) => identIn(value)),
     ider: [...items.values()].filter(({ value }) => !identIn(value)),
-    headings: above.map((row) => ({ line: row.line, value: textOf(row) })),
+    headings: headings.map((row) => ({ line: row.line, value: textOf(row) })),
   };
 }

@@ -1,13 +1,15 @@
 // Pasted text as rows of cells, with the idents and event ids that each row has.
 
 import Papa from 'papaparse';
-import { identIn, isEventId, isUuid, tidy } from './forms';
+import { identIn, isEventId, tidy, UUID_FORM } from './forms';
 
 export interface Row {
   line: number;
   cells: string[];
   found: { column: number; value: string }[];
-  /** Its text without what was found. */
+  /** What is left of each cell when the idents and ids are taken out. */
+  leftovers: string[];
+  /** The leftovers as one text. */
   rest: string;
 }
 
@@ -18,26 +20,24 @@ function delimiterOf(lines: string[]): string {
   return ['\t', ';', '|'].find((mark) => linesWith(mark) >= most / 3) ?? ',';
 }
 
-/** A cell can be a sentence, or a whole line whose columns are parted by spaces. */
-const wordsOf = (cell: string): string[] =>
-  identIn(cell)
-    ? [cell]
-    : (cell.match(/\b\d{6} \d{5}\b|(?:[^\s,;]|(?<=\d),(?=\d{1,5}(?!\d)))+/g) ?? []).map(tidy);
+/** An event's id or an ident, whatever words and punctuation stand beside it. */
+const ID_OR_IDENT = new RegExp(
+  String.raw`(${UUID_FORM})(?![\p{L}\d])|(?<!\d)(?:\d{13}|\d{6}[ .\p{Pd}]?\d{5})(?!\d)`,
+  'giu',
+);
 
 function rowOf(line: number, cells: string[], delimiter: string): Row {
   // An id that is no UUID could be anything, so it counts only on a line that has nothing else.
-  const isId = cells.filter(Boolean).every(isEventId) ? isEventId : isUuid;
+  const hasOnlyIds = cells.filter(Boolean).every(isEventId);
   const found: Row['found'] = [];
-  const rest = cells.map((cell, column) => {
-    const words = wordsOf(cell).map((word) => {
-      const value = identIn(word) ?? (isId(word) && word);
-      if (value) found.push({ column, value });
-      return value ? ' ' : word;
-    });
-    return words.join(' ');
+  const leftovers = cells.map((cell, column) => {
+    const take = (value: string): string => (found.push({ column, value }), '  ');
+    const whole = identIn(cell) ?? (hasOnlyIds && cell);
+    if (whole) return take(whole);
+    return cell.replace(ID_OR_IDENT, (text, id?: string) => take(id ?? text.replace(/\D/g, '')));
   });
   // A comma may have split one number in two, while other delimiters part numbers that have nothing in common.
-  return { line, cells, found, rest: rest.join(delimiter === ',' ? ',' : '  ') };
+  return { line, cells, found, leftovers, rest: leftovers.join(delimiter === ',' ? ',' : '  ') };
 }
 
 /** Without the empty ones. */

@@ -2,10 +2,11 @@
 
 import type { VNode } from 'preact';
 import { Failed } from '../http';
+import { BadLines } from '../input/list';
 import { type Live, refresh } from '../state/live';
 import type { Problem } from '../types';
-import { type Tone, word } from '../words';
-import { Note, Quiet, time } from './basics';
+import { count, type Tone, word } from '../words';
+import { lines, Note, Quiet, time } from './basics';
 
 /** The API's fields, by the labels that the forms give them. */
 const LABELS: Record<string, string> = {
@@ -60,6 +61,19 @@ interface FailureProps {
 }
 
 export function Failure({ error, advice, retry }: FailureProps): VNode {
+  if (error instanceof BadLines) {
+    return (
+      <Note
+        tone="bad"
+        title={`${count(error.sentences.length, 'line')} of the list must be mended`}
+        role="alert"
+      >
+        <div class="scrolls" tabIndex={0}>
+          {lines(error.sentences)}
+        </div>
+      </Note>
+    );
+  }
   const [tone, title, detail] = inWords(error);
   const failed = error instanceof Failed ? error : undefined;
   const mayPass = failed && (failed.status === undefined || failed.status >= 500);
