@@ -35,6 +35,12 @@ spec:
   prometheus:
     enabled: true
     path: /internal/metrics
+  # Turns traces on. `sdk` only sets the OTEL_ variables, while NAIS's agent for `nodejs` would record URLs and Kafka
+  # keys, which can name a person.
+  observability:
+    autoInstrumentation:
+      enabled: true
+      runtime: sdk
   azure:
     application:
       enabled: true

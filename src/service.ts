@@ -12,6 +12,7 @@ import { flytRoutes } from './api/flyter';
 import { personRoutes } from './api/person';
 import { answerUnreadableRequest } from './api/problem';
 import type { Config } from './config';
+import { tracingProtocol } from './config/tracing';
 import { flowsOf } from './flows';
 import { createCore, tilgangsmaskinOf } from './flows/core';
 import type { Core, Flow } from './flows/flow';
@@ -21,6 +22,7 @@ import { sendCef } from './clients/cef';
 import { causeOf, Failure } from './runtime/failure';
 import { log } from './telemetry/log';
 import { registry, scraped } from './telemetry/metrics';
+import { startTracing } from './telemetry/tracing';
 import { persist, repeat, rest, untilStopped } from './runtime/supervise';
 import { installRuntime } from './temporal/runtime';
 
@@ -119,6 +121,8 @@ export async function runService(
 ): Promise<void> {
   const sdkMetrics = await installRuntime();
   collectDefaultMetrics({ register: registry });
+  const protocol = tracingProtocol(config.core);
+  const stopTracing = protocol && (await startTracing(protocol));
   const core = createCore(config);
   const flows = flowsOf(core, config);
   const runners = flows.map((flow) => new FlowRunner(core, flow));
@@ -148,6 +152,6 @@ export async function runService(
   });
   await Promise.all([requestsAnswered, shipAuditUntil(core, stop), stopped]);
   await core.temporal.close();
-  await core.db.close();
+  await Promise.all([core.db.close(), stopTracing?.()]);
   log.info('Stopped');
 }

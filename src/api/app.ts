@@ -1,8 +1,8 @@
 import express, { type Express, type RequestHandler, type Response } from 'express';
 import { z } from 'zod';
-import { log } from '../telemetry/log';
 import { registry } from '../telemetry/metrics';
 import type { Authenticate, Caller } from './auth';
+import { observeRequest } from './observe';
 import { documentation, DRIFT_PATH } from './openapi';
 import { driftPage } from './drift-page';
 import { answerWithProblem, MAX_BODY_BYTES, Problem } from './problem';
@@ -35,7 +35,7 @@ function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler
   const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
   return async (request, response) => {
     const caller = response.locals.caller as Caller;
-    response.on('finish', () => log.info({ request: name, status: response.statusCode }, 'Drift request'));
+    response.locals.routeName = name;
     const params = validate('path', route.params, request.params);
     const query = validate('query', route.query?.strict() ?? NOTHING, request.query);
     const body = validate('body', route.body ?? NOTHING, request.body ?? {}) as
@@ -69,7 +69,7 @@ export function createApp(dependencies: ApiDependencies): Express {
   if (dependencies.inFront) app.use(dependencies.inFront);
   app.use(documentation(routes), driftPage());
 
-  app.use('/api', refuseChangesFromElsewhere);
+  app.use('/api', observeRequest, refuseChangesFromElsewhere);
   app.use('/api', async (request, response, next) => {
     response.set('Cache-Control', 'no-store');
     response.locals.caller = await authenticate(request.headers.authorization);

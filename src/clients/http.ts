@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { Agent, errors, request as send } from 'undici';
 import type { z } from 'zod';
 import { Failure } from '../runtime/failure';
-import { metrics } from '../telemetry/metrics';
-import { currentWork } from '../telemetry/work';
+import { currentOrNewWork } from '../telemetry/work';
+import { observeCall } from './observe';
 
 const TIMEOUT_MS = 15_000;
 export const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
@@ -19,7 +18,7 @@ export interface TokenSource {
 }
 
 export interface Request {
-  /** A fixed name for metrics. */
+  /** A fixed name for the log, the metrics and the trace. */
   operation: string;
   method?: 'GET' | 'POST' | 'PATCH';
   /** Never holds personal data. */
@@ -77,45 +76,41 @@ function replyOf(service: string, status: number, body: unknown, text: string): 
 export function httpClient(service: string, baseUrl: string, tokens?: TokenSource): Http {
   async function call(request: Request): Promise<Reply> {
     const token = await tokens?.get();
-    const work = currentWork.getStore();
-    const callId = work?.callId ?? randomUUID();
+    const work = currentOrNewWork();
     const body = request.form ? new URLSearchParams(request.form).toString() : JSON.stringify(request.json);
     const contentType = request.form ? 'application/x-www-form-urlencoded' : 'application/json';
-    const abort = new AbortController();
-    const timer = setTimeout(
-      () => abort.abort(),
-      Math.min(TIMEOUT_MS, (work?.deadline ?? Infinity) - Date.now()),
-    );
-    const measured = metrics.outgoing.startTimer({ service, operation: request.operation });
-    try {
-      const { statusCode: status, body: answer } = await send(baseUrl + (request.path ?? ''), {
-        method: request.method ?? (body ? 'POST' : 'GET'),
-        headers: {
-          Accept: 'application/json',
-          'Nav-Callid': callId,
-          'Nav-Call-Id': callId,
-          'Nav-Consumer-Id': 'hendelsesflyt',
-          ...(body && { 'Content-Type': contentType }),
-          ...(token && { Authorization: `Bearer ${token}` }),
-          ...request.headers,
-        },
-        body,
-        dispatcher,
-        signal: abort.signal,
-      });
-      if (token && status === 401) tokens?.refused(token);
-      const text = await answer.text();
-      const reply = replyOf(service, status, parseBody(text), token ? text : '');
-      measured({ result: `${Math.floor(status / 100)}xx` });
-      return reply;
-    } catch (error) {
-      measured({ result: abort.signal.aborted ? 'timeout' : 'error' });
-      if (error instanceof errors.ResponseExceededMaxSizeError)
-        throw new Failure(`${service}_RESPONSE_TOO_LARGE`);
-      throw new Failure(`${service}_${abort.signal.aborted ? 'TIMEOUT' : 'UNREACHABLE'}`);
-    } finally {
-      clearTimeout(timer);
-    }
+    const method = request.method ?? (body ? 'POST' : 'GET');
+    return observeCall(work, { service, operation: request.operation, method }, async (traceHeaders) => {
+      const abort = new AbortController();
+      const timer = setTimeout(() => abort.abort(), Math.min(TIMEOUT_MS, work.deadline - Date.now()));
+      try {
+        const { statusCode: status, body: answer } = await send(baseUrl + (request.path ?? ''), {
+          method,
+          headers: {
+            Accept: 'application/json',
+            'Nav-Callid': work.callId,
+            'Nav-Call-Id': work.callId,
+            'Nav-Consumer-Id': 'hendelsesflyt',
+            ...traceHeaders,
+            ...(body && { 'Content-Type': contentType }),
+            ...(token && { Authorization: `Bearer ${token}` }),
+            ...request.headers,
+          },
+          body,
+          dispatcher,
+          signal: abort.signal,
+        });
+        if (token && status === 401) tokens?.refused(token);
+        const text = await answer.text();
+        return replyOf(service, status, parseBody(text), token ? text : '');
+      } catch (error) {
+        if (error instanceof errors.ResponseExceededMaxSizeError)
+          throw new Failure(`${service}_RESPONSE_TOO_LARGE`);
+        throw new Failure(`${service}_${abort.signal.aborted ? 'TIMEOUT' : 'UNREACHABLE'}`);
+      } finally {
+        clearTimeout(timer);
+      }
+    });
   }
 
   async function withToken(): Promise<Http> {

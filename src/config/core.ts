@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FLYTER } from '../domain/flyt';
 import type { KafkaConnection } from '../kafka/types';
 import { temporalSettings } from './temporal';
+import { tracingSettings } from './tracing';
 import * as v from './values';
 
 export const flows = v
@@ -36,6 +37,7 @@ export const coreSettings = z.object({
   DB_SSLKEY: v.text.optional(),
 
   ...temporalSettings.shape,
+  ...tracingSettings.shape,
 
   KAFKA_BROKERS: v.nonEmptyList(v.hostAndPort),
   KAFKA_CA: v.text.optional(),

@@ -11,8 +11,9 @@ export const log = pino(
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
     mixin() {
-      const { callId, correlationId } = currentWork.getStore() ?? {};
-      return { callId, correlationId };
+      const { callId, correlationId, span } = currentWork.getStore() ?? {};
+      const { traceId, spanId } = span?.spanContext() ?? {};
+      return { callId, correlationId, trace_id: traceId, span_id: spanId };
     },
   },
   { write: (line) => destination.write(line) },

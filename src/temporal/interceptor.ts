@@ -4,7 +4,7 @@ import type { Flyt } from '../domain/flyt';
 import { causeOf, explain, type FailedAttempt, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import { currentWork } from '../telemetry/work';
+import { markFailed, traced } from '../telemetry/tracing';
 
 /** Leaves time to record the outcome before Temporal hands the activity to another worker. */
 const DEADLINE_MARGIN_MS = 5000;
@@ -21,24 +21,34 @@ function backoffMs({ attempt, retryPolicy: policy }: Info): number {
   return Math.min(grown, Number(policy?.maximumInterval ?? 0));
 }
 
+/** The id of the event or recipient that an activity works on: its first argument, if its workflow is named after that. */
+function idOf(argument: unknown, workflowId: string): string | undefined {
+  return typeof argument === 'string' && `-${workflowId}`.endsWith(`-${argument}`) ? argument : undefined;
+}
+
 /**
- * Wraps every activity. Whatever it throws reaches Temporal as a bare code, without message, stack or cause,
- * since any of those could quote a person. An activity's first argument, when text, is the id of its work.
+ * Wraps each attempt at an activity in a span. Whatever the activity throws reaches Temporal as a bare code,
+ * without message, stack or cause, since any of those could quote a person.
  */
-export function failureInterceptor(flyt: Flyt, record: FailureRecorder): ActivityInterceptorsFactory {
+export function activityInterceptor(flyt: Flyt, record: FailureRecorder): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {
       execute(input, next) {
         const { info } = context;
-        const id = typeof input.args[0] === 'string' ? input.args[0] : undefined;
+        const workflowId = info.workflowExecution?.workflowId ?? info.activityId;
+        const id = idOf(input.args[0], workflowId);
         const work = {
-          callId: id ?? info.workflowExecution?.workflowId ?? info.activityId,
+          callId: id ?? workflowId,
           deadline: Date.now() + info.startToCloseTimeoutMs - DEADLINE_MARGIN_MS,
         };
+        const attributes = { 'hendelsesflyt.flyt': flyt, 'temporal.attempt': info.attempt };
         const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-        return currentWork.run(work, async () => {
+        return traced(work, info.activityType, { attributes }, async (span) => {
           try {
-            return await next(input);
+            const result = await next(input);
+            // A result is fit for Temporal's history, so it holds only ids, codes and times. It explains the wait that follows.
+            span?.setAttribute('hendelsesflyt.result', JSON.stringify(result));
+            return result;
           } catch (error) {
             const cause = causeOf(error);
             metrics.activityFailures.inc({ flyt, activity: info.activityType });
@@ -53,6 +63,7 @@ export function failureInterceptor(flyt: Flyt, record: FailureRecorder): Activit
               );
 
             const known = error instanceof Failure ? error : { code: 'UNEXPECTED', final: false };
+            markFailed(span, known.code);
             const bare = ApplicationFailure.create({
               message: cause,
               type: known.code,

@@ -4,7 +4,7 @@ import { NativeConnection, Worker } from '@temporalio/worker';
 import type { Flyt } from '../domain/flyt';
 import { Failure } from '../runtime/failure';
 import { persist, untilStopped } from '../runtime/supervise';
-import { failureInterceptor, type FailureRecorder, HEARTBEAT_MS } from './interceptor';
+import { activityInterceptor, type FailureRecorder, HEARTBEAT_MS } from './interceptor';
 import type { Temporal } from './temporal';
 
 export const WORKFLOW_BUNDLE = join(__dirname, '../../dist/workflow-bundle.js');
@@ -39,7 +39,7 @@ export function runWorker(
         identity: `${shadow ? 'SHADOW ' : ''}${process.pid}@${hostname()}`,
         taskQueue: queue.name,
         activities: queue.activities,
-        interceptors: { activity: [failureInterceptor(flow.name, flow.recordFailure)] },
+        interceptors: { activity: [activityInterceptor(flow.name, flow.recordFailure)] },
         maxTaskQueueActivitiesPerSecond: queue.maxPerSecond,
         maxConcurrentActivityTaskExecutions: 40,
         maxHeartbeatThrottleInterval: HEARTBEAT_MS,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Schema, Type } from 'avsc';
 import { frame } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
+import { allSpansSoFar, type Collector, startCollector } from '../support/collector';
 import { kcat } from '../support/kcat';
 import {
   birth,
@@ -19,10 +20,14 @@ import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
 
 let world: World;
+let collector: Collector;
 beforeAll(async () => {
-  world = await startWorld({ env: { PDL_RETRY_INTERVAL: 'PT0.3S', SCHEDULER_INTERVAL: 'PT2S' } });
+  collector = await startCollector();
+  world = await startWorld({
+    env: { ...collector.env, PDL_RETRY_INTERVAL: 'PT0.3S', SCHEDULER_INTERVAL: 'PT2S' },
+  });
 });
-afterAll(() => world.stop());
+afterAll(() => world.stop().finally(collector.stop));
 
 const sent = async (id: string) => {
   expect(await utfallOf(world, id)).toBe('SENDT');
@@ -291,7 +296,7 @@ describe('intake', () => {
 });
 
 describe('privacy', () => {
-  test('no ident, date or begrunnelse reaches Temporal, a log, a metric or a URL, even when errors quote them', async () => {
+  test('no ident, date or begrunnelse reaches Temporal, a log, a span, a metric or a URL, even when errors quote them', async () => {
     const { sim } = world;
     const begrunnelse = `Ringte ${randomUUID()}`;
     const failing = [];
@@ -325,15 +330,17 @@ describe('privacy', () => {
     });
     const places = {
       temporal,
+      spans: await allSpansSoFar(world, collector),
       logs: world.logs(),
       metrics: await world.metrics(),
       urls: sim.faults.calls.map(({ url }) => url).join(),
     };
     sim.faults.clear();
 
-    // The search does see into payloads and logs.
+    // The search does see into payloads, logs and spans.
     expect(places.temporal).toContain(`{"hendelseId":"${failing[0]}"`);
     expect(places.logs).toContain('FPSAK_BAD_RESPONSE');
+    expect(places.spans).toContain('FPSAK_BAD_RESPONSE');
     const secrets = [
       ...Object.keys(sim.state.personer),
       ...[40, 41, 42, 43].map(daysAgo),

@@ -1,5 +1,6 @@
 import { abonnentSettings } from '../../src/config/abonnent';
 import { enqueue } from '../../src/store/arbeidsflyt/inbox';
+import { allSpansSoFar, type Collector, startCollector } from '../support/collector';
 import { AKTOER, journalpostEvent, openJfr, oppgaverOf, SPORING } from '../support/journalposter';
 import { kcat } from '../support/kcat';
 import { callsTo } from '../support/personhendelser';
@@ -8,13 +9,16 @@ import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
 
 let world: World;
+let collector: Collector;
 beforeAll(async () => {
+  collector = await startCollector();
   const noAbonnentSettings = Object.fromEntries(
     Object.keys(abonnentSettings.shape).map((name) => [name, undefined]),
   );
   world = await startWorld({
     env: {
       ...noAbonnentSettings,
+      ...collector.env,
       FLOWS: 'arbeidsflyt',
       KAFKA_MAX_RETRY: '2',
       SCHEDULER_MAX_RETRY: '1',
@@ -23,7 +27,7 @@ beforeAll(async () => {
     },
   });
 });
-afterAll(() => world.stop());
+afterAll(() => world.stop().finally(collector.stop));
 
 let n = 25_000_000;
 let id: string;
@@ -278,7 +282,7 @@ test('two replicas and a kill -9 leave each tracked post one open JFR, and each 
   expect(writes()).toBe(before);
 });
 
-test('no person, name, title or begrunnelse reaches Temporal, a log, a metric or a URL, even when errors quote them', async () => {
+test('no person, name, title or begrunnelse reaches Temporal, a log, a span, a metric or a URL, even when errors quote them', async () => {
   const fields = {
     aktorId: undefined,
     fnr: '15812650189',
@@ -303,10 +307,15 @@ test('no person, name, title or begrunnelse reaches Temporal, a log, a metric or
   const places = {
     temporal: await world.temporalContent(),
     logs: world.logs(),
+    spans: await allSpansSoFar(world, collector),
     metrics: await world.metrics(),
     urls,
   };
   expect(places.temporal).toContain('BIDRAG_DOKUMENT_HTTP_500');
+  expect(places.spans).toContain('BIDRAG_DOKUMENT_HTTP_500');
+  expect(
+    collector.spans().find(({ attributes }) => attributes['hendelsesflyt.id'] === `JOARK-70${n}`).name,
+  ).toBe('avstemJournalpost');
   const secrets = [
     fields.fnr,
     fields.tittel,

@@ -130,6 +130,10 @@ describe.each([
     });
   });
 
+  test('traces are on, without the agent that would record URLs and Kafka keys', () => {
+    expect(spec).toHaveProperty('observability.autoInstrumentation', { enabled: true, runtime: 'sdk' });
+  });
+
   test('nothing points at the other environment', () => {
     expect(JSON.stringify(spec)).not.toMatch(environment === 'prod' ? /\bdev\b/ : /\bprod\b/);
   });
