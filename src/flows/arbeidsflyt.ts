@@ -1,6 +1,7 @@
 import { arbeidsflytActivities } from '../activities/arbeidsflyt';
-import { journalpostRoutes, journalpostSearch } from '../api/arbeidsflyt';
-import { behandlingRoutes, behandlingSearch } from '../api/behandling';
+import { behandlingRoutes, behandlingSearch } from '../api/arbeidsflyt/behandling';
+import { journalpostRoutes, journalpostSearch } from '../api/arbeidsflyt/journalpost';
+import { differencesRoute } from '../api/arbeidsflyt/recipient';
 import { MAX_PAGE } from '../api/fields';
 import { type PersonFound, withOtherIdents } from '../api/person';
 import { bidragClients, type BidragServices } from '../clients/arbeidsflyt/bidrag';
@@ -8,26 +9,27 @@ import { OppgaveApi, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
 import type { SoknadServices } from '../clients/arbeidsflyt/soknad';
 import type { Http } from '../clients/http';
 import { addressOf, type ArbeidsflytSettings, type BidragService } from '../config/arbeidsflyt';
-import { slagAv } from '../domain/arbeidsflyt/mottaker';
 import { erVirkedag } from '../domain/dato';
 import { erPersonIdent } from '../domain/ident';
 import { arbeidsflytReaders, arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
-import { countBehandlinger, listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
-import { addBehandlingLinje, foersteStart } from '../store/arbeidsflyt/behandling/stored';
+import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
+import { foersteStart } from '../store/arbeidsflyt/behandling/stored';
 import { countVerdicts } from '../store/arbeidsflyt/differences';
 import { countBacklog, findLate, noteFailure, noteRefusal, purgeInbox } from '../store/arbeidsflyt/inbox';
 import {
+  countBehandlinger,
   countBrokenPromises,
   countByCause,
   countByDay,
   countByStatus,
   countFailing,
   countUnexplained,
-  listPoster,
   lastTraffic,
-} from '../store/arbeidsflyt/queries';
-import { addLinje, purgePoster } from '../store/arbeidsflyt/poster';
+} from '../store/arbeidsflyt/figures';
+import { listPosts } from '../store/arbeidsflyt/journalpost/queries';
+import { purgePosts } from '../store/arbeidsflyt/journalpost/stored';
+import { addLine } from '../store/arbeidsflyt/timeline';
 import { harSkrevet, knownOnlyFrom, tookOver } from '../store/flyt';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
@@ -82,7 +84,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
       const aktoerId = erPersonIdent(ident) && (await bidragClients(bidrag).aktoerId(ident));
       return aktoerId ? [aktoerId] : [];
     });
-    const poster = await listPoster(sql, found, { limit: MAX_PAGE });
+    const poster = await listPosts(sql, found, { limit: MAX_PAGE });
     const behandlinger = await listBehandlinger(sql, found, { limit: MAX_PAGE });
     const objekter = [
       ...poster.items.map(({ journalpostId }) => journalpostId),
@@ -98,8 +100,9 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
     searchAttributes: [],
     routes: [
-      ...journalpostRoutes(db, workflows, clock),
-      ...(soknader ? behandlingRoutes(db, workflows, oppgaver, clock) : []),
+      ...journalpostRoutes({ db, workflows, clock }),
+      differencesRoute(sql),
+      ...(soknader ? behandlingRoutes({ db, workflows, clock }, oppgaver) : []),
     ],
     searches: [journalpostSearch(sql), ...(soknader ? [behandlingSearch(sql)] : [])],
     findPerson,
@@ -119,15 +122,14 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     },
     async recordFailure(mottaker, { cause, answer }) {
       await noteRefusal(sql, mottaker, answer);
-      const add = slagAv(mottaker) === 'behandling' ? addBehandlingLinje : addLinje;
       if (await noteFailure(sql, mottaker, cause))
-        await add(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
+        await addLine(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
     },
     sweep: () => workflows.heal((after, limit) => findLate(sql, overdueBefore(), after ?? '', limit)),
     replay: source.replay,
     purge: async (now, limit) =>
       (await purgeInbox(sql, now, limit)) +
-      (await purgePoster(sql, now, limit)) +
+      (await purgePosts(sql, now, limit)) +
       (await purgeBehandlinger(db, now, limit)),
     backlog: async () => ({
       ...(await countBacklog(sql, overdueBefore())),

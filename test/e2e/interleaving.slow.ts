@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { erAapenJfr } from '../../src/domain/arbeidsflyt/oppgave';
 import type { KafkaRecord } from '../../src/kafka/types';
-import { stoppPost, synkroniserPost } from '../../src/store/arbeidsflyt/inngrep';
+import { stopPost, synchronisePost } from '../../src/store/arbeidsflyt/interventions';
 import { journalpostEvent, openJfr } from '../support/journalposter';
 import { usePasses } from '../support/passes';
 import { seeded } from '../support/property';
@@ -83,7 +83,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
             if (!erAapenJfr(changed) && changed.tildeltEnhetsnr === '2950') mayBeStopped.add(ids[step.post]);
           }
         if (step.do === 'drift') {
-          const changed = await p.drift(step.stopp ? stoppPost : synkroniserPost, ids[step.post]);
+          const changed = await p.drift(step.stopp ? stopPost : synchronisePost, ids[step.post]);
           if (changed && step.stopp) mayBeStopped.add(ids[step.post]);
           if (!step.stopp) p.woken.add(ids[step.post]);
         }
@@ -122,7 +122,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
             mayBeStopped.has(id),
             await p.sql('SELECT FROM journalpost WHERE journalpost_id = $1', [id]),
           ]).toEqual([true, []]);
-          await p.drift(synkroniserPost, id);
+          await p.drift(synchronisePost, id);
           p.woken.add(id);
           await p.settle();
           seen.stopped++;

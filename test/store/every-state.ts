@@ -5,9 +5,7 @@ import { applyChanges } from '../../src/fp-mottak/store/import';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { forkast, sendIgjen } from '../../src/store/abonnent/inngrep';
 import { feilet } from '../../src/store/abonnent/overganger';
-import { stoppPost } from '../../src/store/arbeidsflyt/inngrep';
-import { stoppBehandling } from '../../src/store/arbeidsflyt/behandling/inngrep';
-import { StoredBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
+import { stopBehandling, stopPost } from '../../src/store/arbeidsflyt/interventions';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
 import { enterMode, setPauset, tookOver } from '../../src/store/flyt';
@@ -126,10 +124,7 @@ async function fillArbeidsflyt(p: Passes) {
   await p.settle();
   await soknad(2600013, ENDED);
   await p.settle();
-  await p.db.transaction(async (sql) => {
-    const stored = await StoredBehandling.lock(sql, 'behandling-2600014', () => p.time.now);
-    await stoppBehandling(sql, stored!, { utfoertAv: 'Z990001' });
-  });
+  await p.drift(stopBehandling, 'behandling-2600014');
 
   // A refused move, a lost JFR that cannot be made again, drift's stop, and a sak that has been told.
   for (const id of ['BID-30000004', 'BID-30000005', 'BID-30000006']) await p.send(id);
@@ -137,7 +132,7 @@ async function fillArbeidsflyt(p: Passes) {
   await p.send('BID-30000004', { enhet: '4806' });
   delete p.sim.state.bidrag.journalposter['BID-30000005'];
   await p.sim.oppgaver.change(openJfr(p.sim, 'BID-30000005')[0].id, { status: 'FERDIGSTILT' });
-  await p.drift(stoppPost, 'BID-30000006');
+  await p.drift(stopPost, 'BID-30000006');
   await p.send('BID-30000007', journalfoering(['2600001']));
 
   p.sim.faults.set('oppgave', { status: 503, only: 'POST' });

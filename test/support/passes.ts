@@ -1,16 +1,16 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
 import { OppgaveApi, OppgaveWriter } from '../../src/clients/arbeidsflyt/oppgave';
-import type { JournalpostId } from '../../src/domain/arbeidsflyt/journalpost-id';
 import { slagAv } from '../../src/domain/arbeidsflyt/mottaker';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytReaders, arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
-import { behandlingTidslinje } from '../../src/store/arbeidsflyt/behandling/queries';
-import { foersteStart } from '../../src/store/arbeidsflyt/behandling/stored';
+import { foersteStart, loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
 import { enqueue, findLate } from '../../src/store/arbeidsflyt/inbox';
-import type { Inngrep } from '../../src/store/arbeidsflyt/inngrep';
-import { tidslinjeFor } from '../../src/store/arbeidsflyt/queries';
+import { intervene, type Intervention } from '../../src/store/arbeidsflyt/interventions';
+import { loadPost } from '../../src/store/arbeidsflyt/journalpost/stored';
+import { lock } from '../../src/store/arbeidsflyt/stored';
+import { timelineOf } from '../../src/store/arbeidsflyt/timeline';
 import { park } from '../../src/store/dead-letters';
 import { enterMode, knownOnlyFrom, registerFlyt, setPauset, tookOver } from '../../src/store/flyt';
 import { causeOf } from '../../src/runtime/failure';
@@ -208,12 +208,16 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
 
     /** The texts of a recipient's lines of one kind. */
     async timeline(id: string, hva: string) {
-      const linjer = await (slagAv(id) === 'behandling' ? behandlingTidslinje : tidslinjeFor)(db.sql, id);
+      const linjer = await timelineOf(db.sql, id);
       return linjer.filter((linje) => linje.hva === hva).map(({ tekst }) => tekst);
     },
 
-    drift: (inngrep: Inngrep, id: string) =>
-      db.transaction((sql) => inngrep(sql, id as JournalpostId, { utfoertAv: 'Z990001' }, shared.clock)),
+    drift: <State>(intervention: Intervention<State>, id: string) =>
+      db.transaction(async (sql) => {
+        await lock(sql, id);
+        const stored = await (slagAv(id) === 'behandling' ? loadBehandling : loadPost)(sql, id, shared.clock);
+        return intervene(sql, stored as never, intervention, { utfoertAv: 'Z990001' });
+      }),
 
     /** The bodies of the writes to Oppgave since this was last asked. */
     writes: () =>

@@ -1,7 +1,7 @@
-import { eiereAv } from '../../store/arbeidsflyt/behandling/owners';
-import { behandlingerTilKontroll } from '../../store/arbeidsflyt/behandling/stored';
+import { MOTTAKERE } from '../../domain/arbeidsflyt/mottaker';
+import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
 import { enqueue, forwardedTo } from '../../store/arbeidsflyt/inbox';
-import { posterTilKontroll } from '../../store/arbeidsflyt/poster';
+import { dueForCheck } from '../../store/arbeidsflyt/list';
 import { reviveRetryable } from '../../store/dead-letters';
 import { behandlinger } from './behandling';
 import type { ArbeidsflytActivities } from './contract';
@@ -28,7 +28,7 @@ export function arbeidsflytActivities(
     async avstemBehandling(mottaker) {
       const result = await engine.pass(mottaker);
       // If it has been joined with another, that one now has its messages.
-      const eiere = await eiereAv(db.sql, [mottaker]);
+      const eiere = await ownersOfKeys(db.sql, [mottaker]);
       await wake([...eiere.values()].filter((eier) => eier !== mottaker));
       return result;
     },
@@ -45,12 +45,8 @@ export function arbeidsflytActivities(
     gjenopplivAvbrudd: () => reviveRetryable(db.sql, 'arbeidsflyt'),
 
     async bestillKontroll(after) {
-      // A post's id is in capitals, so all posts sort before the behandlinger.
-      const poster = await posterTilKontroll(db.sql, after, KONTROLL_BATCH);
-      const ids =
-        poster.length > 0 || !soknader
-          ? poster
-          : await behandlingerTilKontroll(db.sql, after, KONTROLL_BATCH);
+      const kinds = [MOTTAKERE.journalpost.id, ...(soknader ? [MOTTAKERE.behandling.id] : [])];
+      const ids = await dueForCheck(db.sql, kinds, { after, limit: KONTROLL_BATCH });
       const orders = ids.map((mottaker) => ({ mottaker, melding: { kind: 'kontroller' } as const }));
       await wake(await enqueue(db.sql, orders, clock()));
       return ids.at(-1) ?? null;

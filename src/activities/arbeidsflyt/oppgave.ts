@@ -10,10 +10,10 @@ import { kandidater, lesId, postForOppgave } from '../../domain/arbeidsflyt/jour
 import type { OppgaveMelding } from '../../domain/arbeidsflyt/melding';
 import { erAapen, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
 import { erBidrag } from '../../domain/arbeidsflyt/post';
-import { claim, eiereAv } from '../../store/arbeidsflyt/behandling/owners';
-import { StoredBehandling } from '../../store/arbeidsflyt/behandling/stored';
+import { claim, ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
+import { loadBehandling } from '../../store/arbeidsflyt/behandling/stored';
 import { enqueue, underWay } from '../../store/arbeidsflyt/inbox';
-import { knownPoster, ownersOf } from '../../store/arbeidsflyt/poster';
+import { knownPosts, ownersOf } from '../../store/arbeidsflyt/journalpost/owners';
 import { type Dependencies, newContext } from './dependencies';
 import { untilNoConflict } from './engine/outlet';
 import {
@@ -72,7 +72,7 @@ async function findPost(
   // Under another tema it matters only if it has been Bidrag's JFR.
   const matters = erBidrag(tema) || owner !== undefined || meldinger.some(({ varJfr }) => varJfr);
   const named = matters ? lesId(journalpostId) : null;
-  const post = named && postForOppgave(named, await knownPoster(db.sql, kandidater(named)), owner);
+  const post = named && postForOppgave(named, await knownPosts(db.sql, kandidater(named)), owner);
   if (owner && owner !== post) {
     // The post that has lost its JFR must hear of it too.
     const copies = meldinger.map((melding) => ({ mottaker: owner, melding }));
@@ -84,9 +84,9 @@ async function findPost(
 /** One that names only a behandling has a søknad if that behandling counts it as one's. */
 async function hasSoknad({ db, clock }: Dependencies, oppgave: Oppgave): Promise<boolean> {
   if (referanser(oppgave).soknadsid) return true;
-  const [eier] = (await eiereAv(db.sql, noeklerPaa(oppgave))).values();
-  const stored = eier ? await StoredBehandling.load(db.sql, eier, clock) : null;
-  return stored !== null && delFor(stored.behandling, oppgave.id) !== undefined;
+  const [eier] = (await ownersOfKeys(db.sql, noeklerPaa(oppgave))).values();
+  const stored = eier ? await loadBehandling(db.sql, eier, clock) : null;
+  return stored !== null && delFor(stored.state, oppgave.id) !== undefined;
 }
 
 async function findBehandling(

@@ -2,9 +2,10 @@
 
 import type { z } from 'zod';
 import type * as abonnent from '../abonnent/schemas';
-import type * as arbeidsflyt from '../arbeidsflyt';
+import type * as behandling from '../arbeidsflyt/behandling';
+import type * as journalpost from '../arbeidsflyt/journalpost';
+import type * as recipient from '../arbeidsflyt/recipient';
 import type * as audit from '../audit';
-import type * as behandling from '../behandling';
 import type * as deadLetters from '../dead-letters';
 import type * as field from '../fields';
 import type * as flyter from '../flyter';
@@ -31,13 +32,14 @@ export type Innhold = Of<typeof abonnent.innhold>;
 export type HendelseFilter = Query<typeof abonnent.filter>;
 export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
 
-export type Journalpost = Of<typeof arbeidsflyt.journalpost>;
-export type JournalpostDetaljer = Of<typeof arbeidsflyt.detaljer>;
-export type JournalpostFilter = Query<typeof arbeidsflyt.filter>;
-export type Avvik = Of<typeof arbeidsflyt.avvik>;
+export type Journalpost = Of<typeof journalpost.journalpost>;
+export type JournalpostDetaljer = Journalpost & RecipientDetails;
+export type JournalpostFilter = Query<typeof journalpost.filter>;
+export type Avvik = Of<typeof recipient.avvik>;
+export type RecipientDetails = Of<z.ZodObject<typeof recipient.detailFields>>;
 
 export type Behandling = Of<typeof behandling.behandling>;
-export type BehandlingDetaljer = Of<typeof behandling.detaljer>;
+export type BehandlingDetaljer = Behandling & RecipientDetails;
 export type BehandlingFilter = Query<typeof behandling.filter>;
 
 export type DeadLetter = Of<typeof deadLetters.deadLetter>;

@@ -6,7 +6,7 @@ import type { Melding } from '../../domain/arbeidsflyt/melding';
 import { oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
 import { erForGammel, type Tid } from '../../domain/arbeidsflyt/tid';
 import type { KafkaRecord } from '../../kafka/types';
-import { claim, huskSlutt, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
+import { claim, rememberEnds, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
 import { egneSoknadsoppgaver, foersteStart } from '../../store/arbeidsflyt/behandling/stored';
 import {
   type Addressed,
@@ -15,7 +15,7 @@ import {
   INTERNAL_TOPIC,
   timeOf,
 } from '../../store/arbeidsflyt/inbox';
-import { knownPoster, ownersOf } from '../../store/arbeidsflyt/poster';
+import { knownPosts, ownersOf } from '../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
 import { metrics } from '../../telemetry/metrics';
@@ -86,7 +86,7 @@ async function toBehandlinger(
     if (!melderSlutt(melding) || !erForGammel(tid, start)) kept.push(one);
     else for (const id of avsluttedeI(melding)) slutter.push([soknadNoekkel(id), endretTid(melding, tid)]);
   }
-  await huskSlutt(db.sql, slutter);
+  await rememberEnds(db.sql, slutter);
   const eiere = await claim(
     dependencies,
     kept.map(({ melding }) => noeklerI(melding)),
@@ -99,7 +99,7 @@ async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[]): Promise<Address
   const owners = await ownersOf(sql, oppgaveIds);
   const ours = parsed.filter((one) => !('bidrag' in one) || one.bidrag || owners.has(one.melding.oppgaveId));
   const candidates = ours.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : []));
-  const known = await knownPoster(sql, candidates);
+  const known = await knownPosts(sql, candidates);
   const nye = ours.flatMap(({ id, melding }) =>
     melding.kind === 'oppgave' && melding.opprettet && !id && !owners.has(melding.oppgaveId)
       ? melding.oppgaveId

@@ -1,14 +1,9 @@
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
 import { etter } from '../../../src/domain/abonnent/venting';
-import {
-  type BehandlingInngrep,
-  stoppBehandling,
-  synkroniserBehandling,
-} from '../../../src/store/arbeidsflyt/behandling/inngrep';
+import { stopBehandling, synchroniseBehandling } from '../../../src/store/arbeidsflyt/interventions';
 import { purgeBehandlinger } from '../../../src/store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../../../src/store/arbeidsflyt/behandling/queries';
-import { StoredBehandling } from '../../../src/store/arbeidsflyt/behandling/stored';
 import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
 import { leaseSak, releaseSak } from '../../../src/store/arbeidsflyt/sak-lease';
@@ -75,10 +70,8 @@ async function resume() {
     p.woken.add(mottaker);
   await p.settle();
 }
-async function drift(inngrep: BehandlingInngrep) {
-  const applied = await p.db.transaction(async (sql) =>
-    inngrep(sql, (await StoredBehandling.lock(sql, id, () => p.time.now))!, {}),
-  );
+async function drift(intervention: typeof stopBehandling) {
+  const applied = await p.drift(intervention, id);
   p.woken.add(id);
   await p.settle();
   return applied;
@@ -320,9 +313,7 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
       p.sim.faults.set('oppgave', { cut, only: 'PATCH', times: 1 });
       await p.receive(claim({ type: 'AVSLUTTET' }));
       await p.work();
-      expect((await listBehandlinger(p.db.sql, { noekler: [id], ferdig: false }, { limit: 1 })).total).toBe(
-        1,
-      );
+      expect((await listBehandlinger(p.db.sql, { keys: [id], ferdig: false }, { limit: 1 })).total).toBe(1);
       await p.order(id, 'kontroller');
       expect([soknadsoppgaver(p.sim, a), await parked()]).toMatchObject([[CLOSED], []]);
     },
@@ -349,7 +340,7 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
     await send(ENDED);
     await send();
     expect(open()).toEqual([]);
-    await drift(synkroniserBehandling);
+    await drift(synchroniseBehandling);
     expect(open()).toHaveLength(1);
   });
 
@@ -434,7 +425,7 @@ describe('one that is closed does not come back', () => {
     ['bidrag-bbm does not know it', () => delete p.sim.state.soknader.soknader[a]],
     ['it names a journalpost', () => byHand({ journalpostId: '592000001' })],
     ['it is under BII', () => byHand({ tema: 'BII' })],
-    ['drift has stopped it', () => drift(stoppBehandling)],
+    ['drift has stopped it', () => drift(stopBehandling)],
   ])('when %s', async (_, before) => {
     await send();
     await before();
@@ -484,14 +475,14 @@ describe('one that is closed does not come back', () => {
 
   test('for a message during a stop, but at synkroniser. A stop of what has ended does not apply', async () => {
     await send();
-    await drift(stoppBehandling);
+    await drift(stopBehandling);
     await caseworker({ ...CLOSED, beskrivelse: 'Ringt' });
     await send();
     expect(open()).toEqual([]);
-    await drift(synkroniserBehandling);
+    await drift(synchroniseBehandling);
     expect(open()).toMatchObject([{ beskrivelse: expect.stringContaining('Ringt') }]);
     await send(ENDED);
-    expect(await drift(stoppBehandling)).toBe(false);
+    expect(await drift(stopBehandling)).toBe(false);
   });
 });
 

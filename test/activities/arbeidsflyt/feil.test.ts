@@ -1,8 +1,8 @@
 import { upkeepActivities } from '../../../src/activities/upkeep';
 import { etter } from '../../../src/domain/abonnent/venting';
 import { purgeInbox } from '../../../src/store/arbeidsflyt/inbox';
-import { stoppPost } from '../../../src/store/arbeidsflyt/inngrep';
-import { purgePoster } from '../../../src/store/arbeidsflyt/poster';
+import { stopPost } from '../../../src/store/arbeidsflyt/interventions';
+import { purgePosts } from '../../../src/store/arbeidsflyt/journalpost/stored';
 import { DAY, MONDAY } from '../../support/hendelse';
 import {
   AKTOER,
@@ -295,7 +295,7 @@ describe('races', () => {
 
   test('stopp in the middle of a pass keeps it from creating', async () => {
     await p.receive(event());
-    expect(await duringWrite('GET', () => p.drift(stoppPost, id))).toBeUndefined();
+    expect(await duringWrite('GET', () => p.drift(stopPost, id))).toBeUndefined();
     await p.settle();
     expect(p.writes()).toEqual([]);
   });
@@ -323,7 +323,7 @@ test('handled payloads are erased, and a post is forgotten 30 days after it is f
 
   async function knownAfter(days: number) {
     await purgeInbox(p.db.sql, etter(MONDAY, days * DAY), 1000);
-    await purgePoster(p.db.sql, etter(MONDAY, days * DAY), 1000);
+    await purgePosts(p.db.sql, etter(MONDAY, days * DAY), 1000);
     const rows = await p.sql(
       'SELECT journalpost_id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) ORDER BY 1',
       [[id, open]],

@@ -1,5 +1,5 @@
 import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
-import { lastTraffic } from '../../../src/store/arbeidsflyt/queries';
+import { lastTraffic } from '../../../src/store/arbeidsflyt/figures';
 import { metrics } from '../../../src/telemetry/metrics';
 import { currentWork } from '../../../src/telemetry/work';
 import { MINUTE, MONDAY } from '../../support/hendelse';

@@ -13,18 +13,15 @@ import {
   overta,
 } from '../../../domain/arbeidsflyt/behandling/overganger';
 import { lesingLinjer, meldingLinje } from '../../../domain/arbeidsflyt/behandling/tidslinje';
-import { sakerI } from '../../../domain/arbeidsflyt/behandling/tilstand';
+import { type Behandling, sakerI } from '../../../domain/arbeidsflyt/behandling/tilstand';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
 import type { Tid } from '../../../domain/arbeidsflyt/tid';
 import { type Linje, merknadLinjer } from '../../../domain/arbeidsflyt/tidslinje';
 import { Failure } from '../../../runtime/failure';
-import { claim, noeklerTil } from '../../../store/arbeidsflyt/behandling/owners';
-import {
-  addBehandlingLinje,
-  foersteStart,
-  StoredBehandling,
-} from '../../../store/arbeidsflyt/behandling/stored';
+import { claim, keysOf } from '../../../store/arbeidsflyt/behandling/owners';
+import { foersteStart, loadBehandling } from '../../../store/arbeidsflyt/behandling/stored';
 import { Overtaken } from '../../../store/arbeidsflyt/inbox';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
 import { untilNoConflict } from '../engine/outlet';
@@ -34,10 +31,9 @@ import { read } from './read';
 import { write, type BehandlingWritten } from './write';
 
 export const behandlinger = (dependencies: Dependencies, services: SoknadServices): RecipientKind => ({
-  addLinje: addBehandlingLinje,
   async load(mottaker) {
     const { db, clock } = dependencies;
-    const stored = await StoredBehandling.load(db.sql, mottaker, clock);
+    const stored = await loadBehandling(db.sql, mottaker, clock);
     if (!stored) return formerRecipient(dependencies, mottaker);
     return new BehandlingRecipient(dependencies, services, stored, await foersteStart(db.sql, clock()));
   },
@@ -69,13 +65,13 @@ class BehandlingRecipient implements Recipient {
   constructor(
     private readonly dependencies: Dependencies,
     private readonly services: SoknadServices,
-    private readonly stored: StoredBehandling,
+    private readonly stored: Stored<Behandling>,
     private readonly foersteStart: Tid,
   ) {}
 
   async merge(messages: readonly Message[]): Promise<undefined> {
-    const noekler = await noeklerTil(this.dependencies.db.sql, this.stored.mottaker);
-    let behandling = overta(this.stored.behandling, noekler);
+    const noekler = await keysOf(this.dependencies.db.sql, this.stored.id);
+    let behandling = overta(this.stored.state, noekler);
     const linjer: Linje[] = [];
     const work = currentWork.getStore();
     for (const message of messages) {
@@ -96,7 +92,7 @@ class BehandlingRecipient implements Recipient {
       behandling = flett(behandling, { melding, stempel, tid }, this.foersteStart);
       if (work) work.correlationId = melding.sporing.correlationId;
     }
-    await this.stored.save(behandling, linjer);
+    await this.stored.save(behandling, { lines: linjer });
     return undefined;
   }
 
@@ -104,7 +100,7 @@ class BehandlingRecipient implements Recipient {
     const { dependencies, stored } = this;
     const refused: BehandlingWritten['refused'] = [];
     // A journalføring must not make a "Behandle dokument" beside a søknadsoppgave that is just being made.
-    const acted = await underLease(dependencies.db.sql, sakerI(stored.behandling), stored.mottaker, () =>
+    const acted = await underLease(dependencies.db.sql, sakerI(stored.state), stored.id, () =>
       untilNoConflict(() => this.bringInStep(pass, refused)),
     ).catch((error: unknown): Acted => {
       if (error instanceof Overtaken) throw error;
@@ -116,7 +112,7 @@ class BehandlingRecipient implements Recipient {
       ...(acted ?? { unfinished: true }),
       failed: this.failed,
       refusals: refused.map(({ error }) => error),
-      save: (sql) => stored.save(medAvviste(stored.behandling, avviste), [], sql),
+      save: (sql) => stored.save(medAvviste(stored.state, avviste), { sql }),
     };
   }
 
@@ -129,7 +125,7 @@ class BehandlingRecipient implements Recipient {
     const anledning = anledningFor(messages);
     const context = this.newContext(times.unknownUntil);
     const { ukjentTil } = context;
-    const reading = await read(this.dependencies, stored.behandling, {
+    const reading = await read(this.dependencies, stored.state, {
       anledning,
       ukjentTil,
       named: messages.flatMap(({ melding }) => ('oppgaveId' in melding ? melding.oppgaveId : [])),
@@ -142,24 +138,23 @@ class BehandlingRecipient implements Recipient {
     };
 
     const plan = await avstem(reading.behandling, reading.oppgaver, anledning, context);
-    const funn = lesingLinjer(stored.behandling, reading.behandling, reading.oppgaver);
-    await stored.save(plan.behandling, [...funn, ...takeMerknader()]);
+    const funn = lesingLinjer(stored.state, reading.behandling, reading.oppgaver);
+    await stored.save(plan.behandling, { lines: [...funn, ...takeMerknader()] });
     let written = await write(stored, outlet, reading.oppgaver, [...plan.opprett, ...plan.lukk]);
     refused.splice(0, Infinity, ...written.refused);
     // An oppgave that is yet to be made must not miss its move.
     const allExist = written.whole && context.failures.length === 0 && !more;
 
     // The moves that Oppgave has refused are given up when their dead letters have been deleted.
-    const oppgitte = messages.every(({ role }) => role === 'live') ? stored.behandling.avviste : [];
+    const oppgitte = messages.every(({ role }) => role === 'live') ? stored.state.avviste : [];
     for (const regel of [foelging, overlevering]) {
       if (written.stop) break;
-      const { behandling, endringer, fullfoert } = await regel(stored.behandling, written.oppgaver, context);
+      const { behandling, endringer, fullfoert } = await regel(stored.state, written.oppgaver, context);
       await stored.saveIfChanged(behandling, takeMerknader());
       const moves = endringer.filter(({ patch }) => !oppgitte.includes(patch.id));
       written = await write(stored, outlet, written.oppgaver, moves);
       refused.push(...written.refused);
-      if (allExist && written.whole && !written.stop)
-        await stored.saveIfChanged(fullfoert(stored.behandling));
+      if (allExist && written.whole && !written.stop) await stored.saveIfChanged(fullfoert(stored.state));
     }
     if (written.stop) return written.stop === 'conflict' ? 'conflict' : { unfinished: true };
 

@@ -7,7 +7,8 @@ import {
 } from '../../../domain/arbeidsflyt/behandling/overganger';
 import type { Setback } from '../../../domain/arbeidsflyt/fate';
 import type { Oppgave, PatchMedGrunn } from '../../../domain/arbeidsflyt/oppgave';
-import type { StoredBehandling } from '../../../store/arbeidsflyt/behandling/stored';
+import type { Behandling } from '../../../domain/arbeidsflyt/behandling/tilstand';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Answer, Outlet } from '../engine/outlet';
 import { outOfTime } from '../engine/recipient';
 
@@ -24,7 +25,7 @@ export interface BehandlingWritten {
 
 /** Makes the writes, and saves the behandling after each. One that is refused holds up no other. */
 export async function write(
-  stored: StoredBehandling,
+  stored: Stored<Behandling>,
   outlet: Outlet,
   before: Oppgave[],
   writes: (NySoknadsoppgave | PatchMedGrunn)[],
@@ -40,10 +41,8 @@ export async function write(
 
     const { oppgave, linje, earlier } = answer;
     const behandling =
-      'patch' in one
-        ? stored.behandling
-        : fullfoerOpprettelse(stored.behandling, one.del, oppgave.id, one.erstatter);
-    await stored.save(noterLesing(behandling, oppgave, stored.clock()), [linje]);
+      'patch' in one ? stored.state : fullfoerOpprettelse(stored.state, one.del, oppgave.id, one.erstatter);
+    await stored.save(noterLesing(behandling, oppgave, stored.clock()), { lines: [linje] });
     result.oppgaver = [...result.oppgaver.filter(({ id }) => id !== oppgave.id), oppgave];
     // What an earlier call made may have been changed or closed since.
     if (earlier) return { ...result, stop: 'conflict' };
@@ -53,13 +52,11 @@ export async function write(
 }
 
 function send(
-  stored: StoredBehandling,
+  stored: Stored<Behandling>,
   outlet: Outlet,
   one: NySoknadsoppgave | PatchMedGrunn,
 ): Promise<Answer> {
   return 'patch' in one
-    ? outlet.endre(one, () => stored.save(begynnEndring(stored.behandling, one.patch)))
-    : outlet.opprett(one, one.uuid, () =>
-        stored.save(begynnOpprettelse(stored.behandling, one.del, one.start)),
-      );
+    ? outlet.endre(one, () => stored.save(begynnEndring(stored.state, one.patch)))
+    : outlet.opprett(one, one.uuid, () => stored.save(begynnOpprettelse(stored.state, one.del, one.start)));
 }

@@ -71,7 +71,7 @@ export class Engine {
     if (!kind) return;
     await this.loadMode();
     const messages = await this.take(mottaker, slag, 'TATT');
-    const ending = { mottaker, kind, messages, lastAttempt: true };
+    const ending = { mottaker, messages, lastAttempt: true };
     await settle(this.dependencies, ending, { failure: new Failure(aarsak) });
   }
 
@@ -109,7 +109,7 @@ export class Engine {
     const differs = outlet.noted.length > 0;
     // A shadow saves no progress on what differs, and would begin at the same place for ever.
     if (acted.unfinished && !differs) return 'UFERDIG';
-    const ending = { mottaker, kind, messages: taken, noted: compares ? outlet.noted : undefined };
+    const ending = { mottaker, messages: taken, noted: compares ? outlet.noted : undefined };
     const result = await settle(this.dependencies, ending, acted);
     return (differs ? rest.untried : rest.some) ? 'UFERDIG' : result;
   }

@@ -3,15 +3,12 @@
 import type { Message, Outcome } from '../../../domain/arbeidsflyt/fate';
 import type { OppgaveMelding } from '../../../domain/arbeidsflyt/melding';
 import type { Tid } from '../../../domain/arbeidsflyt/tid';
-import type { Linje } from '../../../domain/arbeidsflyt/tidslinje';
 import type { Sql } from '../../../store/database';
 import { currentWork } from '../../../telemetry/work';
 import type { Outlet } from './outlet';
 
 export interface RecipientKind {
   load(mottaker: string): Promise<Recipient>;
-  /** Adds a line to the recipient's timeline, if it has one. */
-  addLinje?(sql: Sql, mottaker: string, now: Date, linje: Linje): Promise<void>;
 }
 
 /** A recipient with its state. It throws `Overtaken` if somebody else has saved that since it was loaded. */

@@ -2,15 +2,15 @@ import { fateOf } from '../../../domain/arbeidsflyt/fate';
 import type { Linje } from '../../../domain/arbeidsflyt/tidslinje';
 import { causeOf, Failure } from '../../../runtime/failure';
 import { finish, keepAsDifference, recordOf, type Taken } from '../../../store/arbeidsflyt/inbox';
+import { addLine } from '../../../store/arbeidsflyt/timeline';
 import { deleteDeadLetter, park, replayFailed } from '../../../store/dead-letters';
 import { log } from '../../../telemetry/log';
 import type { PassResult } from '../contract';
 import type { EngineDependencies } from '.';
-import type { Acted, RecipientKind } from './recipient';
+import type { Acted } from './recipient';
 
 export interface Ending {
   mottaker: string;
-  kind: RecipientKind;
   messages: Taken[];
   /** What a pass that only compares would have written. */
   noted?: Linje[];
@@ -21,7 +21,7 @@ export interface Ending {
 /** Gives each message its fate, in one transaction with the recipient's state. Throws if Temporal is to retry the pass. */
 export async function settle(
   { db, schedulerMaxRetry, clock }: EngineDependencies,
-  { mottaker, kind, messages, noted, lastAttempt = false }: Ending,
+  { mottaker, messages, noted, lastAttempt = false }: Ending,
   acted: Acted,
 ): Promise<PassResult> {
   const failed = new Map(acted.failed);
@@ -38,8 +38,8 @@ export async function settle(
   const cause = [...new Set(parked.map(({ error }) => causeOf(error)))].join('; ');
 
   await db.transaction(async (sql) => {
-    const addLinje = async (hva: string, tekst: string): Promise<void> =>
-      kind.addLinje?.(sql, mottaker, clock(), { hva, tekst });
+    const tell = (hva: string, tekst: string): Promise<void> =>
+      addLine(sql, mottaker, clock(), { hva, tekst });
     for (const message of parked) {
       const { deadLetterId, error, avslag } = message;
       const why = {
@@ -53,13 +53,13 @@ export async function settle(
     }
     await finish(sql, [...done, ...parked], { enig: noted !== undefined && parked.length === 0 });
     if (noted && (await keepAsDifference(sql, owed, noted)))
-      await addLinje('AVVIK', noted.map(({ tekst }) => tekst).join('. '));
+      await tell('AVVIK', noted.map(({ tekst }) => tekst).join('. '));
     for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
     await acted.save?.(sql);
     const replayed = done.filter(({ deadLetterId }) => deadLetterId).length;
-    if (replayed > 0) await addLinje('OMSPILL', `The replay of ${replayed} dead letter(s) went through`);
+    if (replayed > 0) await tell('OMSPILL', `The replay of ${replayed} dead letter(s) went through`);
     const what = parked.every(({ deadLetterId }) => deadLetterId) ? 'replay(s) failed' : 'message(s) parked';
-    if (cause) await addLinje('PARKERT', `${parked.length} ${what}: ${cause}`);
+    if (cause) await tell('PARKERT', `${parked.length} ${what}: ${cause}`);
   });
   if (cause) log.error({ cause, count: parked.length }, 'Messages were parked');
 

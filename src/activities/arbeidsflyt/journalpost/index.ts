@@ -3,13 +3,14 @@
 import { noSuchOppgave } from '../../../clients/arbeidsflyt/oppgave';
 import { avstem, type Avstemming } from '../../../domain/arbeidsflyt/avstem';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
-import type { JournalpostId } from '../../../domain/arbeidsflyt/journalpost-id';
 import { kontroll } from '../../../domain/arbeidsflyt/kontroll';
 import { erAapenJfr } from '../../../domain/arbeidsflyt/oppgave';
 import { avslutt, flett, giOppAvviste, noterHendelse } from '../../../domain/arbeidsflyt/overganger';
+import type { Post } from '../../../domain/arbeidsflyt/post';
 import { type Linje, meldingLinje, planLinjer } from '../../../domain/arbeidsflyt/tidslinje';
 import { underWay } from '../../../store/arbeidsflyt/inbox';
-import { addLinje, StoredPost } from '../../../store/arbeidsflyt/poster';
+import { loadPost } from '../../../store/arbeidsflyt/journalpost/stored';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
 import { untilNoConflict } from '../engine/outlet';
@@ -19,15 +20,14 @@ import { meldTilSaker } from './saker';
 import { write } from './write';
 
 export const journalposter = (dependencies: Dependencies): RecipientKind => ({
-  addLinje,
   async load(id) {
-    const stored = await StoredPost.load(dependencies.db.sql, id as JournalpostId, dependencies.clock);
+    const stored = await loadPost(dependencies.db.sql, id, dependencies.clock);
     return { merge: (messages) => merge(stored, messages), act: (pass) => act(dependencies, stored, pass) };
   },
 });
 
-async function merge(stored: StoredPost, messages: readonly Message[]): Promise<undefined> {
-  let post = messages.every(({ role }) => role === 'live') ? giOppAvviste(stored.post) : stored.post;
+async function merge(stored: Stored<Post>, messages: readonly Message[]): Promise<undefined> {
+  let post = messages.every(({ role }) => role === 'live') ? giOppAvviste(stored.state) : stored.state;
   const linjer: Linje[] = [];
   const work = currentWork.getStore();
   for (const { melding, stempel, tid, fresh } of messages) {
@@ -37,16 +37,16 @@ async function merge(stored: StoredPost, messages: readonly Message[]): Promise<
     if (fresh) linjer.push(meldingLinje(melding.fakta));
     if (work) work.correlationId = melding.sporing?.correlationId;
   }
-  await stored.save(post, linjer);
+  await stored.save(post, { lines: linjer });
   return undefined;
 }
 
-async function act(dependencies: Dependencies, stored: StoredPost, pass: Pass): Promise<Acted> {
+async function act(dependencies: Dependencies, stored: Stored<Post>, pass: Pass): Promise<Acted> {
   const refused = new Map<number, Setback>();
   const ending = (acted: Acted): Acted => ({
     ...acted,
     refusals: [...refused.values()],
-    save: (sql) => stored.save(avslutt(stored.post, [...refused.keys()]), [], [], sql),
+    save: (sql) => stored.save(avslutt(stored.state, [...refused.keys()]), { sql }),
   });
   try {
     const oppgaver = await untilNoConflict<Acted>(async () => {
@@ -69,13 +69,13 @@ async function act(dependencies: Dependencies, stored: StoredPost, pass: Pass): 
 /** Reads the post's oppgaver, lets the rules make a plan, and saves the state that the plan starts from. */
 async function decide(
   dependencies: Dependencies,
-  stored: StoredPost,
+  stored: Stored<Post>,
   pass: Pass,
   avviste: number[],
 ): Promise<Acted & { plan: Avstemming }> {
-  const { oppgaver, missing } = await read(dependencies, stored.post, pass);
+  const { oppgaver, missing } = await read(dependencies, stored.state, pass);
   const ids = oppgaver.map(({ id }) => id);
-  let post = (await underWay(dependencies.db.sql, ids)).reduce(noterHendelse, stored.post);
+  let post = (await underWay(dependencies.db.sql, ids)).reduce(noterHendelse, stored.state);
 
   const context = newContext(dependencies);
   const failed = new Map<Message, Setback>();
@@ -94,6 +94,9 @@ async function decide(
 
   const meldinger = oppgaveMeldinger(pass.messages);
   const plan = await avstem({ post, oppgaver, meldinger, avviste, synkroniser }, context);
-  await stored.save(plan.post, planLinjer(post, plan, context.merknader), oppgaver.filter(erAapenJfr));
+  await stored.save(plan.post, {
+    lines: planLinjer(post, plan, context.merknader),
+    oppgaver: oppgaver.filter(erAapenJfr),
+  });
   return { plan, failure: context.failures[0], failed };
 }

@@ -8,7 +8,7 @@ import {
 } from '../../../domain/arbeidsflyt/journalpost-id';
 import { erAapenJfr, type Oppgave } from '../../../domain/arbeidsflyt/oppgave';
 import { kanFaaJfr, type Post, sistSetteJfr } from '../../../domain/arbeidsflyt/post';
-import { knownPoster, ownersOf } from '../../../store/arbeidsflyt/poster';
+import { knownPosts, ownersOf } from '../../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../../store/database';
 import { CONCURRENT_READS, type Dependencies } from '../dependencies';
 import { mayBeHandled, oppgaveMeldinger, type Pass } from '../engine/recipient';
@@ -55,7 +55,7 @@ async function belongingTo(sql: Sql, id: JournalpostId, oppgaver: Oppgave[]): Pr
   const bare = named.filter(({ journalpostId }) => journalpostId?.trim() === nummerAv(id));
   if (bare.length === 0) return named;
 
-  const known = await knownPoster(sql, kandidater({ prefiks: null, nummer: nummerAv(id) }));
+  const known = await knownPosts(sql, kandidater({ prefiks: null, nummer: nummerAv(id) }));
   const joark = `JOARK-${nummerAv(id)}`;
   if (!known.has(id === joark ? `BID-${nummerAv(id)}` : joark)) return named;
   // Both are real posts, so the one that we have it filed under keeps it.

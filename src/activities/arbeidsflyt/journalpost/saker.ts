@@ -2,10 +2,10 @@ import { behSak, type BehSakOppdrag, viserAtSakenErMeldt } from '../../../domain
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
 import { uuidFor } from '../../../domain/arbeidsflyt/oppgave';
 import { meldSak } from '../../../domain/arbeidsflyt/overganger';
-import { erEksternt } from '../../../domain/arbeidsflyt/post';
+import { erEksternt, type Post } from '../../../domain/arbeidsflyt/post';
 import { erForGammel } from '../../../domain/arbeidsflyt/tid';
 import { FinalFailure } from '../../../runtime/failure';
-import type { StoredPost } from '../../../store/arbeidsflyt/poster';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { type Dependencies, newContext } from '../dependencies';
 import { type Answer, type Outlet, untilNoConflict } from '../engine/outlet';
 import { type Acted, mayBeHandled, outOfTime, type Pass } from '../engine/recipient';
@@ -27,7 +27,7 @@ type Told = 'told' | 'remains' | FinalFailure;
  */
 export async function meldTilSaker(
   dependencies: Dependencies,
-  stored: StoredPost,
+  stored: Stored<Post>,
   pass: Pass,
 ): Promise<Acted> {
   const failed = new Map<Message, Setback>();
@@ -37,32 +37,32 @@ export async function meldTilSaker(
     if (melding.kind !== 'journalpost' || !melding.journalfoering) continue;
     // No later message asks for a journalføring's BEH_SAK, so its dead letter waits for its own replay.
     if (role === 'parked') skipped.push(message);
-    if (role === 'parked' || erEksternt(melding.fakta.tema ?? stored.post.tema)) continue;
+    if (role === 'parked' || erEksternt(melding.fakta.tema ?? stored.state.tema)) continue;
     if (erForGammel(tid, pass.firstStart)) {
-      await stored.save(stored.post, [FOR_GAMMEL]);
+      await stored.save(stored.state, { lines: [FOR_GAMMEL] });
       continue;
     }
     const { journalfoering, sporing } = melding;
     const common = {
       ...journalfoering,
       sporing,
-      post: stored.post,
+      post: stored.state,
       kanskjeGjort: mayBeHandled(message, pass),
     };
     try {
       for (const sak of journalfoering.saker) {
-        const uuid = uuidFor(stored.post.id, sak, stempel.partisjon, stempel.offset, stempel.tid);
-        const avslag = stored.post.meldteSaker[uuid];
+        const uuid = uuidFor(stored.state.id, sak, stempel.partisjon, stempel.offset, stempel.tid);
+        const avslag = stored.state.meldteSaker[uuid];
         if (avslag && !failed.has(message)) failed.set(message, new FinalFailure(avslag));
         if (avslag !== undefined) continue;
 
         // Several posts can be journalført on one sak at once, and only one of them may create its BEH_SAK.
-        const told = await underLease(dependencies.db.sql, [sak], stored.post.id, () =>
+        const told = await underLease(dependencies.db.sql, [sak], stored.state.id, () =>
           untilNoConflict(() => meldTilSak(dependencies, stored, pass.outlet, { ...common, sak, uuid })),
         );
         if (told instanceof FinalFailure) failed.set(message, told);
         if (told && told !== 'remains')
-          await stored.save(meldSak(stored.post, uuid, told === 'told' ? null : told.message));
+          await stored.save(meldSak(stored.state, uuid, told === 'told' ? null : told.message));
         if (!told || outOfTime()) return { failed, skipped, unfinished: true };
       }
     } catch (error) {
@@ -74,7 +74,7 @@ export async function meldTilSaker(
 
 async function meldTilSak(
   dependencies: Dependencies,
-  stored: StoredPost,
+  stored: Stored<Post>,
   outlet: Outlet,
   oppdrag: Oppdrag,
 ): Promise<Told | 'conflict'> {
@@ -100,7 +100,7 @@ async function meldTilSak(
     const answer = await write();
     if (answer.is === 'conflict') return 'conflict';
     if (answer.is === 'refused') return answer.error;
-    if (answer.is === 'written') await stored.save(stored.post, [answer.linje]);
+    if (answer.is === 'written') await stored.save(stored.state, { lines: [answer.linje] });
     else told = 'remains';
   }
   return told;

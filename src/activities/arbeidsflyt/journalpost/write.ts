@@ -9,7 +9,8 @@ import {
   fullfoerOpprettelse,
   noterLesing,
 } from '../../../domain/arbeidsflyt/overganger';
-import type { StoredPost } from '../../../store/arbeidsflyt/poster';
+import type { Post } from '../../../domain/arbeidsflyt/post';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Answer, Outlet } from '../engine/outlet';
 import { outOfTime } from '../engine/recipient';
 
@@ -24,7 +25,7 @@ export interface Written {
 
 /** Makes a plan's writes, and saves the post after each. */
 export async function write(
-  stored: StoredPost,
+  stored: Stored<Post>,
   outlet: Outlet,
   { opprett, endringer }: Avstemming,
 ): Promise<Written> {
@@ -37,7 +38,7 @@ export async function write(
     const { patch, rest } = endring;
     // A VUR is closed only because the post gets a JFR.
     if (failure && patch.status) continue;
-    const answer = await outlet.endre(endring, () => stored.save(begynnEndring(stored.post, patch)));
+    const answer = await outlet.endre(endring, () => stored.save(begynnEndring(stored.state, patch)));
     if (answer.is === 'refused') refused.push([patch.id, answer.error]);
     // If a new type is refused, the plan counted on that oppgave as the post's JFR.
     if (answer.is === 'conflict' || (answer.is === 'refused' && patch.oppgavetype))
@@ -45,26 +46,25 @@ export async function write(
     if (answer.is !== 'written') continue;
 
     const { oppgave, linje } = answer;
-    const post = noterLesing(fullfoerEndring(stored.post, oppgave, rest), [oppgave], stored.clock());
-    await stored.save(post, [linje], [oppgave].filter(erAapenJfr));
+    const post = noterLesing(fullfoerEndring(stored.state, oppgave, rest), [oppgave], stored.clock());
+    await stored.save(post, { lines: [linje], oppgaver: [oppgave].filter(erAapenJfr) });
     if (endring !== endringer.at(-1) && outOfTime()) return { end: 'unfinished', refused };
   }
   return { end: 'done', failure, refused };
 }
 
-async function create(stored: StoredPost, outlet: Outlet, ny: NyMedGrunn): Promise<Answer> {
-  const uuid = stored.post.opprettelse ?? randomUUID();
+async function create(stored: Stored<Post>, outlet: Outlet, ny: NyMedGrunn): Promise<Answer> {
+  const uuid = stored.state.opprettelse ?? randomUUID();
   const answer = await outlet.opprett(ny, uuid, () =>
-    stored.save(begynnOpprettelse(stored.post, ny.oppgave, uuid)),
+    stored.save(begynnOpprettelse(stored.state, ny.oppgave, uuid)),
   );
   if (answer.is === 'written') {
     const { oppgave, linje, earlier } = answer;
-    const post = fullfoerOpprettelse(stored.post, oppgave, earlier ? undefined : ny.oppgave);
-    await stored.save(
-      noterLesing(post, [oppgave], stored.clock()),
-      [linje],
-      [{ ...oppgave, egen: !earlier }],
-    );
+    const post = fullfoerOpprettelse(stored.state, oppgave, earlier ? undefined : ny.oppgave);
+    await stored.save(noterLesing(post, [oppgave], stored.clock()), {
+      lines: [linje],
+      oppgaver: [{ ...oppgave, egen: !earlier }],
+    });
   }
   return answer;
 }

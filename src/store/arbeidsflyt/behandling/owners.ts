@@ -5,12 +5,14 @@ import { type Behandling, type Minne, minnerOm, TOM } from '../../../domain/arbe
 import type { Tid } from '../../../domain/arbeidsflyt/tid';
 import type { Clock } from '../../../domain/flyt';
 import type { Database, Sql } from '../../database';
-import { StoredBehandling } from './stored';
+import { deleteFinished, lock } from '../stored';
+import { TABLES } from '../tables';
+import { loadBehandling } from './stored';
 
 export interface OwnerDependencies {
   db: Database;
   /** Tells these recipients' workflows that something waits for them. */
-  wake: (mottakere: string[]) => Promise<void>;
+  wake: (recipients: string[]) => Promise<void>;
   clock: Clock;
 }
 
@@ -22,17 +24,17 @@ const underLock = <T>(db: Database, work: (sql: Sql) => Promise<T>): Promise<T> 
   });
 
 /** By key, for those that have an owner. */
-export async function eiereAv(sql: Sql, noekler: string[]): Promise<Map<string, string>> {
+export async function ownersOfKeys(sql: Sql, keys: string[]): Promise<Map<string, string>> {
   const query =
     'SELECT noekkel, mottaker FROM behandling_noekkel WHERE noekkel = ANY($1) AND mottaker IS NOT NULL';
-  const rows = await sql<{ noekkel: string; mottaker: string }>(query, [noekler]);
+  const rows = await sql<{ noekkel: string; mottaker: string }>(query, [keys]);
   return new Map(rows.map(({ noekkel, mottaker }) => [noekkel, mottaker]));
 }
 
 /** A recipient's keys, with what is remembered of each. */
-export async function noeklerTil(sql: Sql, mottaker: string): Promise<Map<string, Minne>> {
+export async function keysOf(sql: Sql, recipient: string): Promise<Map<string, Minne>> {
   const query = 'SELECT noekkel, minne FROM behandling_noekkel WHERE mottaker = $1';
-  const rows = await sql<{ noekkel: string; minne: Minne }>(query, [mottaker]);
+  const rows = await sql<{ noekkel: string; minne: Minne }>(query, [recipient]);
   return new Map(rows.map(({ noekkel, minne }) => [noekkel, minne]));
 }
 
@@ -41,23 +43,23 @@ export async function noeklerTil(sql: Sql, mottaker: string): Promise<Map<string
  * recipient. Any other owner in the group is joined with that one.
  */
 export async function claim({ db, wake, clock }: OwnerDependencies, groups: string[][]): Promise<string[]> {
-  const noekler = [...new Set(groups.flat())];
-  let eiere = await eiereAv(db.sql, noekler);
-  const eierFor = ([first = '']: string[]): string => eiere.get(first) ?? first;
-  if (groups.every((group) => group.every((noekkel) => eiere.get(noekkel) === eierFor(group))))
-    return groups.map(eierFor);
+  const keys = [...new Set(groups.flat())];
+  let owners = await ownersOfKeys(db.sql, keys);
+  const ownerOf = ([first = '']: string[]): string => owners.get(first) ?? first;
+  if (groups.every((group) => group.every((key) => owners.get(key) === ownerOf(group))))
+    return groups.map(ownerOf);
 
-  const joins: [fra: string, til: string][] = [];
+  const joins: [from: string, into: string][] = [];
   await underLock(db, async (sql) => {
-    eiere = await eiereAv(sql, noekler);
-    const nye = new Map<string, string>();
+    owners = await ownersOfKeys(sql, keys);
+    const newKeys = new Map<string, string>();
     for (const group of groups) {
-      const [eier = eierFor(group), ...andre] = new Set(group.flatMap((noekkel) => eiere.get(noekkel) ?? []));
-      for (const noekkel of group) if (!eiere.has(noekkel)) nye.set(noekkel, eier);
-      for (const noekkel of group) eiere.set(noekkel, eier);
-      for (const annen of andre) {
-        joins.push([annen, eier]);
-        for (const [noekkel, forrige] of eiere) if (forrige === annen) eiere.set(noekkel, eier);
+      const [owner = ownerOf(group), ...others] = new Set(group.flatMap((key) => owners.get(key) ?? []));
+      for (const key of group) if (!owners.has(key)) newKeys.set(key, owner);
+      for (const key of group) owners.set(key, owner);
+      for (const other of others) {
+        joins.push([other, owner]);
+        for (const [key, previous] of owners) if (previous === other) owners.set(key, owner);
       }
     }
     await sql(
@@ -65,40 +67,41 @@ export async function claim({ db, wake, clock }: OwnerDependencies, groups: stri
          INSERT INTO behandling (mottaker, ferdig_siden) SELECT DISTINCT unnest($2::text[]), $3::timestamptz ON CONFLICT DO NOTHING)
        INSERT INTO behandling_noekkel (noekkel, mottaker) SELECT * FROM unnest($1::text[], $2::text[])
        ON CONFLICT (noekkel) DO UPDATE SET mottaker = excluded.mottaker`,
-      [[...nye.keys()], [...nye.values()], clock()],
+      [[...newKeys.keys()], [...newKeys.values()], clock()],
     );
-    for (const [fra, til] of joins) await join(sql, fra, til, clock);
+    for (const [from, into] of joins) await join(sql, from, into, clock);
   });
   // One that sleeps in a pause has lost its messages, and would never be woken.
-  await wake(joins.map(([fra]) => fra));
-  return groups.map(eierFor);
+  await wake(joins.map(([from]) => from));
+  return groups.map(ownerOf);
 }
 
 /** A pass that either of the two has under way finds itself overtaken. */
-async function join(sql: Sql, fra: string, til: string, clock: Clock): Promise<void> {
+async function join(sql: Sql, from: string, into: string, clock: Clock): Promise<void> {
   // The messages first, since a pass that ends locks those before the state.
-  await sql("UPDATE innboks SET mottaker = $2 WHERE mottaker = $1 AND status <> 'FERDIG'", [fra, til]);
-  await sql('UPDATE dead_letter_kafka SET message_key = $2 WHERE message_key = $1', [fra, til]);
-  const gammel = await StoredBehandling.lock(sql, fra, clock);
-  const eier = await StoredBehandling.lock(sql, til, clock);
+  await sql("UPDATE innboks SET mottaker = $2 WHERE mottaker = $1 AND status <> 'FERDIG'", [from, into]);
+  await sql('UPDATE dead_letter_kafka SET message_key = $2 WHERE message_key = $1', [from, into]);
+  for (const recipient of [from, into]) await lock(sql, recipient);
+  const former = await loadBehandling(sql, from, clock);
+  const owner = await loadBehandling(sql, into, clock);
   for (const table of ['behandling_noekkel', 'behandling_tidslinje'])
-    await sql(`UPDATE ${table} SET mottaker = $2 WHERE mottaker = $1`, [fra, til]);
-  await sql('DELETE FROM behandling WHERE mottaker = $1', [fra]);
-  await eier?.save(slaaSammen(eier.behandling, gammel?.behandling ?? TOM), [
-    { hva: 'SAMMENSLAATT', tekst: `${fra} has become part of it` },
-  ]);
+    await sql(`UPDATE ${table} SET mottaker = $2 WHERE mottaker = $1`, [from, into]);
+  await sql('DELETE FROM behandling WHERE mottaker = $1', [from]);
+  await owner?.save(slaaSammen(owner.state, former?.state ?? TOM), {
+    lines: [{ hva: 'SAMMENSLAATT', tekst: `${from} has become part of it` }],
+  });
 }
 
 /** Remembers that these søknader have ended, by key and the `endret` of the message that says so. */
-export async function huskSlutt(sql: Sql, slutter: [noekkel: string, endret: Tid][]): Promise<void> {
-  if (slutter.length === 0) return;
+export async function rememberEnds(sql: Sql, ends: [key: string, changed: Tid][]): Promise<void> {
+  if (ends.length === 0) return;
   await sql(
     `INSERT INTO behandling_noekkel AS n (noekkel, minne)
      SELECT noekkel, jsonb_build_object('endret', max(endret), 'meldtSlutt', true)
      FROM unnest($1::text[], $2::bigint[]) AS slutt (noekkel, endret) GROUP BY noekkel ORDER BY noekkel
      ON CONFLICT (noekkel) DO UPDATE SET minne = n.minne || excluded.minne
        WHERE coalesce(n.minne->'endret', '0') < excluded.minne->'endret'`,
-    [slutter.map(([noekkel]) => noekkel), slutter.map(([, endret]) => endret)],
+    [ends.map(([key]) => key), ends.map(([, changed]) => changed)],
   );
 }
 
@@ -106,17 +109,12 @@ export async function huskSlutt(sql: Sql, slutter: [noekkel: string, endret: Tid
 export const purgeBehandlinger = (db: Database, now: Date, limit: number): Promise<number> =>
   underLock(db, async (sql) => {
     const erased = await sql<{ tilstand: Partial<Behandling> }>(
-      `DELETE FROM behandling WHERE mottaker IN (
-         SELECT mottaker FROM behandling b WHERE ferdig_siden < $1::timestamptz - interval '30 days'
-           AND NOT EXISTS (SELECT FROM innboks WHERE mottaker = b.mottaker AND status <> 'FERDIG')
-           AND NOT EXISTS (SELECT FROM dead_letter_kafka WHERE message_key = b.mottaker)
-         LIMIT $2 FOR UPDATE SKIP LOCKED)
-       RETURNING tilstand`,
+      `${deleteFinished(TABLES.behandling)} RETURNING tilstand`,
       [now, limit],
     );
-    const minner = erased.flatMap(({ tilstand }) => minnerOm({ ...TOM, ...tilstand }));
+    const remembered = erased.flatMap(({ tilstand }) => minnerOm({ ...TOM, ...tilstand }));
     await sql('UPDATE behandling_noekkel SET minne = value FROM jsonb_each($1) WHERE noekkel = key', [
-      JSON.stringify(Object.fromEntries(minner)),
+      JSON.stringify(Object.fromEntries(remembered)),
     ]);
     return erased.length;
   });

@@ -6,9 +6,9 @@ import {
   medId,
   TOM,
 } from '../../../domain/arbeidsflyt/behandling/tilstand';
-import { only, type Page, type Sql } from '../../database';
-import { DIFFERING } from '../differences';
-import { FAILED, type TimedLinje, UNDERVEIS } from '../queries';
+import type { Page, Sql } from '../../database';
+import { listRecipients, type Paging, progress, type ProgressFilter } from '../list';
+import { TABLES } from '../tables';
 
 /** A behandling without its people. */
 export const behandlingSummary = z.object({
@@ -26,28 +26,23 @@ export const behandlingSummary = z.object({
       ),
     }),
   ),
-  sisteFeil: z.string().nullable(),
-  underveis: z.boolean().meta({ description: 'It has a message that is not handled yet' }),
+  ...progress.shape,
 });
 
 export type BehandlingSummary = z.infer<typeof behandlingSummary>;
 
-export interface BehandlingFilter {
+export interface BehandlingFilter extends ProgressFilter {
   /** It has all of these keys. */
-  noekler?: string[];
+  keys?: string[];
   sak?: string;
   oppgaveId?: number;
   /** One of these is on a line that needs an oppgave. */
   identer?: string[];
   ferdig?: boolean;
   stoppet?: boolean;
-  feiler?: boolean;
-  /** It is being retried, and last failed with this cause. */
-  sisteFeil?: string;
-  avvik?: boolean;
 }
 
-function soknaderI(behandling: Behandling): BehandlingSummary['soknader'] {
+function soknaderIn(behandling: Behandling): BehandlingSummary['soknader'] {
   return medId(behandling.soknader).map(([soknadsid]) => {
     const deler = Object.values(behandling.deler).filter((del) => del.soknadsid === soknadsid);
     return {
@@ -63,70 +58,35 @@ function soknaderI(behandling: Behandling): BehandlingSummary['soknader'] {
 }
 
 // A "Behandle dokument" that it has closed is in its timeline alone.
-const MATCHES = `($1::text[] IS NULL OR mottaker = ANY(ARRAY(SELECT mottaker FROM behandling_noekkel
-    WHERE noekkel = ANY($1) GROUP BY mottaker HAVING count(*) = cardinality($1))))
-  AND ($2::text IS NULL OR stikkord @> ARRAY['sak-' || $2])
-  AND ($3::bigint IS NULL OR mottaker = ANY(ARRAY(SELECT mottaker FROM behandling WHERE stikkord @> ARRAY['oppgave-' || $3]
-    UNION SELECT mottaker FROM behandling_tidslinje WHERE oppgave_id = $3)))
-  AND ($4::text[] IS NULL OR stikkord && $4)
-  AND ($5::boolean IS NULL OR (ferdig_siden IS NOT NULL) = $5)
-  AND ($6::boolean IS NULL OR stoppet = $6)
-  AND ($7::boolean IS NULL OR (mottaker IN (SELECT mottaker ${FAILED})) = $7)
-  AND ($8::boolean IS NULL OR (mottaker IN (${DIFFERING})) = $8)
-  AND ($9::text IS NULL OR mottaker IN (SELECT mottaker ${FAILED} WHERE waiting AND siste_feil = $9))`;
+const CONDITION = `($5::text[] IS NULL OR mottaker = ANY(ARRAY(SELECT mottaker FROM behandling_noekkel
+    WHERE noekkel = ANY($5) GROUP BY mottaker HAVING count(*) = cardinality($5))))
+  AND ($6::text IS NULL OR stikkord @> ARRAY['sak-' || $6])
+  AND ($7::bigint IS NULL OR mottaker = ANY(ARRAY(SELECT mottaker FROM behandling WHERE stikkord @> ARRAY['oppgave-' || $7]
+    UNION SELECT mottaker FROM behandling_tidslinje WHERE oppgave_id = $7)))
+  AND ($8::text[] IS NULL OR stikkord && $8)
+  AND ($9::boolean IS NULL OR (ferdig_siden IS NOT NULL) = $9)
+  AND ($10::boolean IS NULL OR stoppet = $10)`;
+
+const COLUMNS = 'mottaker AS id, tilstand, ferdig_siden IS NOT NULL AS ferdig, stoppet';
+
+type Row = Pick<BehandlingSummary, 'id' | 'ferdig' | 'stoppet'> & { tilstand: Partial<Behandling> };
 
 export async function listBehandlinger(
   sql: Sql,
-  { noekler, sak, oppgaveId, identer, ferdig, stoppet, feiler, avvik, sisteFeil }: BehandlingFilter,
-  { after = '', limit }: { after?: string; limit: number },
+  filter: BehandlingFilter,
+  paging: Paging,
 ): Promise<Page<BehandlingSummary>> {
-  const values = [
-    noekler,
-    sak,
-    oppgaveId,
-    identer?.map((ident) => `ident-${ident}`),
-    ferdig,
-    stoppet,
-    feiler,
-    avvik,
-    sisteFeil,
-  ];
-  const rows = await sql<
-    Omit<BehandlingSummary, 'behandlingsider' | 'soknader'> & { tilstand: Partial<Behandling> }
-  >(
-    `SELECT mottaker AS id, tilstand, ferdig_siden IS NOT NULL AS ferdig, stoppet, mottaker IN (${UNDERVEIS}) AS underveis,
-       (SELECT siste_feil ${FAILED} WHERE mottaker = b.mottaker ORDER BY waiting DESC, id DESC LIMIT 1) AS "sisteFeil"
-     FROM behandling b WHERE ${MATCHES} AND mottaker > $10 ORDER BY mottaker LIMIT $11`,
-    [...values, after, limit],
-  );
+  const { keys, sak, oppgaveId, identer, ferdig, stoppet } = filter;
+  const values = [keys, sak, oppgaveId, identer?.map((ident) => `ident-${ident}`), ferdig, stoppet];
+  const listing = { tables: TABLES.behandling, columns: COLUMNS, condition: CONDITION, values };
+  const { items: rows, total } = await listRecipients<Row>(sql, listing, filter, paging);
   const items = rows.map(({ tilstand, ...row }) => {
     const behandling = { ...TOM, ...tilstand };
     return {
       ...row,
       behandlingsider: Object.keys(behandling.felles).map(Number),
-      soknader: soknaderI(behandling),
+      soknader: soknaderIn(behandling),
     };
   });
-  const counted = await sql<{ count: number }>(`SELECT count(*) FROM behandling WHERE ${MATCHES}`, values);
-  return { items, total: only(counted).count };
-}
-
-export const behandlingTidslinje = (sql: Sql, mottaker: string): Promise<TimedLinje[]> =>
-  sql(
-    `SELECT tidspunkt, hva, oppgave_id AS "oppgaveId", tekst, utfoert_av AS "utfoertAv", begrunnelse
-     FROM behandling_tidslinje WHERE mottaker = $1 ORDER BY id`,
-    [mottaker],
-  );
-
-export async function countBehandlinger(
-  sql: Sql,
-): Promise<Record<'aapne' | 'stoppet' | 'feiler' | 'avvik', number>> {
-  return only(
-    await sql(
-      `SELECT count(*) AS aapne, count(*) FILTER (WHERE stoppet) AS stoppet,
-         (SELECT count(*) FROM behandling WHERE mottaker IN (SELECT mottaker ${FAILED})) AS feiler,
-         (SELECT count(*) FROM behandling WHERE mottaker IN (${DIFFERING})) AS avvik
-       FROM behandling WHERE ferdig_siden IS NULL`,
-    ),
-  );
+  return { items, total };
 }

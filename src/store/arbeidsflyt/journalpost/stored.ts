@@ -1,0 +1,74 @@
+import type { JournalpostId } from '../../../domain/arbeidsflyt/journalpost-id';
+import { medOrdretider } from '../../../domain/arbeidsflyt/lagret';
+import { erMottatt, nyPost, type Post } from '../../../domain/arbeidsflyt/post';
+import type { Clock } from '../../../domain/flyt';
+import { only, type Sql } from '../../database';
+import { deleteFinished, type Storage, Stored } from '../stored';
+import { TABLES } from '../tables';
+
+/** Without the beskrivelse, which may hold anything. */
+const JFR_FIELDS = ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr', 'egen'];
+
+const STORAGE: Storage<Post> = {
+  // The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
+  queries: `saved AS (
+    INSERT INTO journalpost_tilstand AS t (journalpost_id, tilstand, versjon, ferdig_siden)
+    VALUES ($1, $5, $4 + 1, CASE WHEN NOT $6 THEN $2::timestamptz END)
+    ON CONFLICT (journalpost_id) DO UPDATE
+      SET (tilstand, versjon, ferdig_siden) = (excluded.tilstand, excluded.versjon, excluded.ferdig_siden)
+      WHERE t.versjon = $4
+    RETURNING journalpost_id, coalesce(tilstand->>'tema', 'BID') AS tema, tilstand->>'enhet' AS enhet
+  ), untracked AS (
+    DELETE FROM journalpost j USING saved WHERE j.journalpost_id = saved.journalpost_id AND NOT $7
+  ), tracked AS (
+    INSERT INTO journalpost (journalpost_id, status, tema, enhet, opprettet_timestamp, endret_timestamp)
+    SELECT journalpost_id, 'MOTTATT', tema, enhet, $2, $2 FROM saved
+    WHERE $7 AND (NOT $8 OR journalpost_id IN (SELECT journalpost_id FROM journalpost WHERE journalpost_id = $1))
+    ON CONFLICT (journalpost_id) DO UPDATE SET (tema, enhet, endret_timestamp) = (excluded.tema, excluded.enhet, $2)
+  ), open AS (
+    INSERT INTO oppgave (oppgave_id, journalpost_id, status, oppgavetype, frist, tildelt_enhetsnr, egen,
+      opprettet_timestamp, endret_timestamp)
+    SELECT id, journalpost_id, status, oppgavetype, "fristFerdigstillelse", "tildeltEnhetsnr", egen IS TRUE, $2, $2
+    FROM saved, jsonb_to_recordset($9)
+      AS o (id bigint, status text, oppgavetype text, "fristFerdigstillelse" date, "tildeltEnhetsnr" text, egen boolean)
+    ON CONFLICT (oppgave_id) DO UPDATE SET (journalpost_id, status, frist, tildelt_enhetsnr, endret_timestamp)
+      = ($1, excluded.status, excluded.frist, excluded.tildelt_enhetsnr, $2)
+  ), closed AS (
+    DELETE FROM oppgave o USING saved WHERE o.journalpost_id = saved.journalpost_id AND oppgave_id <> ALL($10)
+  )`,
+
+  values(post, previous, { oppgaver = [] }) {
+    const { sporet, jfr, ...state } = post;
+    const unfinished = erMottatt(post) || post.stoppet;
+    return [
+      JSON.stringify(state),
+      unfinished,
+      sporet,
+      previous.sporet,
+      JSON.stringify(oppgaver, JFR_FIELDS),
+      jfr,
+    ];
+  },
+};
+
+/** A post that has never been saved is loaded as a new one. */
+export async function loadPost(sql: Sql, id: string, clock: Clock): Promise<Stored<Post>> {
+  // `sporet` comes from the row, since operators delete it by hand.
+  const { tilstand, version, ...rows } = only(
+    await sql<{ tilstand: Partial<Post> | null; version: number; sporet: boolean; jfr: number[] }>(
+      `SELECT tilstand, coalesce(versjon, 0) AS version,
+         EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS sporet,
+         to_jsonb(ARRAY(SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1)) AS jfr
+       FROM (SELECT) one LEFT JOIN journalpost_tilstand ON journalpost_id = $1`,
+      [id],
+    ),
+  );
+  const state = medOrdretider({ ...nyPost(id as JournalpostId), ...tilstand, ...rows }, clock());
+  return new Stored(sql, clock, STORAGE, { id, state, version });
+}
+
+/** Forgets posts that have been finished for 30 days, and returns how many. */
+export async function purgePosts(sql: Sql, now: Date, limit: number): Promise<number> {
+  const hasNoJfr = 'NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = t.journalpost_id)';
+  return (await sql(`${deleteFinished(TABLES.journalpost, hasNoJfr)} RETURNING 1`, [now, limit])).length;
+}

@@ -1,0 +1,82 @@
+// This folder stores what arbeidsflyt knows: the inbox, and a state and a timeline for each journalpost and behandling.
+// What the two kinds share is here, and each has a folder for the rest.
+
+import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
+import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import type { Clock } from '../../domain/flyt';
+import type { Sql } from '../database';
+import { Overtaken } from './inbox';
+import { type Tables, tablesOf } from './tables';
+import { insertLines } from './timeline';
+
+/** What is saved together with a state. */
+export interface Extras {
+  /** New lines for the timeline. */
+  lines?: Linje[];
+  /** A journalpost's open JFRs as they were just read or written. `egen` when this service made one. */
+  oppgaver?: (Oppgave & { egen?: boolean })[];
+  /** A transaction to save in. */
+  sql?: Sql;
+}
+
+/** How one kind of recipient writes its state. */
+export interface Storage<State> {
+  /**
+   * The queries of a WITH clause, given the id as $1, the time as $2 and the stored version as $4.
+   * The one named `saved` raises the version and returns the key, unless the version has changed.
+   */
+  queries: string;
+  /** Their own parameters, from $5. */
+  values(next: State, previous: State, extras: Extras): unknown[];
+}
+
+/** Null if there is no such recipient. */
+export type Load<State> = (sql: Sql, id: string, clock: Clock) => Promise<Stored<State> | null>;
+
+/** A recipient's state as it was read or last saved. */
+export class Stored<State> {
+  readonly id: string;
+  state: State;
+  /** 0 when it has never been saved. */
+  private version: number;
+
+  constructor(
+    private readonly sql: Sql,
+    readonly clock: Clock,
+    private readonly storage: Storage<State>,
+    loaded: { id: string; state: State; version: number },
+  ) {
+    ({ id: this.id, state: this.state, version: this.version } = loaded);
+  }
+
+  /** Saves all in one statement. Throws `Overtaken` if somebody else has saved since. */
+  async save(state: State, extras: Extras = {}): Promise<void> {
+    const { id, storage } = this;
+    const { lines = [], sql = this.sql } = extras;
+    const saved = await sql(
+      `WITH ${storage.queries}, lines AS (${insertLines(tablesOf(id), 'saved')}) SELECT FROM saved`,
+      [id, this.clock(), JSON.stringify(lines), this.version, ...storage.values(state, this.state, extras)],
+    );
+    if (saved.length === 0) throw new Overtaken();
+    this.state = state;
+    this.version++;
+  }
+
+  async saveIfChanged(state: State, lines: Linje[] = []): Promise<void> {
+    if (state !== this.state || lines.length > 0) await this.save(state, { lines });
+  }
+}
+
+/** Keeps a pass from saving until the transaction ends. The pass then finds itself overtaken, and begins again. */
+export async function lock(transaction: Sql, recipient: string): Promise<void> {
+  const { state, key } = tablesOf(recipient);
+  await transaction(`SELECT FROM ${state} WHERE ${key} = $1 FOR UPDATE`, [recipient]);
+}
+
+/** SQL that deletes up to $2 recipients which have been finished for 30 days at the time $1, and have no message left. */
+export const deleteFinished = ({ state, key }: Tables, condition = 'true'): string =>
+  `DELETE FROM ${state} WHERE ${key} IN (
+     SELECT ${key} FROM ${state} t WHERE ferdig_siden < $1::timestamptz - interval '30 days' AND ${condition}
+       AND NOT EXISTS (SELECT FROM innboks WHERE mottaker = t.${key} AND status <> 'FERDIG')
+       AND NOT EXISTS (SELECT FROM dead_letter_kafka WHERE message_key = t.${key})
+     LIMIT $2 FOR UPDATE SKIP LOCKED)`;
