@@ -5,8 +5,8 @@ import { Failure, FinalFailure } from '../../runtime/failure';
 import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
 
-/** Oppgave's default is 10, and its most is 1000. A page of long beskrivelser must fit our response limit. */
-const PAGE_SIZE = 100;
+/** Oppgave's largest page, and one that fits our limit on an answer's size even if the beskrivelser are long. */
+const [LARGE_PAGE, SMALL_PAGE] = [1000, 100];
 const MAX_HITS = 5000;
 
 const oppgave = z.object({
@@ -61,24 +61,43 @@ export class OppgaveApi {
 
   /** All oppgaver that match: the open ones, or else the closed. */
   async soek(soek: Soek, statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN'): Promise<Oppgave[]> {
+    // Oppgave cannot sort by id. This field at least never changes, and puts what is created meanwhile last.
     const query = new URLSearchParams({
       statuskategori,
-      sorteringsfelt: 'FRIST',
+      sorteringsfelt: 'OPPRETTET_TIDSPUNKT',
       sorteringsrekkefolge: 'ASC',
-      limit: String(PAGE_SIZE),
     });
     for (const [name, values] of Object.entries(soek)) for (const value of values) query.append(name, value);
 
+    return this.readPages(query, LARGE_PAGE).catch((error: unknown) => {
+      if (error instanceof Failure && error.code.endsWith('_TOO_LARGE'))
+        return this.readPages(query, SMALL_PAGE);
+      throw error;
+    });
+  }
+
+  /**
+   * Fails rather than miss a hit. When an oppgave is closed between two pages, the later ones move forward, so each page
+   * begins a little before the last one ended, and must show that it does. Hits with the same time may also change places.
+   */
+  private async readPages(query: URLSearchParams, limit: number): Promise<Oppgave[]> {
     const found = new Map<number, Oppgave>();
-    for (let offset = 0; offset < MAX_HITS;) {
+    query.set('limit', String(limit));
+    for (let offset = 0; ;) {
       query.set('offset', String(offset));
-      const page = (await call(this.http, { operation: 'soek', path: `?${query.toString()}` })).read(hits);
-      for (const hit of page.oppgaver ?? []) found.set(hit.id, hit);
-      offset += page.oppgaver?.length ?? 0;
-      if (offset >= page.antallTreffTotalt) return [...found.values()];
-      if (!page.oppgaver?.length) throw new Failure('OPPGAVE_BAD_RESPONSE');
+      const reply = await call(this.http, { operation: 'soek', path: `?${query.toString()}` });
+      const { antallTreffTotalt: total, oppgaver } = reply.read(hits);
+      if (total > MAX_HITS) throw new Failure('OPPGAVE_TOO_MANY_HITS');
+      const page = oppgaver ?? [];
+      const followsOn = offset === 0 || page.some(({ id }) => found.has(id));
+      for (const hit of page) found.set(hit.id, hit);
+
+      const isLast = offset + page.length >= total;
+      if (!followsOn || (isLast ? found.size < total : page.length < 2))
+        throw new Failure('OPPGAVE_BAD_RESPONSE', 'a search left out some of its hits');
+      if (isLast) return [...found.values()].sort((a, b) => a.id - b.id);
+      offset += page.length - Math.ceil(page.length / 10);
     }
-    throw new Failure('OPPGAVE_TOO_MANY_HITS');
   }
 
   async hent(id: number): Promise<Oppgave | null> {

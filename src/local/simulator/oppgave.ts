@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
 import { erLukket, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
@@ -67,12 +67,27 @@ const search = z
     metadatanokkel: metadatanokkel.optional(),
     metadataverdi: z.string().optional(),
     statuskategori: z.enum(['AAPEN', 'AVSLUTTET']).optional(),
-    sorteringsfelt: z.literal('FRIST').optional(),
+    sorteringsfelt: z.enum(['FRIST', 'OPPRETTET_TIDSPUNKT']).default('FRIST'),
     sorteringsrekkefolge: z.enum(['ASC', 'DESC']).optional(),
     limit: z.coerce.number().int().min(1).max(1000).default(10),
     offset: z.coerce.number().int().min(0).default(0),
   })
   .refine((query) => !query.metadatanokkel === !query.metadataverdi, 'Metadata needs both nøkkel and verdi');
+
+const SORTED_BY = { FRIST: 'fristFerdigstillelse', OPPRETTET_TIDSPUNKT: 'opprettetTidspunkt' } as const;
+
+/** As in a database, hits that sort alike come in no fixed order, so two pages need not agree on it. */
+function pageOf(hits: SimOppgave[], query: z.output<typeof search>): SimOppgave[] {
+  const { sorteringsfelt, sorteringsrekkefolge, offset, limit } = query;
+  const keyed = hits.map((hit) => ({
+    hit,
+    value: Date.parse(hit[SORTED_BY[sorteringsfelt]] ?? '') || 0,
+    lot: hash('sha256', `${hit.id} ${offset}`),
+  }));
+  keyed.sort((a, b) => a.value - b.value || a.lot.localeCompare(b.lot));
+  if (sorteringsrekkefolge === 'DESC') keyed.reverse();
+  return keyed.slice(offset, offset + limit).map(({ hit }) => hit);
+}
 
 const withoutBlanks = (fields: object): SimOppgave =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => (value ?? '') !== '')) as SimOppgave;
@@ -146,17 +161,17 @@ export class Oppgaver {
         request.get('X-Correlation-ID') ? next() : refuse(response, 400, 'X-Correlation-ID'),
       )
       .get('/', ({ query }, response) => {
-        const { statuskategori, limit, offset, metadatanokkel, metadataverdi, ...fields } =
-          search.parse(query);
-        const { tema, oppgavetype, journalpostId, saksreferanse } = fields;
-        const wanted = Object.entries({ tema, oppgavetype, journalpostId, saksreferanse });
+        const asked = search.parse(query);
+        const { statuskategori, metadatanokkel, metadataverdi } = asked;
+        const { tema, oppgavetype, journalpostId, saksreferanse } = asked;
+        const wanted = Object.entries({ journalpostId, saksreferanse, tema, oppgavetype });
         const hits = this.all().filter(
           (oppgave) =>
             wanted.every(([field, values]) => values?.includes(oppgave[field] as string) ?? true) &&
             (!metadatanokkel || oppgave.metadata?.[metadatanokkel] === metadataverdi) &&
             (!statuskategori || erLukket(oppgave) === (statuskategori === 'AVSLUTTET')),
         );
-        response.json({ antallTreffTotalt: hits.length, oppgaver: hits.slice(offset, offset + limit) });
+        response.json({ antallTreffTotalt: hits.length, oppgaver: pageOf(hits, asked) });
       })
       .get('/:id', async ({ params }, response) => {
         if (!this.get(+params.id)) await catchUp();
