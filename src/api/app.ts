@@ -46,7 +46,9 @@ function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler
       begrunnelse: body?.begrunnelse ?? null,
       bulk: !!route.bulk,
     });
-    const answer = await route.handle({ params, query, body, caller: caller.name, ...trail });
+    const call = { params, query, body, caller: caller.name, ...trail };
+    if (route.handleCsv && request.accepts('json', 'csv') === 'csv') return route.handleCsv(call, response);
+    const answer = await route.handle(call);
     // Parsing drops whatever the schema does not name, so nothing undocumented leaves.
     response.status(route.status ?? 200).json(route.answer.parse(answer));
   };

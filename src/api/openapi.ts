@@ -8,14 +8,16 @@ export const DRIFT_PATH = '/api/drift';
 
 function openApiDocument(routes: Route[]): object {
   const paths: ZodOpenApiPathsObject = {};
-  for (const { method, path, summary, params, query, body, status = 200, answer } of routes) {
+  for (const route of routes) {
+    const { method, path, summary, params, query, body, status = 200, answer } = route;
+    const csv = route.handleCsv && { 'text/csv': { schema: { type: 'string' } as const } };
     (paths[DRIFT_PATH + path] ??= {})[method] = {
       summary,
       tags: [path.split('/')[1] ?? ''],
       requestParams: { ...(params && { path: params }), ...(query && { query }) },
       requestBody: body && { content: { 'application/json': { schema: body } } },
       responses: {
-        [status]: { description: 'Done', content: { 'application/json': { schema: answer } } },
+        [status]: { description: 'Done', content: { 'application/json': { schema: answer }, ...csv } },
         default: {
           description:
             '400 bad value, 401 bad token, 403 not allowed, 404 unknown, 409 wrong state, 503 outage',

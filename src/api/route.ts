@@ -1,3 +1,4 @@
+import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Sql } from '../store/database';
 import { Problem } from './problem';
@@ -53,6 +54,8 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
   status?: 200 | 202;
   answer: z.ZodType<Answer>;
   handle(call: Call<Params, Query, Body>): Promise<NoInfer<Answer>>;
+  /** Answers in place of `handle` when the caller asks for `text/csv`. */
+  handleCsv?(call: Call<Params, Query, Body>, response: Response): Promise<void>;
 }
 
 export const route = <Params, Query, Body, Answer>(definition: Route<Params, Query, Body, Answer>): Route =>

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { foersteAapne } from '../../domain/abonnent/aapningstid';
+import { foersteAapne, nextOpening } from '../../domain/abonnent/aapningstid';
 import { aktoererFor } from '../../domain/abonnent/aktoerer';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
 import { etter, type Tidsregler } from '../../domain/abonnent/venting';
@@ -7,17 +7,21 @@ import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter, identerI } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import {
+  countMatches,
   findHendelser,
   type HendelseLinje,
   listHendelser,
+  readAllMatches,
   type Sammendrag,
   subjectsOf,
   tidslinjeFor,
+  type Utvalg,
 } from '../../store/abonnent/oppslag';
 import { loadInnhold } from '../../store/abonnent/innhold';
 import { loadSituasjon } from '../../store/abonnent/situasjon';
 import type { Database, Sql } from '../../store/database';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
+import { sendCsv } from '../csv';
 import * as field from '../fields';
 import type { PersonSearch } from '../person';
 import { idsInPlans } from '../plans';
@@ -75,7 +79,12 @@ export const hendelseSearch = (sql: Sql): PersonSearch => ({
 
 /** The routes that change nothing. */
 export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
-  const { db, workflows, regler, overdueBefore } = dependencies;
+  const { db, workflows, regler, clock, overdueBefore } = dependencies;
+  const selectionOf = async (filter: z.infer<typeof schema.filter>): Promise<Utvalg> => ({
+    ...filter,
+    blant: await idsInPlans(db.sql, '/hendelser', filter),
+    overdueBefore: overdueBefore(),
+  });
   return [
     route({
       method: 'get',
@@ -90,15 +99,37 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
     }),
     route({
       method: 'get',
+      path: '/aapningstid/neste',
+      summary: 'The next opening, and how many events are due then',
+      answer: schema.nextOpening,
+      async handle() {
+        const opening = nextOpening(clock(), regler.kalender);
+        if (!opening) return { neste: null };
+        const due = { nesteFra: opening.fra, nesteTil: opening.til, overdueBefore: overdueBefore() };
+        return { neste: { ...opening, antall: await countMatches(db.sql, due) } };
+      },
+    }),
+    route({
+      method: 'get',
       path: '/hendelser',
-      summary: 'List events, newest first, without idents. fra and til bound the time of receipt',
+      summary:
+        'List events, newest first, without idents. fra and til bound the time of receipt, and nesteFra and nesteTil when an unfinished one is due. As text/csv it gives every match, whatever limit and cursor say',
       query: schema.filter.safeExtend({ limit: field.limit, cursor: schema.listCursor }),
       answer: field.listOf(schema.sammendrag),
       async handle({ query: { limit, cursor, ...filter } }) {
-        const blant = await idsInPlans(db.sql, '/hendelser', filter);
-        const utvalg = { ...filter, blant, overdueBefore: overdueBefore() };
-        const page = await listHendelser(db.sql, utvalg, { after: cursor, limit: limit + 1 });
+        const page = await listHendelser(db.sql, await selectionOf(filter), {
+          after: cursor,
+          limit: limit + 1,
+        });
         return field.paged(page, limit, ({ mottatt, hendelseId }) => ({ mottatt, hendelseId }));
+      },
+      async handleCsv({ query }, response) {
+        const selection = await selectionOf(query);
+        await sendCsv(db, response, {
+          name: 'hendelser.csv',
+          columns: schema.sammendrag.keyof().options,
+          open: (transaction) => readAllMatches(transaction, selection),
+        });
       },
     }),
     route({

@@ -38,6 +38,15 @@ export const hendelseIdParams = z.object({ id: hendelseId.transform(({ candidate
 export const filter = z
   .strictObject({
     hendelseId: field.optional(field.shortText),
+    kortId: field
+      .optional(
+        z
+          .string()
+          .trim()
+          .toLowerCase()
+          .regex(/^[\da-f]{8}$/, 'must be the first eight characters of a UUID'),
+      )
+      .meta({ description: "The first eight characters of the id, as the page's lists show it" }),
     status: field.optional(field.oneOf(STATUSER)),
     utfall: field.optional(field.oneOf(UTFALL)),
     type: field.optional(field.oneOf(HENDELSETYPER)),
@@ -51,9 +60,12 @@ export const filter = z
     ...field.period,
     ferdigFra: field.period.fra,
     ferdigTil: field.period.til,
+    nesteFra: field.period.fra,
+    nesteTil: field.period.til,
   })
   .refine(...field.inOrder())
-  .refine(...field.inOrder('ferdigFra', 'ferdigTil'));
+  .refine(...field.inOrder('ferdigFra', 'ferdigTil'))
+  .refine(...field.inOrder('nesteFra', 'nesteTil'));
 
 /** Lists go only in a body, so that no ident is in a URL. An event matches if it is on either. */
 export const filterWithLists = filter.safeExtend({
@@ -140,6 +152,17 @@ export const innhold = z.object({
     .object({ tidspunkt: z.string(), aarsak: z.string(), tekst: z.string() })
     .nullable()
     .meta({ description: 'The last refusal from PDL or FP-Sak, in its own words' }),
+});
+
+export const nextOpening = z.object({
+  neste: z
+    .object({
+      fra: z.date().meta({ description: 'When åpningstid next begins' }),
+      til: z.date().meta({ description: "The end of the morning's spread" }),
+      antall: z.int().meta({ description: 'The events that are due from fra to til' }),
+    })
+    .nullable()
+    .meta({ description: 'Null when it is always open' }),
 });
 
 export const bulkAnswer = planAnswer.extend({

@@ -1,7 +1,7 @@
 // The routes that the page calls, with the types of their answers.
 
 import type { Som } from '../../domain/abonnent/hendelse';
-import { change, get, inquire } from './http';
+import { change, get, getCsv, inquire } from './http';
 import type * as Api from './types';
 
 export type Paging = { limit?: number; cursor?: string };
@@ -41,6 +41,8 @@ const hendelsePath = (id: string): string => `/hendelser/${encodeURIComponent(id
 
 export const hendelser = (filter: Api.HendelseFilter & Paging): Promise<Api.List<Api.Hendelse>> =>
   get('/hendelser', filter);
+export const hendelserAsCsv = (filter: Api.HendelseFilter): Promise<Blob> => getCsv('/hendelser', filter);
+export const nextOpening = (): Promise<Api.NextOpening> => get('/aapningstid/neste');
 export const hendelse = (id: string): Promise<Api.HendelseDetaljer> => get(hendelsePath(id));
 export const hendelseTidslinje = (id: string): Promise<Pick<Api.HendelseDetaljer, 'tidslinje' | 'kjede'>> =>
   get(`${hendelsePath(id)}/tidslinje`);

@@ -26,17 +26,29 @@ export function nullIfNotFound(error: unknown): null {
   throw error;
 }
 
-async function request<Answer>(path: string, init: RequestInit, isChange: boolean): Promise<Answer> {
-  const signal = AbortSignal.timeout(init.body ? LONG_PATIENCE_MS : READ_PATIENCE_MS);
-  const headers = { 'Content-Type': 'application/json' };
-  const response = await fetch(`/api/drift${path}`, { ...init, headers, signal }).catch(() => undefined);
-  const body: unknown = await response?.json().catch(() => undefined);
-  if (response?.ok && body !== undefined) return body as Answer;
+async function send<Answer>(
+  path: string,
+  init: RequestInit,
+  read: (response: Response) => Promise<Answer>,
+  isChange = false,
+): Promise<Answer> {
+  const response = await fetch(`/api/drift${path}`, init).catch(() => undefined);
+  const answer = response?.ok ? await read(response).catch(() => undefined) : undefined;
+  if (answer !== undefined) return answer;
   if (!response || response.ok) throw new Failed(undefined, undefined, isChange);
   const isOurs = response.headers.get('Content-Type')?.startsWith('application/problem+json');
+  const problem = isOurs
+    ? ((await response.json().catch(() => undefined)) as Problem | undefined)
+    : undefined;
   // A 5xx can come from the ingress, or from the service after it has committed.
   const { status } = response;
-  throw new Failed(status, isOurs ? (body as Problem) : undefined, isChange && status >= 500);
+  throw new Failed(status, problem, isChange && status >= 500);
+}
+
+function request<Answer>(path: string, init: RequestInit, isChange: boolean): Promise<Answer> {
+  const signal = AbortSignal.timeout(init.body ? LONG_PATIENCE_MS : READ_PATIENCE_MS);
+  const headers = { 'Content-Type': 'application/json' };
+  return send(path, { ...init, headers, signal }, (response) => response.json() as Promise<Answer>, isChange);
 }
 
 export type Params = Partial<Record<string, string | number>>;
@@ -49,6 +61,10 @@ export function withQuery(path: string, params: Params = {}): string {
 
 export const get = <Answer>(path: string, params?: Params): Promise<Answer> =>
   request(withQuery(path, params), {}, false);
+
+/** A whole list as a file. It has no time limit, since it takes as long as it is large. */
+export const getCsv = (path: string, params: Params): Promise<Blob> =>
+  send(withQuery(path, params), { headers: { Accept: 'text/csv' } }, (response) => response.blob());
 
 /** A search or a dry run. It changes nothing, and has a body so that no ident is in an address. */
 export const inquire = <Answer>(path: string, body: object, method = 'POST'): Promise<Answer> =>

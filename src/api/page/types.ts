@@ -29,6 +29,7 @@ export type Day = Of<typeof flyter.day>;
 export type Hendelse = Of<typeof abonnent.sammendrag>;
 export type HendelseDetaljer = Of<typeof abonnent.detaljer>;
 export type Innhold = Of<typeof abonnent.innhold>;
+export type NextOpening = Of<typeof abonnent.nextOpening>;
 export type HendelseFilter = Query<typeof abonnent.filter>;
 export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
 

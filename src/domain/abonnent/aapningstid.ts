@@ -45,3 +45,11 @@ export function forfall(instant: Date, hendelseId: string, kalender: Kalender): 
   const draw = createHash('sha256').update(hendelseId).digest().readUInt32BE();
   return new Date(aapning.fra.getTime() + (draw % Math.min(SPREAD_SECONDS, openSeconds)) * 1000);
 }
+
+/** The first opening after `now`, up to the end of its spread. Null when it is always open. */
+export function nextOpening(now: Date, kalender: Kalender): { fra: Date; til: Date } | null {
+  const current = aapningFor(now, kalender);
+  if (!current) return null;
+  const fra = now < current.fra ? current.fra : foersteAapne(current.til, kalender);
+  return { fra, til: new Date(fra.getTime() + SPREAD_SECONDS * 1000) };
+}

@@ -38,6 +38,7 @@ export interface HendelseLinje {
 
 export interface HendelseFilter {
   hendelseId?: string;
+  kortId?: string;
   status?: Status;
   utfall?: Utfall;
   type?: HendelseType;
@@ -49,6 +50,8 @@ export interface HendelseFilter {
   til?: Date;
   ferdigFra?: Date;
   ferdigTil?: Date;
+  nesteFra?: Date;
+  nesteTil?: Date;
   uferdig?: boolean;
   venterPaa?: Venteaarsak;
 }
@@ -93,6 +96,7 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
   const bind = (value: unknown): string => `$${values.push(value)}`;
   const {
     hendelseId,
+    kortId,
     sisteFeil,
     blant,
     status,
@@ -105,12 +109,16 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     til,
     ferdigFra,
     ferdigTil,
+    nesteFra,
+    nesteTil,
     uferdig,
     venterPaa,
     liste,
   } = utvalg;
   const conditions = [
     hendelseId && `hendelse_id = ${bind(hendelseId)}`,
+    // A tilde sorts after every character that an id can have.
+    kortId && `hendelse_id >= ${bind(kortId)} AND hendelse_id < ${bind(`${kortId}~`)}`,
     blant && `hendelse_id = ANY(${bind(blant)})`,
     sisteFeil && among(`siste_feil = ${bind(sisteFeil)}`),
     status && `status = ${bind(status)}`,
@@ -121,6 +129,8 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     til && `mottatt <= ${bind(til)}`,
     ferdigFra && `utfall IS NOT NULL AND status_siden >= ${bind(ferdigFra)}`,
     ferdigTil && `utfall IS NOT NULL AND status_siden <= ${bind(ferdigTil)}`,
+    nesteFra && among(`neste_kjoering >= ${bind(nesteFra)}`),
+    nesteTil && among(`neste_kjoering <= ${bind(nesteTil)}`),
     uferdig !== undefined && (uferdig ? among('true') : "status = 'HAANDTERT'"),
     venterPaa && among(`venter_paa = ${bind(venterPaa)}`),
     // One index look-up for each item, since the planner misjudges an overlap with thousands.
@@ -142,16 +152,40 @@ export async function listHendelser(
 ): Promise<Page<Sammendrag>> {
   const { where, values } = whereFor(utvalg);
   const n = values.length;
-  const [items, counted] = await Promise.all([
+  const [items, total] = await Promise.all([
     sql<Sammendrag>(
       `SELECT ${COLUMNS} FROM inngaaende_hendelse h
        WHERE ${where} AND ($${n + 1}::timestamptz IS NULL OR (mottatt, hendelse_id) < ($${n + 1}, $${n + 2}))
        ORDER BY mottatt DESC, hendelse_id DESC LIMIT $${n + 3}`,
       [...values, after?.mottatt, after?.hendelseId, limit],
     ),
-    sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values),
+    countMatches(sql, utvalg),
   ]);
-  return { items, total: only(counted).count };
+  return { items, total };
+}
+
+/** Every match as of one moment, newest first, and a batch at a time. */
+export async function readAllMatches(transaction: Sql, utvalg: Utvalg): Promise<AsyncIterable<Sammendrag[]>> {
+  const { where, values } = whereFor(utvalg);
+  await transaction(
+    `DECLARE matches NO SCROLL CURSOR FOR
+     SELECT ${COLUMNS} FROM inngaaende_hendelse h WHERE ${where} ORDER BY mottatt DESC, hendelse_id DESC`,
+    values,
+  );
+  async function* batches(): AsyncIterable<Sammendrag[]> {
+    for (;;) {
+      const batch = await transaction<Sammendrag>('FETCH 250 FROM matches');
+      if (batch.length === 0) return;
+      yield batch;
+    }
+  }
+  return batches();
+}
+
+export async function countMatches(sql: Sql, utvalg: Utvalg): Promise<number> {
+  const { where, values } = whereFor(utvalg);
+  return only(await sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values))
+    .count;
 }
 
 /** Oldest first. */

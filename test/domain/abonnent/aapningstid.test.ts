@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { foersteAapne, forfall } from '../../../src/domain/abonnent/aapningstid';
+import { foersteAapne, forfall, nextOpening } from '../../../src/domain/abonnent/aapningstid';
 import {
   etter,
   foersteVent,
@@ -163,4 +163,17 @@ describe('for any instant', () => {
     );
     expect(spreads.size).toBe(29);
   });
+});
+
+test.each([
+  ['2026-03-02 05:00', '2026-03-02'],
+  ['2026-03-02 06:30', '2026-03-03'],
+  ['2026-03-06 12:00', '2026-03-09'],
+  ['2026-03-07 12:00', '2026-03-09'],
+  ['2026-04-01 12:00', '2026-04-07'],
+])('the next opening after %s is on %s, and holds all that waits for it', (now, day) => {
+  const opening = nextOpening(oslo(now), KALENDER)!;
+  expect(opening).toEqual({ fra: oslo(`${day} 06:30`), til: oslo(`${day} 06:59`) });
+  const due = Array.from({ length: 500 }, (_, i) => forfall(oslo(`${day} 03:00`), `e-${i}`, KALENDER));
+  expect(due.filter((time) => time < opening.fra || time > opening.til)).toEqual([]);
 });

@@ -82,7 +82,8 @@ function identColumnOf(data: Row[]): number {
 function faultFinder(data: Row[], headings: Row[]): (row: Row) => Fault | undefined {
   const column = identColumnOf(data);
   const hasHeader = headings.slice(-1).some((header) => filled(header).length > 1);
-  const isTable = hasHeader || (data.length > 1 && new Set(data.map(({ cells }) => cells.length)).size === 1);
+  const widths = new Set(data.map(({ cells }) => cells.length));
+  const isTable = hasHeader || (data.length > 1 && widths.size === 1);
   // Several idents to a line are taken only where the list is nothing but idents.
   const isOnlyIdents = !isTable && !data.some(({ rest }) => /[\p{L}\d]/u.test(rest));
   const hasIdentsSideBySide = data.some(({ found }) => found.some((one) => one.column !== column));
@@ -93,7 +94,11 @@ function faultFinder(data: Row[], headings: Row[]): (row: Row) => Fault | undefi
     const values = valuesOf(row);
     if (headingTexts.has(textOf(row))) return damagedIdentIn(row.rest);
     // A table's other columns may hold long numbers, such as a sak or a telephone.
-    const hasOtherColumns = row.cells.length > 1 && isTable && (values.length === 0 || !hasIdentsSideBySide);
+    const hasOtherColumns =
+      isTable &&
+      row.cells.length > 1 &&
+      Math.max(...widths) > 1 &&
+      (values.length === 0 || !hasIdentsSideBySide);
     const damaged = damagedIdentIn(hasOtherColumns ? row.leftovers[column] : row.rest);
     if (damaged) return damaged;
     if (values.length === 0) return [textOf(row), 'and no ident or event id. Mend the line, or remove it.'];

@@ -5,8 +5,8 @@ export type Sought =
   | { hendelse: string }
   | { journalpost: string }
   | { behandling: string }
-  /** An oppgave, a sak, or any of the others without its prefix. */
-  | { nummer: string };
+  /** Text without a prefix can be a number of arbeidsflyt's, the short id of an event, or both. */
+  | { nummer?: string; kortId?: string };
 
 /** What a search is for. Throws at text that has the form of none of them. */
 export function readSearch(typed: string): Sought {
@@ -19,9 +19,10 @@ export function readSearch(typed: string): Sought {
   if (id) return { behandling: `${slag === 'behandling' ? slag : 'soknad'}-${id}` };
   // A saksnummer has seven digits, and begins with its year.
   const nummer = /^(?:(?:oppgave|sak)[ -])?([1-9]\d{0,8}|0(?!0{6})\d{6})$/i.exec(text)?.[1];
-  if (nummer) return { nummer };
+  const kortId = /^[\da-f]{8}$/i.exec(text)?.[0].toLowerCase();
+  if (nummer ?? kortId) return { nummer, kortId };
   if (isEventId(text)) return { hendelse: text };
   throw new Error(
-    `That is neither an ident nor an id. ${IDENT_FORM} An event's id is a UUID, a journalpost is BID-n or JOARK-n, and an oppgave, sak, søknad or behandling is a number.`,
+    `That is neither an ident nor an id. ${IDENT_FORM} An event's id is a UUID or its first eight characters, a journalpost is BID-n or JOARK-n, and an oppgave, sak, søknad or behandling is a number.`,
   );
 }

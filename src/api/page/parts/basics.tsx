@@ -49,7 +49,7 @@ export const osloText = (instant: string | number): string => OSLO.format(new Da
 export const time = (instant: string | number | null | undefined): VNode | null =>
   instant ? <time dateTime={new Date(instant).toISOString()}>{osloText(instant)}</time> : null;
 
-const isShown = (value: ComponentChildren): boolean =>
+export const isShown = (value: ComponentChildren): boolean =>
   Array.isArray(value) ? value.length > 0 : value === 0 || Boolean(value);
 
 /** Names and values, without those that have no value. */

@@ -21,6 +21,8 @@ const LABELS: Record<string, string> = {
   til: 'To',
   ferdigFra: 'Finished from',
   ferdigTil: 'Finished to',
+  nesteFra: 'Due from',
+  nesteTil: 'Due to',
 };
 
 const TITLES: Record<string, [Tone, string]> = {

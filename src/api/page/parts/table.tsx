@@ -4,7 +4,7 @@ import { NOW_AND_THEN_MS, useLive } from '../state/live';
 import { useKept } from '../state/place';
 import type { Linje, List } from '../types';
 import { figure } from '../words';
-import { osloText, Quiet, Row, Section, time } from './basics';
+import { isShown, osloText, Quiet, Row, Section, time } from './basics';
 import { Shown } from './failure';
 
 export const PAGE_SIZE = 50;
@@ -28,7 +28,10 @@ export function Table<Item>({
   empty = 'None.',
 }: TableProps<Item> & { items: Item[] }): VNode {
   if (items.length === 0) return <Quiet>{empty}</Quiet>;
-  const columns = Object.entries(listing.columns);
+  // A column that no row has anything in is left out.
+  const columns = Object.entries(listing.columns).filter(([, cell]) =>
+    items.some((item) => isShown(cell(item))),
+  );
   return (
     <table>
       <thead>

@@ -13,7 +13,7 @@ import { address } from '../state/place';
 import { useRequest } from '../state/request';
 import type { AuditEntry, List, Warned } from '../types';
 import { count, word } from '../words';
-import { hendelseLink } from './hendelser';
+import { hendelseLink, shortId } from './hendelser';
 import { recipientLink } from './journalposter';
 
 /** What a request did, by the first pattern that fits its route. */
@@ -41,7 +41,7 @@ const HANDLING = { access: 'Looked at', search: 'Searched', update: 'Changed' };
 function objectOf({ request, objekt, antall }: AuditEntry): ComponentChildren {
   const isLetter = request.includes('/dead-letters');
   if (!objekt) return antall > 0 && count(antall, isLetter ? 'dead letter' : 'event');
-  if (request.includes('/hendelser')) return hendelseLink(objekt, `event ${objekt.slice(0, 8)}`);
+  if (request.includes('/hendelser')) return hendelseLink(objekt, `event ${shortId(objekt)}`);
   const letter = objekt.replace('dead-letter-', '');
   return isLetter ? <a href={address('dead-letter', letter)}>dead letter {letter}</a> : recipientLink(objekt);
 }

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { lines, Quiet, Section, time } from '../parts/basics';
+import { lines, Note, Quiet, Section, time } from '../parts/basics';
 import { type Listing, LiveTable } from '../parts/table';
+import { useOverview } from '../state/overview';
 import type * as Api from '../types';
 import { recipientLink } from './journalposter';
 
@@ -14,15 +15,23 @@ const DIFFERENCES: Listing<Api.Avvik> = {
   },
 };
 
-export const Avvik = (): VNode => (
-  <>
-    <h1>Differences</h1>
-    <Quiet>
-      What a shadow would still write, after the old application has had its time. Those of person events come
-      from <code>hendelsesflyt compare</code>.
-    </Quiet>
-    <Section>
-      <LiveTable name="differences" listing={DIFFERENCES} load={api.avvik} />
-    </Section>
-  </>
-);
+export function Avvik(): VNode {
+  const arbeidsflyt = useOverview().data?.arbeidsflyt;
+  return (
+    <>
+      <h1>Differences</h1>
+      <Quiet>
+        What a shadow would still write, after the old application has had its time. Those of person events
+        come from <code>hendelsesflyt compare</code>.
+      </Quiet>
+      {arbeidsflyt && !arbeidsflyt.shadow && (
+        <Note tone="plain" title="No shadow runs here">
+          Nothing is being compared, so an empty list does not mean that the old application agrees.
+        </Note>
+      )}
+      <Section>
+        <LiveTable name="differences" listing={DIFFERENCES} load={api.avvik} />
+      </Section>
+    </>
+  );
+}

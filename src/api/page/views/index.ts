@@ -36,6 +36,7 @@ export const VIEWS = new Map<string, FunctionComponent<ViewProps>>([
 
 /** An entry with a `flyt` is offered only where that flow runs. */
 export const MENU: { view: string; name: string; flyt?: Flyt }[] = [
+  { view: 'hendelser', name: 'Events', flyt: 'abonnent' },
   { view: 'many', name: 'Many events', flyt: 'abonnent' },
   { view: 'dead-letters', name: 'Dead letters' },
   { view: 'avvik', name: 'Differences', flyt: 'arbeidsflyt' },

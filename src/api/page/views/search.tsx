@@ -11,12 +11,12 @@ import { type Listing, Table } from '../parts/table';
 import { type Overview, useOverview } from '../state/overview';
 import { address, go, useKept } from '../state/place';
 import { useRequest } from '../state/request';
-import type { Behandling, List, PersonFound } from '../types';
+import type { Behandling, Journalpost, List, Oversikt, PersonFound } from '../types';
 import { figure } from '../words';
 import { BEHANDLINGER } from './behandlinger';
 import { DeadLettersOf } from './dead-letters';
 import { HENDELSER } from './hendelser';
-import { JOURNALPOSTER, recipientLink } from './journalposter';
+import { JOURNALPOSTER } from './journalposter';
 
 export function SearchField(): VNode {
   const [searched] = useKept('searched', '');
@@ -27,7 +27,8 @@ export function SearchField(): VNode {
         <input
           type="search"
           aria-label="Search"
-          placeholder="Ident, event, journalpost, oppgave, sak or søknad"
+          placeholder="Ident, id or number"
+          title="A person, event, journalpost, oppgave, sak or søknad"
           spellcheck={false}
           required
           value={text}
@@ -39,11 +40,16 @@ export function SearchField(): VNode {
   );
 }
 
-function found<Item>(title: string, list: List<Item> | undefined, listing: Listing<Item>): VNode | undefined {
+function found<Item>(
+  title: string,
+  list: List<Item> | undefined,
+  listing: Listing<Item>,
+  empty?: string,
+): VNode | undefined {
   return (
     list && (
       <Section title={title}>
-        <Table items={list.items} listing={listing} />
+        <Table items={list.items} listing={listing} empty={empty} />
         {list.total > list.items.length && (
           <Quiet>
             These are {figure(list.items.length)} of {figure(list.total)}.
@@ -57,72 +63,107 @@ function found<Item>(title: string, list: List<Item> | undefined, listing: Listi
 const person = (ident: string, { advarsel, hendelser, journalposter, behandlinger }: PersonFound): VNode => (
   <>
     <h1>Person {ident}</h1>
-    {advarsel && (
-      <Note tone="held" title="This may not be all">
-        {advarsel}
-      </Note>
-    )}
+    {advarsel && <Note tone="held" title={advarsel} />}
     {found('Events', hendelser, HENDELSER)}
     {found('Journalposter', journalposter, JOURNALPOSTER)}
     {found('Behandlinger', behandlinger, BEHANDLINGER)}
+    {behandlinger && (
+      <Quiet>
+        Søknader are found by the child, and only while they need an oppgave. For a parent, search for the
+        child or the sak.
+      </Quiet>
+    )}
   </>
 );
 
 /** The address of the one thing that was found, or else what to show. */
 type Finding = string | VNode;
 
-async function behandlingerWith(nummer: string): Promise<Behandling[]> {
-  const fields = ['behandlingsid', 'soknadsid', 'sak', 'oppgaveId'];
-  const lists = await Promise.all(fields.map((field) => api.behandlinger({ [field]: nummer })));
-  return [...new Map(lists.flatMap(({ items }) => items).map((one) => [one.id, one])).values()];
+/** What several lists have between them, each item once. */
+async function union<Item>(lists: Promise<List<Item>>[], { keyOf }: Listing<Item>): Promise<List<Item>> {
+  const all = (await Promise.all(lists)).flatMap(({ items }) => items);
+  const items = [...new Map(all.map((item) => [keyOf?.(item), item])).values()];
+  return { items, total: items.length, cursor: null };
 }
 
-/** A bare number can be an oppgave, a journalpost in either archive, a sak, a søknad or a behandling. */
-async function withNumber(nummer: string, hasBehandlinger: boolean): Promise<Finding> {
-  const ids = [`JOARK-${nummer}`, `BID-${nummer}`];
-  const filters = [{ oppgaveId: nummer }, ...ids.map((journalpostId) => ({ journalpostId }))];
-  const lists = await Promise.all(filters.map((filter) => api.journalposter(filter)));
-  const posts = [
-    ...new Map(lists.flatMap(({ items }) => items).map((post) => [post.journalpostId, post])).values(),
+function journalposterWith(nummer: string): Promise<List<Journalpost>> {
+  const filters = [
+    { oppgaveId: nummer },
+    { journalpostId: `JOARK-${nummer}` },
+    { journalpostId: `BID-${nummer}` },
   ];
-  const [first] = posts;
-  const behandlinger = hasBehandlinger ? await behandlingerWith(nummer) : [];
-  if (posts.length + behandlinger.length === 1)
-    return first ? address('journalpost', first.journalpostId) : address('behandling', behandlinger[0]?.id);
+  return union(filters.map(api.journalposter), JOURNALPOSTER);
+}
+
+function behandlingerWith(nummer: string): Promise<List<Behandling>> {
+  const fields = ['behandlingsid', 'soknadsid', 'sak', 'oppgaveId'];
+  return union(
+    fields.map((field) => api.behandlinger({ [field]: nummer })),
+    BEHANDLINGER,
+  );
+}
+
+/** Text without a prefix is looked for among all that it can be, in the flows that run here. */
+async function withoutPrefix(
+  { nummer, kortId }: { nummer?: string; kortId?: string },
+  { abonnent, arbeidsflyt }: Partial<Record<string, Oversikt>>,
+): Promise<Finding> {
+  const [events, posts, behandlinger] = await Promise.all([
+    kortId && abonnent ? api.hendelser({ kortId }) : undefined,
+    nummer && arbeidsflyt ? journalposterWith(nummer) : undefined,
+    nummer && arbeidsflyt?.behandlinger ? behandlingerWith(nummer) : undefined,
+  ]);
+  if (!events && !posts) throw notHere(nummer ? 'arbeidsflyt' : 'abonnent');
+  const [first, second] = [
+    ...(events?.items ?? []).map(({ hendelseId }) => address('hendelse', hendelseId)),
+    ...(posts?.items ?? []).map(({ journalpostId }) => address('journalpost', journalpostId)),
+    ...(behandlinger?.items ?? []).map(({ id }) => address('behandling', id)),
+  ];
+  if (first && !second) return first;
   return (
     <>
-      <h1>Number {nummer}</h1>
-      {behandlinger.length > 0 && (
-        <Section title="Behandlinger">
-          <Table items={behandlinger} listing={BEHANDLINGER} />
-        </Section>
+      <h1>{nummer ? `Number ${nummer}` : `Id ${kortId}`}</h1>
+      {found('Events', events, HENDELSER, "No event's id begins with this.")}
+      {found(
+        'Journalposter',
+        posts,
+        JOURNALPOSTER,
+        'The service knows no journalpost with this number, or with such an oppgave.',
       )}
-      <Section>
-        <Table
-          items={posts}
-          listing={JOURNALPOSTER}
-          empty="The service knows no journalpost with this number, or with such an oppgave."
-        />
-        {!first && (
-          <Row>If it is a journalpost, you can still stop or synchronise it as {ids.map(recipientLink)}</Row>
-        )}
-      </Section>
-      <DeadLettersOf messageKey={`oppgave-${nummer}`} />
+      {found(
+        'Behandlinger',
+        behandlinger,
+        BEHANDLINGER,
+        'The service knows no sak or søknad with this number, and no behandling with it or with such an oppgave.',
+      )}
+      {posts && !behandlinger && (
+        <Quiet>Søknader are not kept here, so no sak or søknad was looked for.</Quiet>
+      )}
+      {posts?.total === 0 && (
+        <Quiet>
+          To stop or synchronise a journalpost that the service has not seen, search for its own id, with BID-
+          or JOARK- in front. An oppgave's number is not that id.
+        </Quiet>
+      )}
+      {posts && <DeadLettersOf messageKey={`oppgave-${nummer}`} />}
     </>
   );
 }
 
+const notHere = (flyt: string): Error => new Error(`That would be in ${flyt}, which does not run here.`);
+
 async function find(typed: string, { data: flows }: Overview): Promise<Finding> {
   const sought = readSearch(typed);
+  function inFlow(flyt: string, href: string): string {
+    if (flows && !flows[flyt]) throw notHere(flyt);
+    return href;
+  }
   if ('ident' in sought) return person(sought.ident, await api.soek(sought.ident));
-  const flyt = 'hendelse' in sought ? 'abonnent' : 'arbeidsflyt';
-  if (flows && !flows[flyt]) throw new Error(`That would be in ${flyt}, which does not run here.`);
-  if ('hendelse' in sought) return address('hendelse', sought.hendelse);
-  if ('journalpost' in sought) return address('journalpost', sought.journalpost);
-  if ('behandling' in sought) return address('behandling', sought.behandling);
+  if ('hendelse' in sought) return inFlow('abonnent', address('hendelse', sought.hendelse));
+  if ('journalpost' in sought) return inFlow('arbeidsflyt', address('journalpost', sought.journalpost));
+  if ('behandling' in sought) return inFlow('arbeidsflyt', address('behandling', sought.behandling));
   // The search can come before the first overview.
-  const { arbeidsflyt } = flows ?? (await api.oversikt());
-  return withNumber(sought.nummer, arbeidsflyt?.behandlinger !== undefined);
+  return withoutPrefix(sought, flows ?? (await api.oversikt()));
 }
 
 export function Search(): VNode {

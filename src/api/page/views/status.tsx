@@ -10,6 +10,7 @@ import { isFullyKnown, unreadOnKafka, useOverview, verdictOf } from '../state/ov
 import { address } from '../state/place';
 import type { Day, Oversikt } from '../types';
 import { count, figure } from '../words';
+import { DueAtNextOpening } from './next-opening';
 import { AcknowledgeLoss, PauseNote, PauseOrContinue } from './pause';
 import { ProblemNote } from './problem';
 
@@ -82,6 +83,7 @@ function Flow({ flyt, state, days }: FlowProps & { days: Live<Record<string, Day
           'Left to read again': state.lesesIgjen > 0 && figure(state.lesesIgjen),
         }}
       />
+      {hasEvents && <DueAtNextOpening />}
       <Row>
         <PauseOrContinue flyt={flyt} state={state} />
         {state.tapt > 0 && <AcknowledgeLoss flyt={flyt} tapt={state.tapt} />}

@@ -1,0 +1,97 @@
+import { readFile } from 'node:fs/promises';
+import { onTheDriftPage } from './drift-page';
+
+// What the page says of searches, lists and plans.
+
+const here = onTheDriftPage();
+const { allAre, choose, click, die, fill, look, search, shows, simulator, somebody } = here;
+
+test('a search says what it could not find, and offers nothing for a bare number', async () => {
+  await search('999999');
+  await shows('no sak or søknad with this number');
+  await shows('no journalpost with this number');
+  expect(await here.page.locator('main a, main button').allInnerTexts()).toEqual(['Search again']);
+  await look('number-unknown');
+  await search('abcdef01');
+  await shows("No event's id begins with this");
+  await click('Differences', 'link');
+  await shows('No shadow runs here');
+  await look('no-shadow');
+});
+
+test('the short id that a list shows finds its event', async () => {
+  const id = await die(somebody());
+  await allAre([id], "utfall = 'SENDT'");
+  await here.page.goto(`${here.link}#/hendelser?hendelseId=${id}`);
+  await search(await here.page.locator('td[data-heading=Id]').innerText());
+  await shows(id);
+  await shows('Timeline');
+});
+
+test("a list's bad lines are shown together", async () => {
+  await click('Many events', 'link');
+  await choose('Action', 'Discard');
+  await fill('List of idents', `fnr (${somebody()})\n1,54E+10\nukjent\n${somebody()} (${somebody()})`);
+  await click('Dry run');
+  await shows('3 lines of the list must be mended');
+  await shows(/^Line 4 .* any of them could be meant/);
+  await look('bad-lines');
+});
+
+test('a list of unfinished events says when each is due, and can be had as a file', async () => {
+  await simulator('PUT', '/simulator/faults/pdl', { status: 503 });
+  const id = await die(somebody());
+  await allAre([id], 'siste_feil IS NOT NULL');
+  await simulator('DELETE', '/simulator/faults/pdl');
+  await here.db.sql(
+    "UPDATE inngaaende_hendelse SET neste_kjoering = '2126-03-04 06:45+01' WHERE hendelse_id = $1",
+    [id],
+  );
+  await here.page.goto(`${here.link}#/hendelser?nesteFra=2126-03-04`);
+  await shows('2126-03-04 06:45:00');
+  expect(await here.page.locator('main th').allInnerTexts()).toEqual([
+    'Event',
+    'State',
+    'Received',
+    'Due',
+    'Id',
+  ]);
+  await look('due');
+
+  const [download] = await Promise.all([here.page.waitForEvent('download'), click('Download as CSV')]);
+  const lines = (await readFile(await download.path(), 'utf8')).split('\r\n');
+  expect([download.suggestedFilename(), lines.map((line) => line.split(';')[0])]).toEqual([
+    'hendelser.csv',
+    ['\uFEFFhendelseId', id, ''],
+  ]);
+  await here.drift(`/hendelser/${id}/kjoer-naa`, {});
+  await allAre([id], "utfall = 'SENDT'");
+});
+
+test('the list of events can be narrowed to a period', async () => {
+  await click(/^Events/, 'link');
+  await shows('Birth, new');
+  await here.page.getByText('Choose a period').click();
+  await fill('Received from', '2020-02-01');
+  await fill('Received to', '2020-01-31');
+  await click('Show');
+  await shows('“Received to” is before “Received from”');
+  await look('period');
+  await fill('Received from', '2020-01-01');
+  await click('Show');
+  await shows('Received from 2020-01-01 · Received to 2020-01-31');
+  await shows('None.');
+});
+
+test('Status says how many are due at the next opening, and links to them', async () => {
+  // `npm start` is always open.
+  const neste = { fra: '2126-03-04T05:30:00.000Z', til: '2126-03-04T05:59:00.000Z', antall: 12 };
+  await here.page.route('**/aapningstid/neste', (route) => route.fulfill({ json: { neste } }));
+  await here.page.reload();
+  await shows('2126-03-04 06:30:00');
+  await look('next-opening');
+  await click('12 events are due at the next opening', 'link');
+  await shows('Due from 2126-03-04 06:30:00 · Due to 2126-03-04 06:59:00');
+  await shows('None.');
+  await here.page.unroute('**/aapningstid/neste');
+});
