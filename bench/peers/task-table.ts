@@ -12,7 +12,7 @@ import { readersOf } from '../../src/ingest/source';
 import { FlowConsumer } from '../../src/kafka/consumer';
 import { createCore } from '../../src/flows/core';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
-import { registerFlyt } from '../../src/store/flyt';
+import { flowIn } from '../../test/support/flow-state';
 import { positionStore } from '../../src/store/kafka-positions';
 import { logTo } from '../../src/telemetry/log';
 import { TIDSREGLER } from '../../test/support/hendelse';
@@ -24,7 +24,7 @@ async function main(env: Record<string, string>) {
   const { db, http, clock } = createCore(config);
   logTo({ write: (line) => line.includes('Joined the consumer group') && process.send!('ready') });
   await db.migrate();
-  await registerFlyt(db.sql, 'abonnent', { gruppe: 'task-table', startPaused: false }, clock());
+  await flowIn(db, 'abonnent', clock).start();
 
   const regler = {
     ...TIDSREGLER,

@@ -1,25 +1,27 @@
 import { z } from 'zod';
 import { iDag, iOslo, pluss } from '../domain/dato';
+import { TransitionRefused } from '../domain/flow-state';
 import { type Clock, type Flyt, FLYTER } from '../domain/flyt';
-import type { Database, DayCount, Sql } from '../store/database';
-import { lockFlyt, type Pause, setPauset } from '../store/flyt';
+import type { Database, DayCount } from '../store/database';
+import { changeFlow, lockFlow } from '../store/flyt';
 import { acknowledgeLoss, loadIntake } from '../store/kafka-positions';
 import { counts, flag, instant, oneOf, optional, withOptionalReason, withReason } from './fields';
 import { Problem } from './problem';
 import { type Route, route } from './route';
+
+const pause = z.object({
+  utfoertAv: z.string().nullable(),
+  siden: z.date().nullable(),
+  begrunnelse: z.string().nullable(),
+});
 
 export const oversikt = z.object({
   problemer: z
     .array(z.object({ slag: z.string(), aarsak: z.string(), antall: z.int(), raad: z.string() }))
     .meta({ description: 'What is stuck, by cause and with advice. Empty when all is well' }),
   pauset: z.boolean(),
-  pause: z
-    .object({
-      utfoertAv: z.string().nullable(),
-      siden: z.date().nullable(),
-      begrunnelse: z.string().nullable(),
-    })
-    .nullable(),
+  pause: pause.nullable().meta({ description: 'The newest of pauser' }),
+  pauser: z.array(pause).meta({ description: 'The pauses in force, oldest first' }),
   shadow: z.boolean().meta({ description: 'It decides, and writes nothing to FP-Sak or Oppgave' }),
   etterSkygge: z.boolean().meta({ description: 'It has been a shadow, and has not taken over yet' }),
   status: counts.optional(),
@@ -70,8 +72,6 @@ export interface FlytDrift {
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Resolves once any restore has been noticed. */
   confirmDatabase(): Promise<void>;
-  takeOver(sql: Sql): Promise<void>;
-  endPause(sql: Sql, siden: Date): Promise<void>;
   /** Sets the work that a pause held in motion, without waiting for it. */
   resume(): void;
 }
@@ -93,11 +93,9 @@ async function lastDays(flow: FlytDrift, now: Date): Promise<z.infer<typeof day>
   });
 }
 
-/** A pause that 0.1.0 left may have no time. */
-function requireSamePause(pause: Pause | null, siden: Date | null): void {
-  if (pause && pause.siden?.getTime() === siden?.getTime()) return;
-  const now = pause ? 'Another pause is in force. Read its reason first' : 'The flow is not paused';
-  throw new Problem(409, `siden: is not the pause in force. ${now}`, { kode: 'PAUSE_CHANGED' });
+function asProblem(error: unknown): never {
+  if (error instanceof TransitionRefused) throw new Problem(409, error.message, { kode: error.code });
+  throw error;
 }
 
 export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Route[] {
@@ -145,8 +143,8 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
       async handle({ params, caller, body, audit }) {
         const flyt = flowCalled(params.flow).name;
         await db.transaction(async (sql) => {
-          const pause = { utfoertAv: caller, siden: clock(), begrunnelse: body.begrunnelse ?? null };
-          await setPauset(sql, flyt, true, pause);
+          const reason = body.begrunnelse ?? null;
+          await changeFlow(sql, flyt, { kind: 'pause', pausedBy: caller, reason }, clock());
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
         });
         return { flyt, pauset: true };
@@ -155,12 +153,12 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
     route({
       method: 'post',
       path: '/flyter/{flow}/fortsett',
-      summary: 'Release what a pause has held. After a restore, intake must first have caught up',
+      summary: 'Lift every pause, and wake what waited. After a restore, intake must first have caught up',
       params,
       body: withOptionalReason.extend({
         siden: instant('start')
           .nullish()
-          .meta({ description: 'Refuse it unless this is the pause.siden in force' }),
+          .meta({ description: 'Refuse it unless this is pause.siden, the time of the newest pause' }),
       }),
       answer: pauseState,
       async handle({ params, body, audit }) {
@@ -168,16 +166,11 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
         const flyt = flow.name;
         await flow.confirmDatabase();
         await db.transaction(async (sql) => {
-          const { pause, etterSkygge } = await lockFlyt(sql, flyt);
-          if (body.siden !== undefined) requireSamePause(pause, body.siden);
+          // Locked first, so that no restore is noted after intake has been asked.
+          await lockFlow(sql, flyt);
           const { lesesIgjen } = await loadIntake(sql, flyt);
-          if (lesesIgjen > 0) {
-            const why = `The database was behind Kafka, and intake has ${lesesIgjen} records left to read again`;
-            throw new Problem(409, why, { kode: 'NOT_CAUGHT_UP' });
-          }
-          await setPauset(sql, flyt, false);
-          if (etterSkygge) await flow.takeOver(sql);
-          if (pause?.siden) await flow.endPause(sql, pause.siden);
+          const event = { kind: 'continue', newestSeen: body.siden, recordsToReread: lesesIgjen } as const;
+          await changeFlow(sql, flyt, event, clock()).catch(asProblem);
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
         });
         flow.resume();

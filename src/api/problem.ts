@@ -25,6 +25,7 @@ export const problemDocument = z
         'PLAN_OF_OTHER_ACTION',
         'PAUSE_CHANGED',
         'NOT_CAUGHT_UP',
+        'NOT_IMPORTED',
       ])
       .optional()
       .meta({ description: 'Tells apart the refusals that a program may want to act on' }),

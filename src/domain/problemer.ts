@@ -28,7 +28,7 @@ interface Maalinger {
   /** As the replica that answers sees it. */
   consumer: { lag: (Partisjon & { lag: number })[]; failure: string | null; standsStill: boolean };
   holdt: (Partisjon & { aarsak: string })[];
-  etterTilbakespoling: boolean;
+  pausedByRestore: boolean;
   lesesIgjen: number;
   tapt: number;
   taptFra: string[];
@@ -61,8 +61,8 @@ const RAAD: [RegExp, string][] = [
 const ELSE =
   "A changed contract or a bug. Open one: its content has the refusal in the other service's own words.";
 
-function databaseWentBack({ etterTilbakespoling, lesesIgjen }: Maalinger): Driftsproblem[] {
-  if (!etterTilbakespoling) return [];
+function databaseWentBack({ pausedByRestore, lesesIgjen }: Maalinger): Driftsproblem[] {
+  if (!pausedByRestore) return [];
   const raad =
     lesesIgjen > 0
       ? `Intake has ${lesesIgjen} records to read again before the flow can be continued.`

@@ -2,7 +2,6 @@ import { abonnentActivities } from '../activities/abonnent/steg';
 import { inngrepRoutes } from '../api/abonnent/inngrep';
 import { hendelseSearch, oppslagRoutes } from '../api/abonnent/oppslag';
 import { askForIdents, type PersonFound, withOtherIdents } from '../api/person';
-import { Problem } from '../api/problem';
 import { FpSak, FpSakMottak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
 import { schemaRegistry, type SchemaSource } from '../clients/schema-registry';
@@ -95,12 +94,6 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
       await registerTyper(sql, HENDELSETYPER);
     },
     hasWritten: () => hasDelivered(sql),
-    takeOver() {
-      throw new Problem(
-        409,
-        'This database has been a shadow. Stop fp-mottak, and run `hendelsesflyt import --apply` first',
-      );
-    },
     // Either may be what is down.
     recordFailure: (hendelseId, failed) =>
       Promise.allSettled([feilet(sql, hendelseId, clock(), failed), workflows.feiler(hendelseId)]),

@@ -14,7 +14,6 @@ import { erPersonIdent } from '../domain/ident';
 import { arbeidsflytReaders, arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
-import { foersteStart } from '../store/arbeidsflyt/behandling/stored';
 import { countVerdicts } from '../store/arbeidsflyt/differences';
 import { countBacklog, findLate, noteFailure, noteRefusal, purgeInbox } from '../store/arbeidsflyt/inbox';
 import {
@@ -30,7 +29,7 @@ import {
 import { listPosts } from '../store/arbeidsflyt/journalpost/queries';
 import { purgePosts } from '../store/arbeidsflyt/journalpost/stored';
 import { addLine } from '../store/arbeidsflyt/timeline';
-import { harSkrevet, knownOnlyFrom, tookOver } from '../store/flyt';
+import { findFlowState } from '../store/flyt';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
@@ -96,6 +95,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
   return {
     name: 'arbeidsflyt',
     source,
+    withSoknader: soknader !== undefined,
     queues: [{ name: 'arbeidsflyt', activities }],
     jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
     searchAttributes: [],
@@ -106,20 +106,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     ],
     searches: [journalpostSearch(sql), ...(soknader ? [behandlingSearch(sql)] : [])],
     findPerson,
-    async checkSetup() {
-      if (soknader) await foersteStart(sql, clock());
-    },
-    hasWritten: () => harSkrevet(sql, 'arbeidsflyt'),
-    // The sweep that follows a `fortsett` sets the open differences in motion.
-    async takeOver(transaction) {
-      await knownOnlyFrom(transaction, 'arbeidsflyt', clock());
-      await tookOver(transaction, 'arbeidsflyt');
-    },
-    // When the topic is added in a pause, the old application keeps the søknader until that ends.
-    async endPause(transaction, siden) {
-      if (soknader && siden.getTime() < (await foersteStart(transaction, clock())))
-        await knownOnlyFrom(transaction, 'arbeidsflyt', clock());
-    },
+    hasWritten: async () => (await findFlowState(sql, 'arbeidsflyt'))?.watermarks.firstWrite !== undefined,
     async recordFailure(mottaker, { cause, answer }) {
       await noteRefusal(sql, mottaker, answer);
       if (await noteFailure(sql, mottaker, cause))

@@ -1,24 +1,44 @@
 import type { Oversikt } from '../api/flyter';
 import { stilleDager } from '../domain/dato';
+import { type FlowState, isPaused } from '../domain/flow-state';
 import type { PartitionLag } from '../kafka/progress';
 import { countDeadLetters } from '../store/dead-letters';
-import { type FlytState, loadFlyt } from '../store/flyt';
+import { loadFlowState } from '../store/flyt';
 import { type IntakeState, loadIntake } from '../store/kafka-positions';
 import { scraped } from '../telemetry/metrics';
 import type { Core, Flow } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
-type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> & FlytState & IntakeState;
+type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
+  IntakeState & { state: FlowState };
 
 export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
   const [state, intake, backlog, traffic, deadLetters] = await Promise.all([
-    loadFlyt(sql, flow.name),
+    loadFlowState(sql, flow.name),
     loadIntake(sql, flow.name),
     flow.backlog(),
     flow.lastTraffic(),
     countDeadLetters(sql, { flyter: [flow.name] }),
   ]);
-  return { ...state, ...intake, shadow: state.skygge, ...backlog, ...traffic, deadLetters };
+  return { state, ...describeState(state), ...intake, ...backlog, ...traffic, deadLetters };
+}
+
+function describeState(
+  state: FlowState,
+): Pick<Oversikt, 'pauset' | 'pause' | 'pauser' | 'shadow' | 'etterSkygge' | 'spoltTilbake'> {
+  const pauser = state.pauses.map(({ pausedBy, since, reason }) => ({
+    utfoertAv: pausedBy,
+    siden: since,
+    begrunnelse: reason,
+  }));
+  return {
+    pauset: isPaused(state),
+    pause: pauser.at(-1) ?? null,
+    pauser,
+    shadow: state.mode === 'SHADOW',
+    etterSkygge: state.mode === 'AWAITING_TAKE_OVER',
+    spoltTilbake: state.watermarks.restored ?? null,
+  };
 }
 
 /** Without `figures`, as when the database is down, their gauges stay absent. */
@@ -45,6 +65,6 @@ export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | u
 
 export function stilleDagerFor(flow: Flow, figures: Figures, now: Date): Record<'in' | 'out', number> {
   const since = (last: Date | null): number =>
-    stilleDager(last ?? figures.foerstStartet ?? now, now, flow.erArbeidsdag);
+    stilleDager(last ?? figures.state.watermarks.firstStart ?? now, now, flow.erArbeidsdag);
   return { in: since(figures.sistInn), out: since(figures.sistUt) };
 }

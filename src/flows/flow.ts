@@ -7,7 +7,7 @@ import type { Dato } from '../domain/dato';
 import type { Clock, Flyt } from '../domain/flyt';
 import type { FlowSource } from '../ingest/source';
 import type { Unexplained } from '../domain/problemer';
-import type { Database, DayCount, Sql } from '../store/database';
+import type { Database, DayCount } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';
 import type { Temporal } from '../temporal/temporal';
@@ -29,6 +29,8 @@ export interface Core {
 export interface Flow {
   name: Flyt;
   source: FlowSource;
+  /** Whether it also keeps the oppgaver of søknader in step. */
+  withSoknader?: boolean;
   queues: TaskQueue[];
   /** Schedules besides retention and the replay of dead letters, which every flow has. */
   jobs: Job[];
@@ -40,10 +42,6 @@ export interface Flow {
   checkSetup?(): Promise<void>;
   /** Whether this database has really written to FP-Sak or Oppgave. */
   hasWritten(): Promise<boolean>;
-  /** Is called in the transaction of the first `fortsett` after a shadow, and may refuse it. */
-  takeOver(sql: Sql): Promise<void>;
-  /** Is called in the transaction of a `fortsett`, with the time at which the pause began. */
-  endPause?(sql: Sql, siden: Date): Promise<void>;
   recordFailure: FailureRecorder;
   /** Gives late work a workflow that moves. */
   sweep(): Promise<void>;

@@ -2,14 +2,15 @@ import { setTimeout } from 'node:timers/promises';
 import { upkeepActivities } from '../activities/upkeep';
 import type { FlytDrift, Oversikt } from '../api/flyter';
 import { kafkaConnection } from '../config/core';
+import type { Start } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
 import { problemer } from '../domain/problemer';
 import { FlowConsumer } from '../kafka/consumer';
 import { causeOf, explain, SetupFailure } from '../runtime/failure';
 import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
-import type { DayCount, Sql } from '../store/database';
+import type { DayCount } from '../store/database';
 import { countDeadLettersByCause, park } from '../store/dead-letters';
-import { enterMode, registerFlyt, spoltTilbake } from '../store/flyt';
+import { changeFlow } from '../store/flyt';
 import { positionStore, releaseOthers } from '../store/kafka-positions';
 import { databaseId } from '../store/oppsett';
 import { log } from '../telemetry/log';
@@ -57,22 +58,27 @@ export class FlowRunner implements FlytDrift {
     await Promise.race([this.prepareNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
 
     const gruppe = `${settings.KAFKA_GROUP_ID}-${name}`;
-    // A shadow lets nothing out as it is, and a paused one would decide nothing.
-    const startPaused = settings.START_PAUSED && !settings.SHADOW;
-    const firstStart = await registerFlyt(db.sql, name, { gruppe, startPaused }, clock());
-    await enterMode(db.sql, name, settings.SHADOW);
+    const start: Start = {
+      kind: 'start',
+      group: gruppe,
+      shadow: settings.SHADOW,
+      startPaused: settings.START_PAUSED,
+      withSoknader: flow.withSoknader ?? false,
+    };
+    const { watermarks } = await db.transaction((sql) => changeFlow(sql, name, start, clock()));
+    const firstStartInGroup = watermarks[`firstStartInGroup:${gruppe}`] as Date;
     await releaseOthers(db.sql, name, gruppe, flow.source.topics);
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
       connection: kafkaConnection(settings),
       groupId: gruppe,
       sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
-      start: settings.KAFKA_START === 'latest' ? firstStart : settings.KAFKA_START,
+      start: settings.KAFKA_START === 'latest' ? firstStartInGroup : settings.KAFKA_START,
       source: flow.source,
       positions: positionStore(db, gruppe, async (sql) => {
-        // The backup may be from when the flow was a shadow.
-        await enterMode(sql, name, settings.SHADOW);
-        await spoltTilbake(sql, name, clock());
+        // The backup may be from before this replica's start, such as when the flow was a shadow.
+        await changeFlow(sql, name, start, clock());
+        await changeFlow(sql, name, { kind: 'restore' }, clock());
       }),
       park: (rejections) => park(db.sql, name, rejections),
     }));
@@ -154,14 +160,6 @@ export class FlowRunner implements FlytDrift {
     await this.consumer?.confirmDatabase();
   }
 
-  takeOver(sql: Sql): Promise<void> {
-    return this.flow.takeOver(sql);
-  }
-
-  async endPause(sql: Sql, siden: Date): Promise<void> {
-    await this.flow.endPause?.(sql, siden);
-  }
-
   resume(): void {
     const sweep = async (): Promise<void> => {
       for (const ms of RESUME_SWEEPS_MS) {
@@ -203,6 +201,7 @@ export class FlowRunner implements FlytDrift {
     const { lag = [], failure = null, standsStill = false } = this.consumer ?? {};
     const found = problemer({
       ...figures,
+      pausedByRestore: figures.state.pauses.some(({ cause }) => cause === 'RESTORE'),
       consumer: { lag, failure, standsStill },
       workersDown: this.workersDown(),
       stille: stilleDagerFor(this.flow, figures, this.core.clock()),

@@ -4,10 +4,10 @@ import { brukbareIdenter } from '../domain/ident';
 import { Failure } from '../runtime/failure';
 import { pairs, type Staged } from './store/export';
 import { claimHashKey, type IdentHasher, identHasher } from '../store/abonnent/ident-hash';
-import { applyChanges, type ImportChange, knownFrom, lockForImport, replaceDeliveries } from './store/import';
+import { applyChanges, type ImportChange, lockForImport, replaceDeliveries } from './store/import';
 import { insertAudit } from '../store/audit';
 import type { Sql } from '../store/database';
-import { tookOver } from '../store/flyt';
+import { changeFlow } from '../store/flyt';
 import { print } from '../commands/command';
 import { progress, withExport } from './command';
 
@@ -64,8 +64,7 @@ export async function importStaged(sql: Sql, { staged, hash, now, apply }: Impor
   if (!apply) return counts;
 
   await replaceDeliveries(sql, staged);
-  await knownFrom(sql, staged.start);
-  await tookOver(sql, 'abonnent');
+  await changeFlow(sql, 'abonnent', { kind: 'finishImport', knownFrom: staged.start }, now);
   return counts;
 }
 

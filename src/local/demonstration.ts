@@ -1,7 +1,8 @@
+import { mayWrite } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
 import { repeat, rest } from '../runtime/supervise';
 import { Database, type Sql } from '../store/database';
-import { loadFlyt } from '../store/flyt';
+import { loadFlowState } from '../store/flyt';
 import { guide, type GuideFacts } from './guide';
 import { followTimelines, printStep, type Step } from './narrator';
 import { type LocalStack, simulatedTopics } from './plan';
@@ -41,10 +42,12 @@ async function tell(stories: Story[], show: Show, stop: AbortSignal): Promise<vo
 
 /** The stories end as they are told only when the flow really writes. */
 async function isWriting(sql: Sql, flyt: Flyt): Promise<boolean> {
-  const { skygge, pauset } = await loadFlyt(sql, flyt);
-  if (skygge || pauset)
-    console.log(`${flyt} is ${skygge ? 'a shadow' : 'paused'}, so its stories are left out.`);
-  return !skygge && !pauset;
+  const state = await loadFlowState(sql, flyt);
+  if (!mayWrite(state))
+    console.log(
+      `${flyt} is ${state.mode === 'SHADOW' ? 'a shadow' : 'paused'}, so its stories are left out.`,
+    );
+  return mayWrite(state);
 }
 
 /** Tells the stories, prints the guide, and from then on prints each step that the service takes. */

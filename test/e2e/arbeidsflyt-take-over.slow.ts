@@ -4,7 +4,6 @@ import { etter } from '../../src/domain/abonnent/venting';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { actAsBidragArbeidsflyt } from '../../src/local/simulator/bidrag-arbeidsflyt';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
-import { enterMode } from '../../src/store/flyt';
 import { MINUTE } from '../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../support/journalposter';
 import { type Passes, usePasses } from '../support/passes';
@@ -203,7 +202,7 @@ test("through a shadow, a take-over and a restore, no write undoes a person's la
         );
         p.echoAs = flat ? p.flat : p.nested;
 
-        await enterMode(p.db.sql, 'arbeidsflyt', true);
+        await p.flow.start({ shadow: true });
         await game.play(shadow);
         expect(p.writes()).toEqual([]);
         game.oldRuns = false;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { spoltTilbake } from '../../src/store/flyt';
+import { flowIn } from '../support/flow-state';
 import { purgePlans } from '../../src/store/plans';
 import { callsTo, change, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
@@ -202,7 +202,7 @@ describe('fortsett with siden', () => {
     const [old, newer] = [await pause('Deploy av FP-Sak'), await pause('Feil i registeret')];
     expect(newer.begrunnelse).toBe('Feil i registeret');
     expect([await fortsett(old.siden), await fortsett(null)]).toMatchObject([changed, changed]);
-    expect(await pauseNow()).toEqual(newer);
+    expect((await get('/oversikt')).abonnent).toMatchObject({ pause: newer, pauser: [old, newer] });
     expect([await fortsett(newer.siden), await fortsett(newer.siden)]).toMatchObject([
       { pauset: false },
       changed,
@@ -210,12 +210,12 @@ describe('fortsett with siden', () => {
   });
 
   test.each(["timestamptz '2020-01-06 12:00:00.123999Z'", 'NULL'])('lifts a pause from %s', async (siden) => {
-    await world.sql(`UPDATE flyt SET pauset = true, pause_siden = ${siden}`);
+    await world.sql(`INSERT INTO flyt_pause VALUES ('abonnent', 1, 'DRIFT', ${siden})`);
     expect(await fortsett((await pauseNow()).siden)).toMatchObject({ pauset: false });
   });
 
   test('still waits for intake after a restore, also under a newer pause', async () => {
-    await spoltTilbake(world.db.sql, 'abonnent', new Date());
+    await flowIn(world.db, 'abonnent').restore();
     await world.sql('UPDATE kafka_posisjon SET leses_igjen_til = neste_offset + 5');
     const { siden } = await pause('Ser på det');
     expect(await fortsett(siden)).toMatchObject({ status: 409, kode: 'NOT_CAUGHT_UP' });

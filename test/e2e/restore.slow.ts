@@ -59,7 +59,7 @@ test.each(['stopped', 'running'])(
     await restore();
     if (state === 'stopped') await world.startReplica();
     for (const id of [wrong.id, ...ten]) await rowWhere(world, id);
-    await until(async () => (await world.sql('SELECT FROM flyt WHERE pauset')).length === 2);
+    await until(async () => (await world.sql('SELECT FROM flyt_state WHERE paused')).length === 2);
     for (const flyt of ['abonnent', 'arbeidsflyt'])
       await until(async () => (await world.drift(`/flyter/${flyt}/fortsett`, {})).status === 200);
     await tracked();

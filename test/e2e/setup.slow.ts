@@ -78,7 +78,7 @@ test('a second database in the namespace is refused, until the claim is deleted'
   expect(await refusal(env)).toContain(
     `namespace ${world.temporal.options.namespace} runs abonnent for another database`,
   );
-  expect(await db.sql('SELECT FROM kafka_gruppe').finally(() => db.close())).toEqual([]);
+  expect(await db.sql('SELECT FROM flyt').finally(() => db.close())).toEqual([]);
 
   await world.replicas[0].stop();
   const claim = world.temporal.schedule.getHandle('abonnent-retention');
@@ -120,7 +120,7 @@ test('a new namespace has its search attributes before intake begins', async () 
     await fresh.db.migrate();
     await fresh.db.transaction(async (sql) => {
       // The lock keeps the start from reaching both intake and the first sweep.
-      await sql('LOCK kafka_gruppe');
+      await sql('LOCK flyt_pause IN EXCLUSIVE MODE');
       await fresh.spawnReplica();
       const { connection, options } = fresh.temporal;
       const { namespace } = options;

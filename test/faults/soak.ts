@@ -52,7 +52,7 @@ const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
     const before = new Date();
     const reached = await restore();
     // Each flow of each replica notices by itself.
-    const paused = () => world.sql('SELECT FROM flyt WHERE pauset AND spolt_tilbake > $1', [before]);
+    const paused = () => world.sql('SELECT FROM flyt_state WHERE paused AND restored > $1', [before]);
     await until(async () => (await paused()).length === 2);
     const writes = () =>
       ['fpsak', 'oppgave']
@@ -272,7 +272,7 @@ export async function soak(
       await traffic.expectAllThrough();
       faults += 1 + felt.length;
       if (isRestore) restores++;
-      else expect(await world.sql('SELECT FROM flyt WHERE spolt_tilbake > $1', [began])).toEqual([]);
+      else expect(await world.sql('SELECT FROM flyt_state WHERE restored > $1', [began])).toEqual([]);
       report(
         `Round ${round + 1} of ${rounds}: ${[broken, ...felt.map((pair) => pair.join(' '))].join(', ')}`,
       );

@@ -125,7 +125,7 @@ describe('KAFKA_START=latest', () => {
     const { world, deaths, send, caughtUp, stored } = await kafka.scene({ env });
     await send(deaths(2));
     const replica = await world.spawnReplica({ KAFKA_BROKERS: `${LOOPBACK}:${await freePort()}` });
-    await until(async () => (await world.sql('SELECT FROM kafka_gruppe')).length > 0);
+    await until(async () => (await world.sql('SELECT FROM flyt')).length > 0);
     expect(await replica.stop()).toBe(0);
 
     const meanwhile = await send(deaths(2));

@@ -122,7 +122,10 @@ test('no other pause, second restore or restart lets it go on before intake is b
     await stopAll(world);
     await restore();
     await world.startReplica();
-    expect((await noticed(world)).pause.begrunnelse).toMatch(/behind Kafka.* by Z\d+: Feil fra registeret$/);
+    expect((await noticed(world)).pauser).toMatchObject([
+      { begrunnelse: 'Feil fra registeret' },
+      { utfoertAv: 'RESTORE' },
+    ]);
     await until(async () => (await overview(world)).problemer.some(({ slag }) => slag === 'IntakeBehind'));
     expect((await world.drift('/flyter/abonnent/pause', {})).status).toBe(200);
     expect([await fortsett(world), await committed()]).toEqual([409, [3]]);
@@ -134,7 +137,6 @@ test('no other pause, second restore or restart lets it go on before intake is b
   }
   await stopAll(world);
   await world.startReplica({ SHADOW: 'true' });
-  await expect(world.sql('UPDATE flyt SET pauset = false')).rejects.toThrow('DATABASE_23514');
 
   await release();
   await continued(world);

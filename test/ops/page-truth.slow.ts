@@ -186,7 +186,7 @@ test('a dialog that was opened for one pause does not lift a newer one', async (
   await click('Confirm');
   await shows('Nothing was changed');
   await look('newer-pause');
-  expect(await here.db.sql('SELECT FROM flyt WHERE pauset')).toHaveLength(1);
+  expect(await here.db.sql('SELECT FROM flyt_state WHERE paused')).toHaveLength(1);
   await click('Cancel');
   await act('Continue abonnent', 'Begge er ferdige');
   await shows('All is well');

@@ -352,5 +352,5 @@ test('a form on another origin cannot make the logged-in browser change anything
   const [response] = await Promise.all([page.waitForResponse(pause), click('Go')]).finally(() =>
     other.close().closeAllConnections(),
   );
-  expect([response.status(), await db.sql('SELECT FROM flyt WHERE pauset')]).toEqual([403, []]);
+  expect([response.status(), await db.sql('SELECT FROM flyt_state WHERE paused')]).toEqual([403, []]);
 });

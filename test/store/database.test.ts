@@ -29,13 +29,13 @@ test('an older release starts on a database that a newer one has migrated', asyn
 
 test('a lost connection, idle or in a transaction, fails only the work that used it', async () => {
   const interrupted = db.transaction(async (sql) => {
-    await sql("INSERT INTO kafka_gruppe VALUES ('lost', now())");
+    await sql("INSERT INTO oppsett VALUES ('lost')");
     await db.sql('SELECT 1');
     await cutConnections();
     await sql('SELECT pg_sleep(5)');
   });
   await expect(interrupted).rejects.toThrow(/^DATABASE_/);
-  expect(await until(() => db.sql('SELECT * FROM kafka_gruppe'))).toEqual([]);
+  expect(await until(() => db.sql("SELECT FROM oppsett WHERE navn = 'lost'"))).toEqual([]);
 });
 
 test('an error gives the SQLSTATE, and not the value that PostgreSQL quotes', async () => {

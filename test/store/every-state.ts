@@ -8,7 +8,6 @@ import { feilet } from '../../src/store/abonnent/overganger';
 import { stopBehandling, stopPost } from '../../src/store/arbeidsflyt/interventions';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
-import { enterMode, setPauset, tookOver } from '../../src/store/flyt';
 import { insertPlan } from '../../src/store/plans';
 import { behandlingEvent, ENDED, linje } from '../support/behandlinger';
 import { createDatabase } from '../support/database';
@@ -78,7 +77,7 @@ async function fillAbonnent(steps: Steps) {
   ];
   time.now = etter(time.now, HOUR);
   await steps.run(resent);
-  await enterMode(db.sql, 'abonnent', true);
+  await steps.flow.start({ shadow: true });
   for (const id of [guessed, dropped]) {
     await steps.run(id, ['vurder', 'sorter']);
     await steps.withoutTokens({ shadow: true }).send(id);
@@ -98,9 +97,9 @@ async function fillAbonnent(steps: Steps) {
     );
   });
   await sendIgjen(db.sql, [resent], time.now, { utfoertAv: 'Z990001' }, 'NY_ID');
-  await enterMode(db.sql, 'abonnent', false);
-  await tookOver(db.sql, 'abonnent');
-  await setPauset(db.sql, 'abonnent', true);
+  await steps.flow.start();
+  await steps.flow.apply({ kind: 'finishImport', knownFrom: time.now });
+  await steps.flow.pause();
   await steps.run(paused.hendelseId);
   await purgeHendelser(db.sql, etter(MONDAY, 8 * DAY), 100);
 }
@@ -142,7 +141,7 @@ async function fillArbeidsflyt(p: Passes) {
   await p.receive(p.record('journalpost', 'not JSON'));
   await receive('JOARK-500000002');
   await p.attempt('JOARK-500000002');
-  await setPauset(p.db.sql, 'arbeidsflyt', true);
+  await p.flow.pause();
   await receive('JOARK-500000003', { aktorId: null, fnr: '15812650189' });
   await p.attempt('JOARK-500000003');
   await receive('JOARK-500000004');

@@ -14,11 +14,16 @@ test.each(readdirSync('test/fixtures'))(
     const { sql, sim } = world;
     try {
       await sql(readFileSync(`test/fixtures/${release}/database.sql`, 'utf8'));
+      // flow-state-upgrade.test.ts follows what becomes of the flows' own rows.
       const tables = await sql(
-        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('migrasjon', 'innboks')",
+        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('migrasjon', 'innboks', 'flyt', 'kafka_gruppe')",
       );
       const contents = () =>
-        Promise.all(tables.map(({ tablename }) => sql(`SELECT * FROM ${tablename} ORDER BY 1, 2`)));
+        Promise.all(
+          tables.map(({ tablename }) =>
+            sql(`SELECT * FROM ${tablename} t WHERE t::text NOT LIKE '(FOERSTE_START_%' ORDER BY 1, 2`),
+          ),
+        );
       // These have become rows, or have been mended. deliveries-upgrade.test.ts follows them.
       const moved = [
         'mulig_sendt',

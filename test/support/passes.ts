@@ -5,16 +5,16 @@ import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytReaders, arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
-import { foersteStart, loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
+import { loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
 import { enqueue, findLate } from '../../src/store/arbeidsflyt/inbox';
 import { intervene, type Intervention } from '../../src/store/arbeidsflyt/interventions';
 import { loadPost } from '../../src/store/arbeidsflyt/journalpost/stored';
 import { lock } from '../../src/store/arbeidsflyt/stored';
 import { timelineOf } from '../../src/store/arbeidsflyt/timeline';
 import { park } from '../../src/store/dead-letters';
-import { enterMode, knownOnlyFrom, registerFlyt, setPauset, tookOver } from '../../src/store/flyt';
 import { causeOf } from '../../src/runtime/failure';
 import { createDatabase } from './database';
+import { flowIn } from './flow-state';
 import { MINUTE, MONDAY } from './hendelse';
 import { journalpostEvent } from './journalposter';
 import { sharedStack } from './stack';
@@ -44,18 +44,13 @@ const TABLES = [
 export async function startPasses(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(
-    db.sql,
-    'arbeidsflyt',
-    { gruppe: 'passes-arbeidsflyt', startPaused: false },
-    new Date(0),
-  );
-  await foersteStart(db.sql, new Date(0));
   const time = {
     now: MONDAY,
     /** Each Kafka record and each write in Oppgave takes a millisecond, so that no two have the same time. */
     tick: () => (time.now = new Date(time.now.getTime() + 1)),
   };
+  const flow = flowIn(db, 'arbeidsflyt', () => time.now);
+  await flow.start({}, new Date(0));
   sim.oppgaver.clock = () => time.tick();
   const woken = new Set<string>();
   const shared = {
@@ -108,6 +103,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     /* eslint-disable-next-line @typescript-eslint/no-explicit-any */
     sql: db.sql<any>,
     time,
+    flow,
     dependencies,
     activities,
     source,
@@ -168,12 +164,10 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
       await passes.settle();
     },
 
-    /** Drift's `fortsett`, after a shadow or a pause. Oppgave's events are left to lag. */
+    /** A live start and drift's `fortsett`, after a shadow or a pause. Oppgave's events are left to lag. */
     async fortsett() {
-      await enterMode(db.sql, 'arbeidsflyt', false);
-      await setPauset(db.sql, 'arbeidsflyt', false);
-      await knownOnlyFrom(db.sql, 'arbeidsflyt', time.now);
-      await tookOver(db.sql, 'arbeidsflyt');
+      await flow.start();
+      await flow.continue();
       for (const mottaker of await findLate(db.sql, new Date(0), '', 100)) woken.add(mottaker);
       await passes.work();
     },
@@ -198,8 +192,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
             copies[i][0].rows,
           ]);
         }
-        await setPauset(db.sql, 'arbeidsflyt', true);
-        await knownOnlyFrom(db.sql, 'arbeidsflyt', time.now);
+        await flow.restore();
         for (const mottaker of await findLate(db.sql, time.tick(), '', 100)) woken.add(mottaker);
         await passes.receive(...received.splice(since));
         await passes.work();

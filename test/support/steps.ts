@@ -18,8 +18,8 @@ import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
 import { stageExport } from '../../src/fp-mottak/store/export';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
 import { insertHendelser } from '../../src/store/abonnent/inntak';
-import { registerFlyt } from '../../src/store/flyt';
 import { createDatabase, uniqueName } from './database';
+import { flowIn } from './flow-state';
 import { MONDAY, TIDSREGLER } from './hendelse';
 import { sharedStack } from './stack';
 
@@ -47,10 +47,11 @@ export function httpTo(sim: Simulator, app: string, path: string) {
 export async function startSteps(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  await registerFlyt(db.sql, 'abonnent', { gruppe: 'steps-abonnent', startPaused: false }, new Date(0));
   const hash = identHasher('k'.repeat(32));
   const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
   const time = { now: MONDAY };
+  const flow = flowIn(db, 'abonnent', () => time.now);
+  await flow.start({}, new Date(0));
   const woken: string[] = [];
   let offset = 0;
   const withoutTokens = ({ shadow = false } = {}) =>
@@ -74,6 +75,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
     sql: db.sql<any>,
     hash,
     time,
+    flow,
     activities,
     /** The events whose workflows a step has woken. */
     woken,
@@ -102,13 +104,12 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
       }
       return null;
     },
-    /** Runs the steps as a shadow does, and gives the utfall. */
+    /** Makes the flow a shadow, runs the steps, and gives the utfall. */
     async runAsShadow(id: string) {
       const shadow = withoutTokens({ shadow: true });
-      await db.sql("UPDATE flyt SET skygge = true WHERE navn = 'abonnent'");
+      await flow.start({ shadow: true });
       for (const step of ['vurder', 'sorter'] as const) await shadow[step](id);
       const result = await shadow.send(id);
-      await db.sql("UPDATE flyt SET skygge = false WHERE navn = 'abonnent'");
       return result['utfall'];
     },
     /** Does what `import --apply` does with these lines of an export. */
@@ -117,7 +118,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
         const staged = await stageExport(sql, readExport(Readable.from([lines.join('\n')])), () => undefined);
         return importStaged(sql, { staged, hash, now: time.now, apply: true });
       }),
-    /** Copies the events' tables. What it gives puts them back, and moves the watermark as a restore does. */
+    /** Copies the events' tables. What it gives puts them back, and the flow is paused and continued as after a restore. */
     async backUp() {
       const copies = await Promise.all(
         TABLES.map((table) =>
@@ -130,14 +131,15 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
           const insert = `INSERT INTO ${table} OVERRIDING SYSTEM VALUE SELECT * FROM json_populate_recordset(NULL::${table}, $1)`;
           await db.sql(insert, [copies[i][0].rows]);
         }
-        await db.sql('UPDATE flyt SET spolt_tilbake = $1, foerst_konsumert = $1', [time.now]);
+        await flow.restore();
+        await flow.continue();
         time.now = etter(time.now, 1);
       };
     },
     /** Begins again on Monday, with no events. */
     async reset() {
       await db.sql('DELETE FROM inngaaende_hendelse');
-      await db.sql("UPDATE flyt SET pauset = false, spolt_tilbake = NULL, foerst_konsumert = 'epoch'");
+      await flow.startAnew();
       sim.faults.clear();
       woken.length = 0;
       time.now = MONDAY;

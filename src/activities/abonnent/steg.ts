@@ -110,7 +110,7 @@ export function abonnentActivities({
     const { situasjon, stop, begun } = await db.transaction(async (sql) => {
       const { situasjon, stop } = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
       if (stop) return { situasjon, stop };
-      requireMode(situasjon, !client);
+      requireMode(situasjon.skygge, !client);
       if (!client) return { situasjon, stop: await guess(sql, situasjon) };
       const ready = await client;
       return { situasjon, begun: { ready, id: await begynnLevering(sql, situasjon.hendelse, 'OSS') } };

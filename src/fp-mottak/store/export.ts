@@ -96,7 +96,7 @@ export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
 export async function ourPeriod(sql: Sql): Promise<Period> {
   return only(
     await sql<Period>(
-      `SELECT least(min(mottatt), (SELECT min(foerst_startet) FROM kafka_gruppe WHERE gruppe LIKE '%-abonnent'), now()) AS start,
+      `SELECT least(min(mottatt), (SELECT first_start FROM flyt_state WHERE navn = 'abonnent'), now()) AS start,
          coalesce(max(mottatt), 'epoch') AS until
        FROM inngaaende_hendelse WHERE kafka_offset >= 0`,
     ),
@@ -119,10 +119,10 @@ export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
              ON (h.hendelse_id = chain.tidligere_hendelse_id OR h.tidligere_hendelse_id = chain.hendelse_id)
              AND h.type = self.type)
          SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
-           'predatesOurRecords', opprettet <= foerst_konsumert,
+           'predatesOurRecords', opprettet <= unknown_until,
            'inExport', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id),
            'sentByThem', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id AND progress = 'SENDT'))
-         FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt
+         FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt_state
          WHERE navn = 'abonnent' AND hendelse_id <> self.hendelse_id)) AS chain
      FROM inngaaende_hendelse self WHERE hendelse_id = ANY($1)`,
     [ids],

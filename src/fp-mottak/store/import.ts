@@ -1,5 +1,7 @@
 import type { Decision, Period } from '../rules/import';
+import { mayWrite } from '../../domain/flow-state';
 import type { Sql } from '../../store/database';
+import { changeFlow } from '../../store/flyt';
 
 export interface ImportChange extends Decision {
   hendelseId: string;
@@ -12,14 +14,10 @@ export interface ImportChange extends Decision {
  * A database that has never been started gets a flow that is paused.
  */
 export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
-  await sql(
-    `INSERT INTO flyt (navn, pauset, foerst_konsumert, pause_av, pause_siden)
-     VALUES ('abonnent', true, $1, 'hendelsesflyt import', $1) ON CONFLICT DO NOTHING`,
-    [now],
-  );
-  const idle = await sql("SELECT FROM flyt WHERE navn = 'abonnent' AND (pauset OR skygge) FOR UPDATE");
-  if (idle.length > 0) await sql('LOCK TABLE inngaaende_hendelse IN EXCLUSIVE MODE');
-  return idle.length > 0;
+  const state = await changeFlow(sql, 'abonnent', { kind: 'beginImport' }, now);
+  if (mayWrite(state)) return false;
+  await sql('LOCK TABLE inngaaende_hendelse IN EXCLUSIVE MODE');
+  return true;
 }
 
 const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" text COLLATE "C", action text, utfall text,
@@ -85,14 +83,5 @@ export async function replaceDeliveries(sql: Sql, { start, until }: Period): Pro
      FROM export_row e JOIN inngaaende_hendelse h ON h.hendelse_id = e."hendelseId"
      WHERE progress IN ('SENDT', 'MULIG_SENDT')
        AND NOT EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`,
-  );
-}
-
-/** From `start` on, the export tells all that fp-mottak has sent. What a restore has lost, it does not. */
-export async function knownFrom(sql: Sql, start: Date): Promise<void> {
-  await sql(
-    `UPDATE flyt SET foerst_konsumert = greatest(spolt_tilbake, least(foerst_konsumert, $1::timestamptz - interval '1 ms'))
-     WHERE navn = 'abonnent'`,
-    [start],
   );
 }

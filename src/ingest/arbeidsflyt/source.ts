@@ -7,7 +7,7 @@ import { oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
 import { erForGammel, type Tid } from '../../domain/arbeidsflyt/tid';
 import type { KafkaRecord } from '../../kafka/types';
 import { claim, rememberEnds, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
-import { egneSoknadsoppgaver, foersteStart } from '../../store/arbeidsflyt/behandling/stored';
+import { egneSoknadsoppgaver } from '../../store/arbeidsflyt/behandling/stored';
 import {
   type Addressed,
   enqueue,
@@ -18,6 +18,7 @@ import {
 import { knownPosts, ownersOf } from '../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
+import { firstStartWithSoknader } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
 import { type FlowSource, readAll, type Readers, readersOf, type Reading, sourceOf } from '../source';
 import { readBehandlingHendelse } from './behandling-hendelse';
@@ -77,7 +78,7 @@ async function toBehandlinger(
 ): Promise<Addressed[]> {
   if (parsed.length === 0) return [];
   const { db, clock } = dependencies;
-  const start = await foersteStart(db.sql, clock());
+  const start = await firstStartWithSoknader(db.sql);
   const kept: typeof parsed = [];
   const slutter: [string, Tid][] = [];
   for (const one of parsed) {

@@ -72,9 +72,9 @@ export function findForsinkede(
   limit: number,
 ): Promise<Uferdig[]> {
   return sql(
-    `SELECT ${UFERDIG_COLUMNS} FROM inngaaende_hendelse, flyt
+    `SELECT ${UFERDIG_COLUMNS} FROM inngaaende_hendelse, flyt_state
      WHERE navn = 'abonnent' AND status <> 'HAANDTERT' AND hendelse_id > $2
-       AND CASE WHEN venter_paa = 'PAUSE' THEN NOT pauset ELSE neste_kjoering < $1 END
+       AND CASE WHEN venter_paa = 'PAUSE' THEN NOT paused ELSE neste_kjoering < $1 END
      ORDER BY hendelse_id LIMIT $3`,
     [overdueBefore, afterId, limit],
   );

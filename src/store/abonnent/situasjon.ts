@@ -3,14 +3,14 @@ import type { Sql } from '../database';
 
 // One person can have a thousand events. So no query here hands over more of them than the rules look at.
 
-/** A `Hendelse`, from the row `h` and `flyt`. */
+/** A `Hendelse`, from the row `h` and `flyt_state`. */
 const COLUMNS = `h.hendelse_id AS "hendelseId", h.type, endringstype, h.tidligere_hendelse_id AS "tidligereHendelseId",
   opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status, utfall,
   bare_lenke AS "bareLenke", aktoer_ider AS "aktoerIder", status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering",
   venter_paa AS "venterPaa", tvunget_til AS "tvungetTil", mottatt, sendes_igjen AS "sendesIgjen", levering,
   (utfall = 'INGEN_SAK' OR importert_som = 'UTEN_SAK') IS TRUE AS "utenSak",
   -- An import tells what fp-mottak sent, and not what this service sent before a restore.
-  CASE WHEN opprettet > spolt_tilbake OR spolt_tilbake IS NULL THEN importert END AS importert,
+  CASE WHEN opprettet > restored OR restored IS NULL THEN importert END AS importert,
   (SELECT json_agg(json_build_object('nummer', nummer, 'aktoerIder', aktoer_ider, 'dato', dato, 'avsender', avsender,
      'begynt', begynt, 'svar', svar, 'bekreftetFor', bekreftet_for) ORDER BY id)
    FROM hendelse_levering WHERE hendelse_id = h.hendelse_id) AS leveringer`;
@@ -62,9 +62,9 @@ export async function loadSituasjon(
      ), linked AS MATERIALIZED (
        SELECT ARRAY(SELECT hendelse_id FROM chain LIMIT $2 + 1) AS ids
      )
-     SELECT ${COLUMNS}, skygge, pauset, etter_tilbakespoling AS "etterTilbakespoling",
-       foerst_konsumert AS "foerstKonsumert", andre, foran, place <= cardinality(ids) AS "erLenket"
-     FROM flyt, person, linked,
+     SELECT ${COLUMNS}, mode = 'SHADOW' AS skygge, paused AS pauset, paused_by_restore AS "etterTilbakespoling",
+       unknown_until AS "foerstKonsumert", andre, foran, place <= cardinality(ids) AS "erLenket"
+     FROM flyt_state, person, linked,
        LATERAL (SELECT id, min(n) AS place FROM unnest(ids || under_way) WITH ORDINALITY AS found (id, n) GROUP BY id) wanted,
        LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = wanted.id OFFSET 0) h
      WHERE navn = 'abonnent' ORDER BY opprettet, kafka_offset`,
@@ -102,7 +102,7 @@ export async function loadTidligereMeldt(sql: Sql, { hendelse, lenket }: Situasj
 export async function loadUtenforKjeden(sql: Sql, { hendelse, lenket }: Situasjon): Promise<Hendelse[]> {
   const rows = await sql<Row>(
     `WITH ${SELF}
-     SELECT ${COLUMNS} FROM flyt, (SELECT h.* FROM self, inngaaende_hendelse h WHERE ${SAME_PERSON}) h
+     SELECT ${COLUMNS} FROM flyt_state, (SELECT h.* FROM self, inngaaende_hendelse h WHERE ${SAME_PERSON}) h
      WHERE navn = 'abonnent' AND hendelse_id <> ALL($2)
        AND (tidligere_hendelse_id IS NOT NULL OR EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id))`,
     [hendelse.hendelseId, [hendelse, ...lenket].map(({ hendelseId }) => hendelseId)],
@@ -118,7 +118,7 @@ export async function loadMedEtterfoelgere(sql: Sql, ids: string[]): Promise<Hen
        UNION
        SELECT h.hendelse_id FROM later JOIN inngaaende_hendelse h ON h.tidligere_hendelse_id = later.hendelse_id
      )
-     SELECT ${COLUMNS} FROM flyt, later JOIN inngaaende_hendelse h USING (hendelse_id) WHERE navn = 'abonnent'`,
+     SELECT ${COLUMNS} FROM flyt_state, later JOIN inngaaende_hendelse h USING (hendelse_id) WHERE navn = 'abonnent'`,
     [ids],
   );
   return rows.map(revived<unknown>);

@@ -250,9 +250,9 @@ export async function findLate(
   limit: number,
 ): Promise<string[]> {
   const rows = await sql<{ mottaker: string }>(
-    `SELECT DISTINCT mottaker FROM innboks, flyt
+    `SELECT DISTINCT mottaker FROM innboks, flyt_state
      WHERE navn = 'arbeidsflyt' AND status <> 'FERDIG' AND mottaker > $2
-       AND CASE status WHEN 'PAUSET' THEN NOT pauset WHEN 'AVVIK' THEN NOT (skygge OR etter_skygge OR pauset) ELSE mottatt < $1 END
+       AND CASE status WHEN 'PAUSET' THEN NOT paused WHEN 'AVVIK' THEN mode = 'LIVE' AND NOT paused ELSE mottatt < $1 END
        AND EXISTS (SELECT FROM jsonb_to_recordset($4) AS known (id text, kind text)
          WHERE mottaker ~ known.id AND melding->>'kind' = known.kind)
      ORDER BY mottaker LIMIT $3`,

@@ -5,7 +5,6 @@ import { etter } from '../../../src/domain/abonnent/venting';
 import { findErstattede } from '../../../src/store/abonnent/bulk';
 import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
-import { setPauset } from '../../../src/store/flyt';
 import { exportLine } from '../../support/export';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, change, death, stillbirth } from '../../support/personhendelser';
@@ -165,7 +164,7 @@ class Story {
         mayHaveHeardOf: true,
       });
     }
-    expect(await steps.sql('SELECT FROM flyt WHERE pauset')).toEqual([]);
+    expect(await steps.sql('SELECT FROM flyt_state WHERE paused')).toEqual([]);
     this.called.add(id);
   }
 
@@ -175,7 +174,7 @@ class Story {
     const row = rows[action.pick % rows.length];
     if (action.do === 'register') await this.register(action.dato);
     if (action.do === 'wait') steps.time.now = etter(steps.time.now, action.ms);
-    if (action.do === 'pause') await setPauset(steps.db.sql, 'abonnent', action.on);
+    if (action.do === 'pause') await steps.flow[action.on ? 'pause' : 'continue']();
     if (action.do === 'correct' && chain) {
       if (action.inPdl) chain.shown = action.dato;
       await this.publish(chain, change(chain.events.at(action.fork ? 0 : -1), 'KORRIGERT', action.dato));
@@ -263,7 +262,7 @@ class Story {
 
   /** Lets all that is left run to its end. A week's jump is from one opening to another, so it calls out. */
   async finish() {
-    await setPauset(steps.db.sql, 'abonnent', false);
+    await steps.flow.continue();
     for (let round = 0; round < 40 && (await this.unfinished()).length > 0; round++) {
       const rows = await this.unfinished();
       steps.time.now = new Date(Math.max(+steps.time.now, ...rows.map((row) => +row.neste_kjoering)));

@@ -205,10 +205,12 @@ describe('an import', () => {
   ])("over a shadow's guess: the annulment of an unsent row that %s", async (_, state, utfall) => {
     const made = death(steps.sim, DATE);
     expect(await steps.runAsShadow(await due(made.event))).toBe('VILLE_SENDT');
+    await steps.flow.start();
     const neighbours = [-MINUTE, MINUTE].map((ms) =>
       exportLine(death(steps.sim, DATE).event, 'SENDT', { at: +MONDAY + ms }),
     );
     await steps.importLines(...neighbours, ...(state ? [line(made.event, state)] : []));
+    await steps.flow.continue();
     expect([(await rowWhere(steps, made.id)).utfall, await leveringerOf(steps, made.id)]).toEqual([
       'IKKE_SENDT',
       [],

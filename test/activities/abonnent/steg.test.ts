@@ -1,7 +1,6 @@
 import { etter } from '../../../src/domain/abonnent/venting';
 import { forkast, gjenoppta, tving } from '../../../src/store/abonnent/inngrep';
 import { feilet } from '../../../src/store/abonnent/overganger';
-import { registerFlyt, setPauset, spoltTilbake } from '../../../src/store/flyt';
 import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
 import {
   birth,
@@ -437,7 +436,7 @@ describe('rows that have moved on', () => {
     ['send', ['vurder', 'sorter']],
   ] as const)('while %s waits for its token', (step, done) => {
     test.each([
-      ['a pause', 'PAUSE', () => setPauset(steps.db.sql, 'abonnent', true)],
+      ['a pause', 'PAUSE', () => steps.flow.pause()],
       ['a discard', 'FORKASTET', (id: string) => forkast(steps.db.sql, [id], steps.time.now, drift)],
       ['closing time', 'AAPNINGSTID', () => (steps.time.now = oslo('2026-03-02 23:30'))],
     ])('%s stops the call', async (_, expected, interfere) => {
@@ -449,7 +448,7 @@ describe('rows that have moved on', () => {
       await until(() => callsTo(steps.sim, 'entra').length > tokens);
       await interfere(id);
       expect(JSON.stringify(await running)).toContain(expected);
-      await setPauset(steps.db.sql, 'abonnent', false);
+      await steps.flow.continue();
       expect(callsTo(steps.sim, 'fpsak')).toHaveLength(calls);
       expect(await leveringerOf(steps, id)).toEqual([]);
     });
@@ -469,7 +468,7 @@ test('after a new cut-over, the annulment of something from before it is deliver
   const { event, person } = death(steps.sim, DATE);
   person.doedsfall = [];
   const [, x] = await due(event, change(event, 'ANNULLERT'));
-  await registerFlyt(steps.db.sql, 'abonnent', { gruppe: 'new', startPaused: false }, steps.time.now);
+  await steps.flow.start({ group: 'new' });
   expect(await steps.run(x)).toBe('SENDT');
 });
 
@@ -478,8 +477,9 @@ test('an import after a restore does not make what this service may have sent co
   const { event, id, person } = death(steps.sim, DATE);
   person.doedsfall = [];
   await steps.receive(event);
-  await spoltTilbake(steps.db.sql, 'abonnent', pass(MINUTE));
-  await setPauset(steps.db.sql, 'abonnent', false);
+  pass(MINUTE);
+  await steps.flow.restore();
+  await steps.flow.continue();
   await steps.sql('UPDATE inngaaende_hendelse SET importert = $2 WHERE hendelse_id = $1', [id, pass(MINUTE)]);
   expect(await steps.run((await due(change(event, 'ANNULLERT')))[0])).toBe('SENDT');
 });

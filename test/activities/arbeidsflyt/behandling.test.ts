@@ -7,7 +7,6 @@ import { listBehandlinger } from '../../../src/store/arbeidsflyt/behandling/quer
 import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
 import { leaseSak, releaseSak } from '../../../src/store/arbeidsflyt/sak-lease';
-import { enterMode, setPauset } from '../../../src/store/flyt';
 import { currentWork } from '../../../src/telemetry/work';
 import {
   BARN,
@@ -33,13 +32,10 @@ beforeEach(async () => {
   p = current.p;
   [a, b] = [current.n * 2, current.n * 2 + 1];
   id = `behandling-${a}`;
-  await p.sql('UPDATE flyt SET foerst_konsumert = $1', [new Date(0)]);
-  await firstStartAt(new Date(0));
+  await p.flow.startAnew();
 });
 afterEach(() => p.sql('DELETE FROM innboks'));
 
-const firstStartAt = (time: Date) =>
-  p.sql("UPDATE oppsett SET verdi = $1 WHERE navn LIKE '%BEHANDLING'", [time.toISOString()]);
 const event = (fields = {}, n = a) => p.record('behandling', behandlingEvent(p.sim, n, fields));
 /** A message that the services are not made to agree with. */
 const claim = (fields = {}) => p.record('behandling', behandlingMessage(a, fields));
@@ -63,9 +59,9 @@ const onSak = (fields = {}) => ({
 });
 const fromBisys = (fields = {}) => onSak({ metadata: { SOKNAD_ID: String(a) }, ...fields });
 const statusOf = ({ id }: { id: number }) => p.sim.oppgaver.get(id)!.status;
-const pause = () => setPauset(p.db.sql, 'arbeidsflyt', true);
+const pause = () => p.flow.pause();
 async function resume() {
-  await setPauset(p.db.sql, 'arbeidsflyt', false);
+  await p.flow.continue();
   for (const { mottaker } of await p.sql("SELECT mottaker FROM innboks WHERE status <> 'FERDIG'"))
     p.woken.add(mottaker);
   await p.settle();
@@ -756,7 +752,8 @@ describe('a message from before the first start', () => {
     const record = event(fields);
     meanwhile();
     p.time.now = etter(p.time.now, days * DAY);
-    await firstStartAt(p.time.now);
+    await p.flow.startAnew(new Date(0), { withSoknader: false });
+    await p.flow.start();
     await p.receive(record);
   }
 
@@ -892,7 +889,7 @@ describe('who owns a søknad', () => {
 });
 
 test('a shadow lists what the old application missed, agrees with the rest, and fortsett mends it', async () => {
-  await enterMode(p.db.sql, 'arbeidsflyt', true);
+  await p.flow.start({ shadow: true });
   await p.sim.oppgaver.create(fromBisys());
   await p.receive(event(), event({}, b), ...p.echoes.splice(0));
   await p.work();

@@ -2,7 +2,6 @@ import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
 import { etter } from '../../../src/domain/abonnent/venting';
 import { countVerdicts } from '../../../src/store/arbeidsflyt/differences';
 import { countBacklog, enqueue, findLate } from '../../../src/store/arbeidsflyt/inbox';
-import { enterMode, setPauset } from '../../../src/store/flyt';
 import { currentWork } from '../../../src/telemetry/work';
 import { MINUTE } from '../../support/hendelse';
 import { AKTOER, journalpostEvent, openJfr } from '../../support/journalposter';
@@ -87,7 +86,7 @@ describe('with more messages than a pass takes', () => {
   });
 
   test('a shadow waits for the newest and comes to rest with its difference, which fortsett mends', async () => {
-    await enterMode(p.db.sql, 'arbeidsflyt', true);
+    await p.flow.start({ shadow: true });
     await p.receive(...many(60, () => event()));
     p.time.now = etter(p.time.now, MINUTE);
     await p.receive(event());
@@ -122,7 +121,7 @@ test('a pass that runs out of time between two patches is followed by one that m
 test('a pause that begins between two writes holds the second until fortsett', async () => {
   retur({ tildeltEnhetsnr: '4812' });
   const { echo } = p.sim.oppgaver;
-  p.sim.oppgaver.echo = () => setPauset(p.db.sql, 'arbeidsflyt', true);
+  p.sim.oppgaver.echo = async () => void (await p.flow.pause());
   await p.receive(event());
   const result = await p.activities.avstemJournalpost(id);
   p.sim.oppgaver.echo = echo;

@@ -1,6 +1,5 @@
 import { etter } from '../../../src/domain/abonnent/venting';
 import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
-import { enterMode, setPauset } from '../../../src/store/flyt';
 import { MINUTE } from '../../support/hendelse';
 import {
   AKTOER,
@@ -16,7 +15,7 @@ const current = usePasses();
 let p: Passes, id: string;
 beforeEach(async () => {
   ({ p, id } = current);
-  await p.sql('UPDATE flyt SET foerst_konsumert = $1', [new Date(0)]);
+  await p.flow.startAnew();
 });
 
 const [CORRECTED, THIRD] = ['9910859050064', '9915412650015'];
@@ -37,7 +36,7 @@ const DELAYS: Record<string, (fields: object, meanwhile: () => Promise<unknown>)
     await p.work();
   },
   async 'a pause'(fields, meanwhile) {
-    await setPauset(p.db.sql, 'arbeidsflyt', true);
+    await p.flow.pause();
     await p.receive(event(fields));
     await p.work();
     await meanwhile();
@@ -53,7 +52,7 @@ const DELAYS: Record<string, (fields: object, meanwhile: () => Promise<unknown>)
     await p.work();
   },
   async 'a shadow'(fields, meanwhile) {
-    await enterMode(p.db.sql, 'arbeidsflyt', true);
+    await p.flow.start({ shadow: true });
     await p.receive(event(fields));
     p.time.now = etter(p.time.now, 2 * MINUTE);
     await p.work();
@@ -325,7 +324,7 @@ describe('after a restore', () => {
 });
 
 test('a shadow sees no difference in a JFR that the old application made again after a change of tema', async () => {
-  await enterMode(p.db.sql, 'arbeidsflyt', true);
+  await p.flow.start({ shadow: true });
   await p.receive(event(), event({ tema: 'FAR' }));
   await madeByOthers();
   p.time.now = etter(p.time.now, 2 * MINUTE);

@@ -1,7 +1,6 @@
 import { etter } from '../../../src/domain/abonnent/venting';
 import { countVerdicts, listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { countBacklog } from '../../../src/store/arbeidsflyt/inbox';
-import { enterMode, harSkrevet } from '../../../src/store/flyt';
 import { DAY, MINUTE, MONDAY } from '../../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, startPasses } from '../../support/passes';
@@ -9,12 +8,13 @@ import { type Passes, startPasses } from '../../support/passes';
 let p: Passes;
 beforeEach(async () => {
   p = await startPasses();
-  await enterMode(p.db.sql, 'arbeidsflyt', true);
+  await p.flow.start({ shadow: true });
   p.sim.state.bidragArbeidsflyt.running = true;
 });
 afterEach(() => p.stop());
 
 const ID = 'BID-30000001';
+const hasWritten = async () => 'firstWrite' in (await p.flow.state()).watermarks;
 const differences = async () =>
   Object.fromEntries(
     (await listDifferences(p.db.sql, { limit: 10 })).items.map(({ mottaker, skrivinger }) => [
@@ -68,14 +68,10 @@ test('what it would still write is a difference and no backlog, and fortsett men
   });
   expect(await countVerdicts(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
   expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, forfalt: 0 });
-  expect([p.writes(), await harSkrevet(p.db.sql, 'arbeidsflyt')]).toEqual([[], false]);
+  expect([p.writes(), await hasWritten()]).toEqual([[], false]);
 
   await fortsett();
-  expect([p.writes().length, await differences(), await harSkrevet(p.db.sql, 'arbeidsflyt')]).toEqual([
-    4,
-    {},
-    true,
-  ]);
+  expect([p.writes().length, await differences(), await hasWritten()]).toEqual([4, {}, true]);
   expect(
     [ID, 'BID-30000002'].map((id) => openJfr(p.sim, id).map(({ tildeltEnhetsnr }) => tildeltEnhetsnr)),
   ).toEqual([['4833'], ['4806']]);
@@ -102,7 +98,7 @@ test.each(['before the shadow looks', 'before fortsett'])(
 );
 
 test("it goes on comparing in the pause before fortsett, so a caseworker's later move is not undone", async () => {
-  await enterMode(p.db.sql, 'arbeidsflyt', false);
+  await p.flow.start();
   await event(ID, { enhet: '4806' });
   await look();
   await p.sim.oppgaver.change(openJfr(p.sim, ID)[0].id, { tildeltEnhetsnr: '4812' });
@@ -115,7 +111,7 @@ test.each([
   [31, 0],
 ])('a journalføring from %i days before the first start gets %i BEH_SAK', async (days, count) => {
   await fortsett();
-  await p.sql('UPDATE kafka_gruppe SET foerst_startet = $1', [MONDAY]);
+  await p.flow.startAnew(MONDAY);
   const record = p.record('journalpost', journalpostEvent(p.sim, ID, journalfoering(['2600001'])));
   await p.receive({ ...record, timestamp: etter(MONDAY, -days * DAY) });
   await p.settle();
@@ -190,7 +186,7 @@ describe('once it is live', () => {
   beforeEach(fortsett);
 
   test('an event from long before the first start moves nothing', async () => {
-    await p.sql('UPDATE kafka_gruppe SET foerst_startet = $1', [MONDAY]);
+    await p.flow.startAnew(MONDAY);
     p.sim.oppgaver.put({ journalpostId: ID, tildeltEnhetsnr: '2103' });
     const record = p.record('journalpost', journalpostEvent(p.sim, ID, { enhet: '4806' }));
     await p.receive({ ...record, timestamp: etter(MONDAY, -90 * DAY) });

@@ -19,9 +19,10 @@ import type { Tid } from '../../../domain/arbeidsflyt/tid';
 import { type Linje, merknadLinjer } from '../../../domain/arbeidsflyt/tidslinje';
 import { Failure } from '../../../runtime/failure';
 import { claim, keysOf } from '../../../store/arbeidsflyt/behandling/owners';
-import { foersteStart, loadBehandling } from '../../../store/arbeidsflyt/behandling/stored';
+import { loadBehandling } from '../../../store/arbeidsflyt/behandling/stored';
 import { Overtaken } from '../../../store/arbeidsflyt/inbox';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
+import { firstStartWithSoknader } from '../../../store/flyt';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
 import { untilNoConflict } from '../engine/outlet';
@@ -35,7 +36,7 @@ export const behandlinger = (dependencies: Dependencies, services: SoknadService
     const { db, clock } = dependencies;
     const stored = await loadBehandling(db.sql, mottaker, clock);
     if (!stored) return formerRecipient(dependencies, mottaker);
-    return new BehandlingRecipient(dependencies, services, stored, await foersteStart(db.sql, clock()));
+    return new BehandlingRecipient(dependencies, services, stored, await firstStartWithSoknader(db.sql));
   },
 });
 

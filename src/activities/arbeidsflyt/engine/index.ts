@@ -17,7 +17,7 @@ import {
   type Taken,
 } from '../../../store/arbeidsflyt/inbox';
 import type { Database } from '../../../store/database';
-import { loadFlyt, requireMode } from '../../../store/flyt';
+import { loadFlowState, requireMode } from '../../../store/flyt';
 import type { PassResult, Postponed } from '../contract';
 import { PassOutlet } from './outlet';
 import type { Acted, Pass, RecipientKind } from './recipient';
@@ -85,7 +85,7 @@ export class Engine {
     const inbox = { mottaker, kinds: MOTTAKERE[slag].meldinger };
     const rest = taken.length < MESSAGES_PER_PASS ? NO_REST : await lookAtRest(db.sql, inbox, taken);
     const messages = taken.filter((message): message is Taken & Message => message.melding !== null);
-    const outlet = new PassOutlet(db.sql, mottaker, compares ? null : writer);
+    const outlet = new PassOutlet(db, mottaker, compares ? null : writer);
     const later = async <T>(result: T): Promise<T> => setAside(db.sql, taken).then(() => result);
 
     let acted: Acted;
@@ -116,15 +116,15 @@ export class Engine {
 
   private async loadMode(): Promise<Mode> {
     const { db, writer } = this.dependencies;
-    const flyt = await loadFlyt(db.sql, 'arbeidsflyt');
+    const { mode, pauses, watermarks } = await loadFlowState(db.sql, 'arbeidsflyt');
     // The pause that follows a shadow holds only writes, so that its list of differences stays up to date.
-    const compares = flyt.skygge || flyt.etterSkygge;
-    if (!compares) requireMode(flyt, !writer);
+    const compares = mode !== 'LIVE';
+    if (!compares) requireMode(false, !writer);
     return {
       compares,
-      paused: flyt.pauset && !flyt.etterSkygge,
-      unknownUntil: compares ? Infinity : flyt.foerstKonsumert.getTime(),
-      firstStart: flyt.foerstStartet,
+      paused: pauses.length > 0 && mode !== 'AWAITING_TAKE_OVER',
+      unknownUntil: compares ? Infinity : watermarks.unknownUntil.getTime(),
+      firstStart: watermarks.firstStart ?? null,
     };
   }
 

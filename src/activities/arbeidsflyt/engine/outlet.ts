@@ -9,7 +9,7 @@ import {
 } from '../../../domain/arbeidsflyt/tidslinje';
 import { Failure, FinalFailure } from '../../../runtime/failure';
 import { noteRefusal } from '../../../store/arbeidsflyt/inbox';
-import type { Sql } from '../../../store/database';
+import type { Database } from '../../../store/database';
 import { beginWrite } from '../../../store/flyt';
 import { log } from '../../../telemetry/log';
 import { metrics } from '../../../telemetry/metrics';
@@ -42,7 +42,7 @@ export class PassOutlet implements Outlet {
   paused = false;
 
   constructor(
-    private readonly sql: Sql,
+    private readonly db: Database,
     private readonly mottaker: string,
     private readonly writer: OppgaveWriter | null,
   ) {}
@@ -83,12 +83,13 @@ export class PassOutlet implements Outlet {
       return { is: 'noted' };
     }
     // A pause can begin in the middle of a pass. It then holds for the rest of it, so that no write is skipped.
-    this.paused ||= !(await beginWrite(this.sql, 'arbeidsflyt'));
+    this.paused ||= !(await beginWrite(this.db, 'arbeidsflyt'));
     if (this.paused) return { is: 'paused' };
 
     await before?.();
     const answer = await write(this.writer);
-    if (answer.is === 'refused') await noteRefusal(this.sql, this.mottaker, Failure.answerOf(answer.error));
+    if (answer.is === 'refused')
+      await noteRefusal(this.db.sql, this.mottaker, Failure.answerOf(answer.error));
     if (answer.is === 'written') {
       metrics.oppgaveWrites.inc({ write: answer.linje.hva });
       log.info(answer.linje.tekst);

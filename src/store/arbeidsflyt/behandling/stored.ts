@@ -8,8 +8,7 @@ import {
   sakerI,
   TOM,
 } from '../../../domain/arbeidsflyt/behandling/tilstand';
-import type { Tid } from '../../../domain/arbeidsflyt/tid';
-import { only, type Sql } from '../../database';
+import type { Sql } from '../../database';
 import { type Load, type Storage, Stored } from '../stored';
 
 /** What a behandling can be found by. */
@@ -48,16 +47,4 @@ export async function egneSoknadsoppgaver(sql: Sql, ids: number[]): Promise<Set<
   if (ids.length === 0) return new Set();
   const query = `SELECT id FROM unnest($1::bigint[]) id WHERE EXISTS (SELECT FROM behandling WHERE stikkord @> ARRAY['egen-' || id])`;
   return new Set((await sql<{ id: number }>(query, [ids])).map(({ id }) => id));
-}
-
-const FIRST_START = 'FOERSTE_START_MED_BEHANDLING';
-
-/** The first start with TOPIC_BEHANDLING, which is `now` if there has been none. */
-export async function foersteStart(sql: Sql, now: Date): Promise<Tid> {
-  const read = (): Promise<{ verdi: string }[]> =>
-    sql('SELECT verdi FROM oppsett WHERE navn = $1', [FIRST_START]);
-  const [known] = await read();
-  if (known) return Date.parse(known.verdi);
-  await sql('INSERT INTO oppsett VALUES ($1, $2) ON CONFLICT DO NOTHING', [FIRST_START, now.toISOString()]);
-  return Date.parse(only(await read()).verdi);
 }

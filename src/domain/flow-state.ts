@@ -1,0 +1,213 @@
+// The state of a flow, and `transition`, which is the only thing that changes it.
+
+import type { Flyt } from './flyt';
+
+/**
+ * A shadow runs beside the old application, and writes nothing to FP-Sak or Oppgave. When it is started as live, it
+ * awaits the take-over, since the old application may still be running. A flow is always paused while it awaits that.
+ */
+export type Mode = 'LIVE' | 'SHADOW' | 'AWAITING_TAKE_OVER';
+
+export type PauseCause = 'DRIFT' | keyof typeof OWN_PAUSES;
+
+export interface Pause {
+  cause: PauseCause;
+  /** This and the next are null for a pause of 0.1.0 that the audit log does not tell of. */
+  since: Date | null;
+  pausedBy: string | null;
+  reason: string | null;
+}
+
+/** The instants by which the rules tell what this database can know. The names are stored. */
+export interface Watermarks {
+  /** Up to and including this instant, somebody may have done things that this database has no record of. */
+  unknownUntil: Date;
+  /** When the database was last found to have gone back in time. */
+  restored?: Date;
+  firstStart?: Date;
+  /** The first start with TOPIC_BEHANDLING. The old application looked after the søknader until then. */
+  firstStartWithSoknader?: Date;
+  /** When arbeidsflyt first began a write to Oppgave. The database can never be a shadow's after that. */
+  firstWrite?: Date;
+  /** KAFKA_START=latest means this instant, also after Kafka has forgotten the consumer group. */
+  [firstStartInGroup: `firstStartInGroup:${string}`]: Date | undefined;
+}
+
+export interface FlowState {
+  flyt: Flyt;
+  mode: Mode;
+  /** Those in force, oldest first. */
+  pauses: Pause[];
+  watermarks: Watermarks;
+}
+
+/** The settings of a replica that starts. */
+export interface Start {
+  kind: 'start';
+  group: string;
+  shadow: boolean;
+  startPaused: boolean;
+  withSoknader: boolean;
+}
+
+/** Drift's `fortsett`. */
+interface Continue {
+  kind: 'continue';
+  /** The time of the newest pause that drift has seen. Without it, any pauses are lifted. */
+  newestSeen?: Date | null;
+  /** How many records intake has left to read again after a restore. */
+  recordsToReread: number;
+}
+
+export type FlowEvent =
+  | Start
+  | Continue
+  | { kind: 'pause'; pausedBy: string; reason: string | null }
+  | { kind: 'restore' }
+  | { kind: 'write' }
+  | { kind: 'beginImport' }
+  /** fp-mottak's export has been imported. It tells all that fp-mottak has sent from `knownFrom` on. */
+  | { kind: 'finishImport'; knownFrom: Date };
+
+/** The state does not allow the event. The message is written for whoever asked. */
+export class TransitionRefused extends Error {
+  constructor(
+    readonly code: 'PAUSE_CHANGED' | 'NOT_CAUGHT_UP' | 'NOT_IMPORTED',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The pauses that the service sets itself. */
+const OWN_PAUSES = {
+  START_PAUSED: { pausedBy: 'START_PAUSED', reason: null },
+  SHADOW: { pausedBy: 'SHADOW', reason: 'It has been a shadow, and waits to take over' },
+  IMPORT: { pausedBy: 'hendelsesflyt import', reason: null },
+  RESTORE: {
+    pausedBy: 'RESTORE',
+    reason:
+      'The database has gone back in time, as after a restore. What drift did since the backup is lost.',
+  },
+};
+
+/** These pauses hold a flow back because the old application may still be running. */
+const CUT_OVER_CAUSES: PauseCause[] = ['START_PAUSED', 'SHADOW', 'IMPORT'];
+
+export const isPaused = ({ pauses }: FlowState): boolean => pauses.length > 0;
+
+export const mayWrite = (state: FlowState): boolean => state.mode === 'LIVE' && !isPaused(state);
+
+/** The state of a flow that the database has never heard of. */
+export const initialState = (flyt: Flyt, now: Date): FlowState => ({
+  flyt,
+  mode: 'LIVE',
+  pauses: [],
+  watermarks: { unknownUntil: now },
+});
+
+export function transition(state: FlowState, event: FlowEvent, now: Date): FlowState {
+  switch (event.kind) {
+    case 'start':
+      return enterMode(recordStart(state, event, now), event.shadow, now);
+    case 'pause':
+      return addPause(state, { cause: 'DRIFT', pausedBy: event.pausedBy, reason: event.reason }, now);
+    case 'continue':
+      refuseEarlyContinue(state, event);
+      return liftPauses(state, now);
+    case 'restore':
+      return addOwnPause(mark(advanceUnknownUntil(state, now), { restored: now }), 'RESTORE', now);
+    case 'write':
+      return mayWrite(state) ? markFirst(state, 'firstWrite', now) : state;
+    case 'beginImport':
+      // The first start must not send what was imported before drift has stopped fp-mottak.
+      return state.watermarks.firstStart || isPaused(state) ? state : addOwnPause(state, 'IMPORT', now);
+    case 'finishImport':
+      return finishImport(state, event.knownFrom);
+  }
+}
+
+/** A new consumer group marks a cut-over, so another application may have done the work until now. */
+function recordStart(before: FlowState, start: Start, now: Date): FlowState {
+  let state = start.withSoknader ? markFirst(before, 'firstStartWithSoknader', now) : before;
+  const inGroup = `firstStartInGroup:${start.group}` as const;
+  if (state.watermarks[inGroup]) return state;
+  // The very first start leaves the watermark where it is, since an import may have moved it back.
+  if (state.watermarks.firstStart) state = advanceUnknownUntil(state, now);
+  state = markFirst(markFirst(state, inGroup, now), 'firstStart', now);
+  return start.startPaused && !start.shadow ? addOwnPause(state, 'START_PAUSED', now) : state;
+}
+
+function enterMode(state: FlowState, shadow: boolean, now: Date): FlowState {
+  if (shadow === (state.mode === 'SHADOW')) return state;
+  if (!shadow) return addOwnPause({ ...state, mode: 'AWAITING_TAKE_OVER' }, 'SHADOW', now);
+  // A shadow cannot get in the old application's way, and a paused one would decide nothing.
+  const pauses = state.pauses.filter(({ cause }) => !CUT_OVER_CAUSES.includes(cause));
+  return { ...state, mode: 'SHADOW', pauses };
+}
+
+function refuseEarlyContinue(state: FlowState, { newestSeen, recordsToReread }: Continue): void {
+  const newest = state.pauses.at(-1);
+  if (newestSeen !== undefined && (!newest || newest.since?.getTime() !== newestSeen?.getTime())) {
+    const instead = newest ? 'Another pause is in force. Read its reason first' : 'The flow is not paused';
+    throw new TransitionRefused('PAUSE_CHANGED', `siden: is not the newest pause. ${instead}`);
+  }
+  if (recordsToReread > 0) {
+    const why = `The database was behind Kafka, and intake has ${recordsToReread} records left to read again`;
+    throw new TransitionRefused('NOT_CAUGHT_UP', why);
+  }
+  if (state.flyt === 'abonnent' && state.mode === 'AWAITING_TAKE_OVER') {
+    const why =
+      'This database has been a shadow. Stop fp-mottak, and run `hendelsesflyt import --apply` first';
+    throw new TransitionRefused('NOT_IMPORTED', why);
+  }
+}
+
+function liftPauses(state: FlowState, now: Date): FlowState {
+  const lifted = { ...endWaitForTakeOver(state), pauses: [] };
+  return takesOverWithoutImport(state) ? advanceUnknownUntil(lifted, now) : lifted;
+}
+
+/**
+ * abonnent learns from an import what the old application did. arbeidsflyt has no import, so it has no record of what
+ * was done until the end of a pause in which the old application ran: at a cut-over, or when søknader are added.
+ */
+function takesOverWithoutImport({ flyt, mode, pauses, watermarks }: FlowState): boolean {
+  const soknaderAdded = watermarks.firstStartWithSoknader;
+  const oldApplicationRan = ({ cause, since }: Pause): boolean =>
+    CUT_OVER_CAUSES.includes(cause) || (!!soknaderAdded && (!since || since <= soknaderAdded));
+  return flyt === 'arbeidsflyt' && (mode === 'AWAITING_TAKE_OVER' || pauses.some(oldApplicationRan));
+}
+
+/** An export tells what fp-mottak has sent, but not what this service sent and then forgot in a restore. */
+function finishImport(state: FlowState, knownFrom: Date): FlowState {
+  const { unknownUntil, restored } = state.watermarks;
+  const beforeExport = Math.min(unknownUntil.getTime(), knownFrom.getTime() - 1);
+  return mark(endWaitForTakeOver(state), { unknownUntil: latest(new Date(beforeExport), restored) });
+}
+
+const endWaitForTakeOver = (state: FlowState): FlowState =>
+  state.mode === 'AWAITING_TAKE_OVER' ? { ...state, mode: 'LIVE' } : state;
+
+/** `fortsett` tells pauses apart by their time, so each is later than the last whatever the replicas' clocks say. */
+function addPause(state: FlowState, pause: Omit<Pause, 'since'>, now: Date): FlowState {
+  const last = state.pauses.at(-1)?.since;
+  const since = last ? latest(now, new Date(last.getTime() + 1)) : now;
+  return { ...state, pauses: [...state.pauses, { ...pause, since }] };
+}
+
+const addOwnPause = (state: FlowState, cause: keyof typeof OWN_PAUSES, now: Date): FlowState =>
+  addPause(state, { cause, ...OWN_PAUSES[cause] }, now);
+
+const mark = (state: FlowState, watermarks: Partial<Watermarks>): FlowState => ({
+  ...state,
+  watermarks: { ...state.watermarks, ...watermarks },
+});
+
+const markFirst = (state: FlowState, name: keyof Watermarks, now: Date): FlowState =>
+  state.watermarks[name] ? state : mark(state, { [name]: now });
+
+const advanceUnknownUntil = (state: FlowState, now: Date): FlowState =>
+  mark(state, { unknownUntil: latest(now, state.watermarks.unknownUntil) });
+
+const latest = (one: Date, other?: Date): Date => (other && other > one ? other : one);

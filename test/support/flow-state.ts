@@ -1,0 +1,31 @@
+import type { FlowEvent, Start } from '../../src/domain/flow-state';
+import type { Flyt } from '../../src/domain/flyt';
+import type { Database } from '../../src/store/database';
+import { changeFlow, loadFlowState } from '../../src/store/flyt';
+
+/** Changes a flow's state as the service does: each step is the real transition. */
+export function flowIn(db: Database, flyt: Flyt, clock = () => new Date()) {
+  const apply = (event: FlowEvent, now = clock()) =>
+    db.transaction((sql) => changeFlow(sql, flyt, event, now));
+  const usual = {
+    group: `test-${flyt}`,
+    shadow: false,
+    startPaused: false,
+    withSoknader: flyt === 'arbeidsflyt',
+  };
+  const start = (settings: Partial<Start> = {}, now?: Date) =>
+    apply({ kind: 'start', ...usual, ...settings }, now);
+  return {
+    apply,
+    start,
+    state: () => loadFlowState(db.sql, flyt),
+    pause: () => apply({ kind: 'pause', pausedBy: 'Z990001', reason: null }),
+    continue: () => apply({ kind: 'continue', recordsToReread: 0 }),
+    restore: () => apply({ kind: 'restore' }),
+    /** Forgets the state, and starts the flow for the first time at the given instant. */
+    async startAnew(at = new Date(0), settings?: Partial<Start>) {
+      await db.sql('DELETE FROM flyt WHERE navn = $1', [flyt]);
+      await start(settings, at);
+    },
+  };
+}
