@@ -144,7 +144,10 @@ export const inOrder = <Fra extends string = 'fra', Til extends string = 'til'>(
 ];
 
 /** A search by person also asks another service for the person's other idents. */
-export const advarsel = z.string().nullable().meta({ description: 'Set when the answer may be incomplete' });
+export const advarsel = z
+  .string()
+  .nullable()
+  .meta({ description: 'Set when the answer may be incomplete, or the person is not known' });
 
 export const tidslinje = z.object({
   tidspunkt: z.date(),

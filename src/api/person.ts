@@ -39,17 +39,22 @@ export async function askForIdents(
   }
 }
 
-/** The ident, and the others that `service` has for the person. */
+/** The ident, and the others that `service` has for the person. `ask` gives null if that service knows no such person. */
 export async function withOtherIdents(
   ident: string,
   service: string,
-  ask: () => Promise<string[]>,
+  ask: () => Promise<string[] | null>,
 ): Promise<Omit<PersonFound, 'objekter'>> {
   const { identer, advarsel } = await askForIdents(
     `${service} could not be asked for the person's other idents`,
-    ask,
+    async () => {
+      const others = await ask();
+      return others ? [ident, ...others] : [];
+    },
   );
-  return { identer: [...new Set([ident, ...identer])], advarsel };
+  const unknown =
+    identer.length === 0 ? `${service} knows no such person, so the ident may be mistyped` : null;
+  return { identer: [...new Set([ident, ...identer])], advarsel: advarsel ?? unknown };
 }
 
 /** What all these flows know of the person. */

@@ -26,6 +26,8 @@ export interface Call<Params, Query, Body> {
   body: Body;
   /** NAVident, or the calling application. */
   caller: string;
+  /** Whether the caller's access to people is checked. An application's is not. */
+  isChecked: boolean;
   /**
    * Writes the audit trail. Give an update its transaction, so that neither stands without the other.
    * A look or a search is refused with a Problem unless the caller may see everyone in `subjects`.
@@ -36,7 +38,7 @@ export interface Call<Params, Query, Body> {
     subjects: Subject[],
     look?: Look,
   ) => Promise<void>;
-  /** The same for a search by a list of people. Gives those who must be left out of it. */
+  /** The same for a search by a list of people. Gives those to leave out: the refused, and any that the check failed on. */
   auditList: (sql: Sql, identer: string[]) => Promise<Set<string>>;
 }
 

@@ -1,9 +1,10 @@
+import type { Access } from '../clients/tilgangsmaskin';
 import type { AuditEntry } from '../domain/audit';
 import type { Clock } from '../domain/flyt';
 import { brukbareIdenter } from '../domain/ident';
 import { hasEntrySince, insertAudit } from '../store/audit';
 import type { Sql } from '../store/database';
-import type { CheckAccess } from './access';
+import { type CheckAccess, checkIsDown } from './access';
 import type { Caller } from './auth';
 import { Problem } from './problem';
 import type { Call, Subject } from './route';
@@ -32,7 +33,7 @@ const identerOf = ({ ident, andreIdenter = [] }: Subject): string[] => [ident ??
 export function trailFor(
   { checkAccess, cef, clock }: TrailDependencies,
   { name: request, caller, begrunnelse, bulk }: Request,
-): Pick<Call<never, never, never>, 'audit' | 'auditList'> {
+): Pick<Call<never, never, never>, 'audit' | 'auditList' | 'isChecked'> {
   const common = {
     kall: crypto.randomUUID(),
     tidspunkt: clock(),
@@ -55,24 +56,31 @@ export function trailFor(
     );
   }
 
-  async function refusedAmong(identer: string[]): Promise<Set<string>> {
+  async function accessTo(identer: string[]): Promise<Access> {
     const people = brukbareIdenter(identer);
-    return caller.isEmployee && people.length > 0 ? checkAccess(caller.name, people) : new Set();
+    if (caller.isEmployee && people.length > 0) return checkAccess(caller.name, people);
+    return { verdicts: new Map(people.map((ident) => [ident, 'allowed'])), failures: [] };
   }
 
   async function refusalOf(subjects: Subject[]): Promise<Problem | undefined> {
     const hidden = subjects.find(({ uncheckable }) => uncheckable)?.uncheckable;
     if (hidden && caller.isEmployee) {
-      const detail = `It is not shown, since it may name a protected person and ${hidden}. It can be tried again or deleted`;
+      const detail = `It is not shown, since it may name a protected person and ${hidden}. It can still be replayed or deleted`;
       return new Problem(403, detail, { kode: 'PAYLOAD_UNCHECKABLE' });
     }
-    if ((await refusedAmong(subjects.flatMap(identerOf))).size === 0) return undefined;
-    const detail =
-      'Tilgangsmaskinen does not let you see a person whom this concerns. A cleared colleague can help';
-    return new Problem(403, detail, { kode: 'PERSON_REFUSED' });
+    const { verdicts, failures } = await accessTo(subjects.flatMap(identerOf));
+    if ([...verdicts.values()].includes('refused')) {
+      const detail =
+        'Tilgangsmaskinen does not let you see a person whom this concerns. A cleared colleague can help';
+      return new Problem(403, detail, { kode: 'PERSON_REFUSED' });
+    }
+    if (failures.length > 0) throw checkIsDown(failures[0]);
+    return undefined;
   }
 
   return {
+    isChecked: caller.isEmployee,
+
     async audit(sql, handling, subjects, { showsNobody = false, followsUp = false } = {}) {
       const refusal = handling === 'update' || showsNobody ? undefined : await refusalOf(subjects);
       if (refusal) {
@@ -89,13 +97,15 @@ export function trailFor(
     },
 
     async auditList(sql, identer) {
-      const refused = await refusedAmong(identer);
+      const { verdicts, failures } = await accessTo(identer);
+      if (verdicts.size === 0 && failures.length > 0) throw checkIsDown(failures[0]);
+      const leftOut = new Set(identer.filter((ident) => verdicts.get(ident) !== 'allowed'));
       await write(
         sql,
         'search',
-        identer.map((ident) => ({ objekt: null, ident, avvist: refused.has(ident) })),
+        identer.map((ident) => ({ objekt: null, ident, avvist: leftOut.has(ident) })),
       );
-      return refused;
+      return leftOut;
     },
   };
 }

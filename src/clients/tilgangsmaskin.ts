@@ -2,34 +2,64 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import type { Http } from './http';
 
+/**
+ * Up to this many idents are asked about one at a time. The bulk route is quicker, but it lets an employee's
+ * enkelttilgang (a temporary access to one person) override the rules that protect that person.
+ */
+const MAX_ONE_BY_ONE = 20;
 const MAX_PER_CALL = 1000;
 const CONCURRENCY = 5;
+/** When the check has failed on this many people and answered for nobody, it is down, and the rest are not tried. */
+const MAX_FAILURES_WITHOUT_ANSWER = 50;
 
-/** 404 is a person whom PDL lacks, and who has no protection. */
-const bulkAnswer = z.object({
-  resultater: z.array(z.object({ brukerId: z.string(), status: z.literal([204, 403, 404]) })),
-});
+const bulkAnswer = z.object({ resultater: z.array(z.object({ brukerId: z.string(), status: z.int() })) });
+
+/** 404 is a person whom PDL lacks, and who has no protection. Any other status is no verdict. */
+const VERDICTS: Partial<Record<number, Verdict>> = { 204: 'allowed', 404: 'allowed', 403: 'refused' };
 
 /** Any other 403 is about this application, and says nothing of the person. */
 const refusal = z.object({ title: z.string().startsWith('AVVIST_') });
+
+type Verdict = 'allowed' | 'refused';
+
+export interface Access {
+  /** An ident that the check failed on has no verdict. */
+  verdicts: Map<string, Verdict>;
+  /** What went wrong, for each person that the check failed on. */
+  failures: unknown[];
+}
+
+const chunks = (identer: string[], size: number): string[][] =>
+  Array.from({ length: Math.ceil(identer.length / size) }, (_, i) => identer.slice(i * size, (i + 1) * size));
 
 /** NAV's judge of who may see whom. Its kjerne rules protect addresses, NAV's own staff and the employee's family. */
 export class Tilgangsmaskin {
   constructor(private readonly http: Http) {}
 
-  /** Those of the idents that the employee may not see. */
-  async refused(navIdent: string, identer: string[]): Promise<Set<string>> {
-    const batches = Array.from({ length: Math.ceil(identer.length / MAX_PER_CALL) }, (_, i) =>
-      identer.slice(i * MAX_PER_CALL, (i + 1) * MAX_PER_CALL),
-    );
+  /** Which of these people the employee may see. */
+  async check(navIdent: string, identer: string[]): Promise<Access> {
+    const verdicts = new Map<string, Verdict>();
+    const failures: unknown[] = [];
     const options = { concurrency: CONCURRENCY };
-    const results = (await pMap(batches, (batch) => this.askAboutMany(navIdent, batch), options)).flat();
-    const statuses = new Map(results.map(({ brukerId, status }) => [brukerId, status]));
-    // Two idents of one person may get one result between them, and silence is no permission.
-    const isRefused = async (ident: string): Promise<boolean> =>
-      statuses.has(ident) ? statuses.get(ident) === 403 : this.refusesOne(navIdent, ident);
-    const verdicts = await pMap(identer, isRefused, options);
-    return new Set(identer.filter((_, i) => verdicts[i]));
+
+    const checkOne = (ident: string): Promise<unknown> =>
+      this.askAboutOne(navIdent, ident).then(
+        (verdict) => verdicts.set(ident, verdict),
+        (error: unknown) => failures.push(error),
+      );
+
+    const checkGroup = async (group: string[]): Promise<unknown> => {
+      if (verdicts.size === 0 && failures.length >= MAX_FAILURES_WITHOUT_ANSWER) return;
+      if (group.length <= MAX_ONE_BY_ONE) return pMap(group, checkOne, options);
+      for (const { brukerId, status } of await this.askAboutMany(navIdent, group).catch(() => []))
+        if (VERDICTS[status]) verdicts.set(brukerId, VERDICTS[status]);
+      // One person can fail a whole call, and two idents of one person may get one result between them.
+      const unanswered = group.filter((ident) => !verdicts.has(ident));
+      for (const half of chunks(unanswered, Math.ceil(group.length / 2))) await checkGroup(half);
+    };
+
+    await pMap(chunks(identer, MAX_PER_CALL), checkGroup, options);
+    return { verdicts, failures };
   }
 
   /** An empty list is answered without a look at the employee, who need not exist. */
@@ -45,11 +75,11 @@ export class Tilgangsmaskin {
     return (await this.http({ operation: 'bulk', path, json: identer })).read(bulkAnswer).resultater;
   }
 
-  private async refusesOne(navIdent: string, ident: string): Promise<boolean> {
+  private async askAboutOne(navIdent: string, ident: string): Promise<Verdict> {
     const path = `/api/v1/ccf/kjerne/${encodeURIComponent(navIdent)}`;
     const reply = await this.http({ operation: 'kjerne', path, json: ident });
-    if (reply.status === 403 && reply.peek(refusal)) return true;
+    if (reply.status === 403 && reply.peek(refusal)) return 'refused';
     reply.read(z.undefined());
-    return false;
+    return 'allowed';
   }
 }

@@ -95,3 +95,19 @@ test('Status says how many are due at the next opening, and links to them', asyn
   await shows('None.');
   await here.page.unroute('**/aapningstid/neste');
 });
+
+test('after a lost reply FP-Sak has not confirmed it, and content that is open follows the event', async () => {
+  await simulator('PUT', '/simulator/faults/fpsak', { cut: 'after', only: 'motta', times: 1 });
+  const id = await die(somebody());
+  await allAre([id], 'siste_feil IS NOT NULL');
+  await search(id);
+  await click('Show content');
+  const told = here.page.locator('td[data-heading="FP-Sak was told"]');
+  expect(await told.innerText()).toBe('Not confirmed');
+  await look('not-confirmed');
+
+  await here.page.getByRole('searchbox').focus();
+  await here.drift(`/hendelser/${id}/kjoer-naa`, {});
+  await told.getByText('Yes').waitFor();
+  expect(await here.page.evaluate('document.activeElement.type')).toBe('search');
+});

@@ -134,6 +134,9 @@ export const innhold = z.object({
       rolle: z.string().meta({ description: 'PERSON, BARN, MOR, FAR, MEDMOR or FORELDER' }),
       harSak: z.boolean().nullable(),
       meldt: z.boolean().meta({ description: 'FP-Sak has registered a delivery that names them' }),
+      muligMeldt: z
+        .boolean()
+        .meta({ description: 'A delivery has named them, so FP-Sak may have it even if meldt is false' }),
     }),
   ),
   sendt: z
@@ -173,6 +176,7 @@ export const bulkAnswer = planAnswer.extend({
     .default([])
     .meta({ description: 'The items of ider and identer that matched no event. A plan does not keep them' }),
   avvist: z.array(z.int()).default([]).meta({
-    description: 'The places in identer, from 0, of people who were left out since you may not see them',
+    description:
+      'The places in identer, from 0, of people who were left out: you may not see them, or the check failed on them',
   }),
 });

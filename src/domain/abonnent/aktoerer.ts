@@ -10,7 +10,10 @@ export interface Aktoer {
   rolle: string;
   /** Null until FP-Sak has been asked. */
   harSak: boolean | null;
+  /** FP-Sak has confirmed a delivery that names them. */
   meldt: boolean;
+  /** A delivery has named them, whether or not FP-Sak has confirmed it. */
+  muligMeldt: boolean;
 }
 
 /** Everyone that an event has concerned, with their role, whether they had a sak, and whether FP-Sak was told of them. */
@@ -19,6 +22,7 @@ export function aktoererFor(hendelse: Hendelse, foreldre: Forelder[], medSak: st
   const isBirth = hendelse.type === 'FOEDSEL';
   const asked = [...own, ...hendelse.aktoerIder];
   const told = bekreftetFor(hendelse);
+  const named = meldtTil(hendelse);
 
   function describe(aktoerId: string): Aktoer {
     const forelder = foreldre.find(({ aktoerIder }) => aktoerIder.includes(aktoerId));
@@ -29,10 +33,18 @@ export function aktoererFor(hendelse: Hendelse, foreldre: Forelder[], medSak: st
       rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (forelder?.rolle ?? 'FORELDER'),
       harSak: medSak && asked.includes(aktoerId) ? medSak.includes(aktoerId) : null,
       meldt: told.includes(aktoerId),
+      muligMeldt: told.includes(aktoerId) || named.includes(aktoerId),
     };
   }
   const unreachable = foreldre
     .filter(({ aktoerIder }) => aktoerIder.length === 0)
-    .map(({ ident, rolle }) => ({ aktoerId: null, ident, rolle, harSak: null, meldt: false }));
-  return [...[...new Set([...asked, ...meldtTil(hendelse)])].map(describe), ...unreachable];
+    .map(({ ident, rolle }) => ({
+      aktoerId: null,
+      ident,
+      rolle,
+      harSak: null,
+      meldt: false,
+      muligMeldt: false,
+    }));
+  return [...[...new Set([...asked, ...named])].map(describe), ...unreachable];
 }

@@ -7,6 +7,10 @@ export interface SimPerson {
   harSak: boolean;
   /** Tilgangsmaskinen shows them only to an employee who is cleared. */
   beskyttet?: boolean;
+  /** The employees who have a temporary access to this one person. */
+  enkelttilgang?: string[];
+  /** Tilgangsmaskinen answers 500 to any call that names them. */
+  accessCheckFails?: boolean;
   /** Such as a D-number that the person once had. */
   tidligereIdenter?: string[];
   foedselsdato: { foedselsdato: Dato | null; foedselsaar?: number }[];

@@ -3,42 +3,48 @@ import express, { type Router } from 'express';
 import { z } from 'zod';
 import { LOOPBACK } from '../ports';
 import type { Running } from '../process';
+import type { SimPerson } from './folk';
 
 /** The one employee who may see protected people. */
 export const CLEARED = 'Z990009';
 
 const navIdent = z.string().regex(/^[A-Z]\d{6}$/i);
+const brukerId = z.string().regex(/^(\d{11}|\d{13})$/);
+
+type Person = Partial<Pick<SimPerson, 'fnr' | 'beskyttet' | 'enkelttilgang' | 'accessCheckFails'>>;
 
 /** `find` gives undefined for a person whom PDL lacks. */
-export function simulateTilgangsmaskin(find: (ident: string) => { beskyttet?: boolean } | undefined): Router {
-  function judge(ansattId: string, brukerId: string): { status: number; detaljer?: object } {
-    const person = find(brukerId);
-    if (!person?.beskyttet) return { status: person ? 204 : 404 };
-    const status = 403;
-    if (navIdent.parse(ansattId) === CLEARED) return { status: 204 };
-    const detaljer = {
-      title: 'AVVIST_STRENGT_FORTROLIG_ADRESSE',
-      status,
-      brukerIdent: brukerId,
-      navIdent: ansattId,
-    };
-    return { status, detaljer };
+export function simulateTilgangsmaskin(find: (ident: string) => Person | undefined): Router {
+  /** The problem document, if a kjerne rule refuses. It quotes the ident. */
+  function refusalOf(ansattId: string, ident: string): object | undefined {
+    if (navIdent.parse(ansattId) === CLEARED || !find(ident)?.beskyttet) return undefined;
+    return { title: 'AVVIST_STRENGT_FORTROLIG_ADRESSE', status: 403, brukerIdent: ident, navIdent: ansattId };
+  }
+
+  /** Only the bulk route lets an enkelttilgang override a kjerne rule. */
+  function bulkResult(ansattId: string, ident: string): object {
+    const [person, detaljer] = [find(ident), refusalOf(ansattId, ident)];
+    if (detaljer && !person?.enkelttilgang?.includes(ansattId))
+      return { brukerId: ident, status: 403, detaljer };
+    return { brukerId: ident, status: person ? 204 : 404 };
   }
 
   return express
     .Router()
     .post('/api/v1/ccf/kjerne/:ansattId', ({ params, body }, response) => {
-      const { status, detaljer } = judge(params.ansattId, z.string().parse(body));
-      if (status === 403) response.status(403).type('application/problem+json').json(detaljer);
+      const ident = brukerId.parse(body);
+      const refusal = refusalOf(params.ansattId, ident);
+      if (find(ident)?.accessCheckFails) response.sendStatus(500);
+      else if (refusal) response.status(403).type('application/problem+json').json(refusal);
       else response.sendStatus(204);
     })
     .post('/api/v1/bulk/ccf/:ansattId/KJERNE_REGELTYPE', ({ params: { ansattId }, body }, response) => {
-      const identer = z.array(z.string().min(1)).parse(body);
+      const identer = z.array(brukerId).parse(body);
       if (identer.length > 1000) return void response.sendStatus(413);
-      const resultater = [...new Set(identer)].map((brukerId) => ({
-        brukerId,
-        ...judge(ansattId, brukerId),
-      }));
+      if (identer.some((ident) => find(ident)?.accessCheckFails)) return void response.sendStatus(500);
+      // Two idents of one person get one result between them.
+      const onePerPerson = new Map(identer.map((ident) => [find(ident)?.fnr ?? ident, ident]));
+      const resultater = [...onePerPerson.values()].map((ident) => bulkResult(ansattId, ident));
       response.status(207).json({ ansattId, resultater });
     });
 }

@@ -72,10 +72,10 @@ export function DryRunDetails({
       {refused.length > 0 && (
         <Note
           tone="bad"
-          title={`${count(refused.length, 'person is', 'people are')} left out, since you do not have access to them`}
+          title={`${count(refused.length, 'person is', 'people are')} left out by the access check`}
         >
-          Nothing is done to their events. A cleared colleague can help with{' '}
-          {refused.length > 1 ? 'lines' : 'line'} {refused.join(', ')}.
+          Tilgangsmaskinen refused them, or failed on them, so nothing is done to their events. A cleared
+          colleague can help with {refused.length > 1 ? 'lines' : 'line'} {refused.join(', ')}.
         </Note>
       )}
       <SomWarning som={som} />

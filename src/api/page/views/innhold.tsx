@@ -5,7 +5,7 @@ import * as api from '../api';
 import { Facts, Note, Quiet, Section, time } from '../parts/basics';
 import { Personal } from '../parts/personal';
 import { type Listing, Table } from '../parts/table';
-import type { Hendelse, Innhold } from '../types';
+import type { HendelseDetaljer, Innhold } from '../types';
 import { SOM, word } from '../words';
 
 type Levering = Innhold['sendt'][number];
@@ -38,7 +38,7 @@ const AKTOERER: Listing<Innhold['aktoerer'][number]> = {
     Ident: ({ ident }) => ident,
     AktørId: ({ aktoerId }) => aktoerId ?? 'PDL has none',
     'Had a sak': ({ harSak }) => (harSak === null ? 'Not asked' : yesOrNo(harSak)),
-    'FP-Sak was told': ({ meldt }) => yesOrNo(meldt),
+    'FP-Sak was told': ({ meldt, muligMeldt }) => (muligMeldt && !meldt ? 'Not confirmed' : yesOrNo(meldt)),
   },
 };
 
@@ -87,13 +87,18 @@ function show({ slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold
   );
 }
 
-export function Content({ event: { hendelseId, harInnhold } }: { event: Hendelse }): VNode {
+export function Content({
+  event: { hendelseId, harInnhold, tidslinje },
+}: {
+  event: HendelseDetaljer;
+}): VNode {
   if (!harInnhold) return <Section title="Content">{ERASED}</Section>;
   return (
     <Personal
       title="Content"
       about="Whom it is about, what was sent, and the last refusal."
       load={() => api.innhold(hendelseId)}
+      version={tidslinje.length}
     >
       {show}
     </Personal>
