@@ -64,7 +64,7 @@ async function explained(
   });
 }
 
-async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
+export async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
   const ours = await ourPeriod(sql);
   const noneYet = (): object => Object.fromEntries(Object.keys(COLUMNS).map((verdict) => [verdict, 0]));
   const result: Comparison = {

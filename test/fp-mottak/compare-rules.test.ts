@@ -11,9 +11,16 @@ const link = (endringstype: string, facts = {}) => ({
 });
 const [K, X] = [{ endringstype: 'KORRIGERT' }, { endringstype: 'ANNULLERT', dato: null }];
 const [DOED, WOULD] = [{ type: 'DOED' }, { utfall: 'VILLE_SENDT' }];
+const DROPPED = { utfall: 'ANNULLERT_FOER_SENDING' };
 
 test.each<[string | null, object, object?]>([
   ['DEATH_NOT_IN_PDL', { ...DOED, utfall: 'IKKE_I_PDL' }],
+  ['DEATH_NOT_IN_PDL', { ...DOED, utfall: 'ERSTATTET' }, { waitedForPdl: true, chain: [link('ANNULLERT')] }],
+  [null, { ...DOED, utfall: 'ERSTATTET' }, { chain: [link('ANNULLERT')] }],
+  ['DEATH_NOT_IN_PDL', { ...DOED, ...X, ...DROPPED }, { chain: [link('OPPRETTET', { waitedForPdl: true })] }],
+  [null, { ...DOED, ...X, ...DROPPED }, { chain: [link('OPPRETTET')] }],
+  ['CORRECTION_REPLACED', { ...K, utfall: 'ERSTATTET' }, { chain: [link('OPPRETTET'), link('KORRIGERT')] }],
+  [null, { ...K, utfall: 'ERSTATTET' }, { chain: [link('OPPRETTET')] }],
   ['CORRECTION_NOT_IN_PDL', { ...K, utfall: 'IKKE_I_PDL' }],
   ['CORRECTION_NOT_IN_PDL', { ...K, ...WOULD }, { verdict: 'DATO', reportedDate: '2026-01-20' }],
   ['INCOMPLETE_EVENT', { ...DOED, ...WOULD }, { reportedDate: null }],

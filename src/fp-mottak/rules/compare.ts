@@ -38,12 +38,15 @@ export interface Disagreement {
   ours: OurEvent;
   /** The date that the event came with. */
   reportedDate: string | null;
+  /** PDL did not show it when we asked. */
+  waitedForPdl: boolean;
   /** The other events of its chain, as we have them. */
   chain: {
     hendelseId: string;
     endringstype: Endringstype;
     bareLenke: boolean;
     predatesOurRecords: boolean;
+    waitedForPdl: boolean;
     inExport: boolean;
     sentByThem: boolean;
   }[];
@@ -63,24 +66,22 @@ const lacks = ({ ours }: Disagreement, kind: (ident: string) => boolean): boolea
 const chainHas = ({ ours, chain }: Disagreement, endringstype: Endringstype): boolean =>
   [ours, ...chain].some((link) => link.endringstype === endringstype);
 
-/** Where the two decide differently on purpose. Each comment tells what fp-mottak does. The first that fits names it. */
+/** Where the two decide differently on purpose. The first that fits names a difference. docs/cut-over.md explains each. */
 const INTENDED: Record<string, (a: Disagreement) => boolean> = {
-  // Sends every correction. We send only a date that PDL shows.
   CORRECTION_NOT_IN_PDL: (a) =>
     a.ours.endringstype === 'KORRIGERT' &&
     (a.ours.utfall === 'IKKE_I_PDL' || (a.verdict === 'DATO' && a.ours.dato !== a.reportedDate)),
-  // Sends a death, a stillbirth or their annulment without asking PDL.
-  DEATH_NOT_IN_PDL: (a) => isDeath(a) && a.ours.utfall === 'IKKE_I_PDL',
-  // Drops a death without a date or an aktørId, and a child without a fødselsnummer.
+  DEATH_NOT_IN_PDL: (a) =>
+    isDeath(a) &&
+    (a.ours.utfall === 'IKKE_I_PDL' ||
+      (a.ours.utfall === 'ERSTATTET' && a.waitedForPdl && a.ours.endringstype !== 'KORRIGERT') ||
+      (a.ours.utfall === 'ANNULLERT_FOER_SENDING' && a.chain.some((link) => link.waitedForPdl))),
   INCOMPLETE_EVENT: (a) =>
     weSent(a) &&
     (isDeath(a) ? hasNoDate(a) || lacks(a, erAktoerId) : is(a, 'FOEDSEL') && lacks(a, erPersonIdent)),
-  // Sends it as it is, also an adult's. We take the date from PDL.
   BIRTH_WITHOUT_DATE: (a) =>
     is(a, 'FOEDSEL') && hasNoDate(a) && (a.verdict === 'DATO' || a.ours.utfall === 'IKKE_RELEVANT'),
-  // Sends the annulled birth of an adult.
   ANNULLED_ADULT: (a) => is(a, 'FOEDSEL', 'ANNULLERT') && a.ours.utfall === 'IKKE_RELEVANT',
-  // Does not store a correction to before the stønadsperiode. We let it replace the birth, or follow a sent one.
   CORRECTED_TO_LONG_AGO: (a) =>
     is(a, 'FOEDSEL') &&
     (weSent(a)
@@ -88,20 +89,19 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
         a.reportedDate !== null &&
         forGammel(a.reportedDate, iDag(a.ours.opprettet))
       : replaced(a) && a.chain.some((link) => link.endringstype === 'KORRIGERT' && !link.inExport)),
-  // Knows the whole chain. We cannot know what was sent before the shadow began, and send.
   CHAIN_FROM_BEFORE: (a) =>
     weSent(a) &&
     a.ours.endringstype !== 'OPPRETTET' &&
     (a.chain.some((link) => link.predatesOurRecords) ||
       (a.ours.tidligereHendelseId !== null && a.chain.length === 0)),
-  // Does not send an annulment when the family is gone from PDL. We send it to those who were told.
   ANNULLED_BIRTH_GONE: (a) =>
     is(a, 'FOEDSEL', 'ANNULLERT') && weSent(a) && a.chain.some((link) => link.sentByThem),
-  // Sends an emigration's O and X when a K lies between. We send nothing within the hold.
   EMIGRATION_CORRECTED: (a) => is(a, 'UTFLYTTING') && replaced(a) && a.chain.some((link) => link.bareLenke),
-  // Lets a successor fall due two minutes after its predecessor. Each of ours has its own hold, so a late X stops the K.
   OWN_HOLD: (a) => replaced(a) && chainHas(a, 'KORRIGERT') && chainHas(a, 'ANNULLERT'),
-  // Drops an O that names an X.
+  CORRECTION_REPLACED: (a) =>
+    a.ours.endringstype === 'KORRIGERT' &&
+    replaced(a) &&
+    a.chain.some((link) => link.endringstype === 'KORRIGERT'),
   NEW_AFTER_ANNULMENT: (a) =>
     weSent(a) &&
     a.ours.endringstype === 'OPPRETTET' &&
@@ -111,5 +111,5 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
 };
 
 /** The name of the known, intended kind that a difference is of, if any. */
-export const intendedKind = (a: Disagreement): string | null =>
-  Object.entries(INTENDED).find(([, fits]) => fits(a))?.[0] ?? null;
+export const intendedKind = (disagreement: Disagreement): string | null =>
+  Object.entries(INTENDED).find(([, fits]) => fits(disagreement))?.[0] ?? null;

@@ -4,7 +4,7 @@ import { REGLER } from '../../domain/abonnent/regler';
 
 // Taking over from fp-mottak: what its export means for each of our rows.
 
-/** How far fp-mottak has come with an event. */
+/** How far fp-mottak has come with an event: unfinished, possibly sent, sent, or ended without sending. */
 export type Progress = 'UFERDIG' | 'MULIG_SENDT' | 'SENDT' | 'USENDT';
 
 /** An event as fp-mottak has it. Without a sak it keeps no idents and no date. */
@@ -22,6 +22,7 @@ export interface OurEvent extends Pick<
   | 'endringstype'
   | 'tidligereHendelseId'
   | 'opprettet'
+  | 'status'
   | 'utfall'
   | 'aktoerIder'
   | 'bareLenke'
@@ -45,12 +46,14 @@ export interface Period {
   until: Date;
 }
 
+/** What an import can do to an event, with the words for its report. The keys are stored in the audit log. */
 export const ACTIONS = {
   SENDT: 'sent by fp-mottak',
   FORTSETTER: 'unfinished, and go on here',
   MULIG_SENDT: 'unfinished and possibly sent, and go on here',
   USENDT: 'ended unsent by fp-mottak',
   HOLDT_TILBAKE: 'would have been sent here, and stay unsent as fp-mottak chose',
+  UTEN_SAK: 'not in the export since they had no sak, and otherwise stay as they are',
   VURDERES_IGJEN: 'not in the export, and are decided again here',
   UENDRET: 'left as they are: imported before, or delivered by this service',
 } as const;
@@ -65,8 +68,8 @@ export interface Decision {
   tekst: string;
 }
 
-/** What is stored of an event that fp-mottak found no sak for. It erases the payload then, and the row at night. */
-export const UTEN_SAK = 'UTEN_SAK';
+/** Marks an event that fp-mottak found no sak for. fp-mottak erases its payload at once, and its row at night. */
+const UTEN_SAK = 'UTEN_SAK';
 
 /** Verdicts that rest on what a shadow took to have been sent. */
 const GUESSES: (Utfall | null)[] = ['VILLE_SENDT', 'ANNULLERT_FOER_SENDING', 'UENDRET', 'IKKE_RELEVANT'];
@@ -100,20 +103,23 @@ function withoutTheirRow(ours: OurEvent, exported: Period): Omit<Decision, 'impo
       tekst: 'it has no row, so this is decided again from what it has sent',
     };
   }
-  if (ours.opprettet >= exported.start && ours.utfall === 'VILLE_SENDT') {
-    return {
-      action: 'HOLDT_TILBAKE',
-      utfall: 'IKKE_SENDT',
-      tekst: 'it has no row, so it found no sak or kept none',
-    };
-  }
-  return null;
+  if (ours.opprettet < exported.start) return null;
+
+  const tekst = 'it has no row, so it found no sak or kept none';
+  const wasSeen = ours.opprettet < exported.until;
+  // An event that fell due in the pause has been verified, and would have been sent but for the pause.
+  const isVerified = ours.utfall === null && ours.status !== 'MOTTATT';
+  if (ours.utfall === 'VILLE_SENDT' || (wasSeen && isVerified))
+    return { action: 'HOLDT_TILBAKE', utfall: 'IKKE_SENDT', tekst };
+  // Whatever has become of it here, its annulment must be sent.
+  const mayBeAnnulled = ours.endringstype === 'OPPRETTET' && ours.utfall !== 'INGEN_SAK';
+  return wasSeen && mayBeAnnulled ? { action: 'UTEN_SAK', utfall: ours.utfall, tekst } : null;
 }
 
 /** What the export says of the event. If the last import said the same, there is nothing to do. */
 function factsAbout(theirs: TheirEvent | null, action: Action, digest: string): string {
   // What becomes of a missing row, or of an unfinished change, depends on the rest of the export too.
-  if (!theirs) return action === 'HOLDT_TILBAKE' ? UTEN_SAK : `MANGLER ${digest}`;
+  if (!theirs) return action === 'VURDERES_IGJEN' ? `MANGLER ${digest}` : UTEN_SAK;
   const { progress, endringstype, personidenter } = theirs;
   if (progress === 'UFERDIG' && endringstype !== 'OPPRETTET') return `${progress} ${digest}`;
   return progress === 'USENDT' && !personidenter ? UTEN_SAK : progress;

@@ -73,7 +73,7 @@ export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
      FROM (SELECT * FROM export_row WHERE type <> 'FALSKIDENT') theirs
      FULL JOIN (
        SELECT hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId", opprettet,
-         utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "bareLenke", dato, payload->'personidenter' AS personidenter,
+         status, utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "bareLenke", dato, payload->'personidenter' AS personidenter,
          own IS TRUE AS "calledByUs", answered IS TRUE AS confirmed, importert_som AS "importedAs"
        FROM inngaaende_hendelse LEFT JOIN (
          SELECT hendelse_id, bool_or(avsender = 'OSS') AS own, bool_or(svar IS NOT NULL) AS answered
@@ -103,12 +103,19 @@ export async function ourPeriod(sql: Sql): Promise<Period> {
   );
 }
 
-export type Background = Pick<Disagreement, 'reportedDate' | 'chain'> & { hendelseId: string; grunn: string };
+export type Background = Pick<Disagreement, 'reportedDate' | 'waitedForPdl' | 'chain'> & {
+  hendelseId: string;
+  grunn: string;
+};
+
+/** A wait leaves no trace on the row, but every line that tells of a wait for PDL begins with that name. */
+const waitedForPdl = (row: string): string => `EXISTS (SELECT FROM hendelse_tidslinje t
+  WHERE t.hendelse_id = ${row}.hendelse_id AND (hva = 'VENTER' AND tekst LIKE 'PDL %' OR t.utfall = 'IKKE_I_PDL'))`;
 
 /** For events of ours that differ: the last line of the timeline, and what tells the kind of difference. */
 export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
   return sql(
-    `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "reportedDate",
+    `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "reportedDate", ${waitedForPdl('self')} AS "waitedForPdl",
        (SELECT tekst FROM hendelse_tidslinje t WHERE t.hendelse_id = self.hendelse_id AND utfall IS NOT NULL
         ORDER BY id DESC LIMIT 1) AS grunn,
        to_json(ARRAY(
@@ -120,6 +127,7 @@ export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
              AND h.type = self.type)
          SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
            'predatesOurRecords', opprettet <= unknown_until,
+           'waitedForPdl', ${waitedForPdl('chain')},
            'inExport', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id),
            'sentByThem', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id AND progress = 'SENDT'))
          FROM chain JOIN inngaaende_hendelse USING (hendelse_id), flyt_state
