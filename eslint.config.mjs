@@ -92,6 +92,7 @@ export default defineConfig(
   pageRules('*', '^\\.\\./'),
   pageRules('*/*', '^\\.\\./\\.\\./'),
   { files: ['src/kafka/**'], rules: restrict(importRules('kafka')[0]) },
+  { files: ['src/fp-mottak/stand-in/**'], rules: restrict(kafkajs) },
   { files: ['src/fp-mottak/rules/**'], rules: restrict(...importRules('domain').slice(1), onlyDomain) },
   {
     files: ['src/domain/**', 'src/fp-mottak/rules/**'],

@@ -1,51 +1,75 @@
-import pg from 'pg';
+import { print } from '../commands/command';
 import type { Config } from '../config';
-import type { Hendelse } from '../domain/abonnent/hendelse';
-import { mustBeRead, rewindTo } from './rules/hand-back';
+import { isPaused } from '../domain/flow-state';
 import { createCore } from '../flows/core';
-import { type Settled, settledSince, unfinishedIds } from './store/hand-back';
+import { FinalFailure } from '../runtime/failure';
 import { loadSituasjon } from '../store/abonnent/situasjon';
 import type { Sql } from '../store/database';
-import { print } from '../commands/command';
+import { countDeadLetters } from '../store/dead-letters';
+import { loadFlowState } from '../store/flyt';
 import { abonnentSettings } from './command';
+import { closing, insertOf, opening } from './hand-back-script';
+import { FINISHED, handOver, theirRow, type TheirRow, TYPES_OF_FP_MOTTAK } from './rules/hand-back';
+import { eventsToHandBack, lastImport, nextOffsets } from './store/hand-back';
 
-/** fp-mottak ignores an event whose id it has a row for. */
-const insertOf = ({ hendelseId, type, endringstype }: Settled): string =>
-  'INSERT INTO inngaaende_hendelse (hendelse_id, type, haandtert_status) ' +
-  `VALUES (${pg.escapeLiteral(hendelseId)}, ${pg.escapeLiteral(`PDL_${type}_${endringstype}`)}, 'HÅNDTERT') ` +
-  'ON CONFLICT DO NOTHING;';
-
-/** SQL for fp-mottak's database. It ends by printing the instant that fp-mottak is to read from. */
-async function handBackScript(sql: Sql, now: Date): Promise<string> {
-  const toRead: Hendelse[] = [];
-  for (const id of await unfinishedIds(sql)) {
-    const situasjon = await loadSituasjon(sql, id);
-    if (situasjon) toRead.push(...mustBeRead(situasjon));
+/** Passes fp-mottak's rows to `write`, a batch at a time, and returns a report for drift, which names no person. */
+async function handBackEvents(
+  sql: Sql,
+  now: Date,
+  write: (rows: TheirRow[]) => Promise<unknown>,
+): Promise<string> {
+  const counts = { sent: 0, ended: 0, unfinished: 0 };
+  const warnings: string[] = [];
+  for await (const batch of eventsToHandBack(sql, now)) {
+    const rows: TheirRow[] = [];
+    for (const hendelse of batch) {
+      const { hendelseId, type, endringstype, utfall } = hendelse;
+      const situasjon = utfall === null && (await loadSituasjon(sql, hendelseId));
+      const how = situasjon ? handOver(situasjon) : FINISHED;
+      if (how.warning) warnings.push(`${hendelseId}  ${type} ${endringstype}  ${how.warning}`);
+      if (!TYPES_OF_FP_MOTTAK.includes(type)) continue;
+      const row = theirRow(hendelse, how);
+      counts[row.sendt_tid ? 'sent' : how.status === 'HÅNDTERT' ? 'ended' : 'unfinished']++;
+      rows.push(row);
+    }
+    if (rows.length > 0) await write(rows);
   }
-  const fra = rewindTo(toRead, now);
-  const ids = [...new Set(toRead.map(({ hendelseId }) => hendelseId))];
-  const settled = await settledSince(sql, fra, ids);
+  const deadLetters = await countDeadLetters(sql, { flyter: ['abonnent'] });
+  if (deadLetters > 0) warnings.push(`Dead letters, which fp-mottak will not read: ${deadLetters}`);
   return [
-    "SET client_encoding = 'UTF8';",
-    'BEGIN;',
-    '-- An unfinished row would hold up its corrections and annulments for good.',
-    "DELETE FROM inngaaende_hendelse WHERE haandtert_status <> 'HÅNDTERT';",
-    `-- Of what it will read again, hendelsesflyt has settled these ${settled.length}, and leaves it ${ids.length}.`,
-    ...settled.map(insertOf),
-    'COMMIT;',
-    `SELECT 'Move the offsets to ${fra.toISOString()}';`,
+    `For fp-mottak: ${counts.unfinished} to finish, ${counts.sent} sent, and ${counts.ended} ended without sending.`,
+    warnings.length > 0 ? 'Finish or discard these here first:' : 'Nothing needs to be finished here.',
+    ...warnings,
   ].join('\n');
 }
 
-/** `hendelsesflyt hand-back`: prints what fp-mottak needs in order to take over again. It changes nothing. */
-export async function runHandBack(config: Config): Promise<number> {
-  abonnentSettings(config);
+/** `hendelsesflyt hand-back`: prints the SQL that lets fp-mottak take over again. It changes nothing here. */
+export async function runHandBack(config: Config, dryRun: boolean): Promise<number> {
+  const { TOPIC_LEESAH } = abonnentSettings(config);
+  if (!dryRun && process.stdout.isTTY)
+    throw new FinalFailure(
+      'BAD_INPUT',
+      'the script holds personal data, so pipe it to psql. Try --dry-run first',
+    );
   const { db, clock } = createCore(config);
-  const script = await db.longTransaction(async (sql) => {
-    // The flow runs meanwhile, and an event must not be seen first as unfinished and then as finished.
+  await db.longTransaction(async (sql) => {
+    // Intake goes on meanwhile, and the events and the offsets must be from the same moment.
     await sql('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY');
-    return handBackScript(sql, clock());
+    const now = clock();
+    const flow = await loadFlowState(sql, 'abonnent');
+    if (flow.mode !== 'LIVE')
+      throw new FinalFailure('NOT_IMPORTED', 'abonnent has not taken over, so there is nothing to hand back');
+    if (dryRun) return print(await handBackEvents(sql, now, () => Promise.resolve()));
+    if (!isPaused(flow))
+      throw new FinalFailure(
+        'NOT_PAUSED',
+        'pause abonnent first, or it would send what fp-mottak does not know of',
+      );
+
+    await print(opening(await lastImport(sql)));
+    const report = await handBackEvents(sql, now, (rows) => print(insertOf(rows)));
+    await print(closing(now, await nextOffsets(sql, `${config.core.KAFKA_GROUP_ID}-abonnent`, TOPIC_LEESAH)));
+    console.error(report);
   });
-  await print(script);
   return 0;
 }

@@ -2,6 +2,7 @@ import type { Config } from '../config';
 import { decideImport, type Pair, ACTIONS, type Action } from './rules/import';
 import { brukbareIdenter } from '../domain/ident';
 import { Failure } from '../runtime/failure';
+import { IMPORT_REQUEST } from './store/hand-back';
 import { pairs, type Staged } from './store/export';
 import { claimHashKey, type IdentHasher, identHasher } from '../store/abonnent/ident-hash';
 import { applyChanges, type ImportChange, lockForImport, replaceDeliveries } from './store/import';
@@ -86,7 +87,7 @@ export async function runImport(config: Config, apply: boolean): Promise<number>
     const begrunnelse = JSON.stringify({ rows: staged.rows, ...Object.fromEntries(counts) });
     const who = {
       utfoertAv: 'hendelsesflyt import',
-      request: 'import --apply',
+      request: IMPORT_REQUEST,
       objekt: 'abonnent',
       ident: null,
     };

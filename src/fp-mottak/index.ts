@@ -40,9 +40,11 @@ export function addFpMottakCommands(program: Command): void {
 
   add(
     'hand-back',
-    "print SQL for fp-mottak's database, for it to take over again; changes nothing here",
-  ).action(async () => {
-    const { runHandBack } = await import('./hand-back.js');
-    await run(runHandBack);
-  });
+    'print SQL that lets fp-mottak take over again; it holds personal data, so pipe it to psql',
+  )
+    .option('--dry-run', 'only count, and list what must be finished here first')
+    .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
+      const { runHandBack } = await import('./hand-back.js');
+      await run((config) => runHandBack(config, dryRun));
+    });
 }

@@ -45,6 +45,7 @@ async function startParts(plan: LocalStack, data: Data, running: Running[]): Pro
     leesahTopic: config.abonnent?.TOPIC_LEESAH ?? 'pdl.leesah-v1',
     topics: simulatedTopics(plan),
     learnFromTopics: true,
+    databaseUrl: config.core.DB_URL,
   };
   return keep(startSimulator({ ...plan.simulator, ...options, file: data.path('simulator.json') }));
 }

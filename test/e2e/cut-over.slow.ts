@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
+import { fpMottakOf } from '../fp-mottak/old';
 import { behandlingEvent, ENDED, FORDELING, openFor, soknadsoppgaver } from '../support/behandlinger';
 import { behSaker, journalfoering, journalpostEvent, openJfr, oppgaverOf } from '../support/journalposter';
 import { birth, change, death, stillbirth } from '../support/personhendelser';
@@ -22,7 +23,8 @@ test(`switching in the middle of a stream loses nothing and doubles nothing (see
   };
   const world = await startWorld({ env: { ...env, SHADOW: 'true' }, soknader: true, replicas: 0 });
   const { sim } = world;
-  Object.assign(sim.state.fpMottak, { running: true, holdMs: HOLD_S * 1000 });
+  const old = await fpMottakOf(world);
+  await old.consumer(true, HOLD_S * 1000);
   sim.state.bidragArbeidsflyt.running = true;
 
   const standing: ReturnType<typeof death>[] = [];
@@ -111,10 +113,13 @@ test(`switching in the middle of a stream loses nothing and doubles nothing (see
     await world.startReplica({ SHADOW: 'false' });
     await world.replicas[0].stop();
     await afterSome(10);
-    sim.state.fpMottak.running = sim.state.bidragArbeidsflyt.running = false;
+    sim.state.bidragArbeidsflyt.running = false;
+    await old.suspend();
+    await old.consumer(false, HOLD_S * 1000);
+    await old.suspend();
     const byOld = Object.keys(sim.state.fpsak).length;
     await afterSome(10);
-    expect((await world.command(['import', '--apply'], sim.old.fpMottak.export())).code).toBe(0);
+    expect((await world.command(['import', '--apply'], await old.export())).code).toBe(0);
     for (const flyt of ['abonnent', 'arbeidsflyt'])
       expect((await world.drift(`/flyter/${flyt}/fortsett`, {})).status).toBe(200);
     for (const id of soknader.fordelt) await tell(id);

@@ -1,126 +1,228 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { postgresProgram } from '../../src/local/programs';
-import { createDatabase } from '../support/database';
 import { HOUR } from '../support/hendelse';
-import { change, death, rowWhere, utfallOf } from '../support/personhendelser';
-import { sharedStack } from '../support/stack';
+import { birth, change, daysAgo, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
+import { fpMottakOf, type Old } from './old';
 
 let world: World;
-beforeEach(async () => void (world = await startWorld({ replicas: 0, env: { FORSINKELSE: 'P7D' } })));
+let old: Old;
+beforeEach(async () => {
+  world = await startWorld({ replicas: 0, env: { FORSINKELSE: 'P7D' } });
+  old = await fpMottakOf(world);
+});
 afterEach(() => world.stop());
 
+type Event = ReturnType<typeof change>;
 const begrunnelse = 'Test';
-const has = (id: string) => `DØD_${id}` in world.sim.state.fpsak;
-const old = (path: string, method: string, body: string) =>
-  fetch(`${world.sim.url}/simulator/fp-mottak${path}`, { method, body }).then(({ status }) =>
-    expect(status).toBe(204),
-  );
-const switchOld = (body: object) => old('', 'PUT', JSON.stringify(body));
-const oldRow = (id: string) => world.sim.state.fpMottak.rows.find((row) => row.id === id);
+const [FIRST, SECOND, THIRD] = [daysAgo(40), daysAgo(39), daysAgo(38)];
 
-async function died(hoursAgo = 0) {
-  const made = death(world.sim);
-  await world.sim.leesah.publish({ ...made.event, opprettet: Date.now() - hoursAgo * HOUR });
-  return made;
+/** The events by the names that a test has given them. */
+const names = new Map<string, string>();
+async function publish(name: string, event: Event) {
+  names.set(event.hendelseId, name);
+  await world.sim.leesah.publish(event);
+  if (world.replicas.some((replica) => replica.isRunning())) await rowWhere(world, event.hendelseId);
+  return event;
 }
-async function annul({ event, person }: ReturnType<typeof death>) {
-  person.doedsfall = [];
-  return (await world.sim.leesah.publish(change(event, 'ANNULLERT')))[0];
-}
-async function runNow(id: string) {
-  await rowWhere(world, id);
-  await world.drift(`/hendelser/${id}/kjoer-naa`, {});
-  return utfallOf(world, id);
-}
+const died = (name: string, dato: string | null = FIRST) => publish(name, death(world.sim, dato).event);
+const inFpSak = () =>
+  Object.keys(world.sim.state.fpsak)
+    .map((id) => names.get(id.split('_')[1]))
+    .sort();
+const act = ({ hendelseId }: Event, action: string, body = {}) =>
+  world
+    .drift(`/hendelser/${hendelseId}/${action}`, body)
+    .then(({ status }) => expect(status).toBeLessThan(300));
+const runNow = (event: Event) => act(event, 'kjoer-naa').then(() => utfallOf(world, event.hendelseId));
+const showInPdl = ({ personidenter }: Event, ...datoer: string[]) =>
+  (world.sim.folk.find(personidenter[0])!.doedsfall = datoer.map((doedsdato) => ({ doedsdato })));
 
-/** Gives deaths that fp-mottak was still holding when it was stopped. */
-async function stopOldWhileHolding(...hoursAgo: number[]) {
-  Object.assign(world.sim.state.fpMottak, { running: true, holdMs: HOUR });
-  const held: ReturnType<typeof death>[] = [];
-  for (const hours of hoursAgo) held.push(await died(hours));
-  await switchOld({ running: false });
-  world.sim.state.fpMottak.holdMs = 0;
-  return held;
-}
-
-test('with its offsets merely moved, the stand-in loses one annulment and sends a false one, as fp-mottak does', async () => {
-  const [left] = await stopOldWhileHolding(3);
-  const neverSent = await died(2);
-  const [blocked, wrong] = [await annul(left), await annul(neverSent)];
-  await switchOld({ running: true, fra: new Date(Date.now() - HOUR).toISOString() });
-  await until(() => oldRow(wrong)?.sendt);
-  expect([has(neverSent.id), has(wrong), oldRow(blocked)?.status]).toEqual([false, true, 'MOTTATT']);
-});
-
-test('the way back loses nothing, and sends nothing that was discarded, dropped or never true', async () => {
-  const [sentHere, droppedHere, stillHeld] = await stopOldWhileHolding(9, 8, 3);
-  expect((await world.command(['import', '--apply'], world.sim.old.fpMottak.export())).code).toBe(0);
+async function takeOver() {
+  await old.suspend();
+  await old.consumer(false);
+  expect((await world.command(['import', '--apply'], await old.export())).code).toBe(0);
   await world.startReplica();
   await until(async () => (await world.drift('/flyter/abonnent/fortsett', {})).status === 200);
-  expect(await runNow(sentHere.id)).toBe('SENDT');
-  const dropped = await annul(droppedHere);
-  expect([await runNow(dropped), await runNow(droppedHere.id)]).toEqual([
-    'ANNULLERT_FOER_SENDING',
-    'ERSTATTET',
-  ]);
+}
 
-  // Its O is finished, and older than all that is not.
-  const split = await died(5);
-  const heldAnnulment = await annul(split);
-  await rowWhere(world, heldAnnulment);
-  expect(await runNow(split.id)).toBe('ERSTATTET');
-  const discarded = await died(1);
-  await rowWhere(world, discarded.id);
-  await world.drift(`/hendelser/${discarded.id}/forkast`, { begrunnelse });
+/** The steps up to where this service is stopped. */
+async function handBack() {
+  await world.drift('/flyter/abonnent/pause', {});
+  const run = await world.command(['hand-back']);
+  expect(run.code).toBe(0);
+  const rewinds = (await old.sql(run.stdout)).trim().split('\n');
+  await Promise.all(world.replicas.map((replica) => replica.stop()));
+  for (const line of rewinds) await old.rewind(line);
+  return { script: run.stdout, report: run.output.slice(run.output.indexOf('For fp-mottak')) };
+}
 
-  const { code, stdout: script } = await world.command(['hand-back']);
-  expect(code).toBe(0);
-  expect(Object.keys(world.sim.state.personer).filter((ident) => script.includes(ident))).toEqual([]);
-  await old('/sql', 'POST', script);
-  await switchOld({ running: true, fra: /offsets to (\S+Z)/.exec(script)![1] });
-  const [annulment, later] = [await annul(sentHere), await died()];
+async function letFpMottakWork() {
+  await old.consumer(true, HOUR);
+  await old.release();
+  await old.finishTasks();
+}
 
-  await until(() => world.sim.state.fpMottak.rows.every(({ status }) => status === 'HÅNDTERT'));
-  expect(Object.keys(world.sim.state.fpsak).sort()).toEqual(
-    [sentHere.id, annulment, stillHeld.id, later.id].map((id) => `DØD_${id}`).sort(),
-  );
+test('the stand-in makes the mistakes that fp-mottak makes when it is given too little', async () => {
+  await old.consumer(true, HOUR);
+  const [sent, blocking, stale] = [await died('sent'), await died('blocking'), await died('stale')];
+  await old.consumer(false);
+  await old.suspend();
+  await old.sql(`DELETE FROM prosess_task WHERE task_parametere NOT LIKE '%${stale.hendelseId}%';
+    UPDATE inngaaende_hendelse SET haandtert_status = 'HÅNDTERT', payload = NULL WHERE hendelse_id = '${sent.hendelseId}'`);
+  await old.night();
+  await publish('same date', change(sent, 'KORRIGERT', FIRST));
+  const blocked = await publish('blocked', change(blocking, 'ANNULLERT'));
+  await publish('false annulment', change(death(world.sim).event, 'ANNULLERT'));
+  await publish('too late', change(stale, 'ANNULLERT'));
+
+  // Its tasks are released before its consumer has read anything.
+  await old.release();
+  await old.finishTasks();
+  await old.consumer(true);
+  await until(() => inFpSak().length === 4);
+  expect(inFpSak()).toEqual(['false annulment', 'same date', 'stale', 'too late']);
+  const status = `SELECT haandtert_status FROM inngaaende_hendelse WHERE hendelse_id = '${blocked.hendelseId}'`;
+  expect(await old.sql(status)).toBe('MOTTATT\n');
+  await expect(
+    old.rewind(`--group fpmottak --topic ${world.sim.leesah.topic}:0 --to-offset 0`),
+  ).rejects.toThrow('inactive');
 });
 
-test("the documented export and hand-back's script run on a table like fp-mottak's", async () => {
-  const { url, db } = await createDatabase(sharedStack().postgres);
-  const psql = (input: string) =>
-    execFileSync(postgresProgram('psql'), ['-XAt', '-v', 'ON_ERROR_STOP=1', url], {
-      input,
-      encoding: 'utf8',
-    });
-  const query = /old_export\(\) \{ old_sql <<< '(.*)'; \}/.exec(readFileSync('docs/cut-over.md', 'utf8'))![1];
-  try {
-    await db.sql(`CREATE TABLE inngaaende_hendelse (hendelse_id varchar(100) PRIMARY KEY, type varchar(100) NOT NULL,
-      tidligere_hendelse_id varchar(100), payload text, opprettet_tid timestamp(3) DEFAULT now(), endret_tid timestamp(3),
-      haandteres_etter timestamp(3), haandtert_status varchar(100) NOT NULL, sendt_tid timestamp(3))`);
-    const [first, second] = await stopOldWhileHolding(3, 3);
-    const rows = `[${world.sim.old.fpMottak.export().trim().split('\n').join()}]`;
-    await db.sql(
-      'INSERT INTO inngaaende_hendelse SELECT * FROM json_populate_recordset(NULL::inngaaende_hendelse, $1)',
-      [rows],
-    );
+test('after one hand-over, fp-mottak loses nothing, repeats nothing, and sends nothing that was replaced', async () => {
+  await old.consumer(true, HOUR);
+  const [inherited, annulledHere] = [await died('inherited'), await died('annulled here')];
+  await died('held all along');
+  await takeOver();
+  expect(await runNow(inherited)).toBe('SENDT');
+  await publish('annulment in the hold', change(annulledHere, 'ANNULLERT'));
 
-    const exported = psql(query);
-    expect((await world.command(['import', '--apply'], exported.split('\n')[0])).code).toBe(2);
-    expect((await world.command(['import', '--apply'], exported)).code).toBe(0);
-    await world.startReplica();
-    await world.drift(`/hendelser/${first.id}/forkast`, { begrunnelse });
+  const [sent, erased, corrected] = [await died('sent'), await died('erased'), await died('corrected')];
+  for (const event of [sent, erased, corrected]) expect(await runNow(event)).toBe('SENDT');
+  await world.sql('UPDATE inngaaende_hendelse SET payload = NULL WHERE hendelse_id = $1', [
+    erased.hendelseId,
+  ]);
+  await publish('same date, held', change(sent, 'KORRIGERT', FIRST));
+  // The second correction has ended, so fp-mottak could not see that the first is replaced.
+  const wrong = await publish('wrong date', change(corrected, 'KORRIGERT', SECOND));
+  showInPdl(corrected, THIRD);
+  const right = await publish('right date', change(wrong, 'KORRIGERT', THIRD));
+  expect(await runNow(right)).toBe('SENDT');
 
-    const { stdout: script } = await world.command(['hand-back']);
-    for (let times = 0; times < 2; times++) expect(psql(script)).toMatch(/Move the offsets to \S+Z\n$/);
-    expect(await db.sql('SELECT hendelse_id, type, haandtert_status FROM inngaaende_hendelse')).toEqual([
-      { hendelse_id: first.id, type: 'PDL_DOED_OPPRETTET', haandtert_status: 'HÅNDTERT' },
-    ]);
-    expect(script).not.toContain(second.id);
-  } finally {
-    await db.close();
-  }
+  await publish('correction of a held one', change(await died('held and corrected'), 'KORRIGERT', SECOND));
+  await act(await died('discarded'), 'forkast', { begrunnelse });
+  const [annulledLater, born] = [await died('annulled later'), birth(world.sim)];
+  await publish('birth', born.event);
+  // FP-Sak gets this birth, but its answer is lost.
+  const unconfirmed = await publish('unconfirmed', birth(world.sim).event);
+  world.sim.faults.set('fpsak', { cut: 'after', only: 'motta' });
+  await act(unconfirmed, 'kjoer-naa');
+  await until(() => inFpSak().includes('unconfirmed'));
+  const before = inFpSak();
+
+  const { script, report } = await handBack();
+  expect(Object.keys(world.sim.state.personer).filter((ident) => report.includes(ident))).toEqual([]);
+  expect(report).toContain('Nothing needs to be finished here');
+  // Twice is as once.
+  await old.sql(script);
+  await old.night();
+
+  // These come between the hand-over and fp-mottak's start.
+  await publish('annulment of a held one', change(annulledLater, 'ANNULLERT'));
+  await publish('annulment of the inherited', change(inherited, 'ANNULLERT'));
+  await publish('annulment of the unconfirmed', change(unconfirmed, 'ANNULLERT'));
+  await publish('same date as the erased', change(erased, 'KORRIGERT', FIRST));
+  await publish('same date as the correction', change(right, 'KORRIGERT', THIRD));
+  await died('new');
+  await letFpMottakWork();
+
+  expect(inFpSak().filter((name) => !before.includes(name))).toEqual([
+    'annulment of the inherited',
+    'annulment of the unconfirmed',
+    'birth',
+    'correction of a held one',
+    'held all along',
+    'new',
+  ]);
+  expect(world.sim.state.fpsak[`FØDSEL_${born.id}`]).toMatchObject({
+    aktørIdForeldre: [{ aktørId: born.mor.aktoerId }, { aktørId: born.far.aktoerId }],
+    fødselsdato: FIRST,
+  });
+  expect(
+    await old.sql("SELECT hendelse_id FROM inngaaende_hendelse WHERE haandtert_status <> 'HÅNDTERT'"),
+  ).toBe('');
+
+  // Once fp-mottak has worked, the old script would undo that work.
+  await expect(old.sql(script)).rejects.toThrow('fp-mottak has worked since the last import');
+  // What it was handed can be exported and taken over again.
+  expect((await world.command(['import'], await old.export())).code).toBe(0);
+});
+
+test('an annulment that is due is sent at once, and a held event keeps its hold', async () => {
+  await old.consumer(true, HOUR);
+  const sent = await died('sent');
+  await takeOver();
+  await runNow(sent);
+  const held = await died('held');
+  showInPdl(sent);
+  await world.drift('/flyter/abonnent/pause', {});
+  const annulment = await publish('annulment', change(sent, 'ANNULLERT'));
+  await act(annulment, 'kjoer-naa');
+  await rowWhere(world, annulment.hendelseId, "venter_paa = 'PAUSE'");
+
+  await handBack();
+  await old.consumer(true, HOUR);
+  await old.release();
+  await until(() => inFpSak().includes('annulment'));
+  const due = await old.sql(`SELECT extract(epoch FROM neste_kjoering_etter AT TIME ZONE 'Europe/Oslo') * 1000
+    FROM prosess_task WHERE status = 'KLAR' AND task_parametere LIKE '%${held.hendelseId}%'`);
+  // The hour that comes twice each autumn cannot be told apart without a zone.
+  expect([0, HOUR]).toContain(Number(due) - +(await rowWhere(world, held.hendelseId)).neste_kjoering);
+});
+
+test('hand-back lists what must be finished here, and refuses while anything could still be sent', async () => {
+  await old.consumer(true, HOUR);
+  const resent = await died('resent');
+  await takeOver();
+  await runNow(resent);
+  const [undated, unshown] = [await died('undated', null), await died('unshown')];
+  showInPdl(unshown);
+  await act(unshown, 'kjoer-naa');
+  await rowWhere(world, unshown.hendelseId, "venter_paa = 'PDL'");
+  await world.sim.producer.send(world.sim.leesah.topic, [{ value: 'not Avro' }]);
+  await until(async () => (await world.sql('SELECT FROM dead_letter_kafka')).length === 1);
+
+  expect(await world.command(['hand-back'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    output: expect.stringContaining('pause abonnent first'),
+  });
+  await world.drift('/flyter/abonnent/pause', {});
+  await act(resent, 'send-igjen', { som: 'NY_ID', begrunnelse });
+  const { code, stdout } = await world.command(['hand-back', '--dry-run']);
+  expect([code, ...stdout.trim().split('\n').sort()]).toEqual([
+    0,
+    ...[
+      'For fp-mottak: 1 to finish, 1 sent, and 1 ended without sending.',
+      'Finish or discard these here first:',
+      `${resent.hendelseId}  DOED OPPRETTET  Only this service can send it: drift has asked to send it again`,
+      `${undated.hendelseId}  DOED OPPRETTET  Only this service can send it: it has no date`,
+      `${unshown.hendelseId}  DOED OPPRETTET  PDL does not show it, and fp-mottak sends it anyway`,
+      'Dead letters, which fp-mottak will not read: 1',
+    ].sort(),
+  ]);
+
+  // A pipe that breaks leaves fp-mottak's tables as they were.
+  const before = await old.export();
+  const script = (await world.command(['hand-back'])).stdout;
+  await old.sql(script.slice(0, script.indexOf('COMMIT;')));
+  expect(await old.export()).toBe(before);
+});
+
+test('a shadow has nothing to hand back', async () => {
+  await world.startReplica({ SHADOW: 'true' });
+  expect(await world.command(['hand-back'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    output: expect.stringContaining('has not taken over'),
+  });
 });

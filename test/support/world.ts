@@ -65,14 +65,15 @@ export async function startWorld({
     opprettet: [`${name}.opprettet`],
     endret: [`${name}.endret`],
   };
-  const [{ url: dbUrl, db }, temporal, sim] = await Promise.all([
-    createDatabase(stack.postgres),
+  const { url: dbUrl, db } = await createDatabase(stack.postgres);
+  const [temporal, sim] = await Promise.all([
     connectTemporal(stack.temporal, env.TEMPORAL_NAMESPACE),
     startSimulator({
       port: await freePort(),
       kafka: kafka ?? { brokers: [stack.kafka] },
       leesahTopic,
       topics,
+      databaseUrl: dbUrl,
     }),
   ]);
   const settings: Env = {

@@ -1,24 +1,110 @@
-import type { Hendelse, Situasjon } from '../../domain/abonnent/hendelse';
-import { ukjentForFpSak } from '../../domain/abonnent/kjede';
-import { etter } from '../../domain/abonnent/venting';
+import type { Hendelse, HendelseType, Situasjon } from '../../domain/abonnent/hendelse';
+import { kjedeDom } from '../../domain/abonnent/kjede';
+import { erMuligSendt, erSendt } from '../../domain/abonnent/levering';
+import { REGLER } from '../../domain/abonnent/regler';
+import { iOslo } from '../../domain/dato';
+import { erAktoerId, erPersonIdent } from '../../domain/ident';
 
-// Going back to fp-mottak. It sends every annulment, unless it reads the O too and is still holding that.
+// Going back to fp-mottak: what each of our events becomes in its tables, so that it can decide alone from then on.
 
-/** Covers the time from PDL's stamp to Kafka's, and clocks that differ. */
-const MARGIN_MS = 60_000;
-/** A stamp that is older than this says nothing of when the event was put on the topic. */
-const LONGEST_LAG_MS = 7 * 86_400_000;
+export const TYPES_OF_FP_MOTTAK: HendelseType[] = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'];
 
-/** What fp-mottak must read of an unfinished event: all of its chain, if FP-Sak cannot have heard of that. */
-export const mustBeRead = (situasjon: Situasjon): Hendelse[] => [
-  situasjon.hendelse,
-  ...ukjentForFpSak(situasjon),
-];
+/** fp-mottak keeps Oslo's time without a zone. */
+export const withoutZone = (instant: Date): string => iOslo(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
 
-/** An instant from before all of these events were put on the topic, and before `now`. */
-export function rewindTo(hendelser: Hendelse[], now: Date): Date {
-  const published = ({ opprettet, mottatt }: Hendelse): number =>
-    Math.max(Math.min(opprettet.getTime(), mottatt.getTime()), mottatt.getTime() - LONGEST_LAG_MS);
-  const earliest = hendelser.reduce((ms, hendelse) => Math.min(ms, published(hendelse)), now.getTime());
-  return etter(new Date(earliest), -MARGIN_MS);
+/** The status that an event gets in fp-mottak's table, and the task that goes on from that status. */
+export const TASK_BY_STATUS = {
+  MOTTATT: 'hendelser.vurderSortering',
+  GROVSORTERT: 'hendelser.sendHendelse',
+  HÅNDTERT: null,
+};
+
+export interface HandOver {
+  status: keyof typeof TASK_BY_STATUS;
+  /** Why drift should finish the event here first. */
+  warning?: string;
+}
+
+export const FINISHED: HandOver = { status: 'HÅNDTERT' };
+
+function whyOnlyWeCanSend(hendelse: Hendelse): string | undefined {
+  const { type, endringstype, dato, personidenter, aktoerIder } = hendelse;
+  if (!TYPES_OF_FP_MOTTAK.includes(type)) return 'fp-mottak does not know this type';
+  if (erSendt(hendelse)) return 'drift has asked to send it again';
+  if (dato === null && endringstype !== 'ANNULLERT' && type !== 'UTFLYTTING') return 'it has no date';
+  if (type === 'FOEDSEL')
+    return personidenter.some(erPersonIdent) ? undefined : 'the child has no fødselsnummer';
+  return [...personidenter, ...aktoerIder].some(erAktoerId) ? undefined : 'it has no aktørId';
+}
+
+function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): string | undefined {
+  if (type === 'FOEDSEL' && endringstype === 'ANNULLERT')
+    return 'fp-mottak sends it only to the parents that PDL still shows';
+  // fp-mottak waits for a child's parents as we do, and takes all else on trust.
+  const waitsForParents = type === 'FOEDSEL' && endringstype === 'OPPRETTET';
+  return venterPaa === 'PDL' && !waitsForParents
+    ? 'PDL does not show it, and fp-mottak sends it anyway'
+    : undefined;
+}
+
+/**
+ * How an unfinished event is handed over. fp-mottak gets only the end of each chain to work on. It would send an event
+ * whose successor has already ended, and it puts an event off until the next day if its predecessor is overdue.
+ */
+export function handOver(situasjon: Situasjon): HandOver {
+  const { hendelse } = situasjon;
+  const verdict = kjedeDom(situasjon);
+  const onlyWaitsForItsTurn = verdict === null || 'ventPaa' in verdict;
+  if (!onlyWaitsForItsTurn) return FINISHED;
+
+  const obstacle = whyOnlyWeCanSend(hendelse);
+  if (obstacle) return { ...FINISHED, warning: `Only this service can send it: ${obstacle}` };
+  // From MOTTATT, fp-mottak would drop the event together with an annulment, although FP-Sak may have it.
+  if (erMuligSendt(hendelse)) return { status: 'GROVSORTERT' };
+  return { status: 'MOTTATT', warning: whatFpMottakMayGetWrong(hendelse) };
+}
+
+const typeOf = ({ type, endringstype }: Hendelse): string => `PDL_${type}_${endringstype}`;
+
+/** The event as fp-mottak stores it. What has been delivered is given with the aktører and the date that went out. */
+function payloadOf(hendelse: Hendelse): string {
+  const { hendelseId, type, endringstype, tidligereHendelseId, personidenter, leveringer } = hendelse;
+  const { aktoerIder, dato } =
+    leveringer.findLast(({ svar }) => svar !== null) ?? leveringer.at(-1) ?? hendelse;
+  const isBirth = type === 'FOEDSEL';
+  return JSON.stringify({
+    hendelseId,
+    personidenter: [...new Set([...personidenter, ...(isBirth ? [] : aktoerIder)])],
+    opprettet: withoutZone(hendelse.opprettet),
+    opplysningstype: REGLER[type].leesah.opplysningstype,
+    endringstype,
+    tidligereHendelseId: tidligereHendelseId ?? undefined,
+    hendelseType: typeOf(hendelse),
+    [REGLER[type].fpsak.dato]: dato ?? undefined,
+    aktørIdForeldre: isBirth && aktoerIder.length > 0 ? aktoerIder : undefined,
+  });
+}
+
+/** A row of fp-mottak's `inngaaende_hendelse`. */
+export type TheirRow = Record<
+  'hendelse_id' | 'type' | 'opprettet_tid' | 'haandteres_etter' | 'haandtert_status',
+  string
+> &
+  Record<'tidligere_hendelse_id' | 'payload' | 'sendt_tid', string | null>;
+
+/** fp-mottak drops a correction to the same date only if the event that was sent has both a payload and `sendt_tid`. */
+export function theirRow(hendelse: Hendelse, { status }: HandOver): TheirRow {
+  const confirmed = hendelse.leveringer.findLast(({ svar }) => svar !== null);
+  // A row without a payload is how fp-mottak, and a later import, know that there was no sak.
+  const hadNoSak = hendelse.utenSak && status === 'HÅNDTERT' && !erMuligSendt(hendelse);
+  return {
+    hendelse_id: hendelse.hendelseId,
+    type: typeOf(hendelse),
+    tidligere_hendelse_id: hendelse.tidligereHendelseId,
+    payload: hadNoSak ? null : payloadOf(hendelse),
+    opprettet_tid: withoutZone(hendelse.mottatt),
+    haandteres_etter: withoutZone(hendelse.nesteKjoering),
+    haandtert_status: status,
+    sendt_tid: confirmed ? withoutZone(confirmed.begynt) : null,
+  };
 }

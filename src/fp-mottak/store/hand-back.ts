@@ -1,23 +1,42 @@
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import type { Sql } from '../../store/database';
-import { UFERDIG } from '../../store/abonnent/endre';
+import { loadMedEtterfoelgere } from '../../store/abonnent/situasjon';
+import { only, type Sql } from '../../store/database';
 
-export async function unfinishedIds(sql: Sql): Promise<string[]> {
-  const rows = await sql<{ id: string }>(
-    `SELECT hendelse_id AS id FROM inngaaende_hendelse WHERE ${UFERDIG}`,
+const BATCH = 1000;
+
+/** The unfinished events, and the finished ones that fp-mottak would still have kept, a batch at a time. */
+export async function* eventsToHandBack(sql: Sql, now: Date): AsyncGenerator<Hendelse[]> {
+  await sql(
+    `DECLARE to_hand_back NO SCROLL CURSOR FOR SELECT hendelse_id AS id FROM inngaaende_hendelse
+     WHERE NOT bare_lenke AND (status <> 'HAANDTERT' OR status_siden > $1::timestamptz - interval '12 weeks')
+     ORDER BY mottatt, hendelse_id`,
+    [now],
   );
-  return rows.map(({ id }) => id);
+  for (;;) {
+    const ids = new Set((await sql<{ id: string }>(`FETCH ${BATCH} FROM to_hand_back`)).map(({ id }) => id));
+    if (ids.size === 0) return;
+    yield (await loadMedEtterfoelgere(sql, [...ids])).filter(({ hendelseId }) => ids.has(hendelseId));
+  }
 }
 
-export type Settled = Pick<Hendelse, 'hendelseId' | 'type' | 'endringstype'>;
+/** The request under which an import is written to the audit log. */
+export const IMPORT_REQUEST = 'import --apply';
 
-/** The finished events that a consumer which starts at `fra` may read, but for those in `except`. */
-export const settledSince = (sql: Sql, fra: Date, except: string[]): Promise<Settled[]> =>
+export async function lastImport(sql: Sql): Promise<Date | null> {
+  const query = 'SELECT max(tidspunkt) AS at FROM audit WHERE request = $1';
+  return only(await sql<{ at: Date | null }>(query, [IMPORT_REQUEST])).at;
+}
+
+export interface NextOffset {
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
+/** The first record of each partition that this consumer group has not stored yet. */
+export const nextOffsets = (sql: Sql, group: string, topic: string): Promise<NextOffset[]> =>
   sql(
-    `SELECT hendelse_id AS "hendelseId", type, endringstype FROM inngaaende_hendelse
-     WHERE status = 'HAANDTERT' AND NOT bare_lenke AND hendelse_id NOT IN (SELECT unnest($2::text[]))
-       -- A producer's clock may be ahead of ours.
-       AND mottatt >= $1::timestamptz - interval '1 hour'
-     ORDER BY mottatt, hendelse_id`,
-    [fra, except],
+    `SELECT topic_name AS topic, kafka_partition AS partition, neste_offset AS offset
+     FROM kafka_posisjon WHERE gruppe = $1 AND topic_name = $2 ORDER BY kafka_partition`,
+    [group, topic],
   );

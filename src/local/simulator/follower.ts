@@ -17,7 +17,7 @@ export interface Follower {
 export async function follow(
   connection: KafkaConnection,
   topics: string[],
-  onValue: (topic: string, value: Buffer) => void,
+  onValue: (topic: string, value: Buffer, at: { partition: number; offset: number }) => void,
 ): Promise<Follower> {
   const kafka = kafkaClient(connection);
   const admin = kafka.admin();
@@ -35,7 +35,8 @@ export async function follow(
     autoCommit: false,
     async eachBatch({ batch }) {
       for await (const chunk of chunksOf(batch)) {
-        for (const { value } of chunk) if (value) onValue(batch.topic, value);
+        for (const { value, offset } of chunk)
+          if (value) onValue(batch.topic, value, { partition: batch.partition, offset });
       }
       next.set(`${batch.topic}/${batch.partition}`, Number(batch.lastOffset()) + 1);
     },

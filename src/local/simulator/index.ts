@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import express, { type ErrorRequestHandler, type Router } from 'express';
 import { z } from 'zod';
 import { connectProducer, type Producer } from './producer';
+import { FpMottak } from '../../fp-mottak/stand-in';
 import type { KafkaConnection } from '../../kafka/types';
 import { follow } from './follower';
 import { LOOPBACK } from '../ports';
@@ -26,6 +27,8 @@ export interface SimulatorOptions {
   port: number;
   kafka: KafkaConnection;
   leesahTopic: string;
+  /** The PostgreSQL server on which a stand-in for an old application makes its database. */
+  databaseUrl?: string;
   /** Where Oppgave echoes its writes. */
   topics?: Topics;
   /** Take messages on Bidrag's topics and the flat ones as the truth, so that a developer can paste them. */
@@ -111,15 +114,8 @@ const refuseBadRequest: ErrorRequestHandler = (error: Error, _request, response,
 };
 
 /** One server for all of NAV's services. It keeps state, and refuses what they would refuse. */
-export async function startSimulator({
-  port,
-  kafka,
-  leesahTopic,
-  topics,
-  learnFromTopics,
-  vtp = false,
-  file,
-}: SimulatorOptions): Promise<Simulator> {
+export async function startSimulator(options: SimulatorOptions): Promise<Simulator> {
+  const { port, kafka, leesahTopic, topics, learnFromTopics, vtp = false, file } = options;
   const tenant = vtp ? VTP_TENANT : LOCAL_TENANT;
   const [producer, entra] = await Promise.all([connectProducer(kafka), simulateEntra(tenant)]);
   const state = loadState(file);
@@ -130,8 +126,8 @@ export async function startSimulator({
     const { topic, record } = topics ? echoOf(oppgave, topics) : {};
     if (topic && record) await producer.send(topic, [record]);
   });
-  const old = new OldApplications(state, folk, oppgaver);
-  leesah.onPublished = (event) => old.fpMottak.onPublished(event);
+  const old = new OldApplications(state, oppgaver);
+  const fpMottak = new FpMottak(options, state, folk);
   const follower =
     topics && learnFromTopics
       ? await follow(
@@ -159,8 +155,8 @@ export async function startSimulator({
     next();
   });
   const typedByHand = express.json({ type: () => true });
-  app.use('/simulator/fp-mottak/sql', express.text({ type: () => true, limit: '10mb' }));
   app.use('/simulator', typedByHand, controls(state, folk, oppgaver, faults), old.router());
+  app.use('/simulator/fp-mottak', fpMottak.router());
   app.post('/simulator/leesah/schema', (_, response) => {
     leesah.renewSchema();
     response.sendStatus(204);
@@ -200,7 +196,7 @@ export async function startSimulator({
     producer,
     old,
     async stop() {
-      old.stop();
+      await fpMottak.stop();
       server.closeAllConnections();
       await Promise.all([once(server.close(), 'close'), producer.close(), follower?.close()]);
       save();

@@ -19,8 +19,6 @@ export interface LeesahEvent {
   [detail: string]: unknown;
 }
 
-export type PublishedEvent = LeesahEvent & { hendelseId: string; endringstype: string; opprettet: number };
-
 export const avroDate = (dato: Dato | null | undefined): number | null =>
   dato ? Date.parse(dato) / 86_400_000 : null;
 
@@ -50,8 +48,6 @@ export class Leesah {
   private readonly references = new Map<number, Reference[] | undefined>();
   private readonly type: Type;
   private valueId = VALUE_ID;
-  /** Is told of each event that `publish` has put on the topic. */
-  onPublished?: (event: PublishedEvent) => void;
 
   constructor(
     private readonly producer: Producer,
@@ -64,7 +60,7 @@ export class Leesah {
   encode({
     hendelseId = randomUUID(),
     ...event
-  }: LeesahEvent): OutgoingRecord & { hendelseId: string; value: Buffer; event: PublishedEvent } {
+  }: LeesahEvent): OutgoingRecord & { hendelseId: string; value: Buffer } {
     const opprettet = this.vtp ? Math.floor(Date.now() / 1000) * 1000 : Date.now();
     const whole = {
       hendelseId,
@@ -76,7 +72,6 @@ export class Leesah {
     const key = this.vtp ? randomUUID() : (event.personidenter.at(-1) ?? '');
     return {
       hendelseId,
-      event: whole,
       key: frame(KEY.id, KEY.type.toBuffer(key)),
       value: frame(this.valueId, this.type.toBuffer(whole)),
     };
@@ -86,7 +81,6 @@ export class Leesah {
   async publish(...events: LeesahEvent[]): Promise<string[]> {
     const records = events.map((event) => this.encode(event));
     await this.producer.send(this.topic, records);
-    for (const { event } of records) this.onPublished?.(event);
     return records.map(({ hendelseId }) => hendelseId);
   }
 

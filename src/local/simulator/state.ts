@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import type { FpMottakSettings } from '../../fp-mottak/stand-in';
 import type { BidragState } from './bidrag';
 import type { SimPerson } from './folk';
-import type { FpMottakState } from './fp-mottak';
 import type { Registrerte } from './fpsak';
 import type { OppgaveState } from './oppgave';
 import type { SoknadState } from './soknader';
@@ -12,7 +12,7 @@ export interface State {
   fpsak: Registrerte;
   oppgave: OppgaveState;
   bidrag: BidragState;
-  fpMottak: FpMottakState;
+  fpMottakSettings?: FpMottakSettings;
   soknader: SoknadState;
   /** `overleverte` are the behandlinger that it has handed over. */
   bidragArbeidsflyt: { running: boolean; overleverte?: number[] };
@@ -32,7 +32,6 @@ export function loadState(file?: string): State {
       utenFarskap: [],
     },
     soknader: { soknader: {}, saker: {}, behandlinger: {} },
-    fpMottak: { running: false, holdMs: 5000, rows: [] },
     bidragArbeidsflyt: { running: false },
     ...saved,
   };

@@ -1,0 +1,69 @@
+import { DateTime } from 'luxon';
+import { z } from 'zod';
+import type { HendelseType } from '../../domain/abonnent/hendelse';
+import { forGammel } from '../../domain/abonnent/regel';
+import { REGLER } from '../../domain/abonnent/regler';
+import { type Dato, iDag, OSLO } from '../../domain/dato';
+import type { LeesahEvent } from '../../local/simulator/leesah';
+import { TYPES_OF_FP_MOTTAK, withoutZone } from '../rules/hand-back';
+import type { Row } from './tables';
+
+const dato = z.iso.date().optional();
+
+/** fp-mottak's tasks fail on a payload that lacks one of the fields that are required here. */
+const payloadSchema = z.strictObject({
+  hendelseId: z.string(),
+  hendelseType: z.string().regex(/^PDL_(FOEDSEL|DOED|DOEDFOEDSEL|UTFLYTTING)_[A-Z]+$/),
+  endringstype: z.enum(['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT']),
+  personidenter: z.string().array(),
+  opprettet: z.string().regex(/^[\d-]{10}T[\d:.]+$/),
+  tidligereHendelseId: z.string().optional(),
+  master: z.string().optional(),
+  opplysningstype: z.string().optional(),
+  aktørIdForeldre: z.string().array().optional(),
+  fødselsdato: dato,
+  dødsdato: dato,
+  dødfødselsdato: dato,
+  utflyttingsdato: dato,
+});
+
+export type Payload = z.infer<typeof payloadSchema> & { type: HendelseType; dato?: Dato; created: Date };
+
+export function payloadOf({ payload }: Row): Payload {
+  const fields = payloadSchema.parse(JSON.parse(payload ?? 'null'));
+  const type = fields.hendelseType.split('_')[1] as HendelseType;
+  return {
+    ...fields,
+    type,
+    dato: fields[REGLER[type].fpsak.dato as 'dødsdato'],
+    created: DateTime.fromISO(fields.opprettet, { zone: OSLO }).toJSDate(),
+  };
+}
+
+/** The row that fp-mottak stores for an event on Leesah, or null if it keeps no such event. */
+export function rowFor(
+  event: Required<LeesahEvent>,
+): Pick<Row, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'> | null {
+  const { hendelseId, personidenter, opplysningstype, endringstype, tidligereHendelseId } = event;
+  const type = TYPES_OF_FP_MOTTAK.find((known) => REGLER[known].leesah.opplysningstype === opplysningstype);
+  if (!type || !REGLER[type].endringstyper.some((kept) => kept === endringstype)) return null;
+
+  const { leesah, fpsak, foreldes } = REGLER[type];
+  const days = (event[leesah.record] as Record<string, number | null> | null)?.[leesah.dato];
+  const date = days ? iDag(new Date(days * 86_400_000)) : undefined;
+  if (foreldes && date && forGammel(date, iDag(new Date()))) return null;
+
+  const hendelseType = `PDL_${type}_${endringstype}`;
+  const payload = JSON.stringify({
+    hendelseId,
+    personidenter,
+    master: event.master,
+    opprettet: withoutZone(new Date(event.opprettet)),
+    opplysningstype,
+    endringstype,
+    tidligereHendelseId: tidligereHendelseId ?? undefined,
+    hendelseType,
+    [fpsak.dato]: date,
+  });
+  return { hendelse_id: hendelseId, type: hendelseType, tidligere_hendelse_id: tidligereHendelseId, payload };
+}
