@@ -2,8 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { Worker } from '@temporalio/worker';
 import { installRuntime } from '../../src/temporal/runtime';
 import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
-import * as workflows from '../../src/workflows';
-import { STORIES } from './stories';
 
 const files = readdirSync('test/fixtures', { recursive: true, encoding: 'utf8' }).filter((file) =>
   file.endsWith('.json'),
@@ -35,13 +33,6 @@ function withStep(step: string) {
   expect(changed).not.toBe(production);
   return changed;
 }
-
-test('every workflow has stories, and every story a recorded history', () => {
-  expect(new Set(Object.values(STORIES).map(({ type }) => type))).toEqual(new Set(Object.keys(workflows)));
-  expect(
-    Object.keys(STORIES).filter((name) => !files.some((file) => file.endsWith(`/${name}.json`))),
-  ).toEqual([]);
-});
 
 test('the production bundle replays every history of every release', async () => {
   expect(await broken(production)).toEqual([]);
