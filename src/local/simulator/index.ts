@@ -12,7 +12,7 @@ import { Faults, faultSchema } from './faults';
 import { Folk } from './folk';
 import { simulateFpSak } from './fpsak';
 import { Leesah } from './leesah';
-import { leesahRequests, vtpScenarios } from './leesah-requests';
+import { leesahRequests, pdlChanges, vtpScenarios } from './leesah-requests';
 import { OldApplications } from './old-applications';
 import { Oppgaver } from './oppgave';
 import { echoOf, learn, type Topics } from './oppgave-topics';
@@ -157,6 +157,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   const typedByHand = express.json({ type: () => true });
   app.use('/simulator', typedByHand, controls(state, folk, oppgaver, faults), old.router());
   app.use('/simulator/fp-mottak', fpMottak.router());
+  app.use('/simulator/pdl', pdlChanges(folk));
   app.post('/simulator/leesah/schema', (_, response) => {
     leesah.renewSchema();
     response.sendStatus(204);

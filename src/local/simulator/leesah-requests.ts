@@ -132,6 +132,13 @@ export function leesahRequests(folk: Folk, leesah: Leesah, vtp: boolean): Router
   });
 }
 
+/** Takes the same requests, and changes PDL without publishing anything. It answers with the person. */
+export function pdlChanges(folk: Folk): Router {
+  return express.Router().post('/', ({ body }, response) => {
+    response.json(register(folk, leesahRequest.parse(body), false).person);
+  });
+}
+
 const newPeople = z.array(
   z.object({
     uuid: z.uuid(),

@@ -68,9 +68,17 @@ test('the topics are those whose settings are given', () => {
 });
 
 test('an event from a JSON source is verified and delivered like any other', async () => {
-  const { person } = death(steps.sim, '2026-03-01');
-  const id = uniqueName();
-  await both().receive([skatt({ id, fnr: person.fnr })]);
+  const [id, fnr] = [uniqueName(), steps.sim.folk.newFnr()];
+  const published = jest.spyOn(steps.sim.producer, 'send');
+  const body = JSON.stringify({
+    type: 'dødshendelse',
+    endringstype: 'OPPRETTET',
+    fnr,
+    doedsdato: '2026-03-01',
+  });
+  expect((await fetch(`${steps.sim.url}/simulator/pdl`, { method: 'POST', body })).status).toBe(200);
+  expect(published).not.toHaveBeenCalled();
+  await both().receive([skatt({ id, fnr })]);
   expect(await steps.run(`skatt-${id}`)).toBe('FORSINKELSE');
   steps.time.now = new Date(steps.time.now.getTime() + 2 * TIDSREGLER.forsinkelseMs);
   expect(await steps.run(`skatt-${id}`)).toBe('SENDT');
