@@ -8,7 +8,7 @@ import { flood } from './rows/flood';
 import { footprint } from './rows/footprint';
 import { importRows } from './rows/import';
 import { journalpost } from './rows/journalpost';
-import { kept } from './rows/kept';
+import { kept, traced } from './rows/kept';
 import { morning } from './rows/morning';
 import { memory, sleep } from './rows/sleepers';
 import { history, soknader } from './rows/soknader';
@@ -16,6 +16,7 @@ import { history, soknader } from './rows/soknader';
 const ROWS: Record<string, () => Promise<Line[]>> = {
   flood,
   kept,
+  traced,
   crowd,
   sleep,
   morning,

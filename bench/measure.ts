@@ -65,11 +65,14 @@ export function compareSize(work: string, large: number, usual: number[]): Line 
   };
 }
 
-/** Runs the contestants in turn, once to warm up and three times for the record, so that all meet the same machine. */
-export async function takeTurns<Name extends string>(contestants: Record<Name, () => Promise<number>>) {
+/** Runs the contestants in turn, once to warm up and then for the record, so that all meet the same machine. */
+export async function takeTurns<Name extends string>(
+  contestants: Record<Name, () => Promise<number>>,
+  rounds = 3,
+) {
   const names = Object.keys(contestants) as Name[];
   const rates = Object.fromEntries(names.map((name) => [name, [] as number[]])) as Record<Name, number[]>;
-  for (let round = 0; round <= 3; round++) {
+  for (let round = 0; round <= rounds; round++) {
     for (const name of names) {
       const rate = await contestants[name]();
       progress(`${round ? `run ${round}` : 'warm-up'}, ${name}: ${number(rate)}/s`);

@@ -1,7 +1,9 @@
+import { startCollector } from '../../test/support/collector';
 import { createDatabase } from '../../test/support/database';
 import { sharedStack } from '../../test/support/stack';
 import type { World } from '../../test/support/world';
 import {
+  cleanUp,
   compare,
   compareSize,
   keptRecords,
@@ -60,4 +62,23 @@ export async function kept(): Promise<Line[]> {
     compareSize('2,000 kept events', large, rates.ours),
     { work: 'History events of a delivered event, no hold', ours: String(historyLength) },
   ];
+}
+
+/** The same work with and without tracing. A difference of 5% takes more rounds to see than the other rows do. */
+export async function traced(): Promise<Line[]> {
+  const collector = await startCollector('grpc');
+  cleanUp.push(async () => collector.stop());
+  const [on, off] = [
+    await service({ ...collector.env, OTEL_BSP_SCHEDULE_DELAY: undefined }),
+    await service(),
+  ];
+  const rates = await takeTurns(
+    {
+      on: () => deliver(on, on.sim.leesah.topic, EVENTS),
+      off: () => deliver(off, off.sim.leesah.topic, EVENTS),
+    },
+    9,
+  );
+  if (!collector.content().includes('FPSAK motta')) throw new Error('The collector got no spans');
+  return [compare('200 kept events, traced by gRPC', rates.on, 'not traced', rates.off, 0.95)];
 }
