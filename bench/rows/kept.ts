@@ -6,8 +6,10 @@ import {
   cleanUp,
   compare,
   compareSize,
+  cpuSeconds,
   keptRecords,
   type Line,
+  number,
   peer,
   quiet,
   rateOf,
@@ -64,21 +66,26 @@ export async function kept(): Promise<Line[]> {
   ];
 }
 
-/** The same work with and without tracing. A difference of 5% takes more rounds to see than the other rows do. */
+/** The same work with and without tracing. A few percent drown in the machine's noise, so it takes many short turns. */
 export async function traced(): Promise<Line[]> {
+  const [events, rounds] = [EVENTS / 4, 31];
   const collector = await startCollector('grpc');
   cleanUp.push(async () => collector.stop());
-  const [on, off] = [
-    await service({ ...collector.env, OTEL_BSP_SCHEDULE_DELAY: undefined }),
-    await service(),
-  ];
-  const rates = await takeTurns(
-    {
-      on: () => deliver(on, on.sim.leesah.topic, EVENTS),
-      off: () => deliver(off, off.sim.leesah.topic, EVENTS),
-    },
-    9,
-  );
+  const on = await service({ ...collector.env, OTEL_BSP_SCHEDULE_DELAY: undefined });
+  const off = await service();
+  const turn = (world: World) => () => deliver(world, world.sim.leesah.topic, events);
+  const cpuMs = () => [on, off].map(({ replicas }) => cpuSeconds(replicas[0].pid) * 1000);
+
+  const before = cpuMs();
+  const rates = await takeTurns({ on: turn(on), off: turn(off) }, rounds);
+  const [cpuOn, cpuOff] = cpuMs().map((ms, i) => (ms - before[i]) / registered([on, off][i]));
   if (!collector.content().includes('FPSAK motta')) throw new Error('The collector got no spans');
-  return [compare('200 kept events, traced by gRPC', rates.on, 'not traced', rates.off, 0.95)];
+  return [
+    compare(`${events} kept events, traced by gRPC`, rates.on, 'not traced', rates.off, 0.95),
+    {
+      work: "The service's processor time for one event",
+      ours: `${number(cpuOn)} ms`,
+      beside: `not traced: ${number(cpuOff)} ms`,
+    },
+  ];
 }
