@@ -10,17 +10,18 @@ import type { Core, Flow } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
 type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
-  IntakeState & { state: FlowState };
+  IntakeState & { state: FlowState; failing: Awaited<ReturnType<Flow['failingByCause']>> };
 
 export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
-  const [state, intake, backlog, traffic, deadLetters] = await Promise.all([
+  const [state, intake, backlog, traffic, deadLetters, failing] = await Promise.all([
     loadFlowState(sql, flow.name),
     loadIntake(sql, flow.name),
     flow.backlog(),
     flow.lastTraffic(),
     countDeadLetters(sql, { flyter: [flow.name] }),
+    flow.failingByCause(),
   ]);
-  return { state, ...describeState(state), ...intake, ...backlog, ...traffic, deadLetters };
+  return { state, ...describeState(state), ...intake, ...backlog, ...traffic, deadLetters, failing };
 }
 
 function describeState(
@@ -50,6 +51,9 @@ export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | u
   scraped.shadow.set({ flyt }, Number(figures.shadow));
   scraped.unfinished.set({ flyt }, figures.uferdige);
   scraped.failing.set({ flyt }, figures.feiler + (figures.feilerUtenPost ?? 0));
+  // What follows a cause's code can differ from one failure to the next, and so cannot be a label.
+  for (const { aarsak, antall } of figures.failing)
+    scraped.failingByCause.inc({ flyt, cause: aarsak.replace(/:.*/s, '') }, antall);
   scraped.overdue.set({ flyt }, figures.forfalt);
   scraped.deadLetters.set({ flyt }, figures.deadLetters);
   scraped.lost.set({ flyt }, figures.tapt);

@@ -39,6 +39,20 @@ export const metrics = {
     ...define('due_to_sent_seconds', 'From an event is due until FP-Sak has it', []),
     buckets: [0.5, 2, 10, 60, 300, 1800, 7200, 28_800],
   }),
+  receivedToSent: new Histogram({
+    ...define(
+      'received_to_sent_seconds',
+      'From when an event is read from Kafka until FP-Sak first has it',
+      [],
+    ),
+    // Most events go right after their hold of an hour or a day, so a narrow bucket follows each of those two.
+    // The others wait for a night, a weekend or a holiday to end, or up to a week for PDL.
+    buckets: [
+      ...[1, 10, 60, 65].map((minutes) => minutes * 60),
+      ...[2, 4, 8, 16, 24, 24.25, 28, 32, 48, 60, 72, 84, 96].map((hours) => hours * 3600),
+      ...[6, 8, 14].map((days) => days * 86_400),
+    ],
+  }),
 
   oppgaveWrites: new Counter(define('oppgave_writes_total', 'Writes to Oppgave', ['write'])),
   bidragAnswers: new Counter(
@@ -56,6 +70,12 @@ export const scraped = {
   unfinished: new Gauge(define('unfinished', 'Work that is not finished', ['flyt'])),
   overdue: new Gauge(define('overdue', 'Work due more than SWEEP_INTERVAL ago', ['flyt'])),
   failing: new Gauge(define('failing', 'Work whose last call failed', ['flyt'])),
+  failingByCause: new Gauge(
+    define('failing_by_cause', 'Work that is being retried, by the code of its last failure', [
+      'flyt',
+      'cause',
+    ]),
+  ),
   deadLetters: new Gauge(define('dead_letters', 'Rows in dead_letter_kafka', ['flyt'])),
   duplicateJfr: new Gauge(define('duplicate_jfr', 'Journalposter with more than one open JFR', ['flyt'])),
   withoutJfr: new Gauge(define('without_jfr', 'Tracked journalposter without an open JFR', ['flyt'])),

@@ -75,6 +75,9 @@ test('every metric that an alert or the dashboard names is exported', async () =
   ]);
   await until(() => openJfr(world.sim, id).length > 0);
 
+  world.sim.faults.set('pdl', { status: 503 });
+  await world.sim.leesah.publish(death(world.sim).event);
+
   const named = metricsIn(monitoringFiles());
   expect(named).toContain('temporal_worker_task_slots_available');
   expect(named.length).toBeGreaterThan(15);
@@ -83,6 +86,29 @@ test('every metric that an alert or the dashboard names is exported', async () =
     expect(named.filter((name) => !exported.includes(name))).toEqual([]);
     return true;
   }, 20_000);
+  world.sim.faults.clear();
+});
+
+test('failing work is counted by the code of its cause, until it fails no more', async () => {
+  const series = async () => (await world.metrics()).match(/^hendelsesflyt_failing_by_cause.*/gm)?.sort();
+  await until(async () => !(await series()));
+  world.sim.faults.set('pdl', { status: 429 });
+  const ids = await Promise.all(
+    [death, death].map(async (make) => (await world.sim.leesah.publish(make(world.sim).event))[0]),
+  );
+  for (const id of ids) await rowWhere(world, id, 'siste_feil IS NOT NULL');
+  expect(await series()).toEqual(['hendelsesflyt_failing_by_cause{flyt="abonnent",cause="PDL_HTTP_429"} 2']);
+  world.sim.faults.clear();
+  for (const id of ids) await utfallOf(world, id);
+  expect(await series()).toBeUndefined();
+
+  // Two causes with one code, on rows that no workflow will touch.
+  await world.sql(
+    `UPDATE inngaaende_hendelse SET status = 'MOTTATT', utfall = NULL, neste_kjoering = now() + '1 day',
+       siste_feil = 'UNEXPECTED: ' || hendelse_id WHERE hendelse_id = ANY($1)`,
+    [ids],
+  );
+  expect(await series()).toEqual(['hendelsesflyt_failing_by_cause{flyt="abonnent",cause="UNEXPECTED"} 2']);
 });
 
 test('the OpenAPI document has every route, with its parameters', async () => {

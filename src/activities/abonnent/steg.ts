@@ -138,6 +138,8 @@ export function abonnentActivities({
           }
         : { bekreftetFor: bekreftetAvHaddeId(situasjon), tekst: `FP-Sak already had ${body.id}` };
     if (!(await levert(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return VIDERE;
+    if (!hendelse.sendesIgjen)
+      metrics.receivedToSent.observe((clock().getTime() - hendelse.mottatt.getTime()) / 1000);
     reportEnd(hendelse, { utfall: 'SENDT', tekst });
     return { utfall: 'SENDT' };
   }

@@ -4,6 +4,7 @@ import { findErstattede } from '../../../src/store/abonnent/bulk';
 import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { tidslinjeFor } from '../../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
+import { metrics } from '../../../src/telemetry/metrics';
 import { exportLine } from '../../support/export';
 import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
 import { birth, callsTo, change, death, leveringerOf, rowWhere } from '../../support/personhendelser';
@@ -47,6 +48,22 @@ test('a body is a row from before its call, and a retry adds none', async () => 
   expect(await leveringerOf(steps, id)).toMatchObject([{ ...row, svar: null }]);
   expect(await steps.run(id)).toBe('SENDT');
   expect(await leveringerOf(steps, id)).toMatchObject([{ ...row, svar: 'HADDE_ID' }]);
+});
+
+test('the time from receipt to FP-Sak is measured once, and not for sending again', async () => {
+  metrics.receivedToSent.reset();
+  const id = await due(death(steps.sim, DATE).event);
+  await loseReply(id);
+  pass(MINUTE);
+  await steps.run(id);
+  await again(id, 'NY_ID');
+  pass(HOUR);
+  expect(await steps.run(id)).toBe('SENDT');
+  const { values } = await metrics.receivedToSent.get();
+  expect(values.slice(-2)).toMatchObject([
+    { metricName: 'hendelsesflyt_received_to_sent_seconds_sum', value: 3660 },
+    { metricName: 'hendelsesflyt_received_to_sent_seconds_count', value: 1 },
+  ]);
 });
 
 test('a call that gets no token leaves no row', async () => {
