@@ -13,5 +13,7 @@ spec:
           for: 10m
           labels: { namespace: teamforeldrepenger, severity: critical }
           annotations:
-            summary: No replica of hendelsesflyt-abonnent is running and reaching its database
-            action: See docs/runbook.md#notreporting
+            summary: 'abonnent has 0 replicas that run and reach their database'
+            action: Follow the section NotReporting in the runbook
+            runbook_url: ${RUNBOOK_URL}#notreporting
+            dashboard_url: ${DASHBOARD_URL}?var-app={{ $labels.app }}

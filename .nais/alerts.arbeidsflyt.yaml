@@ -13,5 +13,7 @@ spec:
           for: 10m
           labels: { namespace: bidrag, severity: critical }
           annotations:
-            summary: No replica of hendelsesflyt-arbeidsflyt is running and reaching its database
-            action: See docs/runbook.md#notreporting
+            summary: 'arbeidsflyt has 0 replicas that run and reach their database'
+            action: Follow the section NotReporting in the runbook
+            runbook_url: ${RUNBOOK_URL}#notreporting
+            dashboard_url: ${DASHBOARD_URL}?var-app={{ $labels.app }}
