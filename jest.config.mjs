@@ -12,7 +12,7 @@ const NEED_NOTHING = [
   'test/ingest/.*/(personhendelse|meldinger)',
   'test/kafka/(bookmarks|fetch|progress)',
   'test/ops/alerts',
-  'test/shipping/(docs|nais|pins)',
+  'test/shipping/(deploy|docs|flow-files|nais|pins)',
 ];
 const NEED_THE_BUILD = ['test/local/', 'test/e2e/dev', 'test/ops/(browser|page)', 'test/workflows/replay'];
 

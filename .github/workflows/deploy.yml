@@ -1,59 +1,95 @@
-# CI calls this for each commit on main that passes. A release that needs the old one stopped first says so with
-# `strategy: {type: Recreate}` in .nais/<flow>.yaml.
+# CI calls this once for each flow, for each commit on main that passes. docs/deploy.md explains the steps.
 name: Deploy
 
-on: workflow_call
+on:
+  workflow_call:
+    inputs:
+      flow: { type: string, required: true }
+      team: { type: string, required: true }
+
+permissions:
+  actions: read
+  contents: read
+  id-token: write
+
+env:
+  FLOW: ${{ inputs.flow }}
+  TEAM: ${{ inputs.team }}
+  # Every alert links to these two addresses.
+  RUNBOOK_URL: ${{ github.server_url }}/${{ github.repository }}/blob/main/docs/runbook.md
+  DASHBOARD_URL: https://grafana.nav.cloud.nais.io/d/hendelsesflyt
 
 jobs:
-  deploy:
+  dev:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
-    permissions:
-      contents: read
-      id-token: write
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { flow: abonnent, team: teamforeldrepenger }
-          - { flow: arbeidsflyt, team: bidrag }
-    concurrency: deploy-${{ matrix.flow }}
-    env:
-      FLOW: ${{ matrix.flow }}
-      TEAM: ${{ matrix.team }}
+    concurrency: ${{ inputs.flow }}-dev
+    outputs:
+      image-for-prod: ${{ steps.prod.outputs.image }}
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
+          # The commit that dev runs can be far back.
+          fetch-depth: 0
+      - uses: actions/setup-node@249970729cb0ef3589644e2896645e5dc5ba9c38 # v6.5.0
+        with:
+          node-version: 26
+      - uses: nais/setup@688b8fc05d8b3cbe5b9d17d579efc8db302cf274 # v1.0.0-next.7
+      - run: npm ci --ignore-scripts --no-audit
 
-      - name: See how far the team has filled in its values
-        id: filled
-        run: |
-          for environment in dev prod; do
-            if grep -q FILL_IN ".nais/$FLOW.$environment-gcp.yaml"; then
-              echo "::notice::$FLOW is not deployed to $environment, whose values are not filled in. See docs/deploy.md"
-              break
-            fi
-            echo "$environment=true" >> "$GITHUB_OUTPUT"
-          done
+      - name: See whether anything that the flow runs has changed
+        id: dev
+        run: node .github/scripts/deploy.mjs plan-dev
 
-      - if: steps.filled.outputs.dev
-        id: image
+      - if: steps.dev.outputs.build
+        id: build
         uses: nais/docker-build-push@078e460885ed0424b60d45ce9220b4be1748be9d # v0
         with:
-          team: ${{ matrix.team }}
+          team: ${{ inputs.team }}
 
-      # Pin this one too, once you have looked up the commit of its release.
-      - if: steps.filled.outputs.dev
-        uses: nais/setup@v1
-
-      - if: steps.filled.outputs.dev
-        name: Deploy to dev, and then to prod
+      - name: Deploy, and see that the new image runs
+        if: steps.dev.outputs.build
         env:
-          IMAGE: ${{ steps.image.outputs.image }}
-          ENVIRONMENTS: dev-gcp ${{ steps.filled.outputs.prod && 'prod-gcp' }}
+          IMAGE: ${{ steps.build.outputs.image }}
+        run: node .github/scripts/deploy.mjs roll-out dev-gcp "$IMAGE"
+
+      - name: See whether production runs the same image
+        if: steps.dev.outputs.build || steps.dev.outputs.image
+        id: prod
+        env:
+          IMAGE: ${{ steps.build.outputs.image || steps.dev.outputs.image }}
+        run: node .github/scripts/deploy.mjs plan-prod "$IMAGE"
+
+  prod:
+    needs: dev
+    if: needs.dev.outputs.image-for-prod
+    # The job waits until one of the environment's required reviewers approves it.
+    environment: ${{ inputs.flow }}-prod
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    concurrency: ${{ inputs.flow }}-prod
+    steps:
+      # GitHub makes an environment that nobody has set up, and lets the job through without asking anyone.
+      - name: See that this job needed an approval
+        env:
+          GH_TOKEN: ${{ github.token }}
         run: |
-          for environment in $ENVIRONMENTS; do
-            nais apply ".nais/$FLOW.yaml" --team "$TEAM" --environment "$environment" --set spec.image="$IMAGE" --wait
-            nais apply .nais/alerts.yaml --team "$TEAM" --environment "$environment" --mixin ".nais/alerts.$FLOW.yaml"
-          done
+          rules=$(gh api "repos/$GITHUB_REPOSITORY/environments/$FLOW-prod" --jq '.protection_rules[].type')
+          if ! grep -qx required_reviewers <<< "$rules"; then
+            echo "::error::The GitHub environment $FLOW-prod has no required reviewers. See docs/deploy.md"
+            exit 1
+          fi
+
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@249970729cb0ef3589644e2896645e5dc5ba9c38 # v6.5.0
+        with:
+          node-version: 26
+      - uses: nais/setup@688b8fc05d8b3cbe5b9d17d579efc8db302cf274 # v1.0.0-next.7
+
+      - name: Deploy, and see that the new image runs
+        env:
+          IMAGE: ${{ needs.dev.outputs.image-for-prod }}
+        run: node .github/scripts/deploy.mjs roll-out prod-gcp "$IMAGE"

@@ -1,8 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { parse } from 'yaml';
+import { readFileSync } from 'node:fs';
 import { readConfig } from '../../src/config';
 import { manifest } from '../support/nais';
 
@@ -149,26 +145,4 @@ test.each(['abonnent', 'arbeidsflyt'])('%s starts as a shadow in prod, and other
     SHADOW: true,
     START_PAUSED: true,
   });
-});
-
-test('the deploy workflow goes only as far as a team has filled in its values', () => {
-  const { steps } = parse(readFileSync('.github/workflows/deploy.yml', 'utf8')).jobs.deploy;
-  const gate = steps.findIndex(({ id }) => id === 'filled');
-  expect(steps.slice(gate + 1).filter((step) => !step.if?.startsWith('steps.filled.outputs.'))).toEqual([]);
-
-  const folder = mkdtempSync(join(tmpdir(), 'hendelsesflyt-'));
-  cpSync('.nais', join(folder, '.nais'), { recursive: true });
-  function outputWith(values: Values) {
-    const output = join(folder, 'output');
-    writeFileSync(output, '');
-    for (const [environment, value] of Object.entries(values))
-      writeFileSync(join(folder, `.nais/abonnent.${environment}-gcp.yaml`), `value: ${value}`);
-    const env = { PATH: process.env.PATH, FLOW: 'abonnent', GITHUB_OUTPUT: output };
-    execFileSync('bash', ['-e', '-c', steps[gate].run], { cwd: folder, env });
-    return readFileSync(output, 'utf8');
-  }
-  expect(outputWith({ dev: 'FILL_IN', prod: 'known' })).toBe('');
-  expect(outputWith({ dev: 'known', prod: 'FILL_IN' })).toBe('dev=true\n');
-  expect(outputWith({ dev: 'known', prod: 'known' })).toBe('dev=true\nprod=true\n');
-  rmSync(folder, { recursive: true });
 });

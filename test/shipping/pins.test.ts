@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { dependencies } from '../../package.json';
 import { packages } from '../../package-lock.json';
 
@@ -15,4 +16,19 @@ test('every @temporalio package has one version, as the SDK requires', () => {
   expect(new Set(temporal.map(([, { version }]) => version))).toEqual(
     new Set([dependencies['@temporalio/worker']]),
   );
+});
+
+const workflows = readdirSync('.github/workflows')
+  .map((file) => readFileSync(`.github/workflows/${file}`, 'utf8'))
+  .join('');
+
+test('every GitHub action is pinned to a commit', () => {
+  const actions = workflows.match(/(?<=uses: )[^.]\S+/g)!;
+  expect(actions.filter((action) => !/@[\da-f]{40}$/.test(action))).toEqual([]);
+});
+
+test("the workflows use the image's version of Node, which is the one that the docs name", () => {
+  const [version] = /(?<=^FROM node:)\d+/m.exec(readFileSync('Dockerfile', 'utf8'))!;
+  expect(new Set(workflows.match(/(?<=node-version: )\S+/g))).toEqual(new Set([version]));
+  expect(readFileSync('docs/deploy.md', 'utf8')).toContain(`The image has Node ${version}`);
 });
