@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { transformSync } from 'esbuild';
+import { buildSync, transformSync } from 'esbuild';
 
 const lines = (text: string) => text.split('\n').filter(Boolean);
 
@@ -16,7 +16,7 @@ const filesIn = (paths: string[]) =>
   );
 const files = { abonnent: filesOf('abonnent'), arbeidsflyt: filesOf('arbeidsflyt') };
 
-test('every file in src that is not only types, and all else that the image copies, belongs to a flow', () => {
+test('every file that the image copies belongs to a flow, unless it is only types or part of the local stack', () => {
   const copied = readFileSync('Dockerfile', 'utf8')
     .match(/(?<=^COPY )[^-].*(?= \S+$)/gm)!
     .flatMap((sources) => sources.split(' '));
@@ -25,7 +25,15 @@ test('every file in src that is not only types, and all else that the image copi
     /^(export \{\};\n)?$/.test(
       transformSync(readFileSync(file, 'utf8'), { loader: 'ts', minify: true }).code,
     );
-  const listed = new Set(Object.values(files).flat());
+  const simulator = buildSync({
+    entryPoints: ['src/local/simulator/index.ts'],
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    write: false,
+    metafile: true,
+  });
+  const listed = new Set([...Object.values(files).flat(), ...Object.keys(simulator.metafile.inputs)]);
   const left = filesIn([...copied, ':!src/local']).filter((file) => !listed.has(file));
   expect(copied).toEqual(expect.arrayContaining(['src', 'migrations']));
   expect(left.filter((file) => !isOnlyTypes(file))).toEqual([]);
