@@ -27,6 +27,12 @@ const otherAction = ({ handling, som }: Plan): Problem =>
     kode: 'PLAN_OF_OTHER_ACTION',
   });
 
+/** What the dry run said would be changed. */
+const foreseen = ({ valgt, tall }: Plan): string[] => [
+  ...valgt.map(({ id }) => id),
+  ...(tall.foelgerMed ?? []),
+];
+
 /** The ids that `planFilters` allow among the things at `path`, or undefined if neither is given. */
 export async function idsInPlans(
   sql: Sql,
@@ -41,7 +47,7 @@ export async function idsInPlans(
   }
   const changed = plan ? ((await find(plan)).endret ?? []) : undefined;
   if (!planlagt) return changed;
-  const picked = new Set((await find(planlagt)).valgt.map(({ id }) => id));
+  const picked = new Set(foreseen(await find(planlagt)));
   return changed?.filter((id) => picked.has(id)) ?? [...picked];
 }
 
@@ -56,8 +62,10 @@ export const planAnswer = z.object({
   }),
 });
 
-function answerFor({ id, utloeper, valgt, endret, tall: { grunner, ...tall } }: Plan): object {
-  const items = endret ?? valgt.map((picked) => picked.id);
+function answerFor(plan: Plan): object {
+  const { id, utloeper, endret } = plan;
+  const { grunner, ...tall } = plan.tall;
+  const items = endret ?? foreseen(plan);
   return {
     dryRun: !endret,
     plan: id,
@@ -107,7 +115,7 @@ export interface ActionOnMany<Filter> extends Pick<Route, 'method' | 'path' | 's
     transaction: Sql,
     plan: Plan,
     call: ActionCall,
-  ): Promise<{ endret: string[]; fordeling?: Tall['fordeling']; followUp?: () => Promise<void> }>;
+  ): Promise<{ endret: string[]; tall?: Partial<Tall>; followUp?: () => Promise<void> }>;
 }
 
 export function routeForMany<Filter extends object>(
@@ -126,10 +134,11 @@ export function routeForMany<Filter extends object>(
       if (plan.utloeper < clock())
         throw new Problem(409, 'plan: has expired. Make a new dry run', { kode: 'PLAN_EXPIRED' });
 
-      const { endret, fordeling, followUp } = await action.change(sql, plan, call);
-      const skipped = plan.valgt.length - endret.length;
+      const { endret, tall, followUp } = await action.change(sql, plan, call);
+      const changed = new Set(endret);
+      const skipped = foreseen(plan).filter((one) => !changed.has(one)).length;
       const grunner = { ...plan.tall.grunner, ...(skipped > 0 && { ENDRET_IMENS: skipped }) };
-      const done = { ...plan, endret, tall: { ...plan.tall, grunner, fordeling } };
+      const done = { ...plan, endret, tall: { ...plan.tall, ...tall, grunner } };
       await noteCarriedOut(sql, done);
       return { done, followUp };
     });

@@ -14,6 +14,8 @@ export interface Tall {
   grunner: Record<string, number>;
   /** Events: those that were picked or changed, by type and endringstype. */
   fordeling?: Record<string, number>;
+  /** Events that were not picked, and that are changed along with one that was. */
+  foelgerMed?: string[];
 }
 
 export interface Plan {

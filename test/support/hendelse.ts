@@ -60,6 +60,8 @@ export function hendelse({ called, ...facts }: Facts = {}): Hendelse {
     statusSiden: MONDAY,
     nesteKjoering: MONDAY,
     venterPaa: null,
+    venterPaaHendelse: null,
+    discardedWith: null,
     tvungetTil: null,
     ...facts,
   };

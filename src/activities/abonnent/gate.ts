@@ -1,13 +1,14 @@
 import type { Hendelse, Situasjon, Slutt, Status, Vent } from '../../domain/abonnent/hendelse';
-import { erKlartErstattet, type KjedeDom, kjedeDom } from '../../domain/abonnent/kjede';
-import { hindring, type Tidsregler, ventPaaAnnen } from '../../domain/abonnent/venting';
+import { clearlyWaitsForSuccessor, type KjedeDom, kjedeDom } from '../../domain/abonnent/kjede';
+import { erFraFoer } from '../../domain/abonnent/levering';
+import { hindring, type Tidsregler, ventPaaAnnen, waitForSuccessor } from '../../domain/abonnent/venting';
 import { osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
-import { explain, FinalFailure } from '../../runtime/failure';
+import { FinalFailure } from '../../runtime/failure';
 import { avslutt, vent, ventVidere } from '../../store/abonnent/overganger';
-import type { Uferdig } from '../../store/abonnent/inntak';
-import { loadSituasjon } from '../../store/abonnent/situasjon';
-import { lockRelatives, takeNextInLine } from '../../store/abonnent/turn';
+import { loadSituasjon, NEAREST, type Reach } from '../../store/abonnent/situasjon';
+import { beginWaitForSuccessor } from '../../store/abonnent/successors';
+import { lockRelatives } from '../../store/abonnent/turn';
 import type { Database, Sql } from '../../store/database';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
@@ -28,7 +29,6 @@ export class Gate {
     private readonly db: Database,
     private readonly regler: Tidsregler,
     private readonly clock: Clock,
-    private readonly vekk: (hendelse: Uferdig) => Promise<void>,
   ) {}
 
   /** Stops an event that no longer has this status, or that the clock, a pause or its chain stands in the way of. */
@@ -46,22 +46,6 @@ export class Gate {
     await lockRelatives(sql, hendelseId);
     const situasjon = await load(sql, hendelseId);
     return { situasjon, stop: await this.stopFor(sql, situasjon, status, kjedeDom(situasjon)) };
-  }
-
-  /** Gives the step's result back. If the event no longer needs its turn, the person's next event is woken first. */
-  async leave({ hendelse, koe }: Situasjon, result: StegResultat): Promise<StegResultat> {
-    const givesUpTurn =
-      'utfall' in result
-        ? result.utfall !== null
-        : hendelse.status === 'MOTTATT' && result.vent.aarsak !== 'ANNEN_HENDELSE';
-    if (!givesUpTurn || koe.andre === 0) return result;
-    try {
-      const next = await takeNextInLine(this.db.sql, hendelse.hendelseId, this.clock());
-      if (next) await this.vekk(next);
-    } catch (error) {
-      log.warn(explain(error), "The person's next event was not woken, and will look by itself");
-    }
-    return result;
   }
 
   /** Ends the attempt without a delivery. An event that was sent before stays SENDT. */
@@ -102,8 +86,17 @@ export class Gate {
 
     if (!dom) return undefined;
     if ('utfall' in dom) return this.end(hendelse, dom, sql);
+    if ('successor' in dom) return this.awaitSuccessor(hendelse, waitForSuccessor(dom.successor, now), sql);
     const until = ventPaaAnnen(situasjon, dom.ventPaa, now, this.regler);
     return this.wait(hendelse, until, `${dom.ventPaa.hendelseId}, of the same person, goes first`, sql);
+  }
+
+  private async awaitSuccessor(hendelse: Hendelse, until: Vent, sql: Sql): Promise<StegResultat> {
+    const alreadyTold = hendelse.venterPaa === until.aarsak && hendelse.venterPaaHendelse === until.annen;
+    await (alreadyTold
+      ? ventVidere(sql, hendelse, until)
+      : beginWaitForSuccessor(sql, hendelse, this.clock(), until));
+    return this.waiting(until);
   }
 
   private waiting({ aarsak, til }: Vent): StegResultat {
@@ -112,19 +105,26 @@ export class Gate {
   }
 }
 
-export function reportEnd({ type, endringstype }: Hendelse, { utfall, tekst }: Slutt): void {
+export function reportEnd(
+  { type, endringstype }: Pick<Hendelse, 'type' | 'endringstype'>,
+  { utfall, tekst }: Slutt,
+): void {
   metrics.utfall.inc({ type, utfall });
   log.info({ type, endringstype, utfall }, tekst);
 }
 
-/** In a chain that is longer than this, the nearest events tell most of the others that they are replaced. */
-const NEAREST = 10;
-
+/** The event with as much of its chain as the rules need, which for most events of a long chain is little. */
 export async function load(sql: Sql, hendelseId: string): Promise<Situasjon> {
-  let situasjon = await loadSituasjon(sql, hendelseId, NEAREST);
-  if (situasjon?.lenket.length === NEAREST && !erKlartErstattet(situasjon)) {
-    situasjon = await loadSituasjon(sql, hendelseId);
+  async function within(reach: Reach): Promise<Situasjon> {
+    const situasjon = await loadSituasjon(sql, hendelseId, reach);
+    if (!situasjon) throw new FinalFailure('HENDELSE_NOT_STORED');
+    return situasjon;
   }
-  if (!situasjon) throw new FinalFailure('HENDELSE_NOT_STORED');
-  return situasjon;
+  const near = await within('nearest');
+  const { hendelse } = near;
+  if (near.lenket.length < NEAREST || hendelse.utfall || clearlyWaitsForSuccessor(near)) return near;
+  if (hendelse.endringstype !== 'KORRIGERT') return within('whole');
+  const line = await within('withoutIdleForks');
+  // A fork from before our records may have been sent, though its row does not say so.
+  return line.lenket.some((other) => erFraFoer(other, line)) ? within('whole') : line;
 }

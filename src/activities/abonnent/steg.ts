@@ -1,7 +1,7 @@
 import type { FpSak, FpSakMottak } from '../../clients/abonnent/fpsak';
 import type { Pdl } from '../../clients/abonnent/pdl';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
-import type { Situasjon, Utfall } from '../../domain/abonnent/hendelse';
+import { idsOf, type Situasjon, type Utfall } from '../../domain/abonnent/hendelse';
 import { bekreftetAvHaddeId, mottakere } from '../../domain/abonnent/levering';
 import { grunnlagFor } from '../../domain/abonnent/regler';
 import { type Tidsregler, ventPaaPdl } from '../../domain/abonnent/venting';
@@ -18,7 +18,8 @@ import { requireMode } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
 import type { AbonnentActivities, StegResultat } from './contract';
 import { Gate, load, reportEnd, VIDERE } from './gate';
-import { verifiser } from './verifiser';
+import { Relatives } from './relatives';
+import { repeatsOthers, verifiser } from './verifiser';
 
 export interface AbonnentDependencies {
   db: Database;
@@ -43,11 +44,12 @@ export function abonnentActivities({
   clock,
   vekk,
 }: AbonnentDependencies): AbonnentActivities {
-  const gate = new Gate(db, regler, clock, vekk);
+  const gate = new Gate(db, regler, clock);
+  const relatives = new Relatives(db, clock, vekk);
 
   async function vurder(hendelseId: string): Promise<StegResultat> {
     const { situasjon, stop } = await gate.check(hendelseId, 'MOTTATT');
-    return gate.leave(situasjon, stop ?? (await askPdl(situasjon)));
+    return relatives.tell(situasjon, stop ?? (await askPdl(situasjon)));
   }
 
   async function askPdl(situasjon: Situasjon): Promise<StegResultat> {
@@ -69,10 +71,14 @@ export function abonnentActivities({
 
     // Under the lock, so that only one of a person's events gets the turn.
     return db.transaction(async (sql) => {
-      const { stop } = await gate.checkLocked(sql, hendelse.hendelseId, 'MOTTATT');
-      if (stop) return stop;
+      const locked = await gate.checkLocked(sql, hendelse.hendelseId, 'MOTTATT');
+      if (locked.stop) return locked.stop;
+      if (await repeatsOthers(sql, locked.situasjon, funn)) {
+        const tekst = 'FP-Sak has confirmed the same fact from another event';
+        return gate.end(hendelse, { utfall: 'UENDRET', tekst }, sql);
+      }
       await tilSortering(sql, hendelse, clock(), {
-        foreldre: funn.foreldre,
+        foreldre: funn.person?.foreldre ?? [],
         dato: funn.dato,
         aktoerIder: funn.aktoerIder,
         personHasher: funn.foreldreIdenter.length > 0 ? [] : hash(funn.aktoerIder),
@@ -90,7 +96,7 @@ export function abonnentActivities({
     const client = fpsak.withToken();
     await Promise.allSettled([client]);
     const { situasjon, stop } = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
-    return gate.leave(situasjon, stop ?? (await askForSak(await client, situasjon)));
+    return relatives.tell(situasjon, stop ?? (await askForSak(await client, situasjon)));
   }
 
   async function askForSak(client: FpSak, { hendelse }: Situasjon): Promise<StegResultat> {
@@ -115,7 +121,7 @@ export function abonnentActivities({
       const ready = await client;
       return { situasjon, begun: { ready, id: await begynnLevering(sql, situasjon.hendelse, 'OSS') } };
     });
-    return gate.leave(situasjon, stop ?? (await deliver(begun.ready, situasjon, begun.id)));
+    return relatives.tell(situasjon, stop ?? (await deliver(begun.ready, situasjon, begun.id)));
   }
 
   async function guess(sql: Sql, { hendelse }: Situasjon): Promise<StegResultat> {
@@ -152,17 +158,27 @@ export function abonnentActivities({
     // Temporal does not tell a workflow who cancelled it. Its history does.
     const [utfoertAv, now] = ['TEMPORAL', clock()];
     const tekst = 'Discarded, since its workflow was cancelled in Temporal';
-    const ended = await db.transaction(async (sql) => {
-      const [changed] = await discard(sql, [hendelseId], now, { utfoertAv }, tekst);
-      const entry = { tidspunkt: now, utfoertAv, objekt: hendelseId, ident: null, begrunnelse: null };
-      if (changed)
-        await insertAudit(sql, [{ ...entry, handling: 'update', request: 'CANCEL /hendelser/{id}' }]);
-      return changed;
+    const changed = await db.transaction(async (sql) => {
+      const discarded = await discard(sql, [hendelseId], now, { utfoertAv }, tekst);
+      const entry = {
+        tidspunkt: now,
+        utfoertAv,
+        ident: null,
+        begrunnelse: null,
+        request: 'CANCEL /hendelser/{id}',
+      };
+      await insertAudit(
+        sql,
+        idsOf(discarded).map((objekt) => ({ ...entry, objekt, handling: 'update' })),
+      );
+      return discarded;
     });
+    for (const ended of changed)
+      if (ended.utfall === 'FORKASTET') reportEnd(ended, { utfall: 'FORKASTET', tekst });
+    await relatives.wake(changed.filter((ended) => ended.hendelseId !== hendelseId));
     const situasjon = await load(db.sql, hendelseId);
-    if (ended?.utfall === 'FORKASTET') reportEnd(situasjon.hendelse, { utfall: 'FORKASTET', tekst });
     const utfall = situasjon.hendelse.utfall ?? 'FORKASTET';
-    await gate.leave(situasjon, { utfall });
+    await relatives.tell(situasjon, { utfall });
     return utfall;
   }
 

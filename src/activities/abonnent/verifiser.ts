@@ -1,9 +1,15 @@
 import type { Pdl } from '../../clients/abonnent/pdl';
 import type { Situasjon } from '../../domain/abonnent/hendelse';
-import { gjeldende } from '../../domain/abonnent/kjede';
+import { gjeldende, hasOutlivedSuccessor } from '../../domain/abonnent/kjede';
 import { meldtTil } from '../../domain/abonnent/levering';
-import { type Avslag, type Forelder, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
-import { kanTaPdlsDato, REGLER, vurderMedPdlsDato, vurderUtenPdl } from '../../domain/abonnent/regler';
+import { type Avslag, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
+import {
+  isConfirmedByOthers,
+  kanTaPdlsDato,
+  REGLER,
+  vurderMedPdlsDato,
+  vurderUtenPdl,
+} from '../../domain/abonnent/regler';
 import type { Dato } from '../../domain/dato';
 import { brukbareIdenter, erAktoerId } from '../../domain/ident';
 import { loadUtenforKjeden } from '../../store/abonnent/situasjon';
@@ -19,7 +25,8 @@ export type Verifisering =
       dato: Dato | null;
       aktoerIder: string[];
       foreldreIdenter: string[];
-      foreldre: Forelder[];
+      /** What PDL showed, if it was asked. */
+      person: Person | null;
       /** For the timeline. */
       tekst: string;
     };
@@ -78,7 +85,18 @@ export async function verifiser(
     dato,
     aktoerIder: [...new Set([...aktoerIder, ...told])],
     foreldreIdenter,
-    foreldre: person?.foreldre ?? [],
+    person,
     tekst,
   };
+}
+
+/** Whether a verified event that a successor has held back tells only what FP-Sak has since had from another event. */
+export async function repeatsOthers(
+  sql: Sql,
+  situasjon: Situasjon,
+  { dato, person }: { dato: Dato | null; person: Person | null },
+): Promise<boolean> {
+  if (!person || !hasOutlivedSuccessor(situasjon)) return false;
+  const hosFpSak = gjeldende(situasjon, await loadUtenforKjeden(sql, situasjon));
+  return isConfirmedByOthers({ ...situasjon.hendelse, dato }, person, hosFpSak);
 }

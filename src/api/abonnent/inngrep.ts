@@ -1,10 +1,19 @@
 import type { z } from 'zod';
-import type { Hendelse, Som } from '../../domain/abonnent/hendelse';
+import type { DiscardEffects, Obstacle } from '../../domain/abonnent/discards';
+import { type Hendelse, idsOf, type Som } from '../../domain/abonnent/hendelse';
 import { etter } from '../../domain/abonnent/venting';
-import { findErstattede, keysOfMatches, lockUnchanged, select } from '../../store/abonnent/bulk';
+import {
+  findObstaclesToReopening,
+  findObstaclesToResending,
+  keysOfMatches,
+  lockUnchanged,
+  select,
+} from '../../store/abonnent/bulk';
+import { findBroughtBack, foreseeDiscard } from '../../store/abonnent/discards';
 import type { Utvalg } from '../../store/abonnent/oppslag';
 import { type Bestiller, type Endret, UFERDIG } from '../../store/abonnent/endre';
 import {
+  CAN_BE_DISCARDED,
   forkast,
   gjenoppta,
   KAN_FAA_NY_ID,
@@ -20,7 +29,7 @@ import { followUp } from '../follow-up';
 import { type ActionCall, idsInPlans, type Reason, routeForMany } from '../plans';
 import { Problem } from '../problem';
 import { type Route, route } from '../route';
-import { type AbonnentApiDependencies, findOrRefuse, subjects } from './oppslag';
+import { type AbonnentApiDependencies, effectsAnswer, findOrRefuse, subjects } from './oppslag';
 import * as schema from './schemas';
 
 const DAY_MS = 86_400_000;
@@ -33,32 +42,47 @@ interface Inngrep {
   body: z.ZodObject & z.ZodType<Reason>;
   defaultSom?: Som;
   /** The state that an event must be in, as SQL, and what to say when it is not. */
-  tilstand(som: Som | null): string;
+  tilstand(som: Som | null, utvalg: Utvalg): string;
   refusal: string;
-  /** The matches that it must leave alone because a later event has replaced them, each with that one's id. */
-  erstattede?(sql: Sql, utvalg: Utvalg): Promise<Map<string, string>>;
+  /** The matches that it must leave alone because of another event in their chains. */
+  obstacles?(sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>>;
+  /** What it would do to other events of their chains. */
+  foresee?(sql: Sql, ids: string[]): Promise<Partial<DiscardEffects>>;
   change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: Som): Promise<Endret[]>;
   tellWorkflows(changed: Endret[]): Promise<void>;
 }
 
+const REFUSALS: Record<Obstacle['reason'], (cause: string) => string> = {
+  ERSTATTET: (cause) => `The event has been replaced by ${cause}`,
+  UFERDIG_ETTERFOELGER: (cause) => `The event may be replaced by ${cause}, which has not ended yet`,
+  OPPRINNELIG_FORKASTET: (cause) => `The event corrects ${cause}, which is discarded. Reopen that one`,
+};
+
+/** A filter by person or by time is not meant to overrule the annulments that have ended. */
+const singlesOutAnnulments = ({ hendelseId, liste, utfall, endringstype }: Utvalg): boolean =>
+  Boolean(hendelseId ?? utfall ?? endringstype) || liste?.hasher.length === 0;
+
 function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
-  const unfinished = { tilstand: () => UFERDIG, refusal: 'The event is finished' };
   return [
     {
       name: 'kjoer-naa',
       summary: 'Run now: end any wait, lift the hold, and lift åpningstid for five minutes',
       status: 202,
       body: field.withOptionalReason,
-      ...unfinished,
+      tilstand: () => UFERDIG,
+      refusal: 'The event is finished',
       change: tving,
       tellWorkflows: (changed) => followUp(changed, workflows.kjoerNaa),
     },
     {
       name: 'forkast',
-      summary: 'Discard an unfinished event',
+      summary:
+        'Discard an unfinished event, or an annulment that ended with its event unsent. A new event takes its corrections along',
       status: 200,
       body: field.withReason,
-      ...unfinished,
+      tilstand: (_, utvalg) => (singlesOutAnnulments(utvalg) ? CAN_BE_DISCARDED : UFERDIG),
+      refusal: 'The event is finished',
+      foresee: foreseeDiscard,
       change: (sql, ids, now, bestiller) => forkast(sql, ids, now, bestiller),
       tellWorkflows(changed) {
         for (const { type, utfall } of changed)
@@ -68,11 +92,14 @@ function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
     },
     {
       name: 'gjenoppta',
-      summary: 'Reopen an unsent event. It is due when its hold is over, within åpningstid',
+      summary:
+        'Reopen an unsent event, and what ended along with it. It is due when its hold is over, within åpningstid',
       status: 200,
       body: field.withOptionalReason,
       tilstand: () => KAN_GJENOPPTAS,
       refusal: 'Only a finished, unsent event that still has its payload can be reopened',
+      obstacles: findObstaclesToReopening,
+      foresee: async (sql, ids) => ({ takenAlong: await findBroughtBack(sql, ids) }),
       change: gjenoppta,
       tellWorkflows: (changed) => followUp(changed, workflows.replace),
     },
@@ -86,7 +113,7 @@ function inngrep({ workflows }: AbonnentApiDependencies): Inngrep[] {
       tilstand: (som) => (som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID),
       refusal:
         'Only a SENDT event that still has its payload can be sent again, and a new id must fit in 100 characters',
-      erstattede: findErstattede,
+      obstacles: findObstaclesToResending,
       change: sendIgjen,
       tellWorkflows: (changed) => followUp(changed, workflows.replace),
     },
@@ -102,13 +129,11 @@ function fordelingOf(hendelser: Pick<Hendelse, 'type' | 'endringstype'>[]): Reco
   return fordeling;
 }
 
-const idsOf = (changed: Endret[]): string[] => changed.map(({ hendelseId }) => hendelseId);
-
 export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
   const { db, hash, clock, overdueBefore } = dependencies;
 
-  const erstattedeAmong = async (sql: Sql, action: Inngrep, blant: string[]): Promise<Map<string, string>> =>
-    (await action.erstattede?.(sql, { blant, overdueBefore: overdueBefore() })) ?? new Map();
+  const obstaclesAmong = async (sql: Sql, action: Inngrep, blant: string[]): Promise<Map<string, Obstacle>> =>
+    (await action.obstacles?.(sql, { blant, overdueBefore: overdueBefore() })) ?? new Map();
 
   /** Gives those that really changed: an event may have moved on since it was picked. */
   async function apply(
@@ -135,8 +160,8 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       answer: schema.sammendrag,
       async handle(call) {
         const { hendelseId } = await findOrRefuse(db.sql, call.params.id);
-        const successor = (await erstattedeAmong(db.sql, action, [hendelseId])).get(hendelseId);
-        if (successor) throw new Problem(409, `The event has been replaced by ${successor}`);
+        const obstacle = (await obstaclesAmong(db.sql, action, [hendelseId])).get(hendelseId);
+        if (obstacle) throw new Problem(409, REFUSALS[obstacle.reason](obstacle.cause));
         const changed = await db.transaction((sql) => apply(sql, action, [hendelseId], call.body.som, call));
         if (changed.length === 0) throw new Problem(409, action.refusal);
         await action.tellWorkflows(changed);
@@ -184,19 +209,26 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
         // FP-Sak ignores a repeat of an id, and a list names what is meant.
         const unntatt =
           som && som !== 'SAMME_ID' && !liste ? { som, siden: etter(clock(), -DAY_MS) } : undefined;
-        const erstattede = [...((await action.erstattede?.(db.sql, utvalg))?.keys() ?? [])];
-        const rules = { tilstand: action.tilstand(som), unntatt, erstattede };
+        const obstacles = (await action.obstacles?.(db.sql, utvalg)) ?? new Map<string, Obstacle>();
+        const rules = { tilstand: action.tilstand(som, utvalg), unntatt, obstacles };
         const { valgt, ...tall } = await select(db.sql, utvalg, rules, field.MAX_BULK);
-        return { som, valgt, tall: { ...tall, fordeling: fordelingOf(valgt) }, told };
+        const effects =
+          (await action.foresee?.(
+            db.sql,
+            valgt.map(({ id }) => id),
+          )) ?? {};
+        const fordeling = fordelingOf([...valgt, ...(effects.takenAlong ?? [])]);
+        return { som, valgt, tall: { ...tall, fordeling, ...effectsAnswer(effects) }, told };
       },
       async change(transaction, { valgt, som }, call) {
         const unchanged = await lockUnchanged(transaction, valgt);
-        const erstattede = await erstattedeAmong(transaction, action, unchanged);
-        const ids = unchanged.filter((id) => !erstattede.has(id));
+        const obstacles = await obstaclesAmong(transaction, action, unchanged);
+        const ids = unchanged.filter((id) => !obstacles.has(id));
+        const effects = (await action.foresee?.(transaction, ids)) ?? {};
         const changed = await apply(transaction, action, ids, som, call);
         return {
           endret: idsOf(changed),
-          fordeling: fordelingOf(changed),
+          tall: { fordeling: fordelingOf(changed), ...effectsAnswer(effects) },
           followUp: () => action.tellWorkflows(changed),
         };
       },

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { foersteAapne, nextOpening } from '../../domain/abonnent/aapningstid';
 import { aktoererFor } from '../../domain/abonnent/aktoerer';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
+import { type DiscardEffects, discardEffects } from '../../domain/abonnent/discards';
+import { idsOf } from '../../domain/abonnent/hendelse';
 import { etter, type Tidsregler } from '../../domain/abonnent/venting';
 import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter, identerI } from '../../domain/ident';
@@ -18,7 +20,7 @@ import {
   type Utvalg,
 } from '../../store/abonnent/oppslag';
 import { loadInnhold } from '../../store/abonnent/innhold';
-import { loadSituasjon } from '../../store/abonnent/situasjon';
+import { loadChains, loadSituasjon } from '../../store/abonnent/situasjon';
 import type { Database, Sql } from '../../store/database';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import { sendCsv } from '../csv';
@@ -54,14 +56,29 @@ export async function subjects(sql: Sql, ids: string[]): Promise<Subject[]> {
   }));
 }
 
+export const effectsAnswer = ({
+  takenAlong = [],
+  goOn = [],
+  reopenable = [],
+}: Partial<DiscardEffects>): z.output<typeof schema.effects> => ({
+  foelgerMed: idsOf(takenAlong),
+  gaarVidere: idsOf(goOn),
+  kanGjenopptas: idsOf(reopenable),
+});
+
 async function historyOf(
   sql: Sql,
   hendelseId: string,
-): Promise<{ tidslinje: HendelseLinje[]; kjede: Sammendrag[] }> {
-  const lenket = (await loadSituasjon(sql, hendelseId))?.lenket ?? [];
+): Promise<{
+  tidslinje: HendelseLinje[];
+  kjede: Sammendrag[];
+  vedForkasting: z.output<typeof schema.effects>;
+}> {
+  const chain = await loadChains(sql, [hendelseId]);
   return {
     tidslinje: await tidslinjeFor(sql, hendelseId),
-    kjede: await findHendelser(sql, [hendelseId, ...lenket.map((other) => other.hendelseId)]),
+    kjede: await findHendelser(sql, idsOf(chain)),
+    vedForkasting: effectsAnswer(discardEffects(new Set([hendelseId]), chain)),
   };
 }
 
@@ -138,7 +155,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       summary:
         'Its timeline and chain, for following it. Audited unless you have just looked at or changed it',
       params: schema.hendelseIdParams,
-      answer: schema.detaljer.pick({ tidslinje: true, kjede: true }),
+      answer: schema.detaljer.pick({ tidslinje: true, kjede: true, vedForkasting: true }),
       async handle({ params, audit }) {
         const { hendelseId } = await findOrRefuse(db.sql, params.id);
         await audit(db.sql, 'access', await subjects(db.sql, [hendelseId]), {

@@ -104,7 +104,10 @@ export const sammendrag = z
     mottatt: z.date(),
     nesteKjoering: z.date().nullable(),
     venterPaa: known(VENTEAARSAKER).nullable(),
-    venterPaaHendelse: z.string().nullable().meta({ description: "The same person's event that goes first" }),
+    venterPaaHendelse: z
+      .string()
+      .nullable()
+      .meta({ description: "The same person's event that goes first, or the successor that may replace it" }),
     holderIgjen: z.array(z.string()).meta({ description: 'The events that wait for this one' }),
     sisteFeil: z.string().nullable(),
     forsoek: z.int().meta({ description: 'Failed attempts at the step that it is in' }),
@@ -114,11 +117,24 @@ export const sammendrag = z
   })
   .meta({ id: 'Hendelse' });
 
+const ids = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
+  z.array(z.string()).default([]).meta({ description });
+
+/** What an action does to other events of the chain. */
+export const effects = z.object({
+  foelgerMed: ids('Events that are discarded or reopened along with another of their chain'),
+  gaarVidere: ids('Events that a discarded successor no longer holds back. They are verified, and then sent'),
+  kanGjenopptas: ids(
+    'Events that a discarded successor had replaced. They are sent only if they are reopened',
+  ),
+});
+
 export const detaljer = sammendrag.extend({
   tidslinje: z.array(field.tidslinje.extend({ utfall: known(UTFALL).nullable() })),
   kjede: z
     .array(sammendrag)
     .meta({ description: 'The event with those it corrects or is corrected by, oldest first' }),
+  vedForkasting: effects.meta({ description: 'What discarding this event would do to the others' }),
   ...field.workflowFields,
 });
 
@@ -169,7 +185,8 @@ export const nextOpening = z.object({
 });
 
 export const bulkAnswer = planAnswer.extend({
-  items: z.array(z.string()),
+  items: z.array(z.string()).meta({ description: 'With those in foelgerMed' }),
+  ...effects.shape,
   fordeling: field.counts.meta({ description: 'The items, by type and endringstype' }),
   ikkeFunnet: z
     .array(z.string())

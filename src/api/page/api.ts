@@ -44,7 +44,9 @@ export const hendelser = (filter: Api.HendelseFilter & Paging): Promise<Api.List
 export const hendelserAsCsv = (filter: Api.HendelseFilter): Promise<Blob> => getCsv('/hendelser', filter);
 export const nextOpening = (): Promise<Api.NextOpening> => get('/aapningstid/neste');
 export const hendelse = (id: string): Promise<Api.HendelseDetaljer> => get(hendelsePath(id));
-export const hendelseTidslinje = (id: string): Promise<Pick<Api.HendelseDetaljer, 'tidslinje' | 'kjede'>> =>
+export const hendelseTidslinje = (
+  id: string,
+): Promise<Pick<Api.HendelseDetaljer, 'tidslinje' | 'kjede' | 'vedForkasting'>> =>
   get(`${hendelsePath(id)}/tidslinje`);
 export const innhold = (id: string): Promise<Api.Innhold> => get(`${hendelsePath(id)}/innhold`);
 

@@ -54,6 +54,7 @@ export const VENTER: Record<Venteaarsak, string> = {
   AAPNINGSTID: 'Waiting for åpningstid',
   PDL: 'Waiting for PDL to show it',
   ANNEN_HENDELSE: "Waiting for the person's other event",
+  ETTERFOELGER: 'Waiting to see whether a later event replaces it',
   PAUSE: 'Waiting for the pause to end',
 };
 
@@ -84,12 +85,12 @@ export const SOM: Record<Som, { name: string; when: string; warning?: string }> 
 export const INNGREP: Record<Inngrep, { name: string; does: string; did: string }> = {
   forkast: {
     name: 'Discard',
-    does: 'A discarded event is not sent, and nor is its annulment unless FP-Sak may have it. It can be reopened.',
+    does: 'A discarded event is not sent, and nor is its annulment unless FP-Sak may have it. A new event takes its corrections along, also those that come later. It can be reopened.',
     did: 'discarded',
   },
   gjenoppta: {
     name: 'Reopen',
-    does: 'A reopened event meets the same rules again, once its hold is over.',
+    does: 'A reopened event meets the same rules again, once its hold is over. Later events that ended along with it are reopened too.',
     did: 'reopened',
   },
   'kjoer-naa': {
@@ -109,6 +110,8 @@ const SKIPPED: Record<string, string> = {
   SENDT: 'Already sent to FP-Sak',
   FORKASTET: 'Already discarded',
   UFERDIG: 'Not finished yet',
+  UFERDIG_ETTERFOELGER: 'A later event may replace it, and has not ended yet',
+  OPPRINNELIG_FORKASTET: 'It corrects a discarded event, so reopen that one',
   NYLIG_SENDT_IGJEN: 'Sent again in this way within the last day',
   ENDRET_IMENS: 'Changed after the dry run',
 };

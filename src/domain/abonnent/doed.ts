@@ -1,9 +1,15 @@
 import type { Dato } from '../dato';
 import { type Grunnlag, notYet, reflected, type Regel, seneste, UKJENT_PERSON } from './regel';
 
-/** A correction that PDL never showed is not the date to look for. */
-const annullertDato = ({ forgjengere }: Grunnlag): Dato | null =>
-  forgjengere.find(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL')?.dato ?? null;
+/**
+ * The dates that the annulled death may have in PDL: that of the nearest event which PDL has borne out, and those of
+ * the corrections since, which may be false.
+ */
+function annulledDates({ forgjengere }: Grunnlag): (Dato | null)[] {
+  const dated = forgjengere.filter(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL');
+  const verified = dated.findIndex(({ aktoerIder }) => aktoerIder.length > 0);
+  return dated.slice(0, verified < 0 ? undefined : verified + 1).map(({ dato }) => dato);
+}
 
 export const doed: Regel = {
   leesah: { opplysningstype: 'DOEDSFALL_V1', record: 'doedsfall', dato: 'doedsdato' },
@@ -16,7 +22,7 @@ export const doed: Regel = {
   viste: ({ doedsdatoer }) => (doedsdatoer.length > 0 ? [seneste(doedsdatoer)] : []),
 
   utenPdl: (grunnlag) =>
-    grunnlag.hendelse.endringstype === 'ANNULLERT' && annullertDato(grunnlag) === null
+    grunnlag.hendelse.endringstype === 'ANNULLERT' && annulledDates(grunnlag).length === 0
       ? reflected(null)
       : null,
 
@@ -24,7 +30,7 @@ export const doed: Regel = {
     if (!person) return UKJENT_PERSON;
     const { endringstype, dato } = grunnlag.hendelse;
     if (endringstype === 'ANNULLERT') {
-      const stillShown = person.doedsdatoer.includes(annullertDato(grunnlag));
+      const stillShown = annulledDates(grunnlag).some((annulled) => person.doedsdatoer.includes(annulled));
       return stillShown ? notYet('PDL still shows the annulled death') : reflected(null);
     }
     if (endringstype === 'KORRIGERT' && dato !== null) {

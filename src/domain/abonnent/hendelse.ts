@@ -81,22 +81,28 @@ export interface Hendelse extends Personhendelse {
   levering: number;
   /** When an import last told us what fp-mottak had done with it. */
   importert: Date | null;
+  /** The event that this correction was discarded along with. It is kept if drift reopens the correction alone. */
+  discardedWith: string | null;
   statusSiden: Date;
   nesteKjoering: Date;
   venterPaa: Venteaarsak | null;
+  venterPaaHendelse: string | null;
   /** Until then, `kjoerNaa` has lifted åpningstid. */
   tvungetTil: Date | null;
 }
 
+export const idsOf = (events: Pick<Hendelse, 'hendelseId'>[]): string[] =>
+  events.map(({ hendelseId }) => hendelseId);
+
 /** An event with all that the rules may look at. */
 export interface Situasjon {
   hendelse: Hendelse;
-  /** Events that `tidligereHendelseId` joins it to, in any direction and whether or not the links count. */
+  /** Events that `tidligereHendelseId` joins it to, in any direction. Of a long chain, only what the rules need. */
   lenket: Hendelse[];
   /** Other events of the same person and type, or of its chain, that are being sorted or sent. */
   underveis: Hendelse[];
-  /** How many others of the person's events wait for their turn, and how many of those came before this one. */
-  koe: { andre: number; foran: number };
+  /** Whether others of the person's events wait for their turn, and when the one just ahead looks again by itself. */
+  queue: { othersWait: boolean; aheadLooksAt: Date | null };
   pauset: boolean;
   /** The pause is that of a restore. */
   etterTilbakespoling: boolean;
@@ -106,14 +112,21 @@ export interface Situasjon {
   foerstKonsumert: Date;
 }
 
-export const VENTEAARSAKER = ['FORSINKELSE', 'AAPNINGSTID', 'PDL', 'ANNEN_HENDELSE', 'PAUSE'] as const;
+export const VENTEAARSAKER = [
+  'FORSINKELSE',
+  'AAPNINGSTID',
+  'PDL',
+  'ANNEN_HENDELSE',
+  'ETTERFOELGER',
+  'PAUSE',
+] as const;
 export type Venteaarsak = (typeof VENTEAARSAKER)[number];
 
 /** Why an event may not go on yet. A pause has no end. */
 export interface Vent {
   aarsak: Venteaarsak;
   til: Date | null;
-  /** The event that goes first. */
+  /** The event that is waited for. */
   annen?: string;
 }
 
@@ -121,4 +134,6 @@ export interface Vent {
 export interface Slutt {
   utfall: Utfall;
   tekst: string;
+  /** For a correction that is discarded along with another event: that event's id. */
+  discardedWith?: string;
 }

@@ -1,7 +1,9 @@
 import type { Dato } from '../dato';
-import type { Hendelse, Situasjon, Slutt } from './hendelse';
+import { discardedOriginal } from './discards';
+import type { Hendelse, Situasjon, Slutt, Utfall } from './hendelse';
 import { byAge, Lenker } from './lenker';
-import { erFraFoer, erMuligSendt, erSendt } from './levering';
+import { erFraFoer, erMuligSendt, erSendt, wasSentWith } from './levering';
+import { replacedBy, replacementOf, standing, successorInTheWay } from './successors';
 
 type MedKjede = Pick<Situasjon, 'hendelse' | 'lenket'>;
 
@@ -17,6 +19,8 @@ export const forgjengere = (situasjon: MedKjede): Hendelse[] =>
 export interface Gjeldende {
   dato: Dato | null;
   egenKjede: boolean;
+  /** A correction or an annulment of it is stored, and has not fallen away. */
+  contested: boolean;
 }
 
 /** Such facts in the event's chain, and among the person's other events of its type. */
@@ -26,38 +30,48 @@ export function gjeldende({ hendelse, lenket }: MedKjede, utenforKjeden: Hendels
   return others
     .filter((other) => erSendt(other) && other.endringstype !== 'ANNULLERT')
     .filter((sent) => !lenker.framover(sent).some((later) => later !== hendelse && erSendt(later)))
-    .map((sent) => ({ dato: sent.leveringer.at(-1)?.dato ?? null, egenKjede: lenket.includes(sent) }));
+    .map((sent) => ({
+      dato: sent.leveringer.at(-1)?.dato ?? null,
+      egenKjede: lenket.includes(sent),
+      contested: successorInTheWay(sent, lenker) !== undefined,
+    }));
 }
 
-/** Whether `later` takes the place of `hendelse`. A chain leads through one that will never be delivered for itself. */
-function erstatter(later: Hendelse, hendelse: Hendelse): boolean {
-  const { bareLenke, utfall, endringstype } = later;
-  if (bareLenke || utfall === 'FORKASTET' || utfall === 'IKKE_I_PDL') return false;
-  if (utfall === 'IKKE_SENDT') return endringstype === 'ANNULLERT';
-
-  const isRedone = erSendt(hendelse) || hendelse.importert !== null;
-  if (!isRedone || erSendt(later)) return true;
-  // A correction that changes nothing relies on this event's delivery, so it cannot stand in when that is redone.
-  const changesNothing = endringstype === 'KORRIGERT' && erSendtMed(hendelse, later.dato);
-  return !changesNothing && utfall !== 'UENDRET' && utfall !== 'ERSTATTET';
+/** Whether an event that goes on tells of a fact which a successor has put in doubt, and others may have told since. */
+export function hasOutlivedSuccessor(situasjon: MedKjede): boolean {
+  const { hendelse } = situasjon;
+  if (hendelse.endringstype === 'ANNULLERT' || erSendt(hendelse)) return false;
+  const successors = lenkerFor(situasjon).framover(hendelse);
+  return successors.some(({ bareLenke }) => !bareLenke);
 }
 
-const erSendtMed = (hendelse: Hendelse, dato: Dato | null): boolean =>
-  dato !== null && erSendt(hendelse) && hendelse.leveringer.every((levering) => levering.dato === dato);
-
-/** The event that takes this one's place. */
-export const etterfoelger = (hendelse: Hendelse, lenker: Lenker): Hendelse | undefined =>
-  lenker.framover(hendelse).find((later) => erstatter(later, hendelse));
-
-/** Whether a part of the chain is enough to tell that the event is replaced. An older successor may close a cycle. */
-export function erKlartErstattet(situasjon: MedKjede): boolean {
-  const successor = etterfoelger(situasjon.hendelse, lenkerFor(situasjon));
-  return successor !== undefined && byAge(situasjon.hendelse, successor) < 0;
+/** The unfinished events that the event replaces by ending in this way. */
+export function replacedByEnd(situasjon: MedKjede, utfall: Utfall): Hendelse[] {
+  const ended = { ...situasjon.hendelse, utfall };
+  return forgjengere(situasjon).filter((earlier) => !earlier.utfall && standing(ended, earlier) === 'stands');
 }
 
-function erstattet({ hendelse }: Situasjon, lenker: Lenker): Slutt | null {
-  const successor = etterfoelger(hendelse, lenker);
-  return successor ? { utfall: 'ERSTATTET', tekst: `Replaced by ${successor.hendelseId}` } : null;
+/** Whether a part of the chain is enough to tell that the event must wait. An older successor may close a cycle. */
+export function clearlyWaitsForSuccessor(situasjon: MedKjede): boolean {
+  const { hendelse } = situasjon;
+  const lenker = lenkerFor(situasjon);
+  return (
+    successorInTheWay(hendelse, lenker)?.utfall === null &&
+    lenker.framover(hendelse).every((later) => byAge(hendelse, later) < 0)
+  );
+}
+
+function discardedWithOriginal({ hendelse }: Situasjon, lenker: Lenker): Slutt | null {
+  const original = hendelse.discardedWith ? undefined : discardedOriginal(hendelse, lenker);
+  if (!original) return null;
+  const tekst = `Discarded along with ${original.hendelseId}, which it corrects`;
+  return { utfall: 'FORKASTET', tekst, discardedWith: original.hendelseId };
+}
+
+function decidedBySuccessor({ hendelse }: Situasjon, lenker: Lenker): KjedeDom {
+  const successor = successorInTheWay(hendelse, lenker);
+  if (!successor) return null;
+  return replacementOf(hendelse, lenker) ? replacedBy(successor) : { successor };
 }
 
 /** The latest moment at which the event may have reached FP-Sak, in epoch milliseconds, or null if it never has. */
@@ -100,13 +114,16 @@ function annullertFoerSending(situasjon: Situasjon, lenker: Lenker): Slutt | nul
 function uendret(situasjon: Situasjon, lenker: Lenker): Slutt | null {
   const { hendelse } = situasjon;
   if (hendelse.endringstype !== 'KORRIGERT' || erMuligSendt(hendelse)) return null;
+  // If it would replace an event that says something else, PDL must bear it out first.
+  const differs = (earlier: Hendelse): boolean => earlier.dato !== hendelse.dato;
+  if (hendelse.status === 'MOTTATT' && replacedByEnd(situasjon, 'UENDRET').some(differs)) return null;
   const meldt = (link: Hendelse): number => sistMeldt(link, situasjon) ?? 0;
   const last = lenker
     .kjede(hendelse)
     .filter((link) => link !== hendelse && meldt(link) > 0)
     .sort((a, b) => meldt(a) - meldt(b))
     .at(-1);
-  if (!last || !erSendtMed(last, hendelse.dato)) return null;
+  if (!last || !wasSentWith(last, hendelse.dato)) return null;
   return { utfall: 'UENDRET', tekst: `FP-Sak got the same date with ${last.hendelseId}` };
 }
 
@@ -116,17 +133,18 @@ function uendret(situasjon: Situasjon, lenker: Lenker): Slutt | null {
  */
 function foranIKoeen({ hendelse, underveis }: Situasjon, lenker: Lenker): { ventPaa: Hendelse } | null {
   if (hendelse.status !== 'MOTTATT') return null;
-  const ahead = underveis.find((other) => erMuligSendt(other) || !etterfoelger(other, lenker));
+  const ahead = underveis.find((other) => erMuligSendt(other) || !successorInTheWay(other, lenker));
   return ahead ? { ventPaa: ahead } : null;
 }
 
-export type KjedeDom = Slutt | { ventPaa: Hendelse } | null;
+export type KjedeDom = Slutt | { successor: Hendelse } | { ventPaa: Hendelse } | null;
 
-/** What the event's relatives mean for it: it ends, it waits for its turn, or it goes on (null). */
+/** What the event's relatives mean for it: it ends, it waits for a successor or for its turn, or it goes on (null). */
 export function kjedeDom(situasjon: Situasjon): KjedeDom {
   const lenker = lenkerFor(situasjon);
   return (
-    erstattet(situasjon, lenker) ??
+    discardedWithOriginal(situasjon, lenker) ??
+    decidedBySuccessor(situasjon, lenker) ??
     annullertFoerSending(situasjon, lenker) ??
     foranIKoeen(situasjon, lenker) ??
     uendret(situasjon, lenker)

@@ -1,3 +1,4 @@
+import type { Dato } from '../dato';
 import type { Hendelse, Levering, Situasjon } from './hendelse';
 import { erAktoerId } from '../ident';
 
@@ -8,6 +9,10 @@ export const erMuligSendt = ({ leveringer }: Hendelse): boolean => leveringer.le
 /** A shadow takes it that the old application has sent what it would have sent itself. */
 export const erSendt = ({ leveringer }: Hendelse): boolean =>
   leveringer.some(({ svar, avsender }) => svar !== null || avsender === 'SKYGGE');
+
+/** Whether FP-Sak has confirmed the event, and can have got it with no other date than this. */
+export const wasSentWith = (hendelse: Hendelse, dato: Dato | null): boolean =>
+  dato !== null && erSendt(hendelse) && hendelse.leveringer.every((levering) => levering.dato === dato);
 
 /** Everyone that it may have been delivered for. */
 export const meldtTil = ({ leveringer }: Hendelse): string[] =>

@@ -106,3 +106,20 @@ export function vurderMedPdlsDato(
   if (dato === undefined) return null;
   return REGLER[hendelse.type].vurder({ ...grunnlag, hendelse: { ...hendelse, dato } }, person);
 }
+
+/**
+ * Whether events of other chains have told FP-Sak of the fact that a verified event is about. Twins can have the same date, so
+ * FP-Sak must have confirmed as many facts with that date as PDL shows.
+ */
+export function isConfirmedByOthers(
+  { type, dato }: Personhendelse,
+  person: Person,
+  gjeldende: Gjeldende[],
+): boolean {
+  const confirmed = gjeldende.filter(({ egenKjede, contested }) => !egenKjede && !contested);
+  const shown = REGLER[type].viste?.(person) ?? [];
+  // A new death or birth is borne out by any date in PDL.
+  const date = shown.includes(dato) ? dato : (shown[0] ?? dato);
+  const count = (dates: (Dato | null)[]): number => dates.filter((other) => other === date).length;
+  return count(confirmed.map((fact) => fact.dato)) >= Math.max(count(shown), 1);
+}

@@ -60,16 +60,26 @@ const TURN_MS = 2000;
  * queue it stands, and the longer the other event has taken, the later.
  */
 export function ventPaaAnnen(
-  { hendelse, koe }: Situasjon,
+  { hendelse, queue }: Situasjon,
   annen: Hendelse,
   now: Date,
   regler: Tidsregler,
 ): Vent {
   const sendingForMs = now.getTime() - annen.statusSiden.getTime();
-  const ms = Math.min(Math.max(sendingForMs / 2, 1000), regler.sweepIntervalMs) + koe.foran * TURN_MS;
+  const ms = Math.min(Math.max(sendingForMs / 2, 1000), regler.sweepIntervalMs);
+  const behindOthersMs = queue.aheadLooksAt ? queue.aheadLooksAt.getTime() + TURN_MS - now.getTime() : 0;
   return {
     aarsak: 'ANNEN_HENDELSE',
     annen: annen.hendelseId,
-    til: tidligst(etter(now, ms), hendelse, regler.kalender),
+    til: tidligst(etter(now, Math.max(ms, behindOthersMs)), hendelse, regler.kalender),
   };
 }
+
+/** The successor's end wakes the event. It looks by itself this long after, in case that fails. */
+const SUCCESSOR_RECHECK_MS = 24 * 3_600_000;
+
+export const waitForSuccessor = (successor: Hendelse, now: Date): Vent => ({
+  aarsak: 'ETTERFOELGER',
+  annen: successor.hendelseId,
+  til: etter(now, SUCCESSOR_RECHECK_MS),
+});

@@ -1,5 +1,5 @@
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import { loadMedEtterfoelgere } from '../../store/abonnent/situasjon';
+import { loadChains } from '../../store/abonnent/situasjon';
 import { only, type Sql } from '../../store/database';
 
 const BATCH = 1000;
@@ -15,7 +15,7 @@ export async function* eventsToHandBack(sql: Sql, now: Date): AsyncGenerator<Hen
   for (;;) {
     const ids = new Set((await sql<{ id: string }>(`FETCH ${BATCH} FROM to_hand_back`)).map(({ id }) => id));
     if (ids.size === 0) return;
-    yield (await loadMedEtterfoelgere(sql, [...ids])).filter(({ hendelseId }) => ids.has(hendelseId));
+    yield (await loadChains(sql, [...ids])).filter(({ hendelseId }) => ids.has(hendelseId));
   }
 }
 

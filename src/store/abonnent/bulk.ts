@@ -1,11 +1,12 @@
+import { type Obstacle, obstacleToReopening, obstacleToResending } from '../../domain/abonnent/discards';
 import type { Hendelse, Som } from '../../domain/abonnent/hendelse';
-import { etterfoelger } from '../../domain/abonnent/kjede';
 import { Lenker } from '../../domain/abonnent/lenker';
 import type { Sql } from '../database';
 import { columnsOf, type Picked } from '../plans';
 import { type Utvalg, whereFor } from './oppslag';
-import { KAN_SENDES_IGJEN } from './inngrep';
-import { loadMedEtterfoelgere } from './situasjon';
+import { lockInOrder } from './endre';
+import { KAN_GJENOPPTAS } from './inngrep';
+import { loadChains } from './situasjon';
 
 /** What an action on many would meet. */
 export interface Selection {
@@ -30,24 +31,25 @@ export async function select(
   {
     tilstand,
     unntatt,
-    erstattede,
-  }: { tilstand: string; unntatt?: { som: Som; siden: Date }; erstattede: string[] },
+    obstacles,
+  }: { tilstand: string; unntatt?: { som: Som; siden: Date }; obstacles: Map<string, Obstacle> },
   limit: number,
 ): Promise<Selection> {
   const { where, values: filterValues } = whereFor(utvalg);
-  const values = [...filterValues, erstattede, unntatt?.som, unntatt?.siden];
-  const erstattet = `hendelse_id IN (SELECT unnest($${values.length - 2}::text[]))`;
+  const reasons = Object.fromEntries([...obstacles].map(([id, { reason }]) => [id, reason]));
+  const values = [...filterValues, JSON.stringify(reasons), unntatt?.som, unntatt?.siden];
+  const obstacle = `$${values.length - 2}::jsonb ->> hendelse_id`;
   const nylig = `(sendes_igjen = $${values.length - 1} AND EXISTS (SELECT FROM hendelse_tidslinje t
     WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND hva = 'SEND_IGJEN' AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
     sql<Selection['valgt'][number]>(
       `SELECT hendelse_id AS id, type, endringstype, ${VERSJON} AS versjon FROM inngaaende_hendelse
-       WHERE ${where} AND ${tilstand} AND NOT ${erstattet} AND ${nylig} IS NOT TRUE
+       WHERE ${where} AND ${tilstand} AND ${obstacle} IS NULL AND ${nylig} IS NOT TRUE
        ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
       [...values, limit],
     ),
     sql<{ state: string | null; count: number }>(
-      `SELECT CASE WHEN ${erstattet} THEN 'ERSTATTET' WHEN ${nylig} THEN 'NYLIG_SENDT_IGJEN'
+      `SELECT CASE WHEN ${obstacle} IS NOT NULL THEN ${obstacle} WHEN ${nylig} THEN 'NYLIG_SENDT_IGJEN'
          WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
          WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
        FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
@@ -64,10 +66,7 @@ export async function select(
 /** Locks the events, and gives those that have not been discarded, reopened or sent again since they were picked. */
 export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<string[]> {
   const [ids, versjoner] = columnsOf(valgt);
-  await transaction(
-    'SELECT FROM inngaaende_hendelse WHERE hendelse_id = ANY($1) ORDER BY hendelse_id FOR NO KEY UPDATE',
-    [ids],
-  );
+  await lockInOrder(transaction, ids);
   // A statement of its own, so that it sees what those who held the locks have written.
   const unchanged = await transaction<{ id: string }>(
     `SELECT id FROM unnest($1::text[], $2::integer[]) AS picked (id, versjon)
@@ -77,25 +76,36 @@ export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<
   return unchanged.map(({ id }) => id);
 }
 
-/** The matches that a later event has replaced, before or after they were sent, each with the id of that one. */
-export async function findErstattede(sql: Sql, utvalg: Utvalg): Promise<Map<string, string>> {
+/** The matches that meet the condition, and that the rule finds an obstacle for in their chains. */
+async function findObstacles(
+  sql: Sql,
+  utvalg: Utvalg,
+  condition: string,
+  rule: typeof obstacleToReopening,
+): Promise<Map<string, Obstacle>> {
   const { where, values } = whereFor(utvalg);
-  const followed = await sql<{ id: string }>(
-    `SELECT hendelse_id AS id FROM inngaaende_hendelse h WHERE ${where}
-       AND (${KAN_SENDES_IGJEN} OR utfall = 'ERSTATTET' AND payload IS NOT NULL)
-       AND EXISTS (SELECT FROM inngaaende_hendelse WHERE tidligere_hendelse_id = h.hendelse_id)`,
+  const linked = await sql<{ id: string }>(
+    `SELECT hendelse_id AS id FROM inngaaende_hendelse h WHERE ${where} AND (${condition}) AND (tidligere_hendelse_id IS NOT NULL
+       OR EXISTS (SELECT FROM inngaaende_hendelse WHERE tidligere_hendelse_id = h.hendelse_id))`,
     values,
   );
-  const ids = new Set(followed.map(({ id }) => id));
-  const hendelser = await loadMedEtterfoelgere(sql, [...ids]);
-  const lenker = new Lenker(hendelser);
-  const erstattede = new Map<string, string>();
-  for (const hendelse of hendelser.filter(({ hendelseId }) => ids.has(hendelseId))) {
-    const successor = etterfoelger(hendelse, lenker);
-    if (successor) erstattede.set(hendelse.hendelseId, successor.hendelseId);
+  const ids = new Set(linked.map(({ id }) => id));
+  const chains = await loadChains(sql, [...ids]);
+  const lenker = new Lenker(chains);
+  const obstacles = new Map<string, Obstacle>();
+  for (const hendelse of chains.filter(({ hendelseId }) => ids.has(hendelseId))) {
+    const obstacle = rule(hendelse, lenker, ids);
+    if (obstacle) obstacles.set(hendelse.hendelseId, obstacle);
   }
-  return erstattede;
+  return obstacles;
 }
+
+export const findObstaclesToReopening = (sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>> =>
+  findObstacles(sql, utvalg, KAN_GJENOPPTAS, obstacleToReopening);
+
+/** Also for events that were replaced before they were sent, so that a refusal names the successor. */
+export const findObstaclesToResending = (sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>> =>
+  findObstacles(sql, utvalg, "utfall IN ('SENDT', 'ERSTATTET') AND payload IS NOT NULL", obstacleToResending);
 
 /** The ids and hashed idents of all the events that match, in whatever state. For a filter that has a list. */
 export async function keysOfMatches(sql: Sql, utvalg: Utvalg): Promise<Set<string>> {

@@ -53,14 +53,25 @@ export const endreEn = async (
   overgang: Overgang,
 ): Promise<boolean> => (await endre(sql, [hendelseId], now, overgang)).length > 0;
 
-const NO_WAIT_OR_FAILURE = 'venter_paa = NULL, siste_feil = NULL, forsoek = 0';
-export const NY_STATUS = `status_siden = $1, ${NO_WAIT_OR_FAILURE}`;
+/** Two transactions that lock the same events in the same order cannot deadlock. */
+export async function lockInOrder(transaction: Sql, ids: string[]): Promise<void> {
+  await transaction(
+    'SELECT FROM inngaaende_hendelse WHERE hendelse_id = ANY($1) ORDER BY hendelse_id FOR NO KEY UPDATE',
+    [ids],
+  );
+}
 
-/** Ends an attempt that delivered nothing. What FP-Sak has confirmed before stays SENDT, as of that delivery. */
-export const endedAs = (
-  utfall: string,
-): string => `status = 'HAANDTERT', ${NO_WAIT_OR_FAILURE}, (utfall, status_siden) = (
-  SELECT CASE WHEN count(*) = 0 THEN ${utfall} ELSE 'SENDT' END, coalesce(max(begynt), $1)
-  FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`;
+export const NO_FAILURE = 'siste_feil = NULL, forsoek = 0';
+export const NY_STATUS = `status_siden = $1, venter_paa = NULL, ${NO_FAILURE}`;
+
+/**
+ * Ends an attempt that delivered nothing. What FP-Sak has confirmed before stays SENDT, as of that delivery.
+ * The end of the hold is kept, for the case that the event is reopened before then.
+ */
+export const endedAs = (utfall: string): string => `status = 'HAANDTERT', venter_paa = NULL, ${NO_FAILURE},
+  neste_kjoering = CASE WHEN venter_paa IN ('FORSINKELSE', 'AAPNINGSTID') THEN neste_kjoering ELSE least(neste_kjoering, $1) END,
+  (utfall, status_siden) = (
+    SELECT CASE WHEN count(*) = 0 THEN ${utfall} ELSE 'SENDT' END, coalesce(max(begynt), $1)
+    FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`;
 
 export const UFERDIG = "status <> 'HAANDTERT'";

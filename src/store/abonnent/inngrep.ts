@@ -1,10 +1,25 @@
-import type { Som } from '../../domain/abonnent/hendelse';
+import { idsOf, type Som } from '../../domain/abonnent/hendelse';
 import { etter, TVANG_MS } from '../../domain/abonnent/venting';
 import type { Sql } from '../database';
-import { type Bestiller, endedAs, endre, endreEn, type Endret, NY_STATUS, UFERDIG } from './endre';
+import { correctionsToDiscard, findBroughtBack } from './discards';
+import {
+  type Bestiller,
+  endedAs,
+  endre,
+  endreEn,
+  type Endret,
+  lockInOrder,
+  NY_STATUS,
+  UFERDIG,
+} from './endre';
+import { loadChains } from './situasjon';
 
 // What drift can do to events.
 
+/** An annulment that has ended with its event unsent has never been checked against PDL, so drift may overrule it. */
+export const CAN_BE_OVERRULED =
+  "endringstype = 'ANNULLERT' AND utfall IN ('ANNULLERT_FOER_SENDING', 'IKKE_SENDT') AND payload IS NOT NULL";
+export const CAN_BE_DISCARDED = `(${UFERDIG} OR ${CAN_BE_OVERRULED})`;
 export const KAN_GJENOPPTAS = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
 export const KAN_SENDES_IGJEN = "utfall = 'SENDT' AND payload IS NOT NULL";
 /** FP-Sak takes ids of 100 characters, and ours has a prefix and then a number too. */
@@ -32,28 +47,59 @@ export const tvunget = (sql: Sql, hendelseId: string, now: Date, signalled: Date
     linje: { hva: 'KJOER_NAA', tekst: 'The workflow received kjoerNaa' },
   });
 
-export const forkast = (
-  sql: Sql,
+/** Discards the events, and the unfinished corrections of each new event among them. Gives all that it changed. */
+export async function forkast(
+  transaction: Sql,
   ids: string[],
   now: Date,
   bestiller: Bestiller,
   tekst = 'Discarded by drift',
-): Promise<Endret[]> =>
-  endre(sql, ids, now, {
-    where: UFERDIG,
-    // The end of the hold is kept, for the case that it is reopened before then.
-    set: `${endedAs("'FORKASTET'")}, neste_kjoering =
-      CASE WHEN venter_paa IN ('FORSINKELSE', 'AAPNINGSTID') THEN neste_kjoering ELSE least(neste_kjoering, $1) END`,
-    linje: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst, ...bestiller },
-  });
+): Promise<Endret[]> {
+  const discard = (those: string[], why: string): Promise<Endret[]> =>
+    endre(transaction, those, now, {
+      where: CAN_BE_DISCARDED,
+      set: `${endedAs("'FORKASTET'")}, discarded_with = NULL`,
+      linje: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst: why, ...bestiller },
+    });
+  const named = await discard(ids, tekst);
+  const corrections = await correctionsToDiscard(transaction, new Set(idsOf(named)));
+  if (corrections.size === 0) return named;
 
-export const gjenoppta = (sql: Sql, ids: string[], now: Date, bestiller: Bestiller): Promise<Endret[]> =>
-  endre(sql, ids, now, {
-    where: KAN_GJENOPPTAS,
-    set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
-      neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
-    linje: { hva: 'GJENOPPTATT', tekst: 'Reopened by drift', ...bestiller },
-  });
+  const along = await discard([...corrections.keys()], 'Discarded along with the event that it corrects');
+  await transaction(
+    `UPDATE inngaaende_hendelse SET discarded_with = original
+     FROM unnest($1::text[], $2::text[]) AS along (id, original) WHERE hendelse_id = id`,
+    [[...corrections.keys()], [...corrections.values()]],
+  );
+  return [...named, ...along];
+}
+
+/** Reopens the events, and the later events that had ended along with them. Gives all that it changed. */
+export async function gjenoppta(
+  transaction: Sql,
+  ids: string[],
+  now: Date,
+  bestiller: Bestiller,
+): Promise<Endret[]> {
+  const reopen = (those: string[], tekst: string): Promise<Endret[]> =>
+    endre(transaction, those, now, {
+      where: KAN_GJENOPPTAS,
+      set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
+        neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
+      linje: { hva: 'GJENOPPTATT', tekst, ...bestiller },
+    });
+  const named = await reopen(ids, 'Reopened by drift');
+  // A correction that is just finding its event discarded ends first, and is then brought back with the others.
+  const chains = await loadChains(transaction, idsOf(named));
+  await lockInOrder(transaction, idsOf(chains));
+  const later = await findBroughtBack(transaction, idsOf(named));
+  const along = await reopen(idsOf(later), 'Reopened along with an earlier event of its chain');
+  await transaction(
+    'UPDATE inngaaende_hendelse SET discarded_with = NULL WHERE hendelse_id = ANY($1) AND discarded_with = ANY($2)',
+    [idsOf(chains), idsOf(named)],
+  );
+  return [...named, ...along];
+}
 
 const SEND_IGJEN: Record<Som, string> = {
   SAMME_ID: 'under the same id',

@@ -77,10 +77,12 @@ const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hend
   CASE WHEN ${UFERDIG} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
   forsoek, CASE WHEN siste_feil IS NOT NULL AND venter_paa IS NULL THEN neste_forsoek END AS "nesteForsoek",
   CASE WHEN venter_paa = 'ANNEN_HENDELSE' THEN coalesce((SELECT min(o.hendelse_id) FROM inngaaende_hendelse o
-    WHERE ${SAME_LINE} AND o.status IN ${UNDER_WAY}), venter_paa_hendelse) END AS "venterPaaHendelse",
+    WHERE ${SAME_LINE} AND o.status IN ${UNDER_WAY}), venter_paa_hendelse)
+    WHEN venter_paa = 'ETTERFOELGER' THEN venter_paa_hendelse END AS "venterPaaHendelse",
   CASE WHEN status IN ${UNDER_WAY} THEN ARRAY(SELECT o.hendelse_id FROM inngaaende_hendelse o
     WHERE o.venter_paa = 'ANNEN_HENDELSE' AND (${SAME_LINE} OR o.venter_paa_hendelse = h.hendelse_id))
-    ELSE '{}' END AS "holderIgjen",
+    ELSE '{}' END || ARRAY(SELECT o.hendelse_id FROM inngaaende_hendelse o
+      WHERE o.venter_paa = 'ETTERFOELGER' AND o.venter_paa_hendelse = h.hendelse_id) AS "holderIgjen",
   CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL THEN (SELECT t.utfall FROM hendelse_tidslinje t
     WHERE t.hendelse_id = h.hendelse_id AND t.utfall IS NOT NULL ORDER BY id DESC LIMIT 1) ELSE utfall END AS "sisteUtfall",
   CASE WHEN utfall IS NOT NULL THEN status_siden END AS ferdig, payload IS NOT NULL AS "harInnhold"`;

@@ -58,12 +58,13 @@ export async function avslutt(
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { utfall, tekst }: Slutt,
+  { utfall, tekst, discardedWith }: Slutt,
 ): Promise<Utfall | null> {
   const [ended] = await endre(sql, [hendelse.hendelseId], now, {
     where: 'status = $2',
-    set: `${endedAs('$3')}, med_sak = CASE WHEN $3 = 'INGEN_SAK' THEN '{}' ELSE med_sak END`,
-    values: [hendelse.status, utfall],
+    set: `${endedAs('$3')}, med_sak = CASE WHEN $3 = 'INGEN_SAK' THEN '{}' ELSE med_sak END,
+      discarded_with = $4`,
+    values: [hendelse.status, utfall, discardedWith],
     linje: { hva: 'HAANDTERT', utfall, tekst },
   });
   return ended?.utfall ?? null;

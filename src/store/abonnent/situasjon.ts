@@ -1,4 +1,5 @@
-import type { Hendelse, Levering, Situasjon } from '../../domain/abonnent/hendelse';
+import { type Hendelse, idsOf, type Levering, type Situasjon } from '../../domain/abonnent/hendelse';
+import { Lenker } from '../../domain/abonnent/lenker';
 import type { Sql } from '../database';
 
 // One person can have a thousand events. So no query here hands over more of them than the rules look at.
@@ -7,7 +8,8 @@ import type { Sql } from '../database';
 const COLUMNS = `h.hendelse_id AS "hendelseId", h.type, endringstype, h.tidligere_hendelse_id AS "tidligereHendelseId",
   opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status, utfall,
   bare_lenke AS "bareLenke", aktoer_ider AS "aktoerIder", status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering",
-  venter_paa AS "venterPaa", tvunget_til AS "tvungetTil", mottatt, sendes_igjen AS "sendesIgjen", levering,
+  venter_paa AS "venterPaa", venter_paa_hendelse AS "venterPaaHendelse", discarded_with AS "discardedWith",
+  tvunget_til AS "tvungetTil", mottatt, sendes_igjen AS "sendesIgjen", levering,
   (utfall = 'INGEN_SAK' OR importert_som = 'UTEN_SAK') IS TRUE AS "utenSak",
   -- An import tells what fp-mottak sent, and not what this service sent before a restore.
   CASE WHEN opprettet > restored OR restored IS NULL THEN importert END AS importert,
@@ -27,59 +29,89 @@ const revived = <Rest>({
   leveringer: (leveringer ?? []).map((levering) => ({ ...levering, begynt: new Date(levering.begynt) })),
 });
 
-/** The rows `h` of the same person and type as the row `self`, which is one of them. */
-export const SAME_PERSON = 'h.person_hasher && self.person_hasher AND h.type = self.type';
+/**
+ * The ids of the events of the same person and type as the event $1 that FP-Sak may have, or is about to get, and that
+ * meet the condition. They have been verified or imported. The index `hendelse_may_reach_fpsak` holds just such rows.
+ */
+const mayReachFpSak = (condition = 'true'): string => `ARRAY(
+  SELECT found.hendelse_id FROM inngaaende_hendelse self, LATERAL (
+    SELECT hendelse_id FROM inngaaende_hendelse WHERE person_hasher && self.person_hasher AND type = self.type
+      AND (aktoer_ider <> '{}' OR importert IS NOT NULL) AND utfall IS DISTINCT FROM 'INGEN_SAK' AND ${condition} OFFSET 0) found
+  WHERE self.hendelse_id = $1)`;
 
-const SELF = 'self AS (SELECT type, person_hasher FROM inngaaende_hendelse WHERE hendelse_id = $1)';
+/**
+ * A subquery with the first or the last event that meets the condition, among those that wait for their turn under
+ * each of the idents of the row `self`. An event stands in line under its first ident, so that an index can order the line.
+ */
+export const nearestInLine = (condition: string, order: 'ASC' | 'DESC'): string => `LATERAL (
+  SELECT waiting.* FROM unnest(self.person_hasher) AS hash, LATERAL (
+    SELECT hendelse_id, mottatt, kafka_offset, neste_kjoering FROM inngaaende_hendelse
+    WHERE venter_paa = 'ANNEN_HENDELSE' AND person_hasher[1] = hash AND type = self.type AND ${condition}
+    ORDER BY mottatt ${order}, kafka_offset ${order} LIMIT 1) waiting)`;
 
-/** The event with its chain, forks included. With `nearest`, it has only that many of the linked events. */
+const EARLIER = 'hendelse_id = walked.tidligere_hendelse_id';
+const LATER = 'tidligere_hendelse_id = walked.hendelse_id';
+
+/** A query for these ids, and then those of the events that links in these directions lead to, nearest first. */
+function walk(ids: string, ...directions: string[]): string {
+  const rows = 'SELECT hendelse_id, tidligere_hendelse_id, type FROM inngaaende_hendelse';
+  return `(WITH RECURSIVE walked AS (
+      ${rows} WHERE hendelse_id = ANY(${ids})
+      UNION
+      SELECT next.* FROM walked, LATERAL (${directions.map((link) => `${rows} WHERE ${link}`).join(' UNION ALL ')} OFFSET 0) next
+      WHERE next.type = walked.type
+    ) SELECT hendelse_id FROM walked)`;
+}
+
+/** The rows `h` with the ids that a query gives, oldest first. */
+const rowsOf = (ids: string): string => `flyt_state, (SELECT DISTINCT * FROM (${ids}) ids (id)) wanted,
+  LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = wanted.id OFFSET 0) h
+  WHERE navn = 'abonnent' ORDER BY h.opprettet, h.kafka_offset`;
+
+export const NEAREST = 10;
+const SELF = 'ARRAY[$1::text]';
+
+/** How much of an event's chain to load. */
+const REACH = {
+  nearest: `SELECT * FROM ${walk(SELF, EARLIER, LATER)} chain LIMIT ${NEAREST + 1}`,
+  /** Its predecessors and successors, and those other forks that FP-Sak may have something of. */
+  withoutIdleForks: `${walk(`${SELF} || ${mayReachFpSak()}`, EARLIER)} UNION ALL ${walk(SELF, LATER)}`,
+  whole: walk(SELF, EARLIER, LATER),
+};
+export type Reach = keyof typeof REACH;
+
+const UNDER_WAY = mayReachFpSak("status IN ('SENDT_TIL_SORTERING', 'GROVSORTERT')");
+const AHEAD = nearestInLine('(mottatt, kafka_offset) < (self.mottatt, self.kafka_offset)', 'DESC');
+
 export async function loadSituasjon(
   sql: Sql,
   hendelseId: string,
-  nearest?: number,
+  reach: Reach = 'whole',
 ): Promise<Situasjon | undefined> {
   type Rest = Pick<Situasjon, 'pauset' | 'etterTilbakespoling' | 'skygge' | 'foerstKonsumert'> &
-    Situasjon['koe'] & { erLenket: boolean };
+    Situasjon['queue'];
   const rows = await sql<Row & Rest>(
-    `WITH RECURSIVE self AS (
-       SELECT hendelse_id, tidligere_hendelse_id, type, person_hasher, mottatt, kafka_offset
-       FROM inngaaende_hendelse WHERE hendelse_id = $1
-     ), chain AS (
-       SELECT hendelse_id, tidligere_hendelse_id, type FROM self
-       UNION
-       SELECT next.* FROM chain, LATERAL (
-         SELECT hendelse_id, tidligere_hendelse_id, type FROM inngaaende_hendelse WHERE tidligere_hendelse_id = chain.hendelse_id
-         UNION ALL
-         SELECT hendelse_id, tidligere_hendelse_id, type FROM inngaaende_hendelse WHERE hendelse_id = chain.tidligere_hendelse_id
-         OFFSET 0
-       ) next WHERE next.type = chain.type
-     ), person AS (
-       SELECT array_agg(h.hendelse_id) FILTER (WHERE status IN ('SENDT_TIL_SORTERING', 'GROVSORTERT')) AS under_way,
-         count(*) FILTER (WHERE venter_paa = 'ANNEN_HENDELSE') AS andre,
-         count(*) FILTER (WHERE venter_paa = 'ANNEN_HENDELSE'
-           AND (h.mottatt, h.kafka_offset) < (self.mottatt, self.kafka_offset)) AS foran
-       FROM self, LATERAL (SELECT * FROM inngaaende_hendelse h WHERE ${SAME_PERSON} OFFSET 0) h WHERE h.hendelse_id <> $1
-     ), linked AS MATERIALIZED (
-       SELECT ARRAY(SELECT hendelse_id FROM chain LIMIT $2 + 1) AS ids
+    `WITH queue AS MATERIALIZED (
+       SELECT EXISTS (SELECT FROM ${nearestInLine('hendelse_id <> $1', 'ASC')} other) AS "othersWait",
+         (SELECT max(ahead.neste_kjoering) FROM ${AHEAD} ahead) AS "aheadLooksAt"
+       FROM inngaaende_hendelse self WHERE hendelse_id = $1
      )
      SELECT ${COLUMNS}, mode = 'SHADOW' AS skygge, paused AS pauset, paused_by_restore AS "etterTilbakespoling",
-       unknown_until AS "foerstKonsumert", andre, foran, place <= cardinality(ids) AS "erLenket"
-     FROM flyt_state, person, linked,
-       LATERAL (SELECT id, min(n) AS place FROM unnest(ids || under_way) WITH ORDINALITY AS found (id, n) GROUP BY id) wanted,
-       LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = wanted.id OFFSET 0) h
-     WHERE navn = 'abonnent' ORDER BY opprettet, kafka_offset`,
-    [hendelseId, nearest],
+       unknown_until AS "foerstKonsumert", queue.*
+     FROM queue, ${rowsOf(`(${REACH[reach]}) UNION ALL SELECT unnest(${UNDER_WAY})`)}`,
+    [hendelseId],
   );
   const all = rows.map(revived<Rest>);
   const hendelse = all.find((row) => row.hendelseId === hendelseId);
   if (!hendelse) return undefined;
   const others = all.filter((row) => row !== hendelse);
-  const { pauset, etterTilbakespoling, skygge, foerstKonsumert, andre, foran } = hendelse;
+  const chain = new Set(new Lenker(all).kjede(hendelse));
+  const { pauset, etterTilbakespoling, skygge, foerstKonsumert, othersWait, aheadLooksAt } = hendelse;
   return {
     hendelse,
-    lenket: others.filter((row) => row.erLenket),
+    lenket: others.filter((row) => chain.has(row)),
     underveis: others.filter(({ status }) => status === 'SENDT_TIL_SORTERING' || status === 'GROVSORTERT'),
-    koe: { andre, foran },
+    queue: { othersWait, aheadLooksAt },
     pauset,
     etterTilbakespoling,
     skygge,
@@ -90,36 +122,24 @@ export async function loadSituasjon(
 /** Whom each distinct delivery named, in the event's chain and among the person's other events of its type. */
 export async function loadTidligereMeldt(sql: Sql, { hendelse, lenket }: Situasjon): Promise<string[][]> {
   const rows = await sql<{ aktoerIder: string[] }>(
-    `WITH ${SELF}
-     SELECT DISTINCT aktoer_ider AS "aktoerIder" FROM hendelse_levering
-     WHERE hendelse_id = ANY($2::text[] || ARRAY(SELECT h.hendelse_id FROM self, inngaaende_hendelse h WHERE ${SAME_PERSON}))`,
-    [hendelse.hendelseId, [hendelse, ...lenket].map(({ hendelseId }) => hendelseId)],
+    `SELECT DISTINCT aktoer_ider AS "aktoerIder" FROM hendelse_levering
+     WHERE hendelse_id = ANY($2::text[] || ${mayReachFpSak()})`,
+    [hendelse.hendelseId, idsOf([hendelse, ...lenket])],
   );
   return rows.map(({ aktoerIder }) => aktoerIder);
 }
 
-/** The person's events of this type outside the chain, as far as they can tell what FP-Sak holds. */
-export async function loadUtenforKjeden(sql: Sql, { hendelse, lenket }: Situasjon): Promise<Hendelse[]> {
-  const rows = await sql<Row>(
-    `WITH ${SELF}
-     SELECT ${COLUMNS} FROM flyt_state, (SELECT h.* FROM self, inngaaende_hendelse h WHERE ${SAME_PERSON}) h
-     WHERE navn = 'abonnent' AND hendelse_id <> ALL($2)
-       AND (tidligere_hendelse_id IS NOT NULL OR EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id))`,
-    [hendelse.hendelseId, [hendelse, ...lenket].map(({ hendelseId }) => hendelseId)],
-  );
-  return rows.map(revived<unknown>);
+async function loadWalked(sql: Sql, ids: string, values: unknown[]): Promise<Hendelse[]> {
+  return (await sql<Row>(`SELECT ${COLUMNS} FROM ${rowsOf(ids)}`, values)).map(revived<unknown>);
 }
 
-/** These events, and all that go back to them. */
-export async function loadMedEtterfoelgere(sql: Sql, ids: string[]): Promise<Hendelse[]> {
-  const rows = await sql<Row>(
-    `WITH RECURSIVE later AS (
-       SELECT hendelse_id FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)
-       UNION
-       SELECT h.hendelse_id FROM later JOIN inngaaende_hendelse h ON h.tidligere_hendelse_id = later.hendelse_id
-     )
-     SELECT ${COLUMNS} FROM flyt_state, later JOIN inngaaende_hendelse h USING (hendelse_id) WHERE navn = 'abonnent'`,
-    [ids],
-  );
-  return rows.map(revived<unknown>);
-}
+/** The person's events of this type that FP-Sak may have from other chains, with their successors. */
+export const loadUtenforKjeden = (sql: Sql, { hendelse, lenket }: Situasjon): Promise<Hendelse[]> =>
+  loadWalked(sql, walk(mayReachFpSak('hendelse_id <> ALL($2)'), LATER), [
+    hendelse.hendelseId,
+    idsOf([hendelse, ...lenket]),
+  ]);
+
+/** These events, and all others of their chains. */
+export const loadChains = (sql: Sql, ids: string[]): Promise<Hendelse[]> =>
+  loadWalked(sql, walk('$1::text[]', EARLIER, LATER), [ids]);

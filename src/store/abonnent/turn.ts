@@ -1,6 +1,6 @@
 import type { Sql } from '../database';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
-import { SAME_PERSON } from './situasjon';
+import { nearestInLine } from './situasjon';
 
 // Related events decide one at a time, and take turns to be sent.
 
@@ -37,16 +37,14 @@ export async function lockRelatives(sql: Sql, hendelseId: string): Promise<void>
   );
 }
 
-/** Makes the first of the person's events that wait for their turn due now, and gives it. */
-export async function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<Uferdig | undefined> {
-  const [next] = await sql<Uferdig>(
+/** Makes the first of the person's events that wait for their turn due now, and gives it, if there is one. */
+export function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> {
+  return sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = least(neste_kjoering, $2)
      WHERE venter_paa = 'ANNEN_HENDELSE' AND hendelse_id = (
-       SELECT h.hendelse_id FROM inngaaende_hendelse self, inngaaende_hendelse h
-       WHERE self.hendelse_id = $1 AND ${SAME_PERSON} AND h.venter_paa = 'ANNEN_HENDELSE'
-       ORDER BY h.mottatt, h.kafka_offset LIMIT 1)
+       SELECT first.hendelse_id FROM inngaaende_hendelse self, ${nearestInLine('true', 'ASC')} first
+       WHERE self.hendelse_id = $1 ORDER BY first.mottatt, first.kafka_offset LIMIT 1)
      RETURNING ${UFERDIG_COLUMNS}`,
     [hendelseId, now],
   );
-  return next;
 }

@@ -53,6 +53,7 @@ const WAITS: Record<Venteaarsak, string> = {
   AAPNINGSTID: 'Waiting for åpningstid',
   PDL: 'Not in PDL yet',
   ANNEN_HENDELSE: "Waiting for the person's other event",
+  ETTERFOELGER: 'Waiting to see whether a later event replaces it',
   PAUSE: 'Paused by drift',
 };
 

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { bekreftetFor } from '../../../src/domain/abonnent/levering';
 import { REGLER } from '../../../src/domain/abonnent/regler';
 import { etter } from '../../../src/domain/abonnent/venting';
-import { findErstattede } from '../../../src/store/abonnent/bulk';
-import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
+import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
+import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
 import { exportLine } from '../../support/export';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
@@ -29,12 +29,13 @@ type Event = ReturnType<typeof change>;
 interface Chain {
   events: Event[];
   shown: string | null;
-  discarded: boolean;
 }
 
 /** The rarer acts that have really taken place. */
 const drawn = new Set<string>();
 
+const isAnnulment = (event: object) => event['endringstype'] === 'ANNULLERT';
+const drift = { utfoertAv: 'Z990001' };
 const pick = fc.nat(20);
 const dato = fc.constantFrom(...DATES);
 const act = fc.oneof(
@@ -43,7 +44,16 @@ const act = fc.oneof(
     weight: 2,
     arbitrary: fc.record({ do: fc.constant('correct'), pick, dato, inPdl: fc.boolean(), fork: fc.boolean() }),
   },
-  { weight: 2, arbitrary: fc.record({ do: fc.constant('annul'), pick, stampedEarlier: fc.boolean() }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      do: fc.constant('annul'),
+      pick,
+      stampedEarlier: fc.boolean(),
+      inPdl: fc.boolean(),
+    }),
+  },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('registerFalselyAgain'), pick, dato }) },
   {
     weight: 2,
     arbitrary: fc.record({
@@ -64,7 +74,8 @@ const act = fc.oneof(
   { weight: 1, arbitrary: fc.record({ do: fc.constant('restore') }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('backUp') }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('father') }) },
-  { weight: 1, arbitrary: fc.record({ do: fc.constant('discard'), pick }) },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant('discard'), pick }) },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant('reopen'), pick }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('pause'), on: fc.boolean() }) },
   {
     weight: 2,
@@ -111,7 +122,7 @@ class Story {
   /** A mother can have several stillborn children. One is born or dies once, unless that is annulled. */
   async register(dato: string) {
     if (this.kind !== 'stillbirth' && this.standing().length > 0) return;
-    this.chains.push({ events: [], shown: dato, discarded: false });
+    this.chains.push({ events: [], shown: dato });
     await this.publish(this.chains.at(-1)!, {
       ...change(this.first.event, 'OPPRETTET', dato),
       tidligereHendelseId: null,
@@ -132,6 +143,11 @@ class Story {
       'SELECT hendelse_id AS id, status, neste_kjoering FROM inngaaende_hendelse WHERE utfall IS NULL ORDER BY kafka_offset',
     );
 
+  async endedAs(...utfall: string[]): Promise<string[]> {
+    const query = 'SELECT hendelse_id FROM inngaaende_hendelse WHERE utfall = ANY($1) ORDER BY kafka_offset';
+    return (await steps.sql(query, [utfall])).map((row) => row.hendelse_id);
+  }
+
   chainOf = (id: string) =>
     this.chains.find(({ events }) => events.some(({ hendelseId }) => hendelseId === id))!;
 
@@ -150,12 +166,16 @@ class Story {
     const byId = (wanted) => events.find(({ hendelseId }) => hendelseId === wanted);
     const goesBackTo = (event) =>
       event && (event.tidligereHendelseId === id || goesBackTo(byId(event.tidligereHendelseId)));
-    const discarded = await steps.sql(
-      "SELECT hendelse_id FROM inngaaende_hendelse WHERE utfall = 'FORKASTET'",
+    const fallen = await this.endedAs('FORKASTET', 'IKKE_I_PDL');
+    const annulments = events.filter(
+      (event) =>
+        event.endringstype === 'ANNULLERT' && goesBackTo(event) && !fallen.includes(event.hendelseId),
     );
-    const annulments = events
-      .filter((event) => event.endringstype === 'ANNULLERT' && goesBackTo(event))
-      .filter(({ hendelseId }) => !discarded.some((row) => row.hendelse_id === hendelseId));
+    const correctsFirst = (event) =>
+      event === events[0] ||
+      (event.endringstype !== 'OPPRETTET' && correctsFirst(byId(event.tidligereHendelseId)));
+    if (byId(id)!.endringstype === 'KORRIGERT' && correctsFirst(byId(id)) && !this.sent.has(id))
+      expect(await this.endedAs('FORKASTET')).not.toContain(events[0].hendelseId);
     expect({ sentThoughAnnulledBy: annulments }).toEqual({ sentThoughAnnulledBy: [] });
     if (byId(id)!.endringstype === 'ANNULLERT') {
       const mayHaveHeard = ({ hendelseId }) =>
@@ -180,21 +200,27 @@ class Story {
       await this.publish(chain, change(chain.events.at(action.fork ? 0 : -1), 'KORRIGERT', action.dato));
     }
     if (action.do === 'annul' && chain) {
-      chain.shown = null;
+      // Only the annulment of a death is checked against what PDL shows.
+      if (action.inPdl || this.kind !== 'death') chain.shown = null;
       const annulled = chain.events.at(-1)!;
       const stamp = action.stampedEarlier && { opprettet: annulled.opprettet! - 1000 };
       await this.publish(chain, { ...change(annulled, 'ANNULLERT'), ...stamp });
     }
+    const annulled = this.chains.find(
+      ({ shown, events }) => !shown && events.at(-1)!.endringstype === 'ANNULLERT',
+    );
+    if (action.do === 'registerFalselyAgain' && annulled)
+      await this.publish(annulled, change(annulled.events.at(-1)!, 'OPPRETTET', action.dato));
     if (action.do === 'father' && this.lateFather)
       this.first.person['forelderBarnRelasjon'][1] = this.lateFather;
     if (action.do === 'resend') await this.resend(action);
     if (action.do === 'import' && row) await this.importFrom(row.id, action.as);
     if (action.do === 'backUp') this.restore = await steps.backUp();
     if (action.do === 'restore') await this.restoreAndReadAgain();
-    if (action.do === 'discard' && row) {
-      this.chainOf(row.id).discarded = true;
-      await forkast(steps.db.sql, [row.id], steps.time.now, { utfoertAv: 'Z990001' });
-    }
+    if (action.do === 'discard' && row && (await this.discard(row.id)).length > 1)
+      drawn.add('discard with a correction');
+    if (action.do === 'reopen')
+      await this.reopen((await this.endedAs('FORKASTET')).slice(action.pick % 2).slice(0, 1));
     if (action.do === 'work' && row) {
       if (row.neste_kjoering > steps.time.now) steps.time.now = row.neste_kjoering;
       for (let i = 0; i < action.count; i++) await this.step(row.id, action.fault);
@@ -202,12 +228,35 @@ class Story {
     await this.checkBeliefs();
   }
 
+  private discard = (...ids: string[]) =>
+    steps.db.transaction((sql) => forkast(sql, ids, steps.time.now, drift));
+
+  private async reopen(ids: string[]) {
+    const refused = await findObstaclesToReopening(steps.db.sql, {
+      blant: ids,
+      overdueBefore: steps.time.now,
+    });
+    const allowed = ids.filter((id) => !refused.has(id));
+    await steps.db.transaction((sql) => gjenoppta(sql, allowed, steps.time.now, drift));
+  }
+
+  /** Drift discards the false annulments that stood unchecked, and reopens every true fact's first event that it can. */
+  async overrule() {
+    for (const { events } of this.standing()) {
+      const annulments = events.filter(isAnnulment);
+      if ((await this.discard(...annulments.map(({ hendelseId }) => hendelseId))).length > 0)
+        drawn.add('overruling');
+      const stopped = await this.endedAs('FORKASTET', 'ERSTATTET');
+      await this.reopen(stopped.filter((id) => id === events[0].hendelseId));
+    }
+  }
+
   /** As drift does it. While the attempt lasts, the sak may be gone. */
   private async resend({ pick, som, withoutSak }) {
     const id = [...this.sent][pick % this.sent.size];
-    const replaced = await findErstattede(steps.db.sql, { overdueBefore: steps.time.now });
+    const replaced = await findObstaclesToResending(steps.db.sql, { overdueBefore: steps.time.now });
     if (!id || replaced.has(id)) return;
-    const [again] = await sendIgjen(steps.db.sql, [id], steps.time.now, { utfoertAv: 'Z990001' }, som);
+    const [again] = await sendIgjen(steps.db.sql, [id], steps.time.now, drift, som);
     if (!again) return;
     drawn.add(som);
     const { person, mor, far } = this.first;
@@ -272,6 +321,37 @@ class Story {
     expect(await this.unfinished()).toEqual([]);
     await this.checkBeliefs();
   }
+
+  /** What FP-Sak has registered of the chain, oldest first. */
+  private heardOf = ({ events }: Chain) =>
+    Object.values(steps.sim.state.fpsak).filter((told) =>
+      events.some(({ hendelseId }) => told['id'].includes(hendelseId)),
+    );
+
+  /** The annulled facts that FP-Sak has been told of, and has had no annulment of. */
+  private stillHeld = () =>
+    this.chains.filter((chain) => {
+      const heard = this.heardOf(chain);
+      return !chain.shown && heard.length > 0 && !heard.some(isAnnulment);
+    });
+
+  /** The true facts that FP-Sak has not been told of. One that it still holds serves for a new one with its date. */
+  untold() {
+    const held = this.stillHeld().flatMap(this.heardOf).flatMap(Object.values);
+    return this.standing().filter(
+      (chain) => this.heardOf(chain).every(isAnnulment) && !held.includes(chain.shown),
+    );
+  }
+
+  /** The facts that FP-Sak still holds, though an annulment was neither discarded nor refuted, nor followed by a sent event. */
+  async notAnnulled() {
+    const excused = await this.endedAs('FORKASTET', 'IKKE_I_PDL');
+    return this.stillHeld().filter((chain) => {
+      const last = chain.events.findLastIndex(isAnnulment);
+      const heardSince = this.heardOf({ ...chain, events: chain.events.slice(last) });
+      return !excused.includes(chain.events[last].hendelseId) && heardSince.length === 0;
+    });
+  }
 }
 
 test('FP-Sak is told all that is true, and nothing false', async () => {
@@ -287,22 +367,21 @@ test('FP-Sak is told all that is true, and nothing false', async () => {
         for (const action of actions) await story.perform(action);
         await story.finish();
 
-        const registered = Object.values(steps.sim.state.fpsak);
-        const heardOf = ({ events }: Chain) =>
-          registered.filter((told) => events.some(({ hendelseId }) => told['id'].includes(hendelseId)));
-        // A fact that FP-Sak was never told is annulled still stands there, and serves for a new one with its date.
-        const stillHeld = story.chains
-          .filter(
-            (chain) => !chain.shown && !heardOf(chain).some((told) => told['endringstype'] === 'ANNULLERT'),
-          )
-          .flatMap((chain) => heardOf(chain).flatMap(Object.values));
-        const untold = story
-          .standing()
-          .filter(
-            (chain) => !chain.discarded && heardOf(chain).length === 0 && !stillHeld.includes(chain.shown),
-          );
-        expect(untold).toEqual([]);
+        expect(await story.notAnnulled()).toEqual([]);
         for (const { utfall } of await steps.sql('SELECT utfall FROM inngaaende_hendelse')) seen.add(utfall);
+
+        // Two things may keep a true fact from FP-Sak, until drift undoes them. A discarded successor is not one.
+        const [discarded, unchecked] = [
+          await story.endedAs('FORKASTET'),
+          await story.endedAs('ANNULLERT_FOER_SENDING'),
+        ];
+        const awaitsDrift = ({ events }: Chain) =>
+          discarded.includes(events[0].hendelseId) ||
+          events.some(({ hendelseId }) => unchecked.includes(hendelseId));
+        expect(story.untold().filter((chain) => !awaitsDrift(chain))).toEqual([]);
+        await story.overrule();
+        await story.finish();
+        expect(story.untold()).toEqual([]);
       },
     ),
     seeded(Number(process.env.RUNS ?? 150)),
@@ -319,9 +398,11 @@ test('FP-Sak is told all that is true, and nothing false', async () => {
     'BARE_NYE',
     'NY_ID',
     'SAMME_ID',
+    'discard with a correction',
     'import of GROVSORTERT',
     'import of MOTTATT',
     'import of SENDT',
+    'overruling',
     'restore after a call',
   ]);
 }, 280_000);

@@ -3,7 +3,7 @@ import { forkast } from '../../../src/store/abonnent/inngrep';
 import { findHendelser } from '../../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
 import { lockRelatives } from '../../../src/store/abonnent/turn';
-import { HOUR } from '../../support/hendelse';
+import { HOUR, MONDAY } from '../../support/hendelse';
 import { change, death, rowWhere } from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
 import { until } from '../../support/until';
@@ -69,7 +69,7 @@ test("a step loads none of the person's events that merely wait or are done", as
   expect(await loadSituasjon(steps.db.sql, ids[10])).toMatchObject({
     lenket: [],
     underveis: [{ hendelseId: ids[1] }],
-    koe: { andre: 17, foran: 8 },
+    queue: { othersWait: true, aheadLooksAt: (await rowWhere(steps, ids[9])).neste_kjoering },
   });
 });
 
@@ -80,9 +80,9 @@ describe('in a chain of 30', () => {
     return [...events, change(events.at(-1)!, last, DATE)];
   }
   async function outcomes(events) {
-    const utfall: string[] = [];
-    for (const id of await due(events)) utfall.push((await steps.run(id))!);
-    return utfall;
+    const ids = await due(events);
+    for (const id of ids) await steps.run(id);
+    return Promise.all(ids.map(async (id) => (await rowWhere(steps, id)).utfall));
   }
   const replaced = Array(29).fill('ERSTATTET');
 
@@ -98,6 +98,35 @@ describe('in a chain of 30', () => {
     const events = chain('KORRIGERT');
     events[0].tidligereHendelseId = events[29].hendelseId;
     expect(await outcomes(events)).toEqual([...replaced, 'SENDT']);
+  });
+});
+
+describe('among 30 corrections of one sent event', () => {
+  async function forks() {
+    const { event, person } = death(steps.sim, DATE);
+    await steps.run((await due([event]))[0]);
+    const idle = await due(Array.from({ length: 30 }, () => change(event, 'KORRIGERT', DATE)));
+    return { event, person, idle, other: change(event, 'KORRIGERT', '2026-01-20') };
+  }
+
+  test('one that goes back to the first date is sent, since another fork has sent another', async () => {
+    const { person, idle, other } = await forks();
+    expect(await steps.run(idle[0])).toBe('UENDRET');
+    person.doedsfall = [{ doedsdato: '2026-01-20' }];
+    const [, later] = await due([other, change(other, 'KORRIGERT', '2026-01-20')]);
+    expect(await steps.run(later)).toBe('SENDT');
+    person.doedsfall = [{ doedsdato: DATE }];
+    expect([await steps.run(idle[1]), await steps.run(idle[2])]).toEqual(['SENDT', 'UENDRET']);
+  });
+
+  test('… or may have, before a restore', async () => {
+    const { event, other } = await forks();
+    await due([other]);
+    await steps.sql('UPDATE hendelse_levering SET begynt = $1', [MONDAY]);
+    await (
+      await steps.backUp()
+    )();
+    expect(await steps.run((await due([change(event, 'KORRIGERT', DATE)]))[0])).toBe('SENDT');
   });
 });
 

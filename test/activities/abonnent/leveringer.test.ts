@@ -1,6 +1,6 @@
 import { bekreftetFor } from '../../../src/domain/abonnent/levering';
 import { etter } from '../../../src/domain/abonnent/venting';
-import { findErstattede } from '../../../src/store/abonnent/bulk';
+import { findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { tidslinjeFor } from '../../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
@@ -82,7 +82,14 @@ describe('a sent birth stays SENDT, and its annulment goes, when sending it agai
     ['INGEN_SAK', ({ person, mor, far }) => (person.harSak = mor.harSak = far.harSak = false)],
     ['IKKE_I_PDL', ({ person }) => [(person.forelderBarnRelasjon = []), pass(7 * DAY)]],
     ['UENDRET', ({ person }) => person.forelderBarnRelasjon.pop()],
-    ['ERSTATTET', ({ event }) => steps.receive(change(event, 'KORRIGERT', '2026-01-16'))],
+    [
+      'ERSTATTET',
+      async ({ event, person, mor, far }) => {
+        person.harSak = mor.harSak = far.harSak = false;
+        person.foedselsdato = [{ foedselsdato: '2026-01-16' }];
+        await steps.run(await due(change(event, 'KORRIGERT', '2026-01-16')));
+      },
+    ],
     ['FORKASTET', ({ id }) => forkast(steps.db.sql, [id], steps.time.now, drift)],
   ])('%s', async (utfall, meanwhile) => {
     const made = withLateFather();
@@ -110,12 +117,20 @@ test('a replaced event is refused with its successor, whether or not it was sent
   const [sent, unsent] = [death(steps.sim, DATE), death(steps.sim, DATE)];
   await steps.run(await due(sent.event));
   await due(unsent.event);
+  sent.person.doedsfall = [];
   const successors = [
-    [sent.id, await due(change(sent.event, 'ANNULLERT'))],
-    [unsent.id, await due(change(unsent.event, 'KORRIGERT', '2026-01-16'))],
-  ] as const;
-  expect(await steps.run(unsent.id)).toBe('ERSTATTET');
-  expect(await findErstattede(steps.db.sql, { overdueBefore: MONDAY })).toEqual(new Map(successors));
+    await due(change(sent.event, 'ANNULLERT')),
+    await due(change(unsent.event, 'KORRIGERT', DATE)),
+  ];
+  const obstacles = () => findObstaclesToResending(steps.db.sql, { overdueBefore: MONDAY });
+  expect(await obstacles()).toEqual(
+    new Map([[sent.id, { reason: 'UFERDIG_ETTERFOELGER', cause: successors[0] }]]),
+  );
+
+  for (const id of successors) await steps.run(id);
+  expect(await obstacles()).toEqual(
+    new Map([sent, unsent].map(({ id }, i) => [id, { reason: 'ERSTATTET', cause: successors[i] }])),
+  );
 });
 
 test('an attempt that sent nothing uses up no id', async () => {

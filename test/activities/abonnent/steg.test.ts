@@ -136,7 +136,7 @@ describe('time', () => {
     const correction = await steps.receive(change(event, 'KORRIGERT', DATE));
     pass(3 * MINUTE);
     expect([await steps.run(event.hendelseId), await steps.run(correction)]).toEqual([
-      'ERSTATTET',
+      'ETTERFOELGER',
       'FORSINKELSE',
     ]);
   });
@@ -170,7 +170,7 @@ describe('chains', () => {
   test('a correction to long ago cancels the waiting birth, and is itself too old', async () => {
     const { event } = birth(steps.sim, DATE);
     const [o, k] = await due(event, change(event, 'KORRIGERT', '2016-01-15'));
-    expect([await steps.run(o), await steps.run(k)]).toEqual(['ERSTATTET', 'IKKE_RELEVANT']);
+    expect([await steps.run(k), await steps.run(o)]).toEqual(['IKKE_RELEVANT', 'ERSTATTET']);
   });
 
   test('an annulled birth goes to the parents who were told, though PDL has forgotten them', async () => {
@@ -191,7 +191,7 @@ describe('chains', () => {
     const sorting = steps.run(id);
     await until(() => callsTo(steps.sim, 'fpsak', event.personidenter[1]).length > 0);
     await steps.receive(change(event, 'ANNULLERT'));
-    expect(await sorting).toBe('ERSTATTET');
+    expect(await sorting).toBe('ETTERFOELGER');
     expect(await leveringerOf(steps, id)).toEqual([]);
   });
 
@@ -208,9 +208,8 @@ describe('chains', () => {
     await failToSend((await due(event))[0]);
     person.doedsfall = [];
     const [x] = await due(change(event, 'ANNULLERT'));
-    expect([await steps.run(x), await steps.run(id)]).toEqual(['ANNEN_HENDELSE', 'ERSTATTET']);
-    pass(5 * MINUTE);
-    expect(await steps.run(x)).toBe('SENDT');
+    expect([await steps.run(x), await steps.run(id)]).toEqual(['ANNEN_HENDELSE', 'ETTERFOELGER']);
+    expect([await steps.run(x), await steps.run(id)]).toEqual(['SENDT', 'ERSTATTET']);
     expect(steps.sim.state.fpsak).not.toHaveProperty(`DØD_${id}`);
   });
 
@@ -232,14 +231,14 @@ describe('chains', () => {
     test('a duplicate and its annulment are both dropped', async () => {
       const { second } = await secondEvent(DATE);
       const [o, x] = await due(second, change(second, 'ANNULLERT'));
-      expect([await steps.run(o), await steps.run(x)]).toEqual(['ERSTATTET', 'ANNULLERT_FOER_SENDING']);
+      expect([await steps.run(x), await steps.run(o)]).toEqual(['ANNULLERT_FOER_SENDING', 'ERSTATTET']);
     });
 
     test('the twin is sent, though corrected to the same date', async () => {
       const { second, person } = await secondEvent(OTHER);
       person.doedfoedtBarn.push({ dato: DATE });
       const [o, k] = await due(second, change(second, 'KORRIGERT', DATE));
-      expect([await steps.run(o), await steps.run(k)]).toEqual(['ERSTATTET', 'SENDT']);
+      expect([await steps.run(k), await steps.run(o)]).toEqual(['SENDT', 'ERSTATTET']);
     });
 
     test.each([
@@ -262,9 +261,9 @@ describe('chains', () => {
     test("goes with PDL's date when the window ends", async () => {
       const { event } = make(steps.sim, DATE);
       const [o, k] = await due(event, change(event, 'KORRIGERT', OTHER));
-      expect([await steps.run(o), await steps.run(k)]).toEqual(['ERSTATTET', 'PDL']);
+      expect([await steps.run(o), await steps.run(k)]).toEqual(['ETTERFOELGER', 'PDL']);
       pass(7 * DAY);
-      expect(await steps.run(k)).toBe('SENDT');
+      expect([await steps.run(k), await steps.run(o)]).toEqual(['SENDT', 'ERSTATTET']);
       expect(delivered(k)).toMatchObject([{ endringstype: 'KORRIGERT', [key]: DATE }]);
     });
 

@@ -100,7 +100,7 @@ describe('what stops a step', () => {
 
   test('waiting for a send that has been stuck for days is never in the past, nor outside åpningstid', () => {
     const stuck = hendelse({ status: 'GROVSORTERT' });
-    const first = { hendelse: hendelse(), koe: { andre: 0, foran: 0 } };
+    const first = { hendelse: hendelse(), queue: { othersWait: false, aheadLooksAt: null } };
     expect(ventPaaAnnen(first, stuck, oslo('2026-03-04 13:06'), TIDSREGLER).til).toEqual(
       oslo('2026-03-04 13:11'),
     );

@@ -13,6 +13,7 @@ const sent: Link = { utfall: 'SENDT' };
 const replaced: Link = { utfall: 'ERSTATTET' };
 const discarded: Link = { utfall: 'FORKASTET' };
 const neverInPdl: Link = { utfall: 'IKKE_I_PDL' };
+const annulledUnsent: Link = { utfall: 'ANNULLERT_FOER_SENDING' };
 const forkOfA: Link = { tidligereHendelseId: 'A' };
 const bareLink = K({ bareLenke: true, utfall: 'IKKE_RELEVANT' });
 const unlinked: Link = { tidligereHendelseId: null };
@@ -37,12 +38,66 @@ function verdict(events: Hendelse[], subject: Hendelse, foerstKonsumert = etter(
     pauset: false,
     foerstKonsumert,
   });
-  return dom ? ('utfall' in dom ? dom.utfall : 'waits') : 'goes on';
+  if (!dom) return 'goes on';
+  if ('successor' in dom) return `waits for ${dom.successor.hendelseId}`;
+  return 'utfall' in dom ? dom.utfall : 'waits';
 }
 
 test.each<[string, Link[], string, string]>([
-  ['O with a K waiting', [O(), K()], 'A', 'ERSTATTET'],
-  ['O with an X waiting', [O(), X()], 'A', 'ERSTATTET'],
+  ['O with a K waiting', [O(), K()], 'A', 'waits for B'],
+  ['O with an X waiting', [O(), X()], 'A', 'waits for B'],
+  ['O whose K had no sak', [O(), K({ utfall: 'INGEN_SAK' })], 'A', 'ERSTATTET'],
+  ['O whose K is being sent again', [O(), K({ called: 'REGISTRERT' })], 'A', 'ERSTATTET'],
+  ['O whose K has had no answer', [O(), K({ called: 'unanswered' })], 'A', 'waits for B'],
+  [
+    'a replaced K passes the question on to an X that stands',
+    [O(), K(replaced), X(annulledUnsent)],
+    'A',
+    'ERSTATTET',
+  ],
+  ['… to one that is unfinished', [O(), K(replaced), X()], 'A', 'waits for C'],
+  ['… and to one that drift has discarded', [O(), K(replaced), X(discarded)], 'A', 'goes on'],
+  [
+    'a successor that stands decides, though a nearer one is unfinished',
+    [O(), K(), K(sent)],
+    'A',
+    'ERSTATTET',
+  ],
+  ['K of a discarded O', [O(discarded), K()], 'B', 'FORKASTET'],
+  [
+    '… also behind other events, and with a successor',
+    [O(discarded), X(replaced), K(), X()],
+    'C',
+    'FORKASTET',
+  ],
+  ['… but not if drift has reopened it by itself', [O(discarded), K({ discardedWith: 'A' })], 'B', 'goes on'],
+  ['… or is sending it again', [O(discarded), K({ called: 'REGISTRERT' })], 'B', 'goes on'],
+  ['K of an O that follows a discarded one', [O(discarded), X(replaced), O(), K()], 'D', 'goes on'],
+  ['K of a discarded K', [O(), K(discarded), K()], 'C', 'goes on'],
+  [
+    'K with the date that was sent, after an unfinished K with another',
+    [O(sent), K({ dato: '2026-01-16' }), K()],
+    'C',
+    'goes on',
+  ],
+  [
+    '… once PDL has borne it out',
+    [O(sent), K({ dato: '2026-01-16' }), K({ status: 'SENDT_TIL_SORTERING' })],
+    'C',
+    'UENDRET',
+  ],
+  [
+    'an imported K whose successor changed nothing',
+    [O(sent), K({ importert: MONDAY }), K({ utfall: 'UENDRET' })],
+    'B',
+    'ERSTATTET',
+  ],
+  [
+    "an imported O whose K relied on a shadow's guess",
+    [O({ importert: MONDAY }), K({ utfall: 'UENDRET' })],
+    'A',
+    'goes on',
+  ],
   ['… and that X', [O(replaced), X()], 'B', 'ANNULLERT_FOER_SENDING'],
   ['an X that is due before its O', [O(), X()], 'B', 'ANNULLERT_FOER_SENDING'],
   ['a K that is due before its O', [O(), K()], 'B', 'goes on'],
@@ -75,8 +130,8 @@ test.each<[string, Link[], string, string]>([
     'B',
     'waits',
   ],
-  ['… and that O', [O({ status: 'GROVSORTERT', called: 'unanswered' }), X()], 'A', 'ERSTATTET'],
-  ['a chain leads through a discarded K', [O(), K(discarded), X()], 'A', 'ERSTATTET'],
+  ['… and that O', [O({ status: 'GROVSORTERT', called: 'unanswered' }), X()], 'A', 'waits for B'],
+  ['a chain leads through a discarded K', [O(), K(discarded), X()], 'A', 'waits for C'],
   ['… and back through it', [O(replaced), K(discarded), X()], 'C', 'ANNULLERT_FOER_SENDING'],
   ['a K that was never in PDL replaces nothing', [O(), K(neverInPdl)], 'A', 'goes on'],
   ['X of an O whose other fork was sent', [O(replaced), K(sent), X(forkOfA)], 'C', 'goes on'],
@@ -153,20 +208,20 @@ test.each<[string, Link[], string, string]>([
   ['K with the same date, but none was sent', [O(replaced), K(replaced), K()], 'C', 'goes on'],
   [
     'K with the same date, only possibly sent',
-    [O({ utfall: 'FORKASTET', called: 'unanswered' }), K()],
+    [O({ ...replaced, called: 'unanswered' }), K()],
     'B',
     'goes on',
   ],
   ['K with the same date, after a sent X', [O(sent), X(sent), K()], 'C', 'goes on'],
   ['K without a date', [O({ dato: null, ...sent }), K({ dato: null })], 'B', 'goes on'],
-  ['an X in mid-chain is replaced', [O(replaced), X(), K()], 'B', 'ERSTATTET'],
+  ['an X in mid-chain is replaced', [O(replaced), X(), K(sent)], 'B', 'ERSTATTET'],
   ['… and what follows it goes on', [O(replaced), X(replaced), K()], 'C', 'goes on'],
   ['a discarded successor replaces nothing', [O(), K({ utfall: 'FORKASTET' })], 'A', 'goes on'],
   [
     'a fork with one live branch',
     [O(), K({ utfall: 'FORKASTET' }), K({ tidligereHendelseId: 'A' })],
     'A',
-    'ERSTATTET',
+    'waits for C',
   ],
   [
     'an O that arrives after its X was sent',
@@ -176,8 +231,13 @@ test.each<[string, Link[], string, string]>([
   ],
   ['an event that points to itself', [K({ tidligereHendelseId: 'A' })], 'A', 'goes on'],
   ['the newer of two that point to each other', [K({ tidligereHendelseId: 'B' }), K()], 'B', 'goes on'],
-  ['… and the older of them', [K({ tidligereHendelseId: 'B' }), K()], 'A', 'ERSTATTET'],
-  ['O whose X is stamped a second before it', [O({ opprettet: etter(MONDAY, 1000) }), X()], 'A', 'ERSTATTET'],
+  ['… and the older of them', [K({ tidligereHendelseId: 'B' }), K()], 'A', 'waits for B'],
+  [
+    'O whose X is stamped a second before it',
+    [O({ opprettet: etter(MONDAY, 1000) }), X()],
+    'A',
+    'waits for B',
+  ],
   ['… and that X', [O({ opprettet: etter(MONDAY, 1000) }), X()], 'B', 'ANNULLERT_FOER_SENDING'],
   [
     'X after an O that fp-mottak found no sak for',
@@ -191,10 +251,10 @@ test.each<[string, Link[], string, string]>([
     '… unless the date is another',
     [O({ called: 'REGISTRERT' }), K({ dato: '2026-01-16' })],
     'A',
-    'ERSTATTET',
+    'waits for B',
   ],
   ['a bare link replaces nothing', [O(), bareLink], 'A', 'goes on'],
-  ['… but leads on to an X', [O(), bareLink, X()], 'A', 'ERSTATTET'],
+  ['… but leads on to an X', [O(), bareLink, X()], 'A', 'waits for C'],
   ['… and back from it', [O(replaced), bareLink, X()], 'C', 'ANNULLERT_FOER_SENDING'],
   ['another of the same person is being sent', [O({ status: 'GROVSORTERT' }), O(unlinked)], 'B', 'waits'],
 ])('%s', (_, links, id, expected) => {
@@ -235,7 +295,7 @@ describe('for any history of one person', () => {
     dato: fc.constantFrom('2026-01-15', '2026-01-16'),
   });
 
-  test('pointers in any direction end the walk, and leave an event that is not replaced', () => {
+  test('pointers in any direction end the walk, and leave an event that waits for no other', () => {
     const tangled = fc.record({
       tidligereHendelseId: fc.constantFrom(...'ABCDEF'),
       opprettet: fc.nat(2).map((ms) => etter(MONDAY, ms)),
@@ -247,9 +307,31 @@ describe('for any history of one person', () => {
           expect(
             forgjengere({ hendelse: event, lenket: events.filter((other) => other !== event) }),
           ).not.toContain(event);
-        expect(events.some((event) => verdict(events, event) !== 'ERSTATTET')).toBe(true);
+        expect(events.some((event) => !verdict(events, event).startsWith('waits'))).toBe(true);
       }),
       seeded(500),
+    );
+  });
+
+  test('whatever the order of their steps, the last event that does not fall away replaces all before it', () => {
+    const fates = fc.array(fc.constantFrom('INGEN_SAK', 'IKKE_I_PDL', 'FORKASTET'), {
+      minLength: 1,
+      maxLength: 6,
+    });
+    fc.assert(
+      fc.property(fates, fc.infiniteStream(fc.nat()), (fate, choices) => {
+        const events = chain(fate.map(() => K()));
+        for (let open = events; open.length > 0; open = events.filter(({ utfall }) => !utfall)) {
+          const event = open[choices.next().value % open.length];
+          const dom = verdict(events, event);
+          if (!dom.startsWith('waits')) event.utfall = dom === 'goes on' ? fate[event.offset] : dom;
+        }
+        const standing = fate.lastIndexOf('INGEN_SAK');
+        expect(events.map(({ utfall }) => utfall)).toEqual(
+          fate.map((own, i) => (i < standing ? 'ERSTATTET' : own)),
+        );
+      }),
+      seeded(300),
     );
   });
 
@@ -275,7 +357,7 @@ describe('for any history of one person', () => {
               status: 'GROVSORTERT',
               leveringer: [levering({ dato: event.dato, begynt: etter(MONDAY, told.length) })],
             });
-          else if (dom !== 'waits') Object.assign(event, { status: 'HAANDTERT', utfall: dom });
+          else if (!dom.startsWith('waits')) Object.assign(event, { status: 'HAANDTERT', utfall: dom });
           expect(events.filter(({ status }) => status === 'GROVSORTERT').length).toBeLessThan(2);
         }
         // An annulment has no date, and being told nothing is as good as being told of one.

@@ -12,6 +12,8 @@ import { Begrunnelse, type Field, Form, readBegrunnelse, Submit } from './form';
 export interface Change {
   name: string;
   explanation: ComponentChildren;
+  /** What else the change leads to, which must be read before confirming. */
+  notice?: ComponentChildren;
   /** A choice that the change needs. */
   choice?: (field: Field) => VNode;
   /** Makes the change, and says what has happened so far. It must be safe to call again after a lost reply. */
@@ -81,6 +83,7 @@ function Dialog({ change, onEnd }: { change: Change; onEnd: (receipt?: VNode) =>
     >
       <h2>{change.name}</h2>
       <p>{change.explanation}</p>
+      {change.notice}
       <Form onSubmit={confirm}>
         {/* A repeat must be the very same request. */}
         <fieldset disabled={unsure !== undefined}>

@@ -8,6 +8,7 @@ import { counted } from '../parts/plan';
 import { unreadOnKafka, useOverview } from '../state/overview';
 import type { HendelsePlan } from '../types';
 import { count, kindOf, SOM } from '../words';
+import { ChainEffects } from './chain-effects';
 import { SomWarning } from './som';
 
 const FEW = 5;
@@ -78,6 +79,7 @@ export function DryRunDetails({
           colleague can help with {refused.length > 1 ? 'lines' : 'line'} {refused.join(', ')}.
         </Note>
       )}
+      <ChainEffects effects={plan} />
       <SomWarning som={som} />
       <UnreadNote />
     </>

@@ -10,7 +10,8 @@ import { describeLine, type Listing, Table, Timeline } from '../parts/table';
 import { useFollowed } from '../state/follow';
 import type { ViewProps } from '../state/place';
 import type { Hendelse as Sammendrag, HendelseDetaljer, Plan } from '../types';
-import { INNGREP, kindOf, stateOf, whySkipped } from '../words';
+import { count, INNGREP, kindOf, stateOf, whySkipped } from '../words';
+import { ChainEffects } from './chain-effects';
 import { hendelseLink, HENDELSER } from './hendelser';
 import { Content } from './innhold';
 import { HeldByPause } from './pause';
@@ -38,11 +39,15 @@ function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngr
 
   async function perform(begrunnelse: string, choice: string): Promise<string> {
     const plan = inDoubt ?? (await makePlan(begrunnelse, choice));
-    const { total, hoppetOver } = await route.carryOut(plan, begrunnelse).catch((error: unknown) => {
-      if (mayHaveChanged(error)) inDoubt = plan;
-      throw error;
-    });
-    if (total > 0) return `The event was ${INNGREP[name].did}`;
+    const { total, hoppetOver, kanGjenopptas } = await route
+      .carryOut(plan, begrunnelse)
+      .catch((error: unknown) => {
+        if (mayHaveChanged(error)) inDoubt = plan;
+        throw error;
+      });
+    const along = total > 1 ? `, along with ${count(total - 1, 'later event')}` : '';
+    const next = kanGjenopptas.length > 0 ? '. To have the event that it replaced sent, reopen that one' : '';
+    if (total > 0) return `The event was ${INNGREP[name].did}${along}${next}`;
     throw new Error(`Nothing was changed. ${Object.keys(hoppetOver.grunner).map(whySkipped).join('. ')}.`);
   }
 
@@ -50,15 +55,18 @@ function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngr
     <Action
       name={INNGREP[name].name}
       explanation={INNGREP[name].does}
+      notice={name === 'forkast' && <ChainEffects effects={event.vedForkasting} known={event.kjede} />}
       choice={isResend ? (field) => <SomChoice field={field} /> : undefined}
       perform={perform}
     />
   );
 }
 
-function allowed({ utfall, harInnhold }: Sammendrag): api.Inngrep[] {
+function allowed({ utfall, endringstype, harInnhold }: Sammendrag): api.Inngrep[] {
   if (!utfall) return ['kjoer-naa', 'forkast'];
   if (!harInnhold) return [];
+  if (endringstype === 'ANNULLERT' && ['ANNULLERT_FOER_SENDING', 'IKKE_SENDT'].includes(utfall))
+    return ['gjenoppta', 'forkast'];
   return [utfall === 'SENDT' ? 'send-igjen' : 'gjenoppta'];
 }
 
@@ -90,7 +98,8 @@ function Details({ event }: { event: HendelseDetaljer }): VNode {
             Utfall: utfall,
             Received: time(event.mottatt),
             Finished: time(event.ferdig),
-            'Goes on': venterPaa && venterPaa !== 'PAUSE' && time(event.nesteKjoering),
+            'Goes on':
+              venterPaa && !['PAUSE', 'ETTERFOELGER'].includes(venterPaa) && time(event.nesteKjoering),
             'Failed attempts': event.forsoek > 0 && event.forsoek,
             'Next try': time(event.nesteForsoek),
             'Waits for': venterPaaHendelse && hendelseLink(venterPaaHendelse),

@@ -1,0 +1,92 @@
+import type { Hendelse } from './hendelse';
+import { Lenker } from './lenker';
+import { erSendt } from './levering';
+import { replacementOf, successorInTheWay } from './successors';
+
+// What discarding and reopening an event mean for the rest of its chain. A fact that drift calls false is false under
+// any date, so the corrections of a discarded event are discarded with it.
+
+/** The discarded event (OPPRETTET) whose fact this correction is about, unless FP-Sak has confirmed the correction. */
+export function discardedOriginal(hendelse: Hendelse, lenker: Lenker): Hendelse | undefined {
+  if (hendelse.endringstype !== 'KORRIGERT' || erSendt(hendelse)) return undefined;
+  const original = lenker.bakover(hendelse).find(({ endringstype }) => endringstype === 'OPPRETTET');
+  return original?.utfall === 'FORKASTET' ? original : undefined;
+}
+
+/** What happens to other events when some are discarded. */
+export interface DiscardEffects {
+  /** The unfinished corrections that are discarded too. */
+  takenAlong: Hendelse[];
+  /** The unfinished events that no successor holds back any more. */
+  goOn: Hendelse[];
+  /** Of the events that have ended as replaced, the first in each chain that drift can then reopen. */
+  reopenable: Hendelse[];
+}
+
+const discarding = (chains: Hendelse[], isDiscarded: (one: Hendelse) => boolean): Hendelse[] =>
+  chains.map((one) => (isDiscarded(one) ? { ...one, utfall: erSendt(one) ? 'SENDT' : 'FORKASTET' } : one));
+
+/** Foresees the discard of the events with these ids, given the whole of their chains. */
+export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEffects {
+  const marked = discarding(chains, ({ hendelseId }) => ids.has(hendelseId));
+  const between = new Lenker(marked);
+  const takenAlong = marked.filter(
+    (one) => !one.utfall && ids.has(discardedOriginal(one, between)?.hendelseId ?? ''),
+  );
+
+  const discarded = discarding(marked, (one) => takenAlong.includes(one));
+  const [before, after] = [new Lenker(chains), new Lenker(discarded)];
+  const heldBack = discarded.filter((one, i) => one === chains[i] && successorInTheWay(one, before));
+  const isReopenable = (one: Hendelse): boolean => one.utfall === 'ERSTATTET' && !replacementOf(one, after);
+  return {
+    takenAlong,
+    goOn: heldBack.filter((one) => !one.utfall && !successorInTheWay(one, after)),
+    reopenable: heldBack.filter((one) => isReopenable(one) && !after.bakover(one).some(isReopenable)),
+  };
+}
+
+/**
+ * The later events that come back when the events with these ids are reopened: the corrections that were discarded
+ * along with them, and those that had ended as replaced by a successor which no longer stands.
+ */
+export function broughtBack(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
+  const lenker = new Lenker(chains);
+  const later = new Set(chains.flatMap((one) => (ids.has(one.hendelseId) ? lenker.framover(one) : [])));
+  const comesBack = (one: Hendelse): boolean =>
+    one.utfall === 'FORKASTET'
+      ? ids.has(one.discardedWith ?? '')
+      : one.utfall === 'ERSTATTET' && !replacementOf(one, lenker);
+  return [...later].filter((one) => !ids.has(one.hendelseId) && hasContent(one) && comesBack(one));
+}
+
+/** Retention erases an event's content after ten weeks, and the event cannot be reopened then. */
+const hasContent = ({ personidenter }: Hendelse): boolean => personidenter.length > 0;
+
+/** What in its chain keeps drift from reopening an event or sending it again, with the id of the event that does. */
+export interface Obstacle {
+  reason: 'ERSTATTET' | 'UFERDIG_ETTERFOELGER' | 'OPPRINNELIG_FORKASTET';
+  cause: string;
+}
+
+export function obstacleToResending(hendelse: Hendelse, lenker: Lenker): Obstacle | undefined {
+  const successor = successorInTheWay(hendelse, lenker);
+  if (!successor) return undefined;
+  return {
+    reason: replacementOf(hendelse, lenker) ? 'ERSTATTET' : 'UFERDIG_ETTERFOELGER',
+    cause: successor.hendelseId,
+  };
+}
+
+/** The ids are those of all the events that drift asks to reopen at once. */
+export function obstacleToReopening(
+  hendelse: Hendelse,
+  lenker: Lenker,
+  ids: Set<string>,
+): Obstacle | undefined {
+  const successor = replacementOf(hendelse, lenker);
+  if (successor) return { reason: 'ERSTATTET', cause: successor.hendelseId };
+  const original = discardedOriginal(hendelse, lenker);
+  if (!original || !hasContent(original)) return undefined;
+  const isReopenedToo = ids.has(original.hendelseId) && !replacementOf(original, lenker);
+  return isReopenedToo ? undefined : { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId };
+}

@@ -1,0 +1,33 @@
+import {
+  broughtBack,
+  discardedOriginal,
+  type DiscardEffects,
+  discardEffects,
+} from '../../domain/abonnent/discards';
+import type { Hendelse } from '../../domain/abonnent/hendelse';
+import { Lenker } from '../../domain/abonnent/lenker';
+import type { Sql } from '../database';
+import { loadChains } from './situasjon';
+
+// What discarding and reopening would do to the rest of the events' chains. Nothing here writes.
+
+export const foreseeDiscard = async (sql: Sql, ids: string[]): Promise<DiscardEffects> =>
+  discardEffects(new Set(ids), await loadChains(sql, ids));
+
+export const findBroughtBack = async (sql: Sql, ids: string[]): Promise<Hendelse[]> =>
+  broughtBack(new Set(ids), await loadChains(sql, ids));
+
+/**
+ * The corrections that go with the events which have just been discarded, each with the id of its event. They are the
+ * unfinished ones, and those that were discarded by name at the same time.
+ */
+export async function correctionsToDiscard(sql: Sql, discarded: Set<string>): Promise<Map<string, string>> {
+  const chains = await loadChains(sql, [...discarded]);
+  const lenker = new Lenker(chains);
+  const corrections = new Map<string, string>();
+  for (const one of chains.filter(({ utfall, hendelseId }) => !utfall || discarded.has(hendelseId))) {
+    const original = discardedOriginal(one, lenker)?.hendelseId;
+    if (original && discarded.has(original)) corrections.set(one.hendelseId, original);
+  }
+  return corrections;
+}

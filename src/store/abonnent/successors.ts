@@ -1,0 +1,57 @@
+import type { Hendelse, Slutt, Vent } from '../../domain/abonnent/hendelse';
+import type { Sql } from '../database';
+import { endedAs, endre, endreEn, type Endret, lockInOrder, NO_FAILURE, UFERDIG } from './endre';
+import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
+
+// An event waits for its unfinished successor, whose end then replaces or releases it.
+
+/** Takes the event back to verification, so that it gives up its turn and is verified anew if it goes on. */
+export const beginWaitForSuccessor = (
+  sql: Sql,
+  { hendelseId, status }: Hendelse,
+  now: Date,
+  { aarsak, til, annen }: Vent,
+): Promise<boolean> =>
+  endreEn(sql, hendelseId, now, {
+    where: 'status = $2',
+    set: `status = 'MOTTATT', status_siden = $1, ${NO_FAILURE}, venter_paa = $3, neste_kjoering = $4, venter_paa_hendelse = $5`,
+    values: [status, aarsak, til, annen],
+    linje: { hva: 'VENTER', tekst: `Waits to see whether ${annen} replaces it` },
+  });
+
+/** Ends those of the events that are still unfinished, and gives them. */
+export async function endReplaced(
+  transaction: Sql,
+  ids: string[],
+  now: Date,
+  slutt: Slutt,
+): Promise<Endret[]> {
+  await lockInOrder(transaction, ids);
+  return endre(transaction, ids, now, {
+    where: UFERDIG,
+    set: endedAs('$2'),
+    values: [slutt.utfall],
+    linje: { hva: 'HAANDTERT', ...slutt },
+  });
+}
+
+function release(sql: Sql, now: Date, which: string, value: unknown): Promise<Uferdig[]> {
+  return sql(
+    `UPDATE inngaaende_hendelse SET neste_kjoering = $1 WHERE venter_paa = 'ETTERFOELGER' AND hendelse_id = ANY(ARRAY(
+       SELECT hendelse_id FROM inngaaende_hendelse h WHERE venter_paa = 'ETTERFOELGER' AND neste_kjoering > $1
+         AND (SELECT status FROM inngaaende_hendelse WHERE hendelse_id = h.venter_paa_hendelse) = 'HAANDTERT' ${which}))
+     RETURNING ${UFERDIG_COLUMNS}`,
+    [now, value],
+  );
+}
+
+/**
+ * Makes the events whose successor has ended due now, and gives them: this event, and those that wait for it. It is
+ * called after a wait and after an end has been committed, so at least one of the two sides sees what the other wrote.
+ */
+export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> =>
+  release(sql, now, 'AND (hendelse_id = $2 OR venter_paa_hendelse = $2)', hendelseId);
+
+/** The same for any successor, such as one that an import has ended. */
+export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<Uferdig[]> =>
+  release(sql, now, 'LIMIT $2', limit);
