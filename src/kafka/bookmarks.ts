@@ -1,28 +1,41 @@
 import { setImmediate } from 'node:timers/promises';
 import { log } from '../telemetry/log';
 import type { Brokers } from './brokers';
-import { keyOf, type Range } from './offsets';
+import { timeOfFingerprint } from './entries';
+import { type Commit, keyOf, type Range } from './offsets';
 import type { Bookmark, Position, PositionStore } from './types';
+
+/** Producers' clocks differ, and a record keeps its time while its producer waits for a new leader. */
+const MARGIN_MS = 10 * 60_000;
 
 /** Where one partition stands, in the topic, in the group and in the database. */
 export interface Standing extends Range {
-  /** Absent if Kafka has none, or has one past the end, which is from another topic of this name. */
-  committed?: number;
+  commit?: Commit;
   stored: Bookmark;
 }
 
+/** The group's offset, unless it is out of range or counts records that have been replaced since. */
+export function committedIn({ commit, stored, high }: Standing): number | undefined {
+  const { offset = -1, generation = stored.generation } = commit ?? {};
+  const isInRange = offset >= 0 && offset <= Math.max(high, stored.offset);
+  return isInRange && generation >= stored.generation ? offset : undefined;
+}
+
 /** Where to read from. When in doubt it is the earlier place, since a record that is read twice is recognised. */
-export const resumeAt = ({ committed, stored, low }: Standing): number =>
-  Math.max(Math.min(committed ?? Infinity, stored.offset), low);
+export const resumeAt = (standing: Standing): number =>
+  Math.max(Math.min(committedIn(standing) ?? Infinity, standing.stored.offset), standing.low);
 
 /**
  * Keeps a group's positions in the database as well as in Kafka. A position is stored before it is committed,
  * so a committed offset that is further on shows that the database has been restored from a backup. That offset
  * stays in Kafka until intake has passed it, where a second restore cannot take it away.
+ *
+ * Kafka can go back too. An unclean leader election cuts a partition's last records, a topic can be made anew, and
+ * other records then get the same offsets. So a position holds only while the record before it is the one that was read.
  */
 export class Bookmarks {
   /** The stored offsets as this replica last saw them, by `keyOf`. */
-  private readonly seen = new Map<string, number>();
+  private seen = new Map<string, number>();
   private recheck?: Promise<unknown>;
   private nextLook?: Promise<boolean>;
 
@@ -38,26 +51,28 @@ export class Bookmarks {
   ) {}
 
   /**
-   * Compares every partition's position with Kafka, and stores what follows: a restore, a topic that is made anew,
+   * Compares every partition's position with Kafka, and stores what follows: a restore, replaced records,
    * or a loss. Any replica may do it at any time, whichever partitions it holds.
    */
   async check(): Promise<Standing[]> {
     const standings = await this.survey();
-    for (const standing of standings) await this.recogniseTopic(standing);
-
-    const ahead = standings.flatMap(({ committed = 0, stored }) =>
-      committed > stored.offset ? { ...stored, offset: committed } : [],
-    );
-    if (ahead.length > 0 && (await this.store.wentBack(ahead))) {
-      const offsets = Object.fromEntries(ahead.map((position) => [keyOf(position), position.offset]));
-      log.error({ offsets }, 'The database is behind Kafka; the flow is paused, and reads again up to these');
-    }
-
+    // First, since going back would make the commits that show a restore count for nothing.
+    await this.noteRestore(standings);
     for (const standing of standings) {
-      await this.skipDropped(standing);
-      this.seen.set(keyOf(standing), standing.stored.offset);
+      if (await this.holds(standing)) continue;
+      await this.goBack(standing);
+      return this.check();
     }
+    for (const standing of standings) await this.skipDropped(standing);
+    this.seen = new Map(standings.map(({ stored }) => [keyOf(stored), stored.offset]));
     return standings;
+  }
+
+  /** Whether another record than the one that was read lies before the position. One that is gone proves nothing. */
+  async isReplaced(bookmark: Bookmark): Promise<boolean> {
+    if (bookmark.fingerprint === null) return false;
+    const found = await this.brokers.fingerprintBefore(bookmark);
+    return found !== null && found !== bookmark.fingerprint;
   }
 
   /** Resolves once any restore since the last `check` has been noted. Kafka is asked only if a position has gone back. */
@@ -67,9 +82,9 @@ export class Bookmarks {
     }
   }
 
-  /** False if the stored offset is not `from`. */
-  async move(to: Bookmark, from: number, lost = 0): Promise<boolean> {
-    const moved = await this.store.move(to, from, lost);
+  /** False if the stored position has changed meanwhile. */
+  async move(from: Bookmark, to: Bookmark, lost = 0): Promise<boolean> {
+    const moved = await this.store.move(from, to, lost);
     if (moved) this.seen.set(keyOf(to), to.offset);
     return moved;
   }
@@ -95,9 +110,9 @@ export class Bookmarks {
     return new Map((await this.store.load()).map((bookmark) => [keyOf(bookmark), bookmark]));
   }
 
-  /** In this order, or a record that is handled meanwhile would look like a restore, or like a new topic. */
+  /** In this order, or a record that is handled meanwhile would look like a restore, or like a cut. */
   private async survey(): Promise<Standing[]> {
-    const committed = await this.brokers.committed(this.group.topics);
+    const commits = await this.brokers.commits(this.group.topics);
     const bookmarks = await this.load();
     const ranges = await this.brokers.ranges(this.group.topics);
     // A topic can be made anew with fewer partitions.
@@ -108,19 +123,19 @@ export class Bookmarks {
     }
 
     const standings = ranges.flatMap((range) => {
-      const [stored, offset] = [bookmarks.get(keyOf(range)), committed.get(keyOf(range)) ?? Infinity];
-      return stored ? { ...range, stored, committed: offset <= range.high ? offset : undefined } : [];
+      const stored = bookmarks.get(keyOf(range));
+      return stored ? { ...range, stored, commit: commits.get(keyOf(range)) } : [];
     });
     if (standings.length === ranges.length) return standings;
     const unmarked = ranges.filter((range) => !bookmarks.has(keyOf(range)));
-    await this.store.add(await this.firstPositions(unmarked, committed));
+    await this.store.add(await this.firstPositions(unmarked, commits));
     return this.survey();
   }
 
   /** Every partition gets a position at once, so that any backup from now on has one. */
-  private async firstPositions(ranges: Range[], committed: Map<string, number>): Promise<Position[]> {
+  private async firstPositions(ranges: Range[], commits: Map<string, Commit>): Promise<Position[]> {
     const { groupId, topics, fromBeginning = [], start } = this.group;
-    if (ranges.some((range) => committed.has(keyOf(range)))) {
+    if (ranges.some((range) => commits.has(keyOf(range)))) {
       log.warn(
         { groupId },
         "Kafka's offsets are taken on trust. That is right after an upgrade, and not after a restore",
@@ -130,33 +145,50 @@ export class Bookmarks {
     const starts = start === 'earliest' ? undefined : await this.brokers.offsetsAt(timed, start);
     return ranges.map(({ low, high, ...partition }) => {
       const key = keyOf(partition);
-      const trusted = committed.get(key);
+      const trusted = commits.get(key)?.offset;
       if (trusted === undefined) return { ...partition, offset: Math.max(starts?.get(key) ?? 0, low) };
-      return { ...partition, offset: trusted > high ? low : trusted };
+      return { ...partition, offset: trusted < 0 || trusted > high ? low : trusted };
     });
   }
 
-  /** Begins at 0 if the topic is not the one that the position is from. A position without a fingerprint gets one. */
-  private async recogniseTopic(standing: Standing): Promise<void> {
-    const { stored, committed, low, high } = standing;
-    const seen = this.seen.get(keyOf(stored));
-    // Kafka drops a deleted topic's offsets. So one vouches for the topic, unless the position has changed unseen.
-    const isFollowed = committed !== undefined && stored.offset >= (seen ?? Infinity);
-    const isVouchedFor = isFollowed || (committed === stored.offset && stored.fingerprint !== null);
-    const canLook = low < stored.offset && stored.offset <= high;
-    const found = canLook && !isVouchedFor ? await this.brokers.fingerprintBefore(stored) : null;
+  private async noteRestore(standings: Standing[]): Promise<void> {
+    const ahead = standings.flatMap((standing) => {
+      const offset = committedIn(standing) ?? 0;
+      return offset > standing.stored.offset ? { ...standing.stored, offset } : [];
+    });
+    if (ahead.length > 0 && (await this.store.noteRestore(ahead))) {
+      const offsets = Object.fromEntries(ahead.map((position) => [keyOf(position), position.offset]));
+      log.error({ offsets }, 'The database is behind Kafka; the flow is paused, and reads again up to these');
+    }
+  }
 
-    if (stored.offset > high || (found && stored.fingerprint && found !== stored.fingerprint)) {
-      standing.stored = { ...stored, offset: 0, fingerprint: null };
-      if (await this.store.restart(stored)) {
-        const { topic, partition, offset } = stored;
-        log.warn(
-          { topic, partition, offset },
-          'The topic has been made anew, and is read from its beginning',
-        );
-      }
-    } else if (found && !stored.fingerprint) {
-      await this.store.addFingerprint({ ...stored, fingerprint: found });
+  /** Whether the partition still has what was read up to the position. A position without a fingerprint gets one. */
+  private async holds({ stored, low, high }: Standing): Promise<boolean> {
+    if (stored.offset <= low) return true;
+    // The low end offset may have come from a leader that has been deposed.
+    if (stored.offset > high) return !(await this.brokers.isOutOfRange(stored));
+    if (stored.fingerprint !== null) return !(await this.isReplaced(stored));
+    const fingerprint = await this.brokers.fingerprintBefore(stored);
+    if (fingerprint !== null) await this.store.addFingerprint({ ...stored, fingerprint });
+    return true;
+  }
+
+  /** The records that replaced ours were written after them, so they begin no earlier than the time of our last. */
+  private async goBack({ stored, commit, low, high }: Standing): Promise<void> {
+    const { topic, partition, fingerprint } = stored;
+    let offset = low;
+    // Kafka drops a deleted topic's commits, and a new topic may be filled with records of any age.
+    if (commit && fingerprint !== null) {
+      const since = Math.max(Math.min(timeOfFingerprint(fingerprint), Date.now()) - MARGIN_MS, 0);
+      const first = (await this.brokers.offsetsAt([topic], new Date(since))).get(keyOf(stored)) ?? Infinity;
+      if (first < stored.offset) offset = Math.min(first, high);
+    }
+    if (await this.store.goBack(stored, offset, high)) {
+      const move = { topic, partition, from: stored.offset, to: offset };
+      log.warn(
+        move,
+        'Kafka has replaced records that were read, so the partition is read again from earlier',
+      );
     }
   }
 
@@ -164,8 +196,8 @@ export class Bookmarks {
   private async skipDropped(standing: Standing): Promise<void> {
     const { stored, topic, partition, low } = standing;
     if (stored.offset >= low) return;
-    standing.stored = { topic, partition, offset: low, fingerprint: null };
-    if (await this.move(standing.stored, stored.offset, low - stored.offset)) {
+    standing.stored = { ...stored, offset: low, fingerprint: null };
+    if (await this.move(stored, standing.stored, low - stored.offset)) {
       const lost = { topic, partition, first: stored.offset, last: low - 1 };
       log.error(lost, 'The topic dropped records before they were read');
     }

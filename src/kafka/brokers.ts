@@ -1,66 +1,102 @@
-import type { Admin, Kafka } from 'kafkajs';
+import type { Admin, Consumer, Kafka } from 'kafkajs';
 import { Failure } from '../runtime/failure';
-import { kafkaFailure } from './client';
+import { kafkaClient, kafkaFailure, noAnswerFrom } from './client';
 import { fingerprintOf, unpackBatch } from './entries';
-import { peekBatch } from './kafkajs-fixes/peek';
-import { committedOffsets, offsetsAt, type Range, rangesOf } from './offsets';
-import type { Position } from './types';
+import { type AdminClient, adminClientOf, peekBatch } from './kafkajs-fixes/peek';
+import { type Commit, commitsOf, offsetsAt, type Range, rangesOf } from './offsets';
+import type { KafkaConnection, Position } from './types';
 
-/** Left to itself, kafkajs would wait for minutes on a broker that is frozen. */
+/** One question can be many requests, each of which kafkajs tries several times. */
 const DEADLINE_MS = 10_000;
 
 /** What is asked of Kafka beside the consumer. Each question is answered, or has failed, within ten seconds. */
 export class Brokers {
-  private readonly admin: Admin;
+  readonly kafka: Kafka;
+  /** Where a new client begins. kafkajs never gets past one that accepts the connection and then says nothing. */
+  private seeds: string[];
+  private client: AdminClient;
 
   constructor(
-    private readonly kafka: Kafka,
+    connection: KafkaConnection,
     private readonly groupId: string,
   ) {
-    this.admin = kafka.admin();
+    this.seeds = connection.brokers;
+    this.kafka = kafkaClient(connection, () => this.seeds);
+    this.client = adminClientOf(this.kafka);
   }
 
-  committed(topics: string[]): Promise<Map<string, number>> {
-    return this.ask(() => committedOffsets(this.admin, this.groupId, topics));
+  /**
+   * Calls `giveUp` when a request times out, so that a new client can look up who leads now.
+   * Left to itself, kafkajs would ask the same broker for minutes. Returns what stops the listening.
+   */
+  onSilence(client: Admin | Consumer, giveUp: (failure: Failure) => void): () => void {
+    // The two have the same event, under different names.
+    const emitter = client as Admin;
+    return emitter.on(emitter.events.REQUEST_TIMEOUT, ({ payload: { broker } }) => {
+      this.seeds = this.seeds.toSorted((a, b) => Number(a === broker) - Number(b === broker));
+      giveUp(noAnswerFrom(broker));
+    });
+  }
+
+  commits(topics: string[]): Promise<Map<string, Commit>> {
+    return this.ask(({ admin }) => commitsOf(admin, this.groupId, topics));
   }
 
   ranges(topics: string[]): Promise<Range[]> {
-    return this.ask(() => rangesOf(this.admin, topics));
+    return this.ask(async ({ admin, cluster }) => {
+      // kafkajs would go by partitions and leaders that are up to five minutes old.
+      await cluster.refreshMetadata();
+      return rangesOf(admin, topics);
+    });
   }
 
   offsetsAt(topics: string[], instant: Date): Promise<Map<string, number>> {
-    return this.ask(() => offsetsAt(this.admin, topics, instant));
+    return this.ask(({ admin }) => offsetsAt(admin, topics, instant));
   }
 
   /** Of the entry just before the position. Null if that cannot be told, as when compaction has removed it. */
   async fingerprintBefore(position: Position): Promise<string | null> {
     const offset = position.offset - 1;
-    const batch = await this.ask(() => peekBatch(this.kafka, { ...position, offset }));
+    const { batch } = await this.ask(({ cluster }) => peekBatch(cluster, { ...position, offset }));
     // A damaged batch that lies behind the position must not stop the flow.
     const unpacked = batch && (await unpackBatch(batch).catch(() => undefined));
     const entry = unpacked?.entries.find((found) => found.offset === offset);
     return entry ? fingerprintOf(entry) : null;
   }
 
-  close(): Promise<void> {
-    return this.admin.disconnect();
+  /** Whether the partition's leader, looked up anew, refuses to be read from the position. */
+  isOutOfRange(position: Position): Promise<boolean> {
+    return this.ask(async ({ cluster }) => {
+      await cluster.refreshMetadata();
+      return (await peekBatch(cluster, position)).isOutOfRange ?? false;
+    });
   }
 
-  private async ask<T>(question: () => Promise<T>): Promise<T> {
-    const answer = this.admin.connect().then(question);
-    // The next question then begins with new connections.
-    answer.catch(() => this.close()).catch(() => undefined);
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      const failure = (): Failure => new Failure('KAFKA_TIMEOUT', `no answer in ${DEADLINE_MS / 1000} s`);
-      timer = setTimeout(() => reject(failure()), DEADLINE_MS).unref();
-    });
+  close(): Promise<void> {
+    return this.client.admin.disconnect();
+  }
+
+  private async ask<T>(question: (client: AdminClient) => Promise<T>): Promise<T> {
+    const { client } = this;
+    const answer = client.admin.connect().then(() => question(client));
+    let giveUp!: (failure: Failure) => void;
+    const givenUp = new Promise<never>((_, reject) => (giveUp = reject));
+    const stopListening = this.onSilence(client.admin, giveUp);
+    const late = (): void => giveUp(new Failure('KAFKA_TIMEOUT', `no answer in ${DEADLINE_MS / 1000} s`));
+    const timer = setTimeout(late, DEADLINE_MS).unref();
     try {
-      return await Promise.race([answer, late]);
+      return await Promise.race([answer, givenUp]);
     } catch (error) {
+      // What the client knows of leaders may be what failed.
+      if (client === this.client) this.client = adminClientOf(this.kafka);
       throw kafkaFailure(error);
     } finally {
       clearTimeout(timer);
+      stopListening();
+      // Not before the answer, since a question that is still under way would connect again.
+      answer
+        .finally(() => (client === this.client ? undefined : client.admin.disconnect()))
+        .catch(() => undefined);
     }
   }
 }

@@ -4,10 +4,13 @@ import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import './kafkajs-fixes';
 
-export function kafkaClient({ brokers, tls }: KafkaConnection): Kafka {
+/** Longer than a broker may take over a commit, which is 5 s. Joining a group has a time-out of its own. */
+const REQUEST_TIMEOUT_MS = 8000;
+
+export function kafkaClient({ brokers, tls }: KafkaConnection, seeds = (): string[] => brokers): Kafka {
   return new Kafka({
     clientId: 'hendelsesflyt',
-    brokers,
+    brokers: seeds,
     ssl: tls && {
       ca: tls.ca,
       cert: tls.cert,
@@ -15,6 +18,7 @@ export function kafkaClient({ brokers, tls }: KafkaConnection): Kafka {
       ...(!tls.verifyHostname && { checkServerIdentity: () => undefined }),
     },
     connectionTimeout: 5000,
+    requestTimeout: REQUEST_TIMEOUT_MS,
     // Set in full, since the defaults change with NODE_ENV. Longer outages are met by starting anew.
     retry: { retries: 5, initialRetryTime: 200, maxRetryTime: 2000, factor: 0.2, multiplier: 2 },
     logLevel: logLevel.WARN,
@@ -26,26 +30,41 @@ export function kafkaClient({ brokers, tls }: KafkaConnection): Kafka {
   });
 }
 
+export const noAnswerFrom = (broker: string): Failure =>
+  new Failure(
+    'KAFKA_TIMEOUT',
+    `the broker at ${broker} does not answer. It is frozen, overloaded or cut off`,
+  );
+
+const TLS_SETTINGS = 'KAFKA_BROKERS, and KAFKA_CA, KAFKA_CERTIFICATE and KAFKA_PRIVATE_KEY or their _PATH';
+
 /** What to look at for what the broker or the network said, most specific first. */
 const ADVICE: [RegExp, string][] = [
   [/session timeout/i, 'The broker refuses KAFKA_SESSION_TIMEOUT; by default it takes no less than PT6S'],
   [/access group|group authorization/i, 'Check KAFKA_GROUP_ID, and the access to that group'],
+  [
+    /leader|coordinator|cached metadata/i,
+    'A broker is down or restarting, and its work is moving to another',
+  ],
   [/topic/i, 'Check that the topics in the TOPIC_ settings exist, and may be read'],
   [
     /ENOTFOUND|EAI_AGAIN/,
     'That host is unknown. It is from KAFKA_BROKERS, or the name that a broker gives itself',
   ],
-  [/ECONNREFUSED|Connection timeout/, 'Check KAFKA_BROKERS, and that the broker is running'],
+  [/ECONNREFUSED/, 'Check KAFKA_BROKERS, and that the broker is running'],
+  [/certificate|SSL|TLS/i, `Check ${TLS_SETTINGS}`],
   [
-    /certificate|SSL|TLS|Closed connection|ECONNRESET|timed out/i,
-    'Check KAFKA_BROKERS, and KAFKA_CA, KAFKA_CERTIFICATE and KAFKA_PRIVATE_KEY or their _PATH',
+    /Closed connection|ECONNRESET/,
+    `A broker hung up, as it does when it restarts. If this lasts, check ${TLS_SETTINGS}`,
   ],
 ];
 
 /** What kafkajs throws is about brokers, topics and groups, so its text can be shown. */
 export function kafkaFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  const { message } = error as Error;
+  const { message, cause = error } = error as Error;
+  const { broker } = cause as { broker?: string };
+  if (broker && /timed out|Connection timeout/.test(message)) return noAnswerFrom(broker);
   const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? 'Check KAFKA_BROKERS';
   return new Failure('KAFKA_FAILED', `${message}. ${advice}`);
 }

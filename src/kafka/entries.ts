@@ -62,17 +62,18 @@ export async function unpackBatch(batch: PackedBatch): Promise<{ entries: Entry[
   return { entries, size: records.length };
 }
 
+/** The offset that the fetch asked for. */
+export const fetchedFrom = (fetched: Batch): number =>
+  Number((fetched as Batch & { fetchedOffset: string }).fetchedOffset);
+
 /**
  * What a fetch gave for one partition, a chunk at a time. A batch is unpacked only when its turn has come,
  * so what is in memory does not grow with the fetch, nor with the number of partitions and brokers.
  */
 export async function* chunksOf(fetched: Batch): AsyncGenerator<Entry[]> {
-  const { messages: batches, fetchedOffset } = fetched as unknown as {
-    messages: PackedBatch[];
-    fetchedOffset: string;
-  };
+  const batches = fetched.messages as unknown as PackedBatch[];
   // The broker gives the whole batch that holds this offset.
-  const from = Number(fetchedOffset);
+  const from = fetchedFrom(fetched);
   const chunk: Entry[] = [];
   let valueBytes = 0;
   // A value is a view of its batch, and keeps all of that in memory.
@@ -100,3 +101,6 @@ export function fingerprintOf({ timestamp, value, standsFor }: Entry): string | 
   if (standsFor === 'gap' || standsFor === 'oversized batch') return null;
   return `${timestamp}:${value ? crc32(value) : ''}`;
 }
+
+/** The entry's timestamp, in epoch milliseconds. */
+export const timeOfFingerprint = (fingerprint: string): number => parseInt(fingerprint);

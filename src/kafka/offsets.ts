@@ -1,24 +1,49 @@
-import type { Admin } from 'kafkajs';
+import type { Admin, TopicPartitionOffsetAndMetadata } from 'kafkajs';
 import type { Partition, Position } from './types';
 
 export type Range = Partition & { low: number; high: number };
 
 export const keyOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
 
-/** The group's offsets by `keyOf`. A partition is absent if Kafka has none, or kafkajs has reset it to -2. */
-export async function committedOffsets(
+/** A group's offset in Kafka. */
+export interface Commit {
+  /** It is -2 if kafkajs has reset it, as it does with one that is out of range. */
+  offset: number;
+  /** That of the position when it was committed. Absent if something else committed it, such as Kafka's offset tool. */
+  generation?: number;
+}
+
+const NO_COMMIT = -1;
+
+/** A position in the form that kafkajs commits. */
+export const toCommit = (
+  { topic, partition, offset }: Position,
+  generation: number,
+): TopicPartitionOffsetAndMetadata => ({
+  topic,
+  partition,
+  offset: String(offset),
+  metadata: `generation ${generation}`,
+});
+
+/** By `keyOf`. A partition is absent if Kafka has no offset for it. */
+export async function commitsOf(
   admin: Admin,
   groupId: string,
   topics: string[],
-): Promise<Map<string, number>> {
-  const found = await admin.fetchOffsets({ groupId, topics });
-  return new Map(
-    found.flatMap(({ topic, partitions }) =>
-      partitions
-        .filter(({ offset }) => Number(offset) >= 0)
-        .map(({ partition, offset }) => [keyOf({ topic, partition }), Number(offset)] as const),
-    ),
-  );
+): Promise<Map<string, Commit>> {
+  const commits = new Map<string, Commit>();
+  for (const { topic, partitions } of await admin.fetchOffsets({ groupId, topics })) {
+    for (const { partition, offset, metadata } of partitions) {
+      if (Number(offset) === NO_COMMIT) continue;
+      const [, generation] = /^generation (\d+)$/.exec(metadata ?? '') ?? [];
+      commits.set(keyOf({ topic, partition }), {
+        offset: Number(offset),
+        generation: generation ? Number(generation) : undefined,
+      });
+    }
+  }
+  return commits;
 }
 
 /** Each partition's oldest offset, and the one after its last. */
@@ -47,9 +72,9 @@ export async function lagOf(
   groupId: string,
   topics: string[],
 ): Promise<(Position & { lag: number })[]> {
-  const committed = await committedOffsets(admin, groupId, topics);
+  const commits = await commitsOf(admin, groupId, topics);
   return (await rangesOf(admin, topics)).map(({ low, high, ...partition }) => {
-    const offset = Math.max(committed.get(keyOf(partition)) ?? 0, low);
+    const offset = Math.max(commits.get(keyOf(partition))?.offset ?? 0, low);
     return { ...partition, offset, lag: Math.max(high - offset, 0) };
   });
 }

@@ -56,12 +56,17 @@ export class Progress {
     this.standsStill = now - (this.waiting?.since ?? now) >= STANDSTILL_MS;
   }
 
+  /** For partitions that have just got a reader, which is not to blame for how long they have waited. */
+  forgetStandstill(): void {
+    this.standsStill = false;
+    this.waiting = undefined;
+  }
+
   /** With the broker or the database out of reach nothing can move, and nothing is known. */
   forget(): void {
     this.lag = [];
     this.stalled = [];
-    this.standsStill = false;
-    this.waiting = undefined;
+    this.forgetStandstill();
     this.lastMoved.clear();
   }
 }

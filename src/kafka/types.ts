@@ -36,27 +36,29 @@ export interface Position extends Partition {
 /** A stored position, with the fingerprint of the entry before it if that is known. */
 export interface Bookmark extends Position {
   fingerprint: string | null;
+  /** How many times it has gone back because Kafka had replaced records. */
+  generation: number;
 }
 
 /**
  * The positions that one consumer group has in the database. They go back in time with it, and Kafka's do not.
- * A change to one partition is made only if its stored offset is still `from`, or that of `at`, and tells whether it was.
+ * A change to one partition is made only if its stored position is still the given one, and tells whether it was.
  */
 export interface PositionStore {
   load(): Promise<Bookmark[]>;
   /** Stores the positions of partitions that have none. */
   add(positions: Position[]): Promise<void>;
-  /** `lost` of the offsets that it passes were never read. */
-  move(to: Bookmark, from: number, lost: number): Promise<boolean>;
-  /** Goes back to offset 0, of a topic that is made anew. */
-  restart(at: Position): Promise<boolean>;
+  /** Of the offsets that it passes, as many as `lost` were never read. */
+  move(from: Bookmark, to: Bookmark, lost: number): Promise<boolean>;
+  /** Begins the next generation at an earlier offset, in a partition that now ends at `end`. */
+  goBack(from: Bookmark, offset: number, end: number): Promise<boolean>;
   addFingerprint(at: Bookmark): Promise<boolean>;
   /** Notes why the partition stands here, until it moves. */
-  hold(at: Position, cause: string): Promise<boolean>;
+  hold(at: Bookmark, cause: string): Promise<boolean>;
   /** Lets nothing wait for a partition that is gone. */
-  release(at: Position): Promise<boolean>;
+  release(gone: Partition): Promise<void>;
   /** Notes that the database has lost what it knew up to these offsets. False if that was known already. */
-  wentBack(committed: Position[]): Promise<boolean>;
+  noteRestore(committed: Position[]): Promise<boolean>;
 }
 
 /** What a flow makes of its topics. */

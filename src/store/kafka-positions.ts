@@ -1,10 +1,10 @@
 import type { Flyt } from '../domain/flyt';
-import type { Position, PositionStore } from '../kafka/types';
+import type { Bookmark, PositionStore } from '../kafka/types';
 import type { Database, Sql } from './database';
 
 /** Under any of the flow's consumer groups. */
 const OF_FLYT = "gruppe LIKE '%-' || $1";
-const AT_POSITION = '(gruppe, topic_name, kafka_partition, neste_offset) = ($1, $2, $3, $4)';
+const AT_POSITION = '(gruppe, topic_name, kafka_partition, neste_offset, generation) = ($1, $2, $3, $4, $5)';
 const GIVEN = 'jsonb_to_recordset($2) AS given (topic text, partition integer, "offset" bigint)';
 
 /** `onRestore` is called in the transaction that notes one. */
@@ -13,16 +13,19 @@ export function positionStore(
   gruppe: string,
   onRestore: (sql: Sql) => Promise<void>,
 ): PositionStore {
-  /** Changes a partition's row unless its position has moved. `changes` has the values from $5 on. */
-  async function update(at: Position, changes: string, ...values: unknown[]): Promise<boolean> {
+  /** Changes a partition's row unless its position has moved. `changes` has the values from $6 on. */
+  async function update(at: Bookmark, changes: string, ...values: unknown[]): Promise<boolean> {
     const query = `UPDATE kafka_posisjon SET ${changes} WHERE ${AT_POSITION} RETURNING 1`;
-    return (await db.sql(query, [gruppe, at.topic, at.partition, at.offset, ...values])).length > 0;
+    return (
+      (await db.sql(query, [gruppe, at.topic, at.partition, at.offset, at.generation, ...values])).length > 0
+    );
   }
 
   return {
     load: () =>
       db.sql(
-        `SELECT topic_name AS topic, kafka_partition AS partition, neste_offset AS offset, forrige_avtrykk AS fingerprint
+        `SELECT topic_name AS topic, kafka_partition AS partition, neste_offset AS offset, forrige_avtrykk AS fingerprint,
+           generation
          FROM kafka_posisjon WHERE gruppe = $1`,
         [gruppe],
       ),
@@ -34,22 +37,29 @@ export function positionStore(
       );
     },
 
-    move: (to, from, lost) =>
+    move: (from, to, lost) =>
       update(
-        { ...to, offset: from },
-        `neste_offset = $5, forrige_avtrykk = $6, tapt = tapt + $7, holdt_av = NULL,
-         leses_igjen_til = CASE WHEN $5 < leses_igjen_til THEN leses_igjen_til END`,
+        from,
+        `neste_offset = $6, forrige_avtrykk = $7, tapt = tapt + $8, holdt_av = NULL,
+         leses_igjen_til = CASE WHEN $6 < leses_igjen_til THEN leses_igjen_til END`,
         to.offset,
         to.fingerprint,
         lost,
       ),
-    restart: (at) =>
-      update(at, 'neste_offset = 0, forrige_avtrykk = NULL, holdt_av = NULL, leses_igjen_til = NULL'),
-    addFingerprint: (at) => update(at, 'forrige_avtrykk = $5', at.fingerprint),
-    hold: (at, cause) => update(at, 'holdt_av = $5', cause),
-    release: (at) => update(at, 'holdt_av = NULL, leses_igjen_til = NULL'),
+    goBack: (from, offset, end) =>
+      update(
+        from,
+        `neste_offset = $6, forrige_avtrykk = NULL, generation = generation + 1, holdt_av = NULL,
+         leses_igjen_til = CASE WHEN leses_igjen_til IS NOT NULL THEN nullif($7::bigint, $6) END`,
+        offset,
+        end,
+      ),
+    addFingerprint: (at) => update(at, 'forrige_avtrykk = $6', at.fingerprint),
+    hold: (at, cause) => update(at, 'holdt_av = $6', cause),
+    release: ({ topic, partition }) =>
+      release(db.sql, '(gruppe, topic_name, kafka_partition) = ($1, $2, $3)', [gruppe, topic, partition]),
 
-    wentBack: (committed) =>
+    noteRestore: (committed) =>
       db.transaction(async (sql) => {
         // Replicas that notice together take turns, and only the first finds any news.
         await sql('SELECT pg_advisory_xact_lock(hashtext($1))', [gruppe]);
@@ -65,14 +75,18 @@ export function positionStore(
   };
 }
 
-/** A group or a topic that the settings no longer name will never be read, so nothing may wait for it. */
-export async function releaseOthers(sql: Sql, flyt: Flyt, gruppe: string, topics: string[]): Promise<void> {
+/** Lets nothing wait for partitions that will never be read. */
+async function release(sql: Sql, which: string, values: unknown[]): Promise<void> {
   await sql(
     `UPDATE kafka_posisjon SET leses_igjen_til = NULL, holdt_av = NULL
-     WHERE ${OF_FLYT} AND NOT (gruppe = $2 AND topic_name = ANY($3))`,
-    [flyt, gruppe, topics],
+     WHERE ${which} AND (leses_igjen_til IS NOT NULL OR holdt_av IS NOT NULL)`,
+    values,
   );
 }
+
+/** Releases the groups and topics that the settings no longer name. */
+export const releaseOthers = (sql: Sql, flyt: Flyt, gruppe: string, topics: string[]): Promise<void> =>
+  release(sql, `${OF_FLYT} AND NOT (gruppe = $2 AND topic_name = ANY($3))`, [flyt, gruppe, topics]);
 
 export interface IntakeState {
   /** Offsets that remain to be read again after a restore. */

@@ -1,17 +1,19 @@
 import { resumeAt } from '../../src/kafka/bookmarks';
 
 test.each([
-  ['a commit that was not made', 50, 60, 50],
-  ['a database that is behind', 50, 40, 40],
+  ['a commit that was not made', { offset: 50 }, 60, 50],
+  ['a database that is behind', { offset: 50 }, 40, 40],
   ['offsets that Kafka has forgotten', undefined, 60, 60],
-  ['a committed offset before the oldest record', 5, 60, 10],
-])('where to read from, with %s', (_, committed, stored, offset) => {
+  ['a committed offset before the oldest record', { offset: 5 }, 60, 10],
+  ['a commit that kafkajs has reset', { offset: -2 }, 60, 60],
+  ['a commit from before records were replaced', { offset: 50, generation: 0 }, 60, 60],
+])('where to read from, with %s', (_, commit, stored, offset) => {
   const partition = { topic: 't', partition: 0 };
   const marks = {
     low: 10,
     high: 100,
-    committed,
-    stored: { ...partition, offset: stored, fingerprint: null },
+    commit,
+    stored: { ...partition, offset: stored, fingerprint: null, generation: 1 },
   };
   expect(resumeAt({ ...partition, ...marks })).toBe(offset);
 });

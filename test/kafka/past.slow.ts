@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { until } from '../support/until';
 import type { World } from '../support/world';
 import { idsOf, useApacheKafka } from './support/scene';
@@ -78,6 +78,27 @@ describe("when Kafka has forgotten the group's offsets", () => {
     await scene.send(scene.deaths(count));
     await expectRead(scene, count);
   });
+});
+
+// A new leader need not cost the consumer its assignment. The broker serves whatever its file holds.
+test('records that are replaced under a running consumer are read before those that follow them', async () => {
+  const [scene, other] = [
+    await kafka.scene({ env: { KAFKA_SESSION_TIMEOUT: 'PT30S' } }),
+    await kafka.scene(),
+  ];
+  const { world, deaths, send, caughtUp } = scene;
+  const cut = await send(deaths(2));
+  const replacing = await other.send(deaths(2));
+  await world.startReplica();
+  await caughtUp();
+
+  const [file, otherFile] = [scene, other].map(({ topic }) => kafka.broker.firstSegment(topic));
+  expect(readFileSync(otherFile).length).toBe(readFileSync(file).length);
+  writeFileSync(file, readFileSync(otherFile), { flag: 'r+' });
+  const following = await send(deaths(1));
+  await caughtUp();
+  expect(await scene.stored()).toEqual(idsOf(cut, replacing, following));
+  expect(await world.metric('kafka_records_total')).toBe(2 + 3);
 });
 
 test('records that are dropped unread are counted once, and shown until drift acknowledges them', async () => {

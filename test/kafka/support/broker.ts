@@ -27,19 +27,42 @@ const TUNED = {
   'log.cleaner.backoff.ms': 200,
 };
 
-/** Apache Kafka as one KRaft node. */
-export async function startBroker({ tls = false, tuning = TUNED as object, more = {} } = {}) {
+const newCluster = async () => ({
+  id: randomBytes(16).toString('base64url'),
+  controller: `${LOOPBACK}:${await freePort()}`,
+});
+
+interface BrokerOptions {
+  tls?: boolean;
+  tuning?: object;
+  more?: object;
+}
+
+/** Brokers with ids from 1, in that order. The first is also the only controller, so a test must leave it running. */
+export async function startCluster(size: number, options?: BrokerOptions) {
+  const cluster = await newCluster();
   await ensureJars();
+  return Promise.all(Array.from({ length: size }, (_, i) => startNode(cluster, i + 1, options)));
+}
+
+/** Apache Kafka as one KRaft node. */
+export const startBroker = async (options?: BrokerOptions) => (await startCluster(1, options))[0];
+
+async function startNode(
+  cluster: Awaited<ReturnType<typeof newCluster>>,
+  id: number,
+  { tls = false, tuning = TUNED, more = {} }: BrokerOptions = {},
+) {
   const folder = mkdtempSync(join(tmpdir(), 'hendelsesflyt-kafka-'));
   const certificates = tls ? await makeCertificates(folder) : undefined;
-  const addresses: Record<string, string> = {};
-  for (const name of ['PLAINTEXT', 'CONTROLLER', ...(tls ? ['TLS', 'MISNAMED'] : [])]) {
+  const addresses: Record<string, string> = id === 1 ? { CONTROLLER: cluster.controller } : {};
+  for (const name of ['PLAINTEXT', ...(tls ? ['TLS', 'MISNAMED'] : [])]) {
     addresses[name] = `${LOOPBACK}:${await freePort()}`;
   }
   const settings = {
-    'process.roles': 'broker,controller',
-    'node.id': 1,
-    'controller.quorum.voters': `1@${addresses.CONTROLLER}`,
+    'process.roles': id === 1 ? 'broker,controller' : 'broker',
+    'node.id': id,
+    'controller.quorum.voters': `1@${cluster.controller}`,
     'controller.listener.names': 'CONTROLLER',
     listeners: Object.entries(addresses).map(([name, address]) => `${name}://${address}`),
     'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,TLS:SSL,MISNAMED:SSL',
@@ -58,8 +81,7 @@ export async function startBroker({ tls = false, tuning = TUNED as object, more 
   const lines = Object.entries(settings).map(([key, value]) => `${key}=${value}\n`);
   writeFileSync(file, lines.join(''));
 
-  const clusterId = `--cluster-id=${randomBytes(16).toString('base64url')}`;
-  await run('java', jvm(128, 'kafka.tools.StorageTool', 'format', clusterId, '-c', file));
+  await run('java', jvm(128, 'kafka.tools.StorageTool', 'format', `--cluster-id=${cluster.id}`, '-c', file));
   const start = () =>
     startServer({
       name: 'Apache Kafka',

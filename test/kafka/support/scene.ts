@@ -5,7 +5,7 @@ import { death } from '../../support/personhendelser';
 import { sharedStack } from '../../support/stack';
 import { until } from '../../support/until';
 import { startWorld, type World } from '../../support/world';
-import { startBroker } from './broker';
+import { startCluster } from './broker';
 import { DOWNLOAD_TIMEOUT_MS } from './java';
 import { type SendOptions, startWriter, type Written } from './writer';
 
@@ -14,6 +14,8 @@ interface SceneOptions {
   /** The address of a Temporal of the test's own. */
   temporal?: string;
   partitions?: number;
+  /** The ids of the brokers that hold each partition, with its leader first. */
+  replicas?: number[];
   topicConfig?: Record<string, string>;
 }
 
@@ -23,19 +25,20 @@ export const idsOf = (...records: { hendelseId: string }[][]) =>
     .map(({ hendelseId }) => hendelseId)
     .sort();
 
-/** Gives the test file a broker of its own, and each test a world on it. */
-export function useApacheKafka(options?: Parameters<typeof startBroker>[0]) {
-  let broker: Awaited<ReturnType<typeof startBroker>>;
+/** Gives the test file brokers of its own, and each test a world on them. The test's own clients begin at the first. */
+export function useApacheKafka(options?: Parameters<typeof startCluster>[1], size = 1) {
+  let brokers: Awaited<ReturnType<typeof startCluster>> = [];
+  let broker: (typeof brokers)[number];
   let writer: ReturnType<typeof startWriter>;
   const worlds: World[] = [];
 
   beforeAll(async () => {
-    // The tests' own clients complain of every retry.
-    broker = await startBroker(options);
+    brokers = await startCluster(size, options);
+    [broker] = brokers;
     writer = startWriter(broker.addresses.PLAINTEXT);
   }, DOWNLOAD_TIMEOUT_MS);
   afterEach(() => Promise.all(worlds.splice(0).map((world) => world.stop())));
-  afterAll(() => Promise.all([writer?.stop(), broker?.stop()]));
+  afterAll(() => Promise.all([writer?.stop(), ...brokers.map(({ stop }) => stop())]));
 
   /** On a new connection each time, since the broker may have been restarted. */
   async function admin<T>(use: (client: Admin) => Promise<T>) {
@@ -49,13 +52,18 @@ export function useApacheKafka(options?: Parameters<typeof startBroker>[0]) {
     env,
     temporal = sharedStack().temporal,
     partitions = 1,
+    replicas = [1],
     topicConfig = {},
   }: SceneOptions = {}) {
     const topic = `${uniqueName()}.leesah`;
     const configEntries = Object.entries(topicConfig).map(([name, value]) => ({ name, value }));
     const create = (name: string, numPartitions = partitions) =>
       admin(async (client) => {
-        const topics = [{ topic: name, numPartitions, replicationFactor: 1, configEntries }];
+        const replicaAssignment = Array.from({ length: numPartitions }, (_, partition) => ({
+          partition,
+          replicas,
+        }));
+        const topics = [{ topic: name, replicaAssignment, configEntries }];
         await until(() => client.createTopics({ topics, waitForLeaders: false }));
         await until(() => client.fetchTopicOffsets(name));
       });
@@ -125,6 +133,9 @@ export function useApacheKafka(options?: Parameters<typeof startBroker>[0]) {
     admin,
     get broker() {
       return broker;
+    },
+    get brokers() {
+      return brokers;
     },
     get writer() {
       return writer;
