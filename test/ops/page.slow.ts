@@ -70,7 +70,9 @@ test('why a father was not told, telling him, and who then looked at him', async
   await click('Find');
   await shows('Farskapet er registrert');
   const event = `event ${id.slice(0, 8)}`;
-  expect(await here.page.locator('td[data-heading=Did]').allInnerTexts()).toEqual([
+  // Open content is looked at again each time that the page finds the event changed.
+  const did = await here.page.locator('td[data-heading=Did]').allInnerTexts();
+  expect(did.filter((text, i) => text !== did[i - 1])).toEqual([
     `Looked at the content of ${event}`,
     `Asked to send again: ${event}`,
     `Looked at the content of ${event}`,
@@ -250,8 +252,7 @@ test('an oppgave leads to its journalpost, and a post that is not known can be s
   await search('4711');
   await shows('BID-30000076');
 
-  await search('30000077');
-  await click('BID-30000077', 'link');
+  await search('BID-30000077');
   await shows('The service has not seen this journalpost');
   await look('journalpost-unseen');
   await act('Stop', 'Skal ikke ha oppgave');

@@ -56,7 +56,12 @@ const fnrSchema = z.string().regex(/^\d{11}$/);
 
 /** What a developer can see and set from outside. */
 function controls(state: State, folk: Folk, oppgaver: Oppgaver, faults: Faults): Router {
-  const person = z.strictObject({ harSak: z.boolean().default(true), beskyttet: z.boolean().optional() });
+  const person = z.strictObject({
+    harSak: z.boolean().default(true),
+    beskyttet: z.boolean().optional(),
+    enkelttilgang: z.array(z.string()).optional(),
+    accessCheckFails: z.boolean().optional(),
+  });
   return express
     .Router()
     .get('/fpsak', (_, response) => response.json(Object.values(state.fpsak)))
