@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Clock } from '../domain/flyt';
-import { httpClient, type TokenSource } from './http';
+import { httpClient, type Request, type TokenSource } from './http';
 
 /** A token is renewed this long before it expires, or at half its life if that is sooner. */
 const RENEWAL_MARGIN_S = 120;
@@ -20,18 +20,27 @@ export function entraTokens(
   clock: Clock,
 ): TokenSource {
   const http = httpClient('ENTRA', tokenEndpoint);
-  const body = client
-    ? {
-        form: { grant_type: 'client_credentials', client_id: client.id, client_secret: client.secret, scope },
-      }
-    : { json: { identity_provider: 'entra_id', target: scope } };
+  /** NAIS has a cache of its own, and would give a token that has been refused again. */
+  let skipCache = false;
+  const body = (): Pick<Request, 'form' | 'json'> =>
+    client
+      ? {
+          form: {
+            grant_type: 'client_credentials',
+            client_id: client.id,
+            client_secret: client.secret,
+            scope,
+          },
+        }
+      : { json: { identity_provider: 'entra_id', target: scope, ...(skipCache && { skip_cache: true }) } };
   let cached: { token: string; renewAt: number } | undefined;
   let fetching: Promise<string> | undefined;
 
   async function fetchToken(): Promise<string> {
-    const { access_token, expires_in } = (await http({ operation: 'token', ...body })).read(tokenAnswer);
+    const { access_token, expires_in } = (await http({ operation: 'token', ...body() })).read(tokenAnswer);
     const lifeS = Math.max(expires_in - RENEWAL_MARGIN_S, expires_in / 2);
     cached = { token: access_token, renewAt: clock().getTime() + lifeS * 1000 };
+    skipCache = false;
     return access_token;
   }
 
@@ -41,7 +50,9 @@ export function entraTokens(
       return (fetching ??= fetchToken().finally(() => (fetching = undefined)));
     },
     refused(token) {
-      if (cached?.token === token) cached = undefined;
+      if (cached?.token !== token) return;
+      cached = undefined;
+      skipCache = true;
     },
   };
 }

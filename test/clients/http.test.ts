@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
@@ -61,6 +62,22 @@ test('a token is shared, renewed before it expires, and dropped when it is refus
   status = 401;
   await expect(call(http)).rejects.toThrow('PDL_HTTP_401');
   expect(await tokens.get()).toBe('token-3');
+});
+
+test("NAIS's token endpoint is asked to skip its cache after a refusal, and only then", async () => {
+  let [issued, now] = [1, 0];
+  answer = (request, response) =>
+    void json(request).then((body) => {
+      if ((body as { skip_cache?: boolean }).skip_cache) issued++;
+      response.end(JSON.stringify({ access_token: `token-${issued}`, expires_in: 3599 }));
+    });
+  const tokens = entraTokens({ tokenEndpoint: url() }, 'scope', () => new Date(now));
+  expect(await tokens.get()).toBe('token-1');
+  tokens.refused('token-1');
+  expect(await tokens.get()).toBe('token-2');
+  tokens.refused('token-1');
+  now = 3500_000;
+  expect(await tokens.get()).toBe('token-2');
 });
 
 describe("PDL's answers", () => {
