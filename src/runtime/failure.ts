@@ -8,6 +8,8 @@ export class Failure extends Error {
   override readonly name: string = 'Failure';
   /** Whether trying again is pointless. */
   readonly final: boolean = false;
+  /** More to log than the message, under the same rule. With these, the log also says where it was thrown. */
+  readonly logFields?: object;
   readonly #answer?: string;
 
   constructor(
@@ -40,11 +42,12 @@ export function causeOf(error: unknown): string {
   return `UNEXPECTED: ${error instanceof Error ? error.name : typeof error}`;
 }
 
-/** Log fields for an error: its cause and, for a bug, where it was thrown. */
+/** Log fields for an error: its cause and, unless that says it all, where it was thrown. */
 export function explain(error: unknown): { cause: string; frames?: string[] } {
-  if (error instanceof Failure || !(error instanceof Error)) return { cause: causeOf(error) };
+  const fields = error instanceof Failure ? error.logFields : {};
+  if (!fields || !(error instanceof Error)) return { cause: causeOf(error) };
   const lines = (error.stack ?? '').replace(error.message, '').split('\n');
-  return { cause: causeOf(error), frames: lines.filter((line) => line.startsWith('    at ')) };
+  return { cause: causeOf(error), ...fields, frames: lines.filter((line) => line.startsWith('    at ')) };
 }
 
 /** A failed attempt, as it is stored. */

@@ -1,14 +1,27 @@
-import { join } from 'node:path';
-import { runner } from 'node-pg-migrate';
+import { createHash } from 'node:crypto';
 import pg from 'pg';
 import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
-import { prepareSession, type Timeouts } from './session';
+import { DatabaseFailure } from './database-failure';
+import { runMigrations } from './migrate';
+import { prepareSession, requireOwnSessions, type Timeouts } from './session';
 
 const CONNECT_TIMEOUT_MS = 5000;
 // The second frees the locks of a replica that vanished in mid-transaction.
 const TIMEOUTS: Timeouts = { statement: 15_000, idleInTransaction: 45_000 };
 const NO_TIMEOUTS: Timeouts = { statement: 0, idleInTransaction: 0 };
+/** Intake tries again every second, so a hindrance that lasts is met again well within this time. */
+const HINDRANCE_MEMORY_MS = 15_000;
+
+/**
+ * Changes nothing, and fails where a write would. The series does not fit in the least memory that can be set, so it
+ * goes to a temporary file, which a full disk refuses.
+ */
+const WRITE_PROBE = `DO $$ BEGIN
+  IF current_setting('transaction_read_only')::boolean THEN RAISE read_only_sql_transaction; END IF;
+  SET LOCAL work_mem = '64kB';
+  PERFORM count(*) FROM generate_series(1, 5000);
+END $$`;
 
 /** A pool or a transaction. Values always go as parameters. */
 export type Sql = <Row = unknown>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -31,39 +44,13 @@ function connectionString({ url, ssl }: DatabaseSettings): string {
   return address.toString();
 }
 
-/** PostgreSQL's messages quote values, so only the SQLSTATE goes on. */
-const asFailure = (error: unknown): Failure =>
-  new Failure(
-    error instanceof pg.DatabaseError ? `DATABASE_${error.code ?? 'ERROR'}` : 'DATABASE_UNREACHABLE',
-  );
-
-/** A refusal, such as of a role that may not create tables, names objects and no values, so it can be shown. */
-function migrationFailure(error: unknown): unknown {
-  if (error instanceof pg.DatabaseError) {
-    const isRefusal = /^(25|42)/.test(error.code ?? '');
-    return isRefusal ? new Failure(asFailure(error).code, error.message) : asFailure(error);
-  }
-  // node-pg-migrate passes on only the text of what stopped it from creating its own table.
-  const refusal = /^Unable to ensure migrations table: \w+: (.*)/.exec((error as Error).message)?.[1];
-  return refusal ? new Failure('DATABASE_REFUSED', refusal) : error;
-}
-
 const statementNames = new Map<string, string>();
 
 /** A named statement is planned once per connection. Values are never in the text, so the texts are few. */
 function nameOf(text: string): string | undefined {
-  if (!statementNames.has(text)) statementNames.set(text, `s${statementNames.size}`);
+  if (!statementNames.has(text))
+    statementNames.set(text, createHash('sha256').update(text).digest('base64url'));
   return statementNames.get(text);
-}
-
-function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
-  return async <Row>(text: string, values?: unknown[]) => {
-    try {
-      return (await client.query({ text, values, name: values && nameOf(text) })).rows as Row[];
-    } catch (error) {
-      throw asFailure(error);
-    }
-  };
 }
 
 function createPool(settings: DatabaseSettings, max: number, timeouts = TIMEOUTS): pg.Pool {
@@ -87,46 +74,89 @@ function createPool(settings: DatabaseSettings, max: number, timeouts = TIMEOUTS
   return pool;
 }
 
-async function inTransaction<T>(pool: pg.Pool, work: (sql: Sql) => Promise<T>): Promise<T> {
-  const client = await pool.connect().catch((error: unknown) => {
-    throw asFailure(error);
-  });
-  const sql = sqlOn(client);
-  try {
-    await sql('BEGIN');
-    const result = await work(sql);
-    await sql('COMMIT');
-    client.release();
-    return result;
-  } catch (error) {
-    // Closing the connection rolls back, whatever state it is in.
-    client.release(true);
-    throw error;
-  }
-}
-
 export class Database {
   readonly sql: Sql;
   private readonly pool: pg.Pool;
+  /** Kept in memory, since a database that cannot be written cannot hold the news of that. */
+  private lastHindrance?: { failure: Failure; at: number };
 
   constructor(private readonly settings: DatabaseSettings) {
     this.pool = createPool(settings, 10);
-    this.sql = sqlOn(this.pool);
+    this.sql = this.sqlOn(this.pool);
   }
 
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
-    return inTransaction(this.pool, work);
+    return this.inTransaction(this.pool, work);
   }
 
   /** A transaction for a command's long job, on a connection of its own that has no time-outs. */
   async longTransaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     const pool = createPool(this.settings, 1, NO_TIMEOUTS);
-    return inTransaction(pool, work).finally(() => pool.end());
+    return this.inTransaction(pool, work).finally(() => pool.end());
   }
 
-  /** Replicas that start together take turns under an advisory lock. */
+  /** It has a connection of its own, since a migration may outlast the pool's time-outs. */
   async migrate(): Promise<void> {
-    // A connection of its own, since a migration may outlast the pool's time-outs.
+    await this.refusePooler();
+    await this.withClient(async (client) => {
+      await prepareSession(client, NO_TIMEOUTS);
+      await runMigrations(client);
+    });
+  }
+
+  /** Throws a SetupFailure behind a pooler that lets connections share their sessions. */
+  refusePooler(): Promise<void> {
+    return this.withClient((one) =>
+      this.withClient((other) => requireOwnSessions(this.sqlOn(one), this.sqlOn(other))),
+    );
+  }
+
+  /** Why a database that answers cannot do our work, by a probe now and by this replica's last statements. */
+  async hindrance(): Promise<Failure | undefined> {
+    await this.sql(WRITE_PROBE).catch(() => undefined);
+    const last = this.lastHindrance;
+    return last && Date.now() - last.at < HINDRANCE_MEMORY_MS ? last.failure : undefined;
+  }
+
+  async close(): Promise<void> {
+    await this.pool.end();
+  }
+
+  private sqlOn(client: pg.Pool | pg.ClientBase): Sql {
+    return async <Row>(text: string, values?: unknown[]) => {
+      try {
+        return (await client.query({ text, values, name: values && nameOf(text) })).rows as Row[];
+      } catch (error) {
+        throw this.failureOf(error, text);
+      }
+    };
+  }
+
+  private failureOf(error: unknown, statement: string): DatabaseFailure {
+    const failure = new DatabaseFailure(error, statement);
+    if (failure.hindersAllWork) this.lastHindrance = { failure, at: Date.now() };
+    return failure;
+  }
+
+  private async inTransaction<T>(pool: pg.Pool, work: (sql: Sql) => Promise<T>): Promise<T> {
+    const client = await pool.connect().catch((error: unknown) => {
+      throw this.failureOf(error, 'BEGIN');
+    });
+    const sql = this.sqlOn(client);
+    try {
+      await sql('BEGIN');
+      const result = await work(sql);
+      await sql('COMMIT');
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection rolls back, whatever state it is in.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  private async withClient(work: (client: pg.Client) => Promise<void>): Promise<void> {
     const client = new pg.Client({
       connectionString: connectionString(this.settings),
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
@@ -136,31 +166,12 @@ export class Database {
       await client.connect().catch((error: unknown) => {
         // No query has run, so the reason holds no data and can be shown.
         const { code, message } = error as NodeJS.ErrnoException;
-        throw new Failure('DATABASE_UNREACHABLE', message || code);
+        throw new Failure(new DatabaseFailure(error).code, message || code);
       });
-      await prepareSession(client, NO_TIMEOUTS);
-      const quiet = (): void => undefined;
-      const applied = await runner({
-        dbClient: client,
-        dir: join(__dirname, '../../migrations'),
-        migrationsTable: 'migrasjon',
-        direction: 'up',
-        advisoryLockMode: 'wait',
-        singleTransaction: true,
-        // After a rollback, the database has migrations that this release does not know.
-        checkOrder: false,
-        logger: { info: quiet, warn: quiet, error: quiet },
-      });
-      if (applied.length > 0) log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated');
-    } catch (error) {
-      throw migrationFailure(error);
+      await work(client);
     } finally {
       await client.end();
     }
-  }
-
-  async close(): Promise<void> {
-    await this.pool.end();
   }
 }
 

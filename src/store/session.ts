@@ -1,4 +1,6 @@
 import type pg from 'pg';
+import { SetupFailure } from '../runtime/failure';
+import type { Sql } from './database';
 
 /** What our SQL and pg's parsers count on. A server, a database, a role, DB_URL or PGOPTIONS may each say otherwise. */
 const SETTINGS = {
@@ -41,5 +43,29 @@ export async function prepareSession(client: pg.ClientBase, timeouts: Timeouts):
   // An offset is committed on the strength of a commit here. Every other value waits for the disk.
   await client.query(
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+  );
+}
+
+/** A pooler that is busy with others may by chance answer as a server would, so the question is asked several times. */
+const POOLER_ROUNDS = 5;
+
+/**
+ * The settings above, prepared statements and the migrations' lock all last for a session. A pooler in transaction mode
+ * gives each statement whichever session is free. Two connections then meet the same session, or one meets two.
+ */
+export async function requireOwnSessions(one: Sql, other: Sql): Promise<void> {
+  const sessions = new Set<number | undefined>();
+  const meetings = new Set<string>();
+  for (let round = 0; round < POOLER_ROUNDS; round++) {
+    for (const sql of [one, one, other, other]) {
+      const [row] = await sql<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+      sessions.add(row?.pid);
+      meetings.add(`${sql === one} ${row?.pid}`);
+    }
+  }
+  if (sessions.size === 2 && meetings.size === 2) return;
+  throw new SetupFailure(
+    'DATABASE_POOLED',
+    'DB_URL leads to a pooler in transaction mode, such as PgBouncer. Connect directly, or use session mode',
   );
 }

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { explain } from '../../src/runtime/failure';
 import { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
@@ -40,6 +41,56 @@ test('a lost connection, idle or in a transaction, fails only the work that used
 
 test('an error gives the SQLSTATE, and not the value that PostgreSQL quotes', async () => {
   await expect(db.sql('SELECT $1::date', ['15812650189'])).rejects.toThrow(/^DATABASE_22\d+$/);
+});
+
+test('the log is told which statement failed and where, and none of its values', async () => {
+  async function saveTwice() {
+    await db.sql('INSERT INTO oppsett VALUES ($1), ($1)', ['15812650189']);
+  }
+  const logged = await saveTwice().catch(explain);
+  expect(logged).toMatchObject({
+    cause: 'DATABASE_23505',
+    statement: 'INSERT INTO oppsett VALUES ($1), ($1)',
+    table: 'oppsett',
+    constraint: 'oppsett_pkey',
+    frames: expect.arrayContaining([expect.stringContaining('saveTwice')]),
+  });
+  expect(JSON.stringify(logged)).not.toContain('15812650189');
+});
+
+describe('a hindrance', () => {
+  let fresh: Database;
+  let url: string;
+  beforeEach(async () => void ({ db: fresh, url } = await createDatabase(sharedStack().postgres)));
+  afterEach(() => fresh.close());
+
+  test('is a write that found the disk full, and not one that broke a rule', async () => {
+    await fresh.sql('SELECT 1 / 0').catch(() => undefined);
+    expect(await fresh.hindrance()).toBeUndefined();
+    await fresh.sql('DO $$ BEGIN RAISE disk_full; END $$').catch(() => undefined);
+    expect((await fresh.hindrance())?.message).toBe("DATABASE_53100: the database's disk is full");
+  });
+
+  // A limit on temporary files stands in for a full disk, which takes a file system of its own.
+  test.each([
+    ['default_transaction_read_only=on', 'DATABASE_25006'],
+    ['temp_file_limit=0', 'DATABASE_53400'],
+  ])('is found with %s by a replica that has tried no write', async (setting, code) => {
+    const replica = new Database({ url: `${url}?options=${encodeURIComponent(`-c ${setting}`)}` });
+    expect((await replica.hindrance().finally(() => replica.close()))?.code).toBe(code);
+  });
+
+  test('is a pool with no free connection, which is not called unreachable', async () => {
+    let eleventh: Promise<unknown> | undefined;
+    const holdConnection = () => fresh.transaction(() => (eleventh ??= fresh.sql('SELECT 1').catch(explain)));
+    const [{ cause }] = (await Promise.all(Array.from({ length: 10 }, holdConnection))) as {
+      cause: string;
+    }[];
+    expect([cause, (await fresh.hindrance())?.code]).toEqual([
+      expect.stringContaining('busy'),
+      'DATABASE_POOL_FULL',
+    ]);
+  });
 });
 
 test('a date comes back as the same day', async () => {
