@@ -1,7 +1,9 @@
 import type { KafkaRecord, Rejection, Source } from '../kafka/types';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../store/dead-letters';
 import type { Sql } from '../store/database';
-import { causeOf, FinalFailure } from '../runtime/failure';
+import { DatabaseFailure } from '../store/database-failure';
+import { causeOf, explain, FinalFailure } from '../runtime/failure';
+import { log } from '../telemetry/log';
 
 /** Kafka's own default limit. Real messages are a few hundred bytes. */
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
@@ -83,10 +85,36 @@ export function sourceOf<Message>(
     async receive(records) {
       const reading = await readAll(readers, records);
       const setting = readers.get(records[0]?.topic ?? '')?.setting;
-      if (setting) await intake(reading, setting);
-      return reading.rejections;
+      if (!setting) return reading.rejections;
+      return [...reading.rejections, ...(await unlessRefused(reading, (part) => intake(part, setting)))];
     },
   };
+}
+
+/**
+ * Takes in all but the messages that PostgreSQL refuses as data, and gives those. It finds them by taking the
+ * messages in one at a time, which does no harm, since intake knows a duplicate.
+ */
+export async function unlessRefused<Message>(
+  reading: Reading<Message>,
+  intake: (reading: Reading<Message>) => Promise<void>,
+): Promise<Rejection[]> {
+  try {
+    await intake(reading);
+    return [];
+  } catch (error) {
+    const [first, second] = reading.messages;
+    if (!(error instanceof DatabaseFailure && error.refusesData && first)) throw error;
+    if (!second) {
+      log.warn(explain(error), 'PostgreSQL refused a record');
+      const aarsak = `UNSTORABLE: it has a value that PostgreSQL cannot hold (${error.code})`;
+      return [{ record: first.record, aarsak, retry: false }];
+    }
+  }
+  const refused: Rejection[] = [];
+  for (const one of reading.messages)
+    refused.push(...(await unlessRefused({ messages: [one], ignored: 0, rejections: [] }, intake)));
+  return refused;
 }
 
 /** Gives a dead letter to its source again. An outage is no fault of the message, and costs it no replay. */

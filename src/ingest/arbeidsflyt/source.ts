@@ -20,7 +20,15 @@ import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
 import { firstStartWithSoknader } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
-import { type FlowSource, readAll, type Readers, readersOf, type Reading, sourceOf } from '../source';
+import {
+  type FlowSource,
+  readAll,
+  type Readers,
+  readersOf,
+  type Reading,
+  sourceOf,
+  unlessRefused,
+} from '../source';
 import { readBehandlingHendelse } from './behandling-hendelse';
 import { readJournalpostHendelse } from './journalpost-hendelse';
 import { jsonReader, readFields } from '../json';
@@ -182,10 +190,13 @@ export function arbeidsflytSource(
       if (melding && melding.kind !== 'behandling') return sendTo({ mottaker, melding });
 
       const reading = await readAll(readers, [letter]);
-      const [rejection] = reading.rejections;
-      if (rejection) return replayFailed(sql, id, rejection, schedulerMaxRetry);
-      const [message] = await address(dependencies, reading);
-      await (message ? sendTo(message) : deleteDeadLetter(sql, id));
+      const sendOn = async (): Promise<void> => {
+        const [message] = await address(dependencies, reading);
+        await (message ? sendTo(message) : deleteDeadLetter(sql, id));
+      };
+      const [rejection] =
+        reading.rejections.length > 0 ? reading.rejections : await unlessRefused(reading, sendOn);
+      if (rejection) await replayFailed(sql, id, rejection, schedulerMaxRetry);
     },
   };
 }

@@ -107,6 +107,19 @@ test.each([
   ]);
 });
 
+test('a record that PostgreSQL refuses as data is parked, and those around it are stored', async () => {
+  const id = uniqueName();
+  const records = [
+    skatt({ id: `${id}a` }),
+    skatt({ id: `${id}b`, fnr: '1541265\ud800' }),
+    skatt({ id: `${id}c` }),
+  ];
+  expect(await both().receive(records)).toEqual([
+    { record: records[1], aarsak: expect.stringMatching(/^UNSTORABLE: .*DATABASE_22/), retry: false },
+  ]);
+  expect(await stored(id)).toMatchObject([{ id: `skatt-${id}a` }, { id: `skatt-${id}c` }]);
+});
+
 test("a dead letter stays until a replica reads its topic, and is then given to that topic's reader", async () => {
   const { sql } = steps;
   const id = uniqueName();
