@@ -70,5 +70,14 @@ program
     process.exitCode = await runCommand(runCheck, 1);
   });
 
+program
+  .command('restored')
+  .description('pause the flows of a database that was restored from a backup; needs only DB_URL')
+  .action(async () => {
+    const { exitCodeOf } = await import('./commands/command.js');
+    const { runRestored } = await import('./commands/restored.js');
+    process.exitCode = await exitCodeOf(() => runRestored(process.env), 1);
+  });
+
 // Without an explicit exit, a connection attempt to a server that is down could keep the process alive.
 program.parseAsync().then(() => process.exit(), crash);

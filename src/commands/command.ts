@@ -8,14 +8,17 @@ import { logTo } from '../telemetry/log';
 export const print = (text: string): Promise<unknown> =>
   new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
 
-/** Runs a command with `serve`'s settings, and gives its exit code: `onFailure` if it throws. */
-export async function runCommand(
+/** Runs a command with `serve`'s settings. */
+export const runCommand = (
   command: (config: Config) => Promise<number>,
   onFailure: number,
-): Promise<number> {
+): Promise<number> => exitCodeOf(() => command(readConfig(process.env)), onFailure);
+
+/** If the command throws, this prints the cause and gives the exit code for a failure. */
+export async function exitCodeOf(command: () => Promise<number>, onFailure: number): Promise<number> {
   logTo(process.stderr);
   try {
-    return await command(readConfig(process.env));
+    return await command();
   } catch (error) {
     console.error(error instanceof ConfigError ? error.message : causeOf(error));
     return onFailure;

@@ -24,18 +24,22 @@ const preAuthorizedClientIds = v.parsed('a JSON list of objects with a clientId'
   }
 });
 
+export const databaseSettings = z.object({
+  DB_URL: v.text.pipe(z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgresql:// address' })),
+  DB_SSLMODE: z.enum(['disable', 'require', 'verify-ca', 'verify-full']).optional(),
+  DB_SSLROOTCERT: v.text.optional(),
+  DB_SSLCERT: v.text.optional(),
+  DB_SSLKEY: v.text.optional(),
+});
+export type DatabaseEnv = z.infer<typeof databaseSettings>;
+
 /** The settings that every deployment has. */
 export const coreSettings = z.object({
   FLOWS: flows,
   HOST: v.text.default('0.0.0.0'),
   PORT: v.port.default(8080),
 
-  DB_URL: v.text.pipe(z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgresql:// address' })),
-  DB_SSLMODE: z.enum(['disable', 'require', 'verify-ca', 'verify-full']).optional(),
-  DB_SSLROOTCERT: v.text.optional(),
-  DB_SSLCERT: v.text.optional(),
-  DB_SSLKEY: v.text.optional(),
-
+  ...databaseSettings.shape,
   ...temporalSettings.shape,
   ...tracingSettings.shape,
 

@@ -6,7 +6,15 @@ import {
   missingForBehandling,
   missingOppgaveTopic,
 } from './arbeidsflyt';
-import { type CoreSettings, coreSettings, flows, missingForTokens, missingTls } from './core';
+import {
+  type CoreSettings,
+  coreSettings,
+  type DatabaseEnv,
+  databaseSettings,
+  flows,
+  missingForTokens,
+  missingTls,
+} from './core';
 
 export type Env = Record<string, string | undefined>;
 
@@ -45,6 +53,16 @@ function sharedTopics(settings: object = {}): string[] {
   });
 }
 
+const problemsIn = (error?: z.ZodError): string[] =>
+  (error?.issues ?? []).map(({ path, message }) => `${String(path[0])} ${message}`);
+
+/** For a command that uses nothing but the database. */
+export function readDatabaseSettings(env: Env): DatabaseEnv {
+  const { data, error } = databaseSettings.safeParse(withoutBlanks(env));
+  if (!data) throw new ConfigError(problemsIn(error));
+  return data;
+}
+
 /** Reads the settings of the flows that are to run, or throws a ConfigError that lists every bad one. */
 export function readConfig(rawEnv: Env): Config {
   const env = withoutBlanks(rawEnv);
@@ -52,7 +70,7 @@ export function readConfig(rawEnv: Env): Config {
 
   function read<T>(settings: z.ZodType<T>): T | undefined {
     const { data, error } = settings.safeParse(env);
-    for (const { path, message } of error?.issues ?? []) problems.add(`${String(path[0])} ${message}`);
+    for (const problem of problemsIn(error)) problems.add(problem);
     return data;
   }
 

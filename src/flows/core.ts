@@ -1,7 +1,7 @@
 import { type EntraSettings, entraTokens } from '../clients/entra';
 import { type Http, httpClient } from '../clients/http';
 import type { Config } from '../config';
-import type { CoreSettings } from '../config/core';
+import type { CoreSettings, DatabaseEnv } from '../config/core';
 import { temporalTls } from '../config/temporal';
 import { Database } from '../store/database';
 import { Temporal } from '../temporal/temporal';
@@ -14,6 +14,17 @@ export function entraSettings(settings: CoreSettings): EntraSettings {
   return { tokenEndpoint, client: { id: settings.AZURE_APP_CLIENT_ID, secret } };
 }
 
+export const databaseOf = (settings: DatabaseEnv): Database =>
+  new Database({
+    url: settings.DB_URL,
+    ssl: {
+      sslmode: settings.DB_SSLMODE,
+      sslrootcert: settings.DB_SSLROOTCERT,
+      sslcert: settings.DB_SSLCERT,
+      sslkey: settings.DB_SSLKEY,
+    },
+  });
+
 /** Connects to nothing until it is used. */
 export function createCore({ core: settings }: Config): Core {
   const clock = (): Date => new Date();
@@ -21,15 +32,7 @@ export function createCore({ core: settings }: Config): Core {
   return {
     settings,
     clock,
-    db: new Database({
-      url: settings.DB_URL,
-      ssl: {
-        sslmode: settings.DB_SSLMODE,
-        sslrootcert: settings.DB_SSLROOTCERT,
-        sslcert: settings.DB_SSLCERT,
-        sslkey: settings.DB_SSLKEY,
-      },
-    }),
+    db: databaseOf(settings),
     temporal: new Temporal({
       address: settings.TEMPORAL_ADDRESS,
       namespace: settings.TEMPORAL_NAMESPACE,

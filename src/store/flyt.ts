@@ -45,6 +45,12 @@ export async function loadFlowState(sql: Sql, flyt: Flyt): Promise<FlowState> {
   return state;
 }
 
+/** The flows that have been started or imported into. It works on the database of any release, and on an empty one. */
+export async function knownFlows(sql: Sql): Promise<Flyt[]> {
+  if ((await sql("SELECT WHERE to_regclass('flyt') IS NOT NULL")).length === 0) return [];
+  return (await sql<{ navn: Flyt }>('SELECT navn FROM flyt ORDER BY navn')).map(({ navn }) => navn);
+}
+
 /** Nothing else changes the flow's state until the transaction ends. */
 export async function lockFlow(transaction: Sql, flyt: Flyt): Promise<void> {
   await transaction('SELECT FROM flyt WHERE navn = $1 FOR NO KEY UPDATE', [flyt]);

@@ -1,0 +1,32 @@
+import { readDatabaseSettings } from '../config';
+import type { Flyt } from '../domain/flyt';
+import { databaseOf } from '../flows/core';
+import { Failure } from '../runtime/failure';
+import { insertAudit } from '../store/audit';
+import { changeFlow, knownFlows } from '../store/flyt';
+import { print } from './command';
+
+/**
+ * `hendelsesflyt restored`: does for every flow in the database what a replica does when it finds the database behind
+ * Kafka. It is run while the service is stopped, often from another machine, so it needs only the database's settings.
+ */
+export async function runRestored(env: NodeJS.ProcessEnv): Promise<number> {
+  const db = databaseOf(readDatabaseSettings(env));
+  const flows = await knownFlows(db.sql);
+  if (flows.length === 0)
+    throw new Failure('FLOW_NOT_STARTED', 'no flow has been started on this database. Check DB_URL');
+  await db.migrate();
+  const now = new Date();
+  const who = { utfoertAv: 'hendelsesflyt restored', request: 'restored', ident: null, begrunnelse: null };
+  await db.transaction(async (sql) => {
+    for (const flyt of flows) {
+      await changeFlow(sql, flyt, { kind: 'restore' }, now);
+      await insertAudit(sql, [{ ...who, tidspunkt: now, handling: 'update', objekt: flyt }]);
+    }
+  });
+  const paused = (flyt: Flyt): string =>
+    `${flyt} is paused, and no longer trusts its records from before now.`;
+  const next = 'Start the service, wait until nothing is unread on Kafka, redo what drift did, and continue.';
+  await print([...flows.map(paused), next].join('\n'));
+  return 0;
+}
