@@ -8,6 +8,7 @@ RUN npm ci --ignore-scripts --no-audit
 COPY tsconfig.json ./
 COPY scripts scripts
 COPY src src
+COPY docs/runbook.md docs/
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit
 
 FROM base

@@ -3,10 +3,16 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { bundlePage, bundleWorkflows, compileService, filesIn, ROOT, STAMP } from './compile.mjs';
+import { bundlePage, bundleWorkflows, compileService, filesIn, ROOT, RUNBOOK, STAMP } from './compile.mjs';
 
 const hash = createHash('sha256');
-for (const file of [...filesIn('src'), ...filesIn('scripts'), 'tsconfig.json', 'package-lock.json'].sort()) {
+for (const file of [
+  ...filesIn('src'),
+  ...filesIn('scripts'),
+  RUNBOOK,
+  'tsconfig.json',
+  'package-lock.json',
+].sort()) {
   hash.update(file).update(readFileSync(join(ROOT, file)));
 }
 const fingerprint = hash.digest('hex');

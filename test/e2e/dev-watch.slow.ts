@@ -9,7 +9,7 @@ let place: Awaited<ReturnType<typeof devPlace>>;
 let run: Awaited<ReturnType<typeof place.start>>;
 
 beforeAll(async () => {
-  for (const part of ['src', 'dist', 'scripts', 'migrations', 'package.json', 'tsconfig.json'])
+  for (const part of ['src', 'dist', 'docs', 'scripts', 'migrations', 'package.json', 'tsconfig.json'])
     cpSync(part, join(checkout, part), { recursive: true });
   symlinkSync(resolve('node_modules'), join(checkout, 'node_modules'));
   place = await devPlace(join(checkout, 'dist/cli.js'));
