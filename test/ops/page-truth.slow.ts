@@ -183,12 +183,14 @@ test('a dialog that was opened for one pause does not lift a newer one', async (
   await fill('Begrunnelse', 'Ferdig');
   await here.drift('/flyter/abonnent/pause', { begrunnelse: 'Den andre' });
   await shows('Den andre');
+  await shows('Den første');
   await click('Confirm');
   await shows('Nothing was changed');
   await look('newer-pause');
   expect(await here.db.sql('SELECT FROM flyt_state WHERE paused')).toHaveLength(1);
   await click('Cancel');
   await act('Continue abonnent', 'Begge er ferdige');
+  await shows('You lifted all 2 pauses');
   await shows('All is well');
 });
 

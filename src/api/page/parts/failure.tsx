@@ -32,8 +32,9 @@ const TITLES: Record<string, [Tone, string]> = {
   CHECK_DOWN: ['bad', 'Your access cannot be checked now'],
   PLAN_EXPIRED: ['held', 'Nothing was changed: the dry run is too old'],
   PLAN_UNKNOWN: ['held', 'That dry run is not known, or expired unused'],
-  PAUSE_CHANGED: ['held', 'Nothing was changed: that pause is no longer in force'],
+  PAUSE_CHANGED: ['held', 'Nothing was changed: the pauses have changed since you looked'],
   NOT_CAUGHT_UP: ['held', 'Not yet: the flow stays paused'],
+  NOT_IMPORTED: ['held', 'Not yet: the flow stays paused'],
 };
 
 function fieldsInWords(felter: NonNullable<Problem['felter']>): string {

@@ -30,7 +30,13 @@ export function HeldByPause({ flyt }: { flyt: string }): VNode | null {
   );
 }
 
-export function PauseOrContinue({ flyt, state: { pause } }: { flyt: string; state: Oversikt }): VNode {
+export function PauseOrContinue({
+  flyt,
+  state: { pause, pauser },
+}: {
+  flyt: string;
+  state: Oversikt;
+}): VNode {
   if (!pause) {
     const held = flyt === 'abonnent' ? 'calls to FP-Sak' : 'writes to Oppgave';
     return (
@@ -44,14 +50,16 @@ export function PauseOrContinue({ flyt, state: { pause } }: { flyt: string; stat
       />
     );
   }
-  const why = pause.begrunnelse ? ` The reason was: “${pause.begrunnelse}”` : '';
+  const described = pauser.map(
+    (one) => `the pause${byAndSince(one)}${one.begrunnelse ? ` (“${one.begrunnelse}”)` : ''}`,
+  );
   return (
     <Action
       name={`Continue ${flyt}`}
-      explanation={`Lets out all that is held by the pause${byAndSince(pause)}.${why}`}
+      explanation={`Lets out all that is held by ${described.join(', and by ')}.`}
       perform={async (begrunnelse) => {
         await api.fortsett(flyt, pause.siden, begrunnelse);
-        return `You lifted the pause of ${flyt}`;
+        return `You lifted ${pauser.length > 1 ? `all ${pauser.length} pauses` : 'the pause'} of ${flyt}`;
       }}
     />
   );

@@ -22,7 +22,7 @@ interface FlowProps {
 }
 
 function Notes({ flyt, state }: FlowProps): VNode {
-  const { pause, shadow, problemer, nede, enige, avvik = 0, avvikUtenPost = 0 } = state;
+  const { pause, pauser, shadow, problemer, nede, enige, avvik = 0, avvikUtenPost = 0 } = state;
   const { isOld } = useOverview();
   const differences = avvik + avvikUtenPost;
   return (
@@ -30,7 +30,9 @@ function Notes({ flyt, state }: FlowProps): VNode {
       {problemer.map((problem) => (
         <ProblemNote key={problem.slag + problem.aarsak} flyt={flyt} problem={problem} />
       ))}
-      {pause && <PauseNote pause={pause} />}
+      {pauser.map((one) => (
+        <PauseNote key={one.siden} pause={one} />
+      ))}
       {shadow && <Note tone="held" title="A shadow: it decides, and writes nothing" />}
       {(differences > 0 || (shadow && enige !== undefined)) && (
         <Note tone="held" title={<a href={address('avvik')}>{count(differences, 'difference')}</a>}>
