@@ -17,7 +17,18 @@ const pause = z.object({
 
 export const oversikt = z.object({
   problemer: z
-    .array(z.object({ slag: z.string(), aarsak: z.string(), antall: z.int(), raad: z.string() }))
+    .array(
+      z.object({
+        slag: z.string(),
+        aarsak: z.string(),
+        antall: z.int(),
+        raad: z.string(),
+        sistFeilet: z
+          .date()
+          .nullish()
+          .meta({ description: 'For CallsFailing: when such a call last failed' }),
+      }),
+    )
     .meta({ description: 'What is stuck, by cause and with advice. Empty when all is well' }),
   pauset: z.boolean(),
   pause: pause.nullable().meta({ description: 'The newest of pauser' }),
@@ -72,8 +83,8 @@ export interface FlytDrift {
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Resolves once any restore has been noticed. */
   confirmDatabase(): Promise<void>;
-  /** Sets the work that a pause held in motion, without waiting for it. */
-  resume(): void;
+  /** Sets all work that is due in motion, and keeps trying until it has. The caller does not wait for that. */
+  wake(): void;
 }
 
 const DAYS = 14;
@@ -173,8 +184,23 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
           await changeFlow(sql, flyt, event, clock()).catch(asProblem);
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
         });
-        flow.resume();
+        flow.wake();
         return { flyt, pauset: false };
+      },
+    }),
+    route({
+      method: 'post',
+      path: '/flyter/{flow}/vekk',
+      summary:
+        'Try all work that is due now, and not after its backoff. It lifts no pause, hold or åpningstid',
+      params,
+      body: withOptionalReason,
+      answer: z.object({ flyt: z.enum(FLYTER) }),
+      async handle({ params, audit }) {
+        const flow = flowCalled(params.flow);
+        await audit(db.sql, 'update', [{ objekt: flow.name, ident: null }]);
+        flow.wake();
+        return { flyt: flow.name };
       },
     }),
     route({

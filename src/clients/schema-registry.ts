@@ -32,7 +32,11 @@ export function schemaRegistry(url: string, user?: string, password = ''): Schem
   async function get(path: string, name: string): Promise<Registered> {
     const reply = await http({ operation: 'schema', path, headers });
     const code = reply.status === 404 && reply.peek(notFound)?.error_code;
-    if (code) throw new FinalFailure('SCHEMA_NOT_FOUND', `the registry has no ${name} (${code})`);
+    if (code) {
+      // Karapace, which is Aiven's registry, hides a schema that the user may not read behind the same answer.
+      const detail = `the registry has no ${name} (${code}), or our user lacks the ACL to read it`;
+      throw new FinalFailure('SCHEMA_NOT_FOUND', detail);
+    }
     return reply.read(registered);
   }
 

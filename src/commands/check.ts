@@ -9,6 +9,10 @@ import { type Probe, probesFor } from './probes';
 const LIKELY: [RegExp, string][] = [
   [/^DATABASE_28/, 'The user or password is wrong'],
   [/^DATABASE_3D/, 'There is no database of that name'],
+  [
+    /^DATABASE_NOT_OWNER/,
+    'After a restore to a new instance, the owner must run REASSIGN OWNED, as the runbook says',
+  ],
   [/^TEMPORAL_FAILED.*not found/i, 'The namespace has not been created'],
   [/^TEMPORAL_FAILED/, 'The address or the credentials are wrong, or Temporal is down'],
   [/^ENTRA_HTTP_401/, 'Entra ID refuses the client id or secret'],

@@ -18,6 +18,9 @@ import { probeTopic } from '../kafka/probe';
 import { Failure, FinalFailure } from '../runtime/failure';
 import { identHasher, requireHashKey } from '../store/abonnent/ident-hash';
 import { only } from '../store/database';
+import { requireRightToMigrate } from '../store/migrate';
+import { SEARCH_ATTRIBUTES } from '../temporal/abonnent';
+import { probeSearchAttributes } from '../temporal/search-attributes';
 
 /** One harmless try of one thing. */
 export interface Probe {
@@ -42,19 +45,19 @@ function coreProbes(core: Core): Probe[] {
       what: 'database',
       settings: 'DB_URL',
       async run() {
-        const mayCreate = await db.sql("SELECT WHERE has_schema_privilege(current_schema(), 'CREATE')");
-        if (mayCreate.length === 0) throw new Failure('DATABASE_42501', 'the role may not create tables');
-        const readOnly = await db.sql("SELECT WHERE current_setting('transaction_read_only')::boolean");
-        if (readOnly.length > 0) throw new Failure('DATABASE_25006', 'the database is read-only');
+        await db.refusePooler();
+        await requireRightToMigrate(db.sql);
+        const hindrance = await db.hindrance();
+        if (hindrance) throw hindrance;
       },
     },
     {
       what: 'Temporal',
       settings: 'TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE',
-      run: () =>
-        temporal.call(({ workflowService }) =>
-          workflowService.describeNamespace({ namespace: settings.TEMPORAL_NAMESPACE }),
-        ),
+      async run() {
+        await temporal.ping();
+        if (settings.FLOWS.includes('abonnent')) await probeSearchAttributes(temporal, SEARCH_ATTRIBUTES);
+      },
     },
     {
       what: "Entra ID's signing keys",

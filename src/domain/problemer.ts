@@ -1,16 +1,22 @@
 // What is wrong with a flow right now, each with the runbook's advice in short.
 
 export interface Driftsproblem {
-  /** The name of the runbook's section, which is also that of the alert. */
+  /** The name of the runbook's section, and of the alert if it has one. */
   slag: string;
   aarsak: string;
   antall: number;
   raad: string;
+  sistFeilet?: Date | null;
 }
 
 interface ByCause {
   aarsak: string;
   antall: number;
+}
+
+/** Work whose last call failed, with the last time that any of it did. */
+export interface Failing extends ByCause {
+  sistFeilet: Date | null;
 }
 
 /** What is stuck and is not failing. What fails is told of by its cause, and only so. */
@@ -19,22 +25,24 @@ export interface Unexplained {
   utenJfr?: number;
 }
 
-interface Partisjon {
+interface Partition {
   topic: string;
   partition: number;
 }
 
-interface Maalinger {
-  /** As the replica that answers sees it. */
-  consumer: { lag: (Partisjon & { lag: number })[]; failure: string | null; standsStill: boolean };
-  holdt: (Partisjon & { aarsak: string })[];
+export interface Readings {
+  /** This and the next three are as the replica that answers sees them. */
+  consumer: { lag: (Partition & { lag: number })[]; failure: string | null; standsStill: boolean };
+  databaseFailure: string | null;
+  temporalFailure: string | null;
+  workersDown: string[];
+  holdt: (Partition & { aarsak: string })[];
   pausedByRestore: boolean;
   lesesIgjen: number;
   tapt: number;
   taptFra: string[];
-  failing: ByCause[];
+  failing: Failing[];
   parked: ByCause[];
-  workersDown: string[];
   pauset: boolean;
   shadow: boolean;
   unexplained: Unexplained;
@@ -42,15 +50,34 @@ interface Maalinger {
   stille: Record<'in' | 'out', number>;
 }
 
-/** The first that fits a failing call's cause. */
-const RAAD: [RegExp, string][] = [
+/** The first that fits a failure's cause. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /^DATABASE_25006/,
+    'Nothing can be stored. `DB_URL` may lead to a standby, or the instance has been set to read-only. Kafka keeps the records meanwhile.',
+  ],
+  [
+    /^DATABASE_53100/,
+    'Nothing can be stored. Give the instance more disk. Kafka keeps the records meanwhile.',
+  ],
+  [/^DATABASE_42501/, "The database user's grants have changed, as they do in a restore to a new instance."],
+  [
+    /^DATABASE_(POOL_FULL|57014)/,
+    'The database is slow, or a transaction holds a lock. Look in `pg_stat_activity`.',
+  ],
+  [/^DATABASE_/, "Look at the database. The replicas' log has the statement that failed."],
+  [
+    /^TEMPORAL_SEARCH_ATTRIBUTE|^TEMPORAL_.*search attribute/,
+    'No event can be started until that is mended in the namespace. Kafka keeps the records meanwhile.',
+  ],
+  [/^TEMPORAL_/, 'Temporal is down or refuses us. Nothing is lost, and the work goes on when it is back.'],
   [
     /^BIDRAG_TILGANGSKONTROLL_HTTP_500/,
     "For one post: its JFR's assignee has probably left NAV. Ask the enhet to reassign it.",
   ],
   [
     /_(UNREACHABLE|TIMEOUT|HTTP_5\d\d|HTTP_429|SERVER_ERROR)/,
-    'That service is down or overloaded. Nothing is lost, and the calls are retried.',
+    'That service was down or overloaded when it was last called. Nothing is lost, and the calls are retried.',
   ],
   [
     /_(HTTP_40[13]|UNAUTHORIZED|UNAUTHENTICATED)/,
@@ -58,10 +85,25 @@ const RAAD: [RegExp, string][] = [
   ],
   [/^WRONG_MODE/, 'A replica with another SHADOW is still running. Finish the deploy.'],
 ];
-const ELSE =
+const OTHERWISE =
   "A changed contract or a bug. Open one: its content has the refusal in the other service's own words.";
+const NO_SCHEMA =
+  "The registry gives the same answer when our user may not read the schema. If every record is parked, check our ACL for the topic in Aiven's Karapace. They are tried again by themselves.";
+const HELD =
+  'Intake needs that service. Kafka keeps the records meanwhile, and they are tried again every second.';
+const THIS_REPLICA = 'This is so for the replica that answered. It tries again by itself.';
 
-function databaseWentBack({ pausedByRestore, lesesIgjen }: Maalinger): Driftsproblem[] {
+const adviceFor = (cause: string): string =>
+  ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ?? OTHERWISE;
+
+/** These come first, since most of the other problems follow from them. */
+function surroundings({ databaseFailure, temporalFailure }: Readings): Driftsproblem[] {
+  return Object.entries({ DatabaseFailing: databaseFailure, TemporalFailing: temporalFailure }).flatMap(
+    ([slag, aarsak]) => (aarsak ? { slag, aarsak, antall: 1, raad: adviceFor(aarsak) } : []),
+  );
+}
+
+function databaseWentBack({ pausedByRestore, lesesIgjen }: Readings): Driftsproblem[] {
   if (!pausedByRestore) return [];
   const raad =
     lesesIgjen > 0
@@ -72,11 +114,15 @@ function databaseWentBack({ pausedByRestore, lesesIgjen }: Maalinger): Driftspro
 }
 
 /** One for each cause. `antall` is the records that wait behind it, or 1 when that is not known. */
-function intakeBehind({ consumer: { lag, failure, standsStill }, holdt }: Maalinger): Driftsproblem[] {
-  const problem = (aarsak: string, partisjoner: Partisjon[], raad: string): Driftsproblem => {
+function intakeBehind({
+  consumer: { lag, failure, standsStill },
+  holdt,
+  databaseFailure,
+}: Readings): Driftsproblem[] {
+  const problem = (aarsak: string, partitions: Partition[], raad: string): Driftsproblem => {
     const waiting = lag
       .filter((one) =>
-        partisjoner.some(({ topic, partition }) => one.topic === topic && one.partition === partition),
+        partitions.some(({ topic, partition }) => one.topic === topic && one.partition === partition),
       )
       .reduce((sum, one) => sum + one.lag, 0);
     return { slag: 'IntakeBehind', aarsak, antall: Math.max(waiting, 1), raad };
@@ -85,12 +131,13 @@ function intakeBehind({ consumer: { lag, failure, standsStill }, holdt }: Maalin
     problem(
       aarsak,
       holdt.filter((one) => one.aarsak === aarsak),
-      'Intake needs that service. Kafka keeps the records meanwhile, and they are tried again every second.',
+      HELD,
     ),
   );
-  if (failure)
-    found.push(problem(failure, lag, 'This is so for the replica that answered. It tries again by itself.'));
+  if (failure) found.push(problem(failure, lag, THIS_REPLICA));
   if (found.length > 0 || !standsStill) return found;
+  // The replica that reads could not store why it is held.
+  if (databaseFailure) return [problem(databaseFailure, lag, HELD)];
   return [
     problem(
       'KAFKA_NOT_READ: records are waiting, and no replica is reading them',
@@ -100,22 +147,25 @@ function intakeBehind({ consumer: { lag, failure, standsStill }, holdt }: Maalin
   ];
 }
 
-export function problemer(tilstand: Maalinger): Driftsproblem[] {
-  const { failing, parked, workersDown, pauset, shadow, doble = 0, stille } = tilstand;
-  const { forfalt, utenJfr = 0 } = tilstand.unexplained;
+export function problemer(readings: Readings): Driftsproblem[] {
+  const { failing, parked, workersDown, pauset, shadow, doble = 0, stille } = readings;
+  const { forfalt, utenJfr = 0 } = readings.unexplained;
+  const causes = surroundings(readings);
   const writes = !pauset && !shadow;
   const found: [slag: string, aarsak: string, antall: number, raad: string][] = [
     [
       'RecordsLost',
-      `Dropped from ${tilstand.taptFra.join(', ')} before they were read`,
-      tilstand.tapt,
+      `Dropped from ${readings.taptFra.join(', ')} before they were read`,
+      readings.tapt,
       'They cannot be read again. Ask the producer to send them anew, and then acknowledge the loss.',
     ],
     [
       'WorkOverdue',
       'Overdue',
       pauset ? 0 : forfalt,
-      'Temporal is down, or a backlog is passing the rate limit.',
+      causes.length > 0 || workersDown.length > 0
+        ? 'It waits for what is named above.'
+        : 'A backlog is passing the rate limit, or workflows are lost and will be replaced by the sweep.',
     ],
     [
       'PostsWithoutJfr',
@@ -138,23 +188,27 @@ export function problemer(tilstand: Maalinger): Driftsproblem[] {
     ],
   ];
   return [
-    ...databaseWentBack(tilstand),
-    ...intakeBehind(tilstand),
+    ...causes,
+    ...databaseWentBack(readings),
+    ...intakeBehind(readings),
     ...workersDown.map((aarsak) => ({
       slag: 'WorkerDown',
       aarsak,
       antall: 1,
-      raad: 'This is so for the replica that answered. It tries again by itself.',
+      raad: THIS_REPLICA,
     })),
     ...failing.map((group) => ({
       ...group,
       slag: 'CallsFailing',
-      raad: RAAD.find(([cause]) => cause.test(group.aarsak))?.[1] ?? ELSE,
+      raad: adviceFor(group.aarsak),
     })),
     ...parked.map((group) => ({
       ...group,
       slag: 'DeadLetters',
-      raad: 'Have the cause mended and try again, or tell the producer and delete them.',
+      raad:
+        group.aarsak === 'SCHEMA_NOT_FOUND'
+          ? NO_SCHEMA
+          : 'Have the cause mended and try again, or tell the producer and delete them.',
     })),
     ...found
       .filter(([, , antall]) => antall > 0)

@@ -14,7 +14,7 @@ import { abonnentSource } from '../ingest/abonnent/source';
 import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { readersOf, replayThrough } from '../ingest/source';
 import { claimHashKey, identHasher } from '../store/abonnent/ident-hash';
-import { findForsinkede, takeToWake } from '../store/abonnent/inntak';
+import { findForsinkede, takeToWake, type Uferdig } from '../store/abonnent/inntak';
 import {
   countBacklog,
   countByCause,
@@ -30,6 +30,7 @@ import { purgeHendelser } from '../store/abonnent/retention';
 import { registerTyper } from '../store/abonnent/typer';
 import { metrics } from '../telemetry/metrics';
 import { FPSAK_QUEUE, HendelseWorkflows, SEARCH_ATTRIBUTES } from '../temporal/abonnent';
+import { forEachFound } from '../temporal/heal';
 import type { Core, Flow } from './flow';
 
 function schemaSource(settings: AbonnentSettings): SchemaSource {
@@ -101,6 +102,14 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
       await workflows.heal((_, limit) => takeToWake(sql, limit));
       await workflows.heal((after, limit) =>
         findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit),
+      );
+    },
+    async wake() {
+      await forEachFound((_, limit) => takeToWake(sql, limit), workflows.vekk);
+      const now = clock();
+      await forEachFound<Uferdig>(
+        (after, limit) => findForsinkede(sql, now, after?.hendelseId ?? '', limit),
+        workflows.vekk,
       );
     },
     replay: (id) => replayThrough(source, sql, id, core.settings.SCHEDULER_MAX_RETRY),

@@ -31,6 +31,7 @@ import { purgePosts } from '../store/arbeidsflyt/journalpost/stored';
 import { addLine } from '../store/arbeidsflyt/timeline';
 import { findFlowState } from '../store/flyt';
 import { InboxWorkflows } from '../temporal/arbeidsflyt';
+import { forEachFound } from '../temporal/heal';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
 
@@ -109,10 +110,17 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     hasWritten: async () => (await findFlowState(sql, 'arbeidsflyt'))?.watermarks.firstWrite !== undefined,
     async recordFailure(mottaker, { cause, answer }) {
       await noteRefusal(sql, mottaker, answer);
-      if (await noteFailure(sql, mottaker, cause))
+      if (await noteFailure(sql, mottaker, cause, clock()))
         await addLine(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
     },
     sweep: () => workflows.heal((after, limit) => findLate(sql, overdueBefore(), after ?? '', limit)),
+    wake() {
+      const now = clock();
+      return forEachFound<string>(
+        (after, limit) => findLate(sql, now, after ?? '', limit),
+        (mottaker) => workflows.wake([mottaker]),
+      );
+    },
     replay: source.replay,
     purge: async (now, limit) =>
       (await purgeInbox(sql, now, limit)) +

@@ -6,7 +6,7 @@ import type { CoreSettings } from '../config/core';
 import type { Dato } from '../domain/dato';
 import type { Clock, Flyt } from '../domain/flyt';
 import type { FlowSource } from '../ingest/source';
-import type { Unexplained } from '../domain/problemer';
+import type { Failing, Unexplained } from '../domain/problemer';
 import type { Database, DayCount } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';
@@ -45,6 +45,11 @@ export interface Flow {
   recordFailure: FailureRecorder;
   /** Gives late work a workflow that moves. */
   sweep(): Promise<void>;
+  /**
+   * Signals all work that is due, whatever its workflow is doing, and starts those that are gone. A step that has just
+   * seen a pause looks busy, and would fall asleep behind a sweep's back.
+   */
+  wake(): Promise<void>;
   replay(deadLetterId: number): Promise<void>;
   /** Erases up to about `limit` rows that have been kept long enough, and returns how many. */
   purge(now: Date, limit: number): Promise<number>;
@@ -57,7 +62,7 @@ export interface Flow {
   >;
   /** Also read at every scrape. */
   lastTraffic(): Promise<Pick<Oversikt, 'sistInn' | 'sistUt'>>;
-  failingByCause(): Promise<{ aarsak: string; antall: number }[]>;
+  failingByCause(): Promise<Failing[]>;
   unexplained(): Promise<Unexplained>;
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Whether traffic is to be expected on this day. */

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { upkeepActivities } from '../activities/upkeep';
 import type { FlytDrift, Oversikt } from '../api/flyter';
 import { kafkaConnection } from '../config/core';
@@ -6,14 +5,13 @@ import type { Start } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
 import { problemer } from '../domain/problemer';
 import { FlowConsumer } from '../kafka/consumer';
-import { causeOf, explain, SetupFailure } from '../runtime/failure';
+import { causeOf, SetupFailure } from '../runtime/failure';
 import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
 import type { DayCount } from '../store/database';
 import { countDeadLettersByCause, park } from '../store/dead-letters';
 import { changeFlow } from '../store/flyt';
 import { positionStore, releaseOthers } from '../store/kafka-positions';
 import { databaseId } from '../store/oppsett';
-import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import { ensureSchedule, every, lastSuccess, nightly, scheduleIdOf } from '../temporal/schedules';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
@@ -26,13 +24,17 @@ const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: 
 /** How long the start waits for the namespace to be prepared. A Temporal that is down does not hold up intake. */
 const TEMPORAL_PATIENCE_MS = 5000;
 
-/** The rests before each sweep that follows a `fortsett`. A step that saw the pause just before it is not asleep at the first. */
-const RESUME_SWEEPS_MS = [0, 3000, 15_000];
+/** With the deadline of a call, this lets an outage show within 30 seconds. */
+const TEMPORAL_WATCH_MS = 10_000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
 export class FlowRunner implements FlytDrift {
   readonly name: Flyt;
   private consumer?: FlowConsumer;
+  /** Until the flow has started, it counts as stopped. */
+  private stop = AbortSignal.abort();
+  /** Why this replica could not use Temporal when it last looked, or null. */
+  private temporalFailure: string | null = null;
   /** By task queue: why its worker is not running, or null. */
   private readonly workers = new Map<string, string | null>();
 
@@ -48,6 +50,7 @@ export class FlowRunner implements FlytDrift {
   async start(stop: AbortSignal): Promise<{ checked: Promise<void>; stopped: Promise<unknown> }> {
     const { core, flow, name } = this;
     const { settings, db, clock } = core;
+    this.stop = stop;
     await flow.checkSetup?.();
     if (settings.SHADOW && (await flow.hasWritten())) {
       throw new SetupFailure(
@@ -87,9 +90,12 @@ export class FlowRunner implements FlytDrift {
     metrics.healed.inc({ flyt: name }, 0);
     for (const topic of flow.source.topics)
       for (const result of ['handled', 'parked']) metrics.records.inc({ flyt: name, topic, result }, 0);
+    const watching = repeat(`Checking Temporal for ${name}`, TEMPORAL_WATCH_MS, stop, () =>
+      this.checkTemporal(),
+    );
     return {
       checked: consumer.checked,
-      stopped: Promise.all([consumer.run(stop), this.work(consumer, stop)]),
+      stopped: Promise.all([consumer.run(stop), this.work(consumer, stop), untilStopped(watching, stop)]),
     };
   }
 
@@ -129,14 +135,26 @@ export class FlowRunner implements FlytDrift {
   /** Intake cannot start a workflow until its search attributes are registered. */
   private async prepareNamespace(): Promise<void> {
     await this.claimNamespace();
-    await ensureSearchAttributes(this.core.temporal, this.flow.searchAttributes);
+    await this.checkTemporal();
+  }
+
+  /** It also registers the search attributes again in a Temporal that has lost them. */
+  private async checkTemporal(): Promise<void> {
+    try {
+      await this.core.temporal.ping();
+      await ensureSearchAttributes(this.core.temporal, this.flow.searchAttributes);
+      this.temporalFailure = null;
+    } catch (error) {
+      this.temporalFailure = causeOf(error);
+      throw error;
+    }
   }
 
   /** On a plain timer and not a Schedule, since it must also mend a Temporal that has lost everything. */
   private async sweep(): Promise<void> {
     const { temporal, settings } = this.core;
     const flyt = this.name;
-    await this.prepareNamespace();
+    await this.claimNamespace();
     await this.flow.sweep();
     const jobs = [
       { name: 'dead-letters', workflowType: 'DeadLetterWorkflow', spec: every(settings.SCHEDULER_INTERVAL) },
@@ -160,14 +178,13 @@ export class FlowRunner implements FlytDrift {
     await this.consumer?.confirmDatabase();
   }
 
-  resume(): void {
-    const sweep = async (): Promise<void> => {
-      for (const ms of RESUME_SWEEPS_MS) {
-        await setTimeout(ms, undefined, { ref: false });
-        await this.flow.sweep();
-      }
-    };
-    sweep().catch((error: unknown) => log.warn(explain(error), 'Paused work resumes at the next sweep'));
+  /** If the replica ends before it has succeeded, the next one's first sweep finds what waited. */
+  wake(): void {
+    void persist(`Waking the work of ${this.name}`, this.stop, async () => {
+      // An import's events are handed out for waking only once, so none is taken while Temporal is away.
+      await this.core.temporal.ping();
+      await this.flow.wake();
+    });
   }
 
   liveness(): string[] {
@@ -190,19 +207,22 @@ export class FlowRunner implements FlytDrift {
   }
 
   async oversikt(withTotals: boolean): Promise<Oversikt> {
-    const [figures, totals, verdicts, failing, unexplained, parked] = await Promise.all([
+    const [figures, totals, verdicts, failing, unexplained, parked, hindrance] = await Promise.all([
       readFigures(this.core, this.flow),
       withTotals ? this.flow.totals() : {},
       this.flow.shadowVerdicts?.(),
       this.flow.failingByCause(),
       this.flow.unexplained(),
       countDeadLettersByCause(this.core.db.sql, this.name),
+      this.core.db.hindrance(),
     ]);
     const { lag = [], failure = null, standsStill = false } = this.consumer ?? {};
     const found = problemer({
       ...figures,
       pausedByRestore: figures.state.pauses.some(({ cause }) => cause === 'RESTORE'),
       consumer: { lag, failure, standsStill },
+      databaseFailure: hindrance?.message ?? null,
+      temporalFailure: this.temporalFailure,
       workersDown: this.workersDown(),
       stille: stilleDagerFor(this.flow, figures, this.core.clock()),
       failing,

@@ -39,15 +39,24 @@ async function heal(temporal: Temporal, spec: WorkflowSpec): Promise<void> {
   log.warn({ workflowId, condition }, 'The sweep started a new workflow');
 }
 
-/** Heals the workflows of all late work, a page at a time. `after` is the last item of the page before. */
-export async function healAll<Late>(
-  temporal: Temporal,
-  findLate: (after: Late | undefined, limit: number) => Promise<Late[]>,
-  specOf: (late: Late) => WorkflowSpec,
+/** Gives the next page of some work. `after` is the last item of the page before. */
+type FindPage<Work> = (after: Work | undefined, limit: number) => Promise<Work[]>;
+
+/** Makes a call to Temporal for each item, a page at a time. */
+export async function forEachFound<Work>(
+  find: FindPage<Work>,
+  call: (work: Work) => Promise<void>,
 ): Promise<void> {
-  let page: Late[] = [];
+  let page: Work[] = [];
   do {
-    page = await findLate(page.at(-1), PAGE);
-    await pMap(page, (late) => heal(temporal, specOf(late)), { concurrency: TEMPORAL_CONCURRENCY });
+    page = await find(page.at(-1), PAGE);
+    await pMap(page, (work) => call(work), { concurrency: TEMPORAL_CONCURRENCY });
   } while (page.length === PAGE);
 }
+
+/** Heals the workflows of all late work. */
+export const healAll = <Late>(
+  temporal: Temporal,
+  findLate: FindPage<Late>,
+  specOf: (late: Late) => WorkflowSpec,
+): Promise<void> => forEachFound(findLate, (late) => heal(temporal, specOf(late)));

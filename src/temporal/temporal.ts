@@ -36,7 +36,7 @@ export interface WorkflowSpec extends Pick<
   args: [unknown];
 }
 
-export function grpcCause(error: unknown): { code: number; details: string } | undefined {
+export function grpcCause(error: unknown): { code: number; details: string; message: string } | undefined {
   if (isGrpcServiceError(error)) return error;
   return error instanceof Error ? grpcCause(error.cause) : undefined;
 }
@@ -70,8 +70,17 @@ export class Temporal {
     try {
       return await client.withDeadline(Date.now() + timeoutMs, () => request(client));
     } catch (error) {
-      throw new Failure('TEMPORAL_FAILED', grpcCause(error)?.details ?? (error as Error).message);
+      if (error instanceof Failure) throw error;
+      // A worker's connection gives the server's text as the message, and no details.
+      const cause = grpcCause(error);
+      throw new Failure('TEMPORAL_FAILED', cause?.details || (cause ?? (error as Error)).message);
     }
+  }
+
+  /** Throws unless the server answers, and has our namespace. */
+  async ping(): Promise<void> {
+    const { namespace } = this.settings;
+    await this.call(({ workflowService }) => workflowService.describeNamespace({ namespace }));
   }
 
   /** Sends this queue's starts over its worker's connection, until what it gives is called. */

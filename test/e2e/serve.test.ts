@@ -113,7 +113,7 @@ test('failing work is counted by the code of its cause, until it fails no more',
 
 test('the OpenAPI document has every route, with its parameters', async () => {
   const { paths } = JSON.parse(await (await fetch(`${world.url()}/openapi.json`)).text());
-  expect(Object.keys(paths)).toHaveLength(33);
+  expect(Object.keys(paths)).toHaveLength(34);
   expect(paths['/api/drift/hendelser'].get.parameters).toContainEqual(
     expect.objectContaining({
       name: 'type',

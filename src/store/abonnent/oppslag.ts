@@ -1,6 +1,6 @@
 import type { Endringstype, HendelseType, Status, Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
 import { OSLO } from '../../domain/dato';
-import type { Unexplained } from '../../domain/problemer';
+import type { Failing, Unexplained } from '../../domain/problemer';
 import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
 import { UFERDIG } from './endre';
 
@@ -261,8 +261,8 @@ export const hasDelivered = async (sql: Sql): Promise<boolean> =>
   (await sql("SELECT FROM hendelse_levering WHERE avsender = 'OSS' LIMIT 1")).length > 0;
 
 /** Unfinished events that are failing, by cause. */
-export const countByCause = (sql: Sql): Promise<{ aarsak: string; antall: number }[]> =>
-  sql(`SELECT siste_feil AS aarsak, count(*) AS antall FROM inngaaende_hendelse
+export const countByCause = (sql: Sql): Promise<Failing[]> =>
+  sql(`SELECT siste_feil AS aarsak, count(*) AS antall, max(last_failed) AS "sistFeilet" FROM inngaaende_hendelse
     WHERE ${UFERDIG} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
 
 export const countByDay = (sql: Sql, fra: Date): Promise<DayCount[]> =>

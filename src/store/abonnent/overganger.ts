@@ -144,12 +144,14 @@ export async function ventVidere(
 export async function feilet(sql: Sql, hendelseId: string, now: Date, failed: FailedAttempt): Promise<void> {
   const { cause, answer, retryInMs } = failed;
   await sql(
-    `UPDATE inngaaende_hendelse SET forsoek = forsoek + 1, neste_forsoek = $2, avslag = coalesce($3, avslag)
+    `UPDATE inngaaende_hendelse SET forsoek = forsoek + 1, neste_forsoek = $2, avslag = coalesce($3, avslag),
+       last_failed = $4
      WHERE hendelse_id = $1 AND ${UFERDIG}`,
     [
       hendelseId,
       etter(now, retryInMs),
       answer ? JSON.stringify({ tidspunkt: now, aarsak: cause, tekst: answer }) : null,
+      now,
     ],
   );
   await endreEn(sql, hendelseId, now, {

@@ -1,7 +1,7 @@
 // The counts behind the overview and the metrics.
 
 import { OSLO } from '../../domain/dato';
-import type { Unexplained } from '../../domain/problemer';
+import type { Failing, Unexplained } from '../../domain/problemer';
 import { type DayCount, only, type Sql } from '../database';
 import { DIFFERING } from './differences';
 import { WITH_SEVERAL_JFRS, WITHOUT_JFR } from './journalpost/queries';
@@ -37,9 +37,10 @@ export async function countFailing(sql: Sql): Promise<{ feiler: number; feilerUt
 }
 
 /** Work that is being retried, by cause. */
-export const countByCause = (sql: Sql): Promise<{ aarsak: string; antall: number }[]> =>
+export const countByCause = (sql: Sql): Promise<Failing[]> =>
   sql(
-    `SELECT siste_feil AS aarsak, count(DISTINCT mottaker) AS antall ${FAILED} WHERE waiting GROUP BY 1 ORDER BY 2 DESC, 1`,
+    `SELECT siste_feil AS aarsak, count(DISTINCT mottaker) AS antall, max(last_failed) AS "sistFeilet"
+     ${FAILED} WHERE waiting GROUP BY 1 ORDER BY 2 DESC, 1`,
   );
 
 export const countByDay = (sql: Sql, since: Date): Promise<DayCount[]> =>

@@ -207,10 +207,10 @@ export async function setAside(sql: Sql, messages: Taken[]): Promise<void> {
 }
 
 /** Returns whether the cause is new. */
-export async function noteFailure(sql: Sql, mottaker: string, cause: string): Promise<boolean> {
-  const query = `UPDATE innboks SET siste_feil = $2
-    WHERE mottaker = $1 AND status = 'TATT' AND siste_feil IS DISTINCT FROM $2 RETURNING 1`;
-  return (await sql(query, [mottaker, cause])).length > 0;
+export async function noteFailure(sql: Sql, mottaker: string, cause: string, now: Date): Promise<boolean> {
+  const query = `WITH noted AS (UPDATE innboks SET siste_feil = $2, last_failed = $3 WHERE mottaker = $1 AND status = 'TATT')
+    SELECT FROM innboks WHERE mottaker = $1 AND status = 'TATT' AND siste_feil IS DISTINCT FROM $2`;
+  return (await sql(query, [mottaker, cause, now])).length > 0;
 }
 
 /** Keeps a refusal's text with the messages under way, for the dead letter that they may become. */

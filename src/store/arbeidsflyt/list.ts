@@ -8,8 +8,9 @@ export const UNDER_WAY = "SELECT mottaker FROM innboks WHERE status <> 'FERDIG' 
 
 /** The failures of each recipient: calls that are `waiting` to be retried, and dead letters. */
 export const FAILED = `FROM (
-  SELECT mottaker, siste_feil, id, true AS waiting FROM innboks WHERE status <> 'FERDIG' AND siste_feil IS NOT NULL
-  UNION ALL SELECT message_key, aarsak, id, false FROM dead_letter_kafka WHERE message_key IS NOT NULL) failed`;
+  SELECT mottaker, siste_feil, id, true AS waiting, last_failed FROM innboks
+  WHERE status <> 'FERDIG' AND siste_feil IS NOT NULL
+  UNION ALL SELECT message_key, aarsak, id, false, NULL FROM dead_letter_kafka WHERE message_key IS NOT NULL) failed`;
 
 /** What a list says of how any recipient's work is going. */
 export const progress = z.object({

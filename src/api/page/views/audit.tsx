@@ -30,6 +30,8 @@ const DID: [RegExp, string][] = [
   [/\/proev-igjen$/, 'Asked to replay'],
   [/\/pause$/, 'Paused'],
   [/\/fortsett$/, 'Continued'],
+  [/\/vekk$/, 'Asked to run now in'],
+  [/^restored$/, 'Noted a restore of'],
   [/\/kvitter-tap$/, 'Acknowledged lost records in'],
   [/^CANCEL /, 'Discarded, by a cancel in Temporal:'],
   [/^DELETE /, 'Deleted'],
