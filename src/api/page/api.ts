@@ -56,30 +56,35 @@ export type Selection = Api.HendelseFilter & { ider?: string[]; identer?: string
 export const inngrep = (name: Inngrep): Planned<{ filter: Selection; som?: Som }, Api.HendelsePlan> =>
   planned(`/hendelser/${name}`);
 
-const postPath = (id: string): string => `/journalposter/${encodeURIComponent(id)}`;
+/** The routes for one journalpost or one behandling. */
+export interface RecipientApi<Item> {
+  details: (id: string) => Promise<Item & Api.RecipientDetails>;
+  /** From the list, which is not audited. */
+  summary: (id: string) => Promise<Item | undefined>;
+  timeline: (id: string) => Promise<Pick<Api.RecipientDetails, 'tidslinje'>>;
+  synchronise: (id: string, begrunnelse: string) => Promise<unknown>;
+  stop: (id: string, begrunnelse: string) => Promise<unknown>;
+}
+
+function recipientApi<Item>(listPath: string, idFilter: string): RecipientApi<Item> {
+  const path = (id: string): string => `${listPath}/${encodeURIComponent(id)}`;
+  return {
+    details: (id) => get(path(id)),
+    summary: async (id) => (await get<Api.List<Item>>(listPath, { [idFilter]: id })).items[0],
+    timeline: (id) => get(`${path(id)}/tidslinje`),
+    synchronise: (id, begrunnelse) => change(`${path(id)}/synkroniser`, { begrunnelse }),
+    stop: (id, begrunnelse) => change(`${path(id)}/stopp`, { begrunnelse }),
+  };
+}
 
 export const journalposter = (filter: Api.JournalpostFilter & Paging): Promise<Api.List<Api.Journalpost>> =>
   get('/journalposter', filter);
-export const journalpost = (id: string): Promise<Api.JournalpostDetaljer> => get(postPath(id));
-export const journalpostTidslinje = (id: string): Promise<Pick<Api.JournalpostDetaljer, 'tidslinje'>> =>
-  get(`${postPath(id)}/tidslinje`);
-export const synkroniser = (id: string, begrunnelse: string): Promise<Api.Journalpost> =>
-  change(`${postPath(id)}/synkroniser`, { begrunnelse });
-export const stopp = (id: string, begrunnelse: string): Promise<Api.Journalpost> =>
-  change(`${postPath(id)}/stopp`, { begrunnelse });
+export const journalpost = recipientApi<Api.Journalpost>('/journalposter', 'journalpostId');
 export const avvik = (paging: Paging): Promise<Api.List<Api.Avvik>> => get('/avvik', paging);
-
-const behandlingPath = (id: string): string => `/behandlinger/${encodeURIComponent(id)}`;
 
 export const behandlinger = (filter: Api.BehandlingFilter & Paging): Promise<Api.List<Api.Behandling>> =>
   get('/behandlinger', filter);
-export const behandling = (id: string): Promise<Api.BehandlingDetaljer> => get(behandlingPath(id));
-export const behandlingTidslinje = (id: string): Promise<Pick<Api.BehandlingDetaljer, 'tidslinje'>> =>
-  get(`${behandlingPath(id)}/tidslinje`);
-export const synkroniserBehandling = (id: string, begrunnelse: string): Promise<Api.Behandling> =>
-  change(`${behandlingPath(id)}/synkroniser`, { begrunnelse });
-export const stoppBehandling = (id: string, begrunnelse: string): Promise<Api.Behandling> =>
-  change(`${behandlingPath(id)}/stopp`, { begrunnelse });
+export const behandling = recipientApi<Api.Behandling>('/behandlinger', 'id');
 export const gjenopprett = (oppgaveId: number, begrunnelse: string): Promise<unknown> =>
   change(`/oppgaver/${oppgaveId}/gjenopprett`, { begrunnelse });
 

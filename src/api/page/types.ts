@@ -34,13 +34,11 @@ export type HendelseFilter = Query<typeof abonnent.filter>;
 export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
 
 export type Journalpost = Of<typeof journalpost.journalpost>;
-export type JournalpostDetaljer = Journalpost & RecipientDetails;
 export type JournalpostFilter = Query<typeof journalpost.filter>;
 export type Avvik = Of<typeof recipient.avvik>;
 export type RecipientDetails = Of<z.ZodObject<typeof recipient.detailFields>>;
 
 export type Behandling = Of<typeof behandling.behandling>;
-export type BehandlingDetaljer = Behandling & RecipientDetails;
 export type BehandlingFilter = Query<typeof behandling.filter>;
 
 export type DeadLetter = Of<typeof deadLetters.deadLetter>;

@@ -3,17 +3,14 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
 import { Action } from '../parts/action';
-import { Facts, lines, Note, Row, Section, TemporalLink } from '../parts/basics';
-import { Shown } from '../parts/failure';
-import { type Listing, Table, Timeline } from '../parts/table';
-import { useFollowed } from '../state/follow';
+import { Facts, Note, Section } from '../parts/basics';
+import { type Listing, Table } from '../parts/table';
 import type { ViewProps } from '../state/place';
-import type { BehandlingDetaljer } from '../types';
+import type { Behandling as Summary } from '../types';
 import { stateOfBehandling } from './behandlinger';
-import { DeadLettersOf } from './dead-letters';
-import { HeldByPause } from './pause';
+import { Recipient, type RecipientView } from './recipient';
 
-type Soknad = BehandlingDetaljer['soknader'][number];
+type Soknad = Summary['soknader'][number];
 
 const BringBack = ({ oppgaveId }: { oppgaveId: number }): VNode => (
   <Action
@@ -45,79 +42,36 @@ function oppgaverOf({ oppgaver }: Soknad): Listing<Soknad['oppgaver'][number]> {
   };
 }
 
-function Details({ behandling }: { behandling: BehandlingDetaljer }): VNode {
-  const { id, avvik, soknader, stoppet } = behandling;
-  const [tone, state] = stateOfBehandling(behandling);
-  return (
-    <>
-      <Section>
-        <Note tone={tone} title={state} role="status" />
-        {behandling.underveis && <HeldByPause flyt="arbeidsflyt" />}
-        {avvik.length > 0 && (
-          <Note tone="held" title="When you opened this, a shadow would still write">
-            {lines(avvik.map(({ tekst }) => tekst))}
-          </Note>
-        )}
-        <Facts of={{ Behandlingsid: behandling.behandlingsider.join(', ') || 'None' }} />
-        <Row>
-          <Action
-            name="Synchronise"
-            explanation="Lifts any stop. Each søknad is then read from bidrag-bbm, and its oppgaver are brought in step."
-            perform={async (begrunnelse) => {
-              await api.synkroniserBehandling(id, begrunnelse);
-              return `${id} was queued to be synchronised`;
-            }}
-          />
-          {!stoppet && soknader.some(({ underArbeid }) => underArbeid) && (
-            <Action
-              name="Stop"
-              explanation="Its present søknader get no new oppgave until it is synchronised. Nothing is closed."
-              perform={async (begrunnelse) => {
-                await api.stoppBehandling(id, begrunnelse);
-                return `${id} was stopped`;
-              }}
-            />
-          )}
-          <TemporalLink url={behandling.temporalUrl} />
-        </Row>
+const VIEW: RecipientView<Summary> = {
+  api: api.behandling,
+  idOf: ({ id }) => id,
+  stateOf: stateOfBehandling,
+  factsOf: ({ behandlingsider }) => ({ Behandlingsid: behandlingsider.join(', ') || 'None' }),
+  canStop: ({ stoppet, soknader }) => !stoppet && soknader.some(({ underArbeid }) => underArbeid),
+  explanations: {
+    synchronise:
+      'Lifts any stop. Each søknad is then read from bidrag-bbm, and its oppgaver are brought in step.',
+    stop: 'Its present søknader get no new oppgave until it is synchronised. Nothing is closed.',
+  },
+  body: ({ soknader }) =>
+    soknader.map((soknad) => (
+      <Section key={soknad.soknadsid} title={`Søknad ${soknad.soknadsid}`}>
+        <Facts
+          of={{
+            Saker: soknad.saker.join(', ') || 'Not known',
+            'Being worked on': soknad.underArbeid ? 'Yes' : 'No',
+          }}
+        />
+        <Table items={soknad.oppgaver} listing={oppgaverOf(soknad)} empty="No oppgave." />
       </Section>
-      {behandling.sisteFeil && <DeadLettersOf messageKey={id} />}
-      {soknader.map((soknad) => (
-        <Section key={soknad.soknadsid} title={`Søknad ${soknad.soknadsid}`}>
-          <Facts
-            of={{
-              Saker: soknad.saker.join(', ') || 'Not known',
-              'Being worked on': soknad.underArbeid ? 'Yes' : 'No',
-            }}
-          />
-          <Table items={soknad.oppgaver} listing={oppgaverOf(soknad)} empty="No oppgave." />
-        </Section>
-      ))}
-      <Timeline lines={behandling.tidslinje} />
-    </>
-  );
-}
+    )),
+  unknown: () => (
+    <Section>
+      <Note tone="plain" title="The service does not know this behandling or søknad">
+        Check the id. One that has been finished for 30 days is erased.
+      </Note>
+    </Section>
+  ),
+};
 
-const UNKNOWN = (
-  <Section>
-    <Note tone="plain" title="The service does not know this behandling or søknad">
-      Check the id. One that has been finished for 30 days is erased.
-    </Note>
-  </Section>
-);
-
-export function Behandling({ id }: ViewProps): VNode {
-  const live = useFollowed({
-    look: () => api.behandling(id),
-    state: async (last) => (await api.behandlinger({ id: last.id })).items[0],
-    timeline: (last) => api.behandlingTidslinje(last.id),
-  });
-  return (
-    <>
-      <h1>{live.data?.id ?? id}</h1>
-      <Shown live={live}>
-        {(behandling) => (behandling ? <Details behandling={behandling} /> : UNKNOWN)}
-      </Shown>
-    </>
-  );
-}
+export const Behandling = ({ id }: ViewProps): VNode => <Recipient view={VIEW} id={id} />;

@@ -8,10 +8,12 @@ import { type Listing, LiveTable } from '../parts/table';
 import { address } from '../state/place';
 import type { Behandling, BehandlingFilter } from '../types';
 import { count, type Tone } from '../words';
+import { SHARED_CONDITIONS, stateOfWork } from './progress';
 
-export function stateOfBehandling({ soknader, stoppet, sisteFeil, underveis }: Behandling): [Tone, string] {
-  if (sisteFeil) return ['bad', `Failing with ${sisteFeil}`];
-  if (underveis) return ['held', 'Queued, to be brought in step'];
+export function stateOfBehandling(behandling: Behandling): [Tone, string] {
+  const { soknader, stoppet } = behandling;
+  const work = stateOfWork(behandling);
+  if (work) return work;
   if (stoppet) return ['held', 'Stopped: its søknader get no new oppgave'];
   const open = soknader.flatMap(({ oppgaver }) => oppgaver).filter(({ aapen }) => aapen).length;
   if (soknader.some(({ underArbeid, oppgaver }) => underArbeid && !oppgaver.some(({ aapen }) => aapen)))
@@ -33,12 +35,9 @@ const CONDITIONS: Conditions<BehandlingFilter> = {
   behandlingsid: (id) => `With behandlingsid ${id}`,
   soknadsid: (id) => `With søknad ${id}`,
   sak: (sak) => `In sak ${sak}`,
-  oppgaveId: (id) => `With oppgave ${id}`,
   ferdig: either('Finished', 'Not finished'),
   stoppet: either('Stopped', 'Not stopped'),
-  feiler: either('Failing', 'Not failing'),
-  sisteFeil: (cause) => `Failing with ${cause}`,
-  avvik: either('With a difference', 'Without a difference'),
+  ...SHARED_CONDITIONS,
 };
 
 export const BehandlingTable = ({ filter }: { filter: BehandlingFilter }): VNode => (

@@ -10,6 +10,7 @@ import { address } from '../state/place';
 import type { Journalpost, JournalpostFilter } from '../types';
 import { count, type Tone } from '../words';
 import { BehandlingTable } from './behandlinger';
+import { SHARED_CONDITIONS, stateOfWork } from './progress';
 
 /** What a message is about: a link if it has a view, and else its name. */
 export function recipientLink(name: string): VNode | string {
@@ -17,15 +18,10 @@ export function recipientLink(name: string): VNode | string {
   return /^(BID|JOARK)-\d+$/.test(name) ? <a href={address('journalpost', name)}>{name}</a> : name;
 }
 
-export function stateOfPost({
-  sporet,
-  stoppet,
-  oppgaver,
-  sisteFeil,
-  underveis,
-}: Journalpost): [Tone, string] {
-  if (sisteFeil) return ['bad', `Failing with ${sisteFeil}`];
-  if (underveis) return ['held', 'Queued, to be brought in step'];
+export function stateOfPost(post: Journalpost): [Tone, string] {
+  const { sporet, stoppet, oppgaver } = post;
+  const work = stateOfWork(post);
+  if (work) return work;
   if (stoppet) return ['held', 'Stopped: it gets no new JFR'];
   if (oppgaver.length > 1) return ['bad', 'More than one JFR is open'];
   if (!sporet) return ['plain', 'Needs no JFR'];
@@ -45,14 +41,11 @@ export const JOURNALPOSTER: Listing<Journalpost> = {
 
 const CONDITIONS: Conditions<JournalpostFilter> = {
   journalpostId: (id) => `With the id ${id}`,
-  oppgaveId: (id) => `With oppgave ${id}`,
   sporet: either('Mottatt', 'Needs no JFR'),
   underveis: either('Queued', 'Not queued'),
-  feiler: either('Failing', 'Not failing'),
-  sisteFeil: (cause) => `Failing with ${cause}`,
   doble: either('More than one open JFR', 'At most one open JFR'),
   utenJfr: either('Without an open JFR', 'Lacks no JFR'),
-  avvik: either('With a difference', 'Without a difference'),
+  ...SHARED_CONDITIONS,
 };
 
 export function Journalposter({ query }: { query: JournalpostFilter }): VNode {
