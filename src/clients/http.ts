@@ -40,7 +40,7 @@ export interface Reply {
 
 export interface Http {
   (request: Request): Promise<Reply>;
-  /** The same client with its token in hand, so that a call through it leaves at once. */
+  /** The same client with its token in hand, and its turn if it has a rate limit, so that one call leaves at once. */
   withToken(): Promise<Http>;
 }
 

@@ -14,6 +14,7 @@ export const arbeidsflytSettings = z.object({
   TOPIC_BEHANDLING: v.list(v.topic).default([]),
   OPPGAVE_URL: v.url,
   OPPGAVE_SCOPE: v.scope,
+  OPPGAVE_MAX_PER_SECOND: v.rate.default(20),
   BIDRAG_PERSON_URL: v.url,
   BIDRAG_PERSON_SCOPE: v.scope,
   BIDRAG_ORGANISASJON_URL: v.url,

@@ -32,6 +32,7 @@ import { metrics } from '../telemetry/metrics';
 import { FPSAK_QUEUE, HendelseWorkflows, SEARCH_ATTRIBUTES } from '../temporal/abonnent';
 import { forEachFound } from '../temporal/heal';
 import type { Core, Flow } from './flow';
+import { activitiesAtOnce, rateLimited } from './rate-limit';
 
 function schemaSource(settings: AbonnentSettings): SchemaSource {
   const { KAFKA_SCHEMA_REGISTRY: url, KAFKA_SCHEMA_REGISTRY_USER, KAFKA_SCHEMA_REGISTRY_PASSWORD } = settings;
@@ -52,7 +53,8 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   };
   const workflows = new HendelseWorkflows(core.temporal, core.settings.RETRY_INITIAL_DELAY, clock);
   const shared = { db, workflows, regler, clock, overdueBefore, hash: identHasher(settings.IDENT_HASH_KEY) };
-  const pdl = new Pdl(core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE));
+  const { PDL_URL, PDL_SCOPE, PDL_MAX_PER_SECOND } = settings;
+  const pdl = new Pdl(rateLimited(core.http('PDL', PDL_URL, PDL_SCOPE), sql, 'PDL', PDL_MAX_PER_SECOND));
   async function findPerson(ident: string): Promise<PersonFound> {
     // A birth names only the child until it is verified.
     const [person, barn] = await Promise.all([
@@ -82,7 +84,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     name: 'abonnent',
     source,
     queues: [
-      { name: 'abonnent', activities: others, maxPerSecond: settings.PDL_MAX_PER_SECOND },
+      { name: 'abonnent', activities: others, atOnce: activitiesAtOnce(PDL_MAX_PER_SECOND) },
       { name: FPSAK_QUEUE, activities: { sorter, send }, maxPerSecond: settings.FPSAK_MAX_PER_SECOND },
     ],
     jobs: [],

@@ -6,6 +6,7 @@ import { MAX_PAGE } from '../api/fields';
 import { type PersonFound, withOtherIdents } from '../api/person';
 import { bidragClients, type BidragServices } from '../clients/arbeidsflyt/bidrag';
 import { OppgaveApi, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
+import { keepingReferenceData } from '../clients/arbeidsflyt/reference-data';
 import type { SoknadServices } from '../clients/arbeidsflyt/soknad';
 import type { Http } from '../clients/http';
 import { addressOf, type ArbeidsflytSettings, type BidragService } from '../config/arbeidsflyt';
@@ -15,6 +16,7 @@ import { arbeidsflytReaders, arbeidsflytSource } from '../ingest/arbeidsflyt/sou
 import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
 import { countVerdicts } from '../store/arbeidsflyt/differences';
+import { purgeOwnWrites } from '../store/arbeidsflyt/echoes';
 import { countBacklog, findLate, noteFailure, noteRefusal, purgeInbox } from '../store/arbeidsflyt/inbox';
 import {
   countBehandlinger,
@@ -34,6 +36,7 @@ import { InboxWorkflows } from '../temporal/arbeidsflyt';
 import { forEachFound } from '../temporal/heal';
 import { nightly } from '../temporal/schedules';
 import type { Core, Flow } from './flow';
+import { activitiesAtOnce, rateLimited } from './rate-limit';
 
 function bidragServices(
   { http }: Core,
@@ -42,7 +45,7 @@ function bidragServices(
   const service = (name: BidragService): Http => http(...addressOf(settings, name));
   const bidrag = {
     person: service('PERSON'),
-    organisasjon: service('ORGANISASJON'),
+    organisasjon: keepingReferenceData(service('ORGANISASJON')),
     dokument: service('DOKUMENT'),
     tilgang: service('TILGANGSKONTROLL'),
   };
@@ -65,7 +68,13 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
   });
   const shared = { db, wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
   const source = arbeidsflytSource(arbeidsflytReaders(settings), shared);
-  const oppgave = http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE);
+  const { OPPGAVE_URL, OPPGAVE_SCOPE, OPPGAVE_MAX_PER_SECOND } = settings;
+  const oppgave = rateLimited(
+    http('OPPGAVE', OPPGAVE_URL, OPPGAVE_SCOPE),
+    sql,
+    'OPPGAVE',
+    OPPGAVE_MAX_PER_SECOND,
+  );
   const oppgaver = new OppgaveApi(oppgave);
   const { bidrag, soknader } = bidragServices(core, settings);
   const activities = arbeidsflytActivities({
@@ -97,7 +106,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     name: 'arbeidsflyt',
     source,
     withSoknader: soknader !== undefined,
-    queues: [{ name: 'arbeidsflyt', activities }],
+    queues: [{ name: 'arbeidsflyt', activities, atOnce: activitiesAtOnce(OPPGAVE_MAX_PER_SECOND) }],
     jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
     searchAttributes: [],
     routes: [
@@ -118,12 +127,13 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
       const now = clock();
       return forEachFound<string>(
         (after, limit) => findLate(sql, now, after ?? '', limit),
-        (mottaker) => workflows.wake([mottaker]),
+        workflows.lookAgain,
       );
     },
     replay: source.replay,
     purge: async (now, limit) =>
       (await purgeInbox(sql, now, limit)) +
+      (await purgeOwnWrites(sql, limit)) +
       (await purgePosts(sql, now, limit)) +
       (await purgeBehandlinger(db, now, limit)),
     backlog: async () => ({

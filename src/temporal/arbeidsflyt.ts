@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { type Slag, slagAv } from '../domain/arbeidsflyt/mottaker';
 import { Failure } from '../runtime/failure';
+import type { Wake } from '../store/arbeidsflyt/behandling/owners';
 import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
 import { vekkSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';
@@ -27,6 +28,9 @@ const WORKFLOWS: Record<
   }),
 };
 
+/** Temporal's lowest priority. Such a task is handed out only when no other waits. */
+const BACKGROUND = { priorityKey: 5 };
+
 /** All that the service does to a recipient's workflow from outside. */
 export class InboxWorkflows {
   constructor(
@@ -34,11 +38,18 @@ export class InboxWorkflows {
     private readonly retries: Omit<InboxInput, 'mottaker'>,
   ) {}
 
-  wake = async (mottakere: string[]): Promise<void> => {
-    const signal = (mottaker: string): Promise<void> =>
-      this.temporal.signal(this.specOf(mottaker), vekkSignal);
-    await pMap(mottakere.filter(slagAv), signal, { concurrency: TEMPORAL_CONCURRENCY });
+  wake: Wake = async (recipients, urgency = 'new') => {
+    const wakeOne = async (recipient: string): Promise<void> => {
+      const spec = { ...this.specOf(recipient), ...(urgency === 'background' && { priority: BACKGROUND }) };
+      // Most are not running, and a start is cheaper for Temporal than a start with a signal.
+      if (await this.temporal.start(spec)) return;
+      await this.temporal.signal(spec, vekkSignal, ...(urgency === 'new' ? ['NEW_WORK'] : []));
+    };
+    await pMap(recipients.filter(slagAv), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
   };
+
+  /** Ends a wait, though nothing new has come, so background work still gives way. */
+  lookAgain = (recipient: string): Promise<void> => this.temporal.signal(this.specOf(recipient), vekkSignal);
 
   status = (mottaker: string): Promise<WorkflowStatus | null> =>
     this.temporal.status(this.specOf(mottaker).workflowId);

@@ -4,6 +4,7 @@ import {
   type ConnectionLike,
   type ConnectionOptions,
   isGrpcServiceError,
+  WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
   type WorkflowStartOptions,
 } from '@temporalio/client';
@@ -29,7 +30,7 @@ export interface TemporalSettings extends Pick<ConnectionOptions, 'tls'> {
 /** All that it takes to start one workflow. */
 export interface WorkflowSpec extends Pick<
   WorkflowStartOptions,
-  'workflowId' | 'typedSearchAttributes' | 'staticSummary' | 'memo'
+  'workflowId' | 'typedSearchAttributes' | 'staticSummary' | 'memo' | 'priority'
 > {
   workflowType: string;
   taskQueue: Flyt;
@@ -89,16 +90,22 @@ export class Temporal {
     return () => this.besideWorker.delete(taskQueue);
   }
 
-  /** Starts the workflow unless it is running. A worker here gets its first task with the answer, which saves a tenth of an event's time. */
-  async start(spec: WorkflowSpec): Promise<void> {
+  /**
+   * Starts the workflow unless it is running, and tells whether it did.
+   * A worker here gets its first task with the answer, which saves a tenth of an event's time.
+   */
+  start(spec: WorkflowSpec): Promise<boolean> {
     const beside = this.besideWorker.get(spec.taskQueue);
-    const start = ({ workflow }: Client): Promise<unknown> =>
-      workflow.start(spec.workflowType, {
-        ...this.optionsOf(spec),
-        workflowIdConflictPolicy: 'USE_EXISTING',
-        requestEagerStart: beside !== undefined,
-      });
-    await this.call(start, CALL_TIMEOUT_MS, beside);
+    const options = { ...this.optionsOf(spec), requestEagerStart: beside !== undefined };
+    const start = ({ workflow }: Client): Promise<boolean> =>
+      workflow.start(spec.workflowType, options).then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+          throw error;
+        },
+      );
+    return this.call(start, CALL_TIMEOUT_MS, beside);
   }
 
   /** Starts the workflow afresh, and ends a run that is in the way. */
@@ -112,9 +119,13 @@ export class Temporal {
   }
 
   /** Signals the workflow, and starts it first if it is gone. */
-  async signal(spec: WorkflowSpec, signal: { name: string }): Promise<void> {
+  async signal(spec: WorkflowSpec, signal: { name: string }, ...signalArgs: string[]): Promise<void> {
     await this.call(({ workflow }) =>
-      workflow.signalWithStart(spec.workflowType, { ...this.optionsOf(spec), signal: signal.name }),
+      workflow.signalWithStart(spec.workflowType, {
+        ...this.optionsOf(spec),
+        signal: signal.name,
+        signalArgs,
+      }),
     );
   }
 

@@ -12,12 +12,16 @@ export const WORKFLOW_BUNDLE = join(__dirname, '../../dist/workflow-bundle.js');
 /** Longer than an outgoing call may take, and shorter than a pod's 30 seconds. */
 const SHUTDOWN_GRACE = '20 seconds';
 
+const MAX_ACTIVITIES = 40;
+
 export interface TaskQueue {
   /** The queue that is named after the flow also runs its workflows. */
   name: string;
   activities: object;
   /** Across all replicas: the server enforces it. */
   maxPerSecond?: number;
+  /** Lowers the number of activities that one replica runs at a time. */
+  atOnce?: number;
 }
 
 /** Polls a task queue until `stop`, and then lets running activities end. A worker that fails is replaced. */
@@ -41,7 +45,7 @@ export function runWorker(
         activities: queue.activities,
         interceptors: { activity: [activityInterceptor(flow.name, flow.recordFailure)] },
         maxTaskQueueActivitiesPerSecond: queue.maxPerSecond,
-        maxConcurrentActivityTaskExecutions: 40,
+        maxConcurrentActivityTaskExecutions: Math.min(MAX_ACTIVITIES, queue.atOnce ?? Infinity),
         maxHeartbeatThrottleInterval: HEARTBEAT_MS,
         shutdownGraceTime: SHUTDOWN_GRACE,
         // One that has left the cache is replayed at each step, and each in it takes a third of a megabyte.

@@ -38,6 +38,7 @@ const TABLES = [
   'behandling',
   'behandling_noekkel',
   'behandling_tidslinje',
+  'own_write',
 ];
 
 /** Intake and the arbeidsflyt activities in this process, on a real database. The test decides what runs when. */

@@ -96,6 +96,7 @@ export async function startWorld({
     RETRY_INITIAL_DELAY: 'PT0.1S',
     PDL_MAX_PER_SECOND: '1000',
     FPSAK_MAX_PER_SECOND: '1000',
+    OPPGAVE_MAX_PER_SECOND: '1000',
     ...env,
   };
   const replicas: Replica[] = [];

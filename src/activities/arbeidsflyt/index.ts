@@ -48,7 +48,7 @@ export function arbeidsflytActivities(
       const kinds = [MOTTAKERE.journalpost.id, ...(soknader ? [MOTTAKERE.behandling.id] : [])];
       const ids = await dueForCheck(db.sql, kinds, { after, limit: KONTROLL_BATCH });
       const orders = ids.map((mottaker) => ({ mottaker, melding: { kind: 'kontroller' } as const }));
-      await wake(await enqueue(db.sql, orders, clock()));
+      await wake(await enqueue(db.sql, orders, clock()), 'background');
       return ids.at(-1) ?? null;
     },
   };

@@ -108,10 +108,14 @@ export class OppgaveApi {
 
 /** The calls that do. Only the outlet makes them. */
 export class OppgaveWriter {
-  private readonly reader: OppgaveApi;
+  constructor(
+    private readonly http: Http,
+    private readonly reader = new OppgaveApi(http),
+  ) {}
 
-  constructor(private readonly http: Http) {
-    this.reader = new OppgaveApi(http);
+  /** A writer for one write, which has done all its waiting. A check that is made after this is fresh when the write leaves. */
+  async ready(): Promise<OppgaveWriter> {
+    return new OppgaveWriter(await this.http.withToken(), this.reader);
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */

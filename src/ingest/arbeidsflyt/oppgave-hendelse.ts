@@ -12,6 +12,8 @@ export interface OppgaveHendelse {
   /** The journalpost, if the event names one. */
   id: SkrevetId | null;
   melding: OppgaveMelding;
+  /** The oppgave as the change left it. */
+  version: { id: number; versjon?: number };
   /** Events of other temaer matter only for an oppgave that we track. */
   bidrag: boolean;
 }
@@ -75,7 +77,12 @@ function toHendelse(
     varJfr: oppgavetype === 'JFR',
     sett: versjon ? { versjon, ...shown, type: typeAv(tema, oppgavetype) } : undefined,
   } as const;
-  return { id: lesId(journalpostId), melding, bidrag: erBidrag(tema) };
+  return {
+    id: lesId(journalpostId),
+    melding,
+    version: { id: melding.oppgaveId, versjon },
+    bidrag: erBidrag(tema),
+  };
 }
 
 /** On the two flat topics, only the topic tells a new oppgave from a changed one. `sent` stands in for a missing time. */

@@ -7,7 +7,7 @@ import { oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
 import { erForGammel, type Tid } from '../../domain/arbeidsflyt/tid';
 import type { KafkaRecord } from '../../kafka/types';
 import { claim, rememberEnds, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
-import { egneSoknadsoppgaver } from '../../store/arbeidsflyt/behandling/stored';
+import { areOwnWrites } from '../../store/arbeidsflyt/echoes';
 import {
   type Addressed,
   enqueue,
@@ -42,6 +42,8 @@ type AboutPost = ReturnType<typeof readJournalpostHendelse> | OppgaveHendelse;
 type AboutBehandling = ReturnType<typeof readBehandlingHendelse>;
 type Parsed = AboutPost | AboutBehandling;
 type Recorded<T> = T & { record: KafkaRecord };
+/** `isHistory` when it was sent before this service first read its topic. */
+type Routed = Addressed & { isHistory?: boolean };
 
 export const arbeidsflytReaders = (
   settings: Record<`TOPIC_${string}`, string | string[] | undefined>,
@@ -65,7 +67,7 @@ const INTERNAL_READERS: Readers<Melding> = new Map([
 ]);
 
 /** Gives each message its recipient, from our own tables and without a call to anyone. Some have none. */
-async function address(dependencies: OwnerDependencies, { messages }: Reading<Parsed>): Promise<Addressed[]> {
+async function address(dependencies: OwnerDependencies, { messages }: Reading<Parsed>): Promise<Routed[]> {
   const parsed = messages.map(({ message, record }) => ({ ...message, record }));
   return [
     ...(await toPosts(
@@ -83,7 +85,7 @@ async function address(dependencies: OwnerDependencies, { messages }: Reading<Pa
 async function toBehandlinger(
   dependencies: OwnerDependencies,
   parsed: Recorded<AboutBehandling>[],
-): Promise<Addressed[]> {
+): Promise<Routed[]> {
   if (parsed.length === 0) return [];
   const { db, clock } = dependencies;
   const start = await firstStartWithSoknader(db.sql);
@@ -100,31 +102,39 @@ async function toBehandlinger(
     dependencies,
     kept.map(({ melding }) => noeklerI(melding)),
   );
-  return kept.map((one, i) => ({ ...one, mottaker: eiere[i] as string }));
+  return kept.map((one, i) => ({
+    ...one,
+    mottaker: eiere[i] as string,
+    isHistory: timeOf(one.record.timestamp, clock()) < start,
+  }));
+}
+
+/** Leaves out the events that only tell of this service's own writes. */
+async function withoutEchoes<T extends AboutPost>(sql: Sql, parsed: T[]): Promise<T[]> {
+  const events = parsed.filter((one): one is T & OppgaveHendelse => 'version' in one);
+  const own = await areOwnWrites(
+    sql,
+    events.map(({ version }) => version),
+  );
+  const echoes = new Set<T>(events.filter((_, i) => own[i]));
+  return parsed.filter((one) => !echoes.has(one));
 }
 
 async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[]): Promise<Addressed[]> {
   const oppgaveIds = parsed.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : []));
   const owners = await ownersOf(sql, oppgaveIds);
   const ours = parsed.filter((one) => !('bidrag' in one) || one.bidrag || owners.has(one.melding.oppgaveId));
-  const candidates = ours.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : []));
+  const news = await withoutEchoes(sql, ours);
+  const candidates = news.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : []));
   const known = await knownPosts(sql, candidates);
-  const nye = ours.flatMap(({ id, melding }) =>
-    melding.kind === 'oppgave' && melding.opprettet && !id && !owners.has(melding.oppgaveId)
-      ? melding.oppgaveId
-      : [],
-  );
-  const egne = await egneSoknadsoppgaver(sql, nye);
 
-  return ours.flatMap(({ id, melding, record }): Addressed[] => {
+  return news.flatMap(({ id, melding, record }): Addressed[] => {
     if (melding.kind === 'journalpost') {
       const mottaker = id && bestemId(id, known, 'journalpost');
       if (mottaker) known.add(mottaker);
       return mottaker ? [{ mottaker, melding, record }] : [];
     }
-    const { post: owner, egen } = owners.get(melding.oppgaveId) ?? {};
-    // The echo of our own creation would cost two workflows, and change nothing.
-    if ((egen ?? egne.has(melding.oppgaveId)) && melding.opprettet) return [];
+    const owner = owners.get(melding.oppgaveId)?.post;
     const named = id && postForOppgave(id, known, owner);
     // If the oppgave seems to have changed hands, Oppgave is asked, so that both posts hear of it.
     const mottaker = named && (owner ?? named) === named ? named : oppgaveMottaker(melding.oppgaveId);
@@ -163,7 +173,13 @@ export function arbeidsflytSource(
 
   async function intake(reading: Reading<Parsed>, setting: string): Promise<void> {
     const kept = await address(dependencies, reading);
-    await wake(await enqueue(sql, kept, clock()));
+    const waiting = await enqueue(sql, kept, clock());
+    const withNews = new Set(kept.flatMap(({ mottaker, isHistory }) => (isHistory ? [] : mottaker)));
+    await wake(waiting.filter((recipient) => withNews.has(recipient)));
+    await wake(
+      waiting.filter((recipient) => !withNews.has(recipient)),
+      'background',
+    );
 
     // The three oppgave topics are counted together.
     const [, type] = setting.split('_');

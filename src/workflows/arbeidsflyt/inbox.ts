@@ -4,6 +4,7 @@ import {
   ApplicationFailure,
   condition,
   continueAsNew,
+  defineSignal,
   isCancellation,
   proxyActivities,
   setCurrentDetails,
@@ -22,6 +23,12 @@ export interface InboxInput {
   /** Retries after the first attempt. */
   maxRetry: number;
 }
+
+/** `vekk`, which may say that new work has come. A workflow that was started for background work then stops giving way. */
+const wakeSignal = defineSignal<[reason?: 'NEW_WORK']>(vekkSignal.name);
+
+/** Temporal's default priority. */
+const ORDINARY = { priorityKey: 3 };
 
 const SHADOW_WAIT = 'A shadow: waiting for the old application to act';
 
@@ -45,12 +52,16 @@ async function drainInbox(
 ): Promise<PassResult> {
   const { mottaker, retryInitialDelayMs, maxRetry } = input;
   const retry = { initialInterval: retryInitialDelayMs, maximumInterval: '20 minutes' } as const;
-  const pass = proxyActivities<ArbeidsflytActivities>({
-    summary,
-    ...ACTIVITY_TIMEOUTS,
-    retry: { ...retry, maximumAttempts: maxRetry + 1 },
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-  })[steg];
+  // Until there is new work, a pass has the priority that the workflow was started with.
+  let hasNewWork = false;
+  const pass = (): Promise<PassResult | Postponed> =>
+    proxyActivities<ArbeidsflytActivities>({
+      summary,
+      ...ACTIVITY_TIMEOUTS,
+      retry: { ...retry, maximumAttempts: maxRetry + 1 },
+      cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+      priority: hasNewWork ? ORDINARY : undefined,
+    })[steg](mottaker);
   const { parker } = proxyActivities<ArbeidsflytActivities>({
     summary: 'Park the messages',
     ...ACTIVITY_TIMEOUTS,
@@ -61,12 +72,13 @@ async function drainInbox(
   let signalled = false;
   const isSignalled = (): boolean => signalled;
   const attempt = new Interruptible();
-  const look = (): void => {
+  const look = (isNewWork: boolean): void => {
+    hasNewWork ||= isNewWork;
     signalled = true;
     attempt.interrupt();
   };
-  setHandler(vekkSignal, look, { description: 'Look in the inbox again' });
-  setHandler(kjoerNaaSignal, look, { description: 'Try now: ends a backoff, but not a pause' });
+  setHandler(wakeSignal, (reason) => look(reason === 'NEW_WORK'), { description: 'Look in the inbox again' });
+  setHandler(kjoerNaaSignal, () => look(true), { description: 'Try now: ends a backoff, but not a pause' });
   const venterPaa = (): string | null => {
     if (typeof result === 'object') return 'SHADOW_DELAY';
     return result === 'PAUSE' ? 'PAUSE' : null;
@@ -79,7 +91,7 @@ async function drainInbox(
     [signalled, result] = [false, undefined];
     setCurrentDetails(summary);
     try {
-      result = await attempt.run(() => pass(mottaker));
+      result = await attempt.run(pass);
     } catch (error) {
       if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
       await parker(

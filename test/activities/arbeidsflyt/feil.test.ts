@@ -333,6 +333,6 @@ test('handled payloads are erased, and a post is forgotten 30 days after it is f
       (await p.sql('SELECT FROM innboks WHERE mottaker = $1', [id])).length,
     ];
   }
-  expect(await knownAfter(29)).toEqual([id, open, 3]);
+  expect(await knownAfter(29)).toEqual([id, open, 2]);
   expect(await knownAfter(31)).toEqual([open, 0]);
 });

@@ -189,8 +189,7 @@ describe('an open JFR', () => {
     p.sim.faults.set('bidrag-person', { status: 503 });
     await p.send(id, { status: 'JOURNALFØRT', aktorId: null, fnr: '10859050064' });
     expect(openJfr(p.sim, id)).toEqual([]);
-    // The event, and the echo of the close.
-    expect(await deadLetters()).toMatchObject([{ retry: true }, { retry: true }]);
+    expect(await deadLetters()).toMatchObject([{ retry: true }]);
   });
 
   test('of JOARK-n is not taken for that of BID-n', async () => {

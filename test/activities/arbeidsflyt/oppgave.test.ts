@@ -39,13 +39,13 @@ async function tracked(fields = {}) {
 describe.each(['nested', 'flat'] as const)('on the %s topic', (shape) => {
   beforeEach(() => void (p.echoAs = p[shape]));
 
-  test('the echo of our own creation costs nothing, and changes nothing if it comes before we have noted the id', async () => {
+  test('the echo of our own creation costs nothing, and changes nothing if it is not recognised', async () => {
     await p.receive(p.record('journalpost', journalpostEvent(p.sim, id)));
     await p.work();
     await p.receive(...p.echoes);
     expect([p.echoes.length, p.woken.size, p.writes().length]).toEqual([1, 0, 1]);
 
-    await p.sql('UPDATE oppgave SET egen = false WHERE journalpost_id = $1', [id]);
+    await p.sql('DELETE FROM own_write');
     await p.settle();
     expect([callsTo(p.sim, 'oppgave').length > 0, p.writes()]).toEqual([true, []]);
   });

@@ -8,6 +8,7 @@ import {
   villeOpprettet,
 } from '../../../domain/arbeidsflyt/tidslinje';
 import { Failure, FinalFailure } from '../../../runtime/failure';
+import { noteOwnWrite } from '../../../store/arbeidsflyt/echoes';
 import { noteRefusal } from '../../../store/arbeidsflyt/inbox';
 import type { Database } from '../../../store/database';
 import { beginWrite } from '../../../store/flyt';
@@ -82,12 +83,18 @@ export class PassOutlet implements Outlet {
       this.noted.push(instead);
       return { is: 'noted' };
     }
+    // The wait for the rate limit comes first, so that no time passes between the check for a pause and the write.
+    const writer = this.paused ? this.writer : await this.writer.ready();
     // A pause can begin in the middle of a pass. It then holds for the rest of it, so that no write is skipped.
     this.paused ||= !(await beginWrite(this.db, 'arbeidsflyt'));
     if (this.paused) return { is: 'paused' };
 
     await before?.();
-    const answer = await write(this.writer);
+    const answer = await noteOwnWrite(
+      this.db.sql,
+      () => write(writer),
+      (result) => (result.is === 'written' && !result.earlier ? result.oppgave : undefined),
+    );
     if (answer.is === 'refused')
       await noteRefusal(this.db.sql, this.mottaker, Failure.answerOf(answer.error));
     if (answer.is === 'written') {

@@ -9,10 +9,15 @@ import { deleteFinished, lock } from '../stored';
 import { TABLES } from '../tables';
 import { loadBehandling } from './stored';
 
+/**
+ * Tells these recipients' workflows that something waits for them.
+ * Background work, which is a first start's history and the nightly check, gives way to all that is new.
+ */
+export type Wake = (recipients: string[], urgency?: 'new' | 'background') => Promise<void>;
+
 export interface OwnerDependencies {
   db: Database;
-  /** Tells these recipients' workflows that something waits for them. */
-  wake: (recipients: string[]) => Promise<void>;
+  wake: Wake;
   clock: Clock;
 }
 

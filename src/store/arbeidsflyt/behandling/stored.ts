@@ -4,7 +4,6 @@ import {
   erFerdigBehandlet,
   erStoppet,
   identerI,
-  medId,
   sakerI,
   TOM,
 } from '../../../domain/arbeidsflyt/behandling/tilstand';
@@ -15,10 +14,7 @@ import { type Load, type Storage, Stored } from '../stored';
 const keywordsOf = (behandling: Behandling): string[] => [
   ...sakerI(behandling).map((sak) => `sak-${sak}`),
   ...identerI(behandling).map((ident) => `ident-${ident}`),
-  ...medId(behandling.oppgaver).flatMap(([id, { egen }]) => [
-    `oppgave-${id}`,
-    ...(egen ? [`egen-${id}`] : []),
-  ]),
+  ...Object.keys(behandling.oppgaver).map((id) => `oppgave-${id}`),
 ];
 
 const STORAGE: Storage<Behandling> = {
@@ -41,10 +37,3 @@ export const loadBehandling: Load<Behandling> = async (sql, id, clock) => {
   if (!row) return null;
   return new Stored(sql, clock, STORAGE, { id, state: { ...TOM, ...row.tilstand }, version: row.versjon });
 };
-
-/** Those of the oppgaver that this service has made for a søknad. */
-export async function egneSoknadsoppgaver(sql: Sql, ids: number[]): Promise<Set<number>> {
-  if (ids.length === 0) return new Set();
-  const query = `SELECT id FROM unnest($1::bigint[]) id WHERE EXISTS (SELECT FROM behandling WHERE stikkord @> ARRAY['egen-' || id])`;
-  return new Set((await sql<{ id: number }>(query, [ids])).map(({ id }) => id));
-}

@@ -1,0 +1,116 @@
+// What the flow costs its neighbours and Temporal, counted in calls and in recipients that are woken.
+
+import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
+import { OppgaveWriter } from '../../../src/clients/arbeidsflyt/oppgave';
+import { rateLimited } from '../../../src/flows/rate-limit';
+import { purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
+import { bookTurn } from '../../../src/store/rate-limit';
+import { behandlingEvent, ENDED } from '../../support/behandlinger';
+import { journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
+import { type Passes, usePasses } from '../../support/passes';
+import { httpTo } from '../../support/steps';
+import { until } from '../../support/until';
+
+const current = usePasses();
+let p: Passes, id: string, n: number;
+beforeEach(() => void ({ p, id, n } = current));
+
+const postEvent = (fields = {}) => p.record('journalpost', journalpostEvent(p.sim, id, fields));
+const soknadEvent = (fields = {}) => p.record('behandling', behandlingEvent(p.sim, n, fields));
+
+/** Delivers Oppgave's events, and gives those whom they wake. */
+async function wokenByEvents() {
+  expect(p.echoes).not.toEqual([]);
+  await p.receive(...p.echoes.splice(0));
+  return [...p.woken];
+}
+
+describe('the rate limit', () => {
+  const HOUR = 3_600_000;
+
+  test('gives each call a turn of its own, and each service a line of its own', async () => {
+    const waits = await Promise.all(['A', 'A', 'A', 'A', 'B'].map((name) => bookTurn(p.db.sql, name, HOUR)));
+    expect(waits.map((ms) => Math.abs(Math.round(ms / HOUR))).sort()).toEqual([0, 0, 1, 2, 3]);
+  });
+
+  test('makes a call that has missed its turn in a stall book another', async () => {
+    let bookings = 0;
+    const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+    const sql = async () => {
+      if (++bookings === 1) setImmediate(stall);
+      return [{ waitMs: bookings === 1 ? 50 : 0 }] as never[];
+    };
+    await rateLimited(httpTo(p.sim, 'oppgave', '/oppgave'), sql, 'OPPGAVE', 20).withToken();
+    expect(bookings).toBe(2);
+  });
+
+  test('lets no write out if a pause begins while it waits for its turn', async () => {
+    const oppgave = rateLimited(httpTo(p.sim, 'oppgave', '/oppgave'), p.db.sql, 'OPPGAVE', 1);
+    const activities = arbeidsflytActivities({ ...p.dependencies, writer: new OppgaveWriter(oppgave) });
+    const lastTurn = async () =>
+      Number((await p.sql("SELECT last_turn FROM rate_limit WHERE service = 'OPPGAVE'"))[0].last_turn);
+    await p.receive(postEvent());
+    await bookTurn(p.db.sql, 'OPPGAVE', 0);
+    await bookTurn(p.db.sql, 'OPPGAVE', 1000);
+    const before = await lastTurn();
+
+    const pass = activities.avstemJournalpost(id);
+    await until(async () => (await lastTurn()) > before);
+    await p.flow.pause();
+    expect([await pass, p.writes()]).toEqual(['PAUSE', []]);
+    await p.fortsett();
+    expect(openJfr(p.sim, id)).toHaveLength(1);
+  });
+});
+
+describe.each(['nested', 'flat'] as const)('a %s event', (shape) => {
+  beforeEach(() => void (p.echoAs = p[shape]));
+
+  test('about any write of our own wakes nobody', async () => {
+    for (const record of [
+      () => postEvent(),
+      () => postEvent({ enhet: '4806' }),
+      () => postEvent(journalfoering([String(n + 1_000_000)])),
+      () => soknadEvent(),
+      () => soknadEvent(ENDED),
+    ]) {
+      await p.receive(record());
+      await p.work();
+      expect(await wokenByEvents()).toEqual([]);
+    }
+  });
+
+  test("about our own write wakes nobody, also if it comes before the write's answer", async () => {
+    const { echo } = p.sim.oppgaver;
+    let received: Promise<void> | undefined;
+    p.sim.oppgaver.echo = async (oppgave) => {
+      received = p.receive(p.echoAs(oppgave));
+      await until(async () => {
+        const query = 'SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE $1';
+        return (await p.sql(query, ['%FROM own_write WHERE oppgave_id = told.id%'])).length > 0;
+      });
+    };
+    await p.receive(postEvent());
+    await p.attempt(id).finally(() => (p.sim.oppgaver.echo = echo));
+    await received;
+    expect([openJfr(p.sim, id).length, p.woken.size]).toEqual([1, 0]);
+  });
+
+  test('about a change that got in ahead of ours is handled', async () => {
+    await p.send(id);
+    const [jfr] = openJfr(p.sim, id);
+    await p.receive(postEvent({ enhet: '4806' }));
+    p.sim.faults.set('oppgave', { status: 409, only: 'PATCH' });
+    await p.attempt(id);
+    await p.sim.oppgaver.change(jfr.id, { tilordnetRessurs: 'Z990002' });
+    expect(await wokenByEvents()).toHaveLength(1);
+  });
+});
+
+test('our writes are forgotten after a day', async () => {
+  await p.send(id);
+  await p.sql("UPDATE own_write SET began = began - interval '25 hours'");
+  await p.send(id, { enhet: '4806' });
+  await purgeOwnWrites(p.db.sql, 1000);
+  expect(await p.sql('SELECT versjon FROM own_write')).toEqual([{ versjon: 2 }]);
+});
