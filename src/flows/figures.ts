@@ -1,6 +1,7 @@
 import type { Oversikt } from '../api/flyter';
 import { stilleDager } from '../domain/dato';
 import { type FlowState, isPaused } from '../domain/flow-state';
+import type { Failing } from '../domain/problemer';
 import type { PartitionLag } from '../kafka/progress';
 import { countDeadLetters } from '../store/dead-letters';
 import { loadFlowState } from '../store/flyt';
@@ -10,7 +11,7 @@ import type { Core, Flow } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
 type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
-  IntakeState & { state: FlowState; failing: Awaited<ReturnType<Flow['failingByCause']>> };
+  IntakeState & { state: FlowState; failing: Failing[] };
 
 export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
   const [state, intake, backlog, traffic, deadLetters, failing] = await Promise.all([

@@ -207,11 +207,10 @@ export class FlowRunner implements FlytDrift {
   }
 
   async oversikt(withTotals: boolean): Promise<Oversikt> {
-    const [figures, totals, verdicts, failing, unexplained, parked, hindrance] = await Promise.all([
+    const [figures, totals, verdicts, unexplained, parked, hindrance] = await Promise.all([
       readFigures(this.core, this.flow),
       withTotals ? this.flow.totals() : {},
       this.flow.shadowVerdicts?.(),
-      this.flow.failingByCause(),
       this.flow.unexplained(),
       countDeadLettersByCause(this.core.db.sql, this.name),
       this.core.db.hindrance(),
@@ -225,7 +224,6 @@ export class FlowRunner implements FlytDrift {
       temporalFailure: this.temporalFailure,
       workersDown: this.workersDown(),
       stille: stilleDagerFor(this.flow, figures, this.core.clock()),
-      failing,
       unexplained,
       parked,
     });
