@@ -1,12 +1,12 @@
 import { cpus, totalmem } from 'node:os';
 import '../test/support/quiet';
+import { importFromFpMottak } from '../test/fp-mottak/bench';
 import { startStack } from '../test/support/stack';
 import { cleanUp, type Line } from './measure';
 import { crowd } from './rows/crowd';
 import { drift } from './rows/drift';
 import { flood } from './rows/flood';
 import { footprint } from './rows/footprint';
-import { importRows } from './rows/import';
 import { journalpost } from './rows/journalpost';
 import { kept, traced } from './rows/kept';
 import { morning } from './rows/morning';
@@ -25,7 +25,7 @@ const ROWS: Record<string, () => Promise<Line[]>> = {
   soknader,
   history,
   drift,
-  import: importRows,
+  import: importFromFpMottak,
   footprint,
 };
 

@@ -1,53 +1,24 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { fpMottakOf } from '../fp-mottak/old';
 import { behandlingEvent, ENDED, FORDELING, openFor, soknadsoppgaver } from '../support/behandlinger';
 import { behSaker, journalfoering, journalpostEvent, openJfr, oppgaverOf } from '../support/journalposter';
-import { birth, change, death, stillbirth } from '../support/personhendelser';
 import { seeded } from '../support/property';
 import { until } from '../support/until';
 import { startWorld } from '../support/world';
 
-const HOLD_S = 2;
 const { seed } = seeded(1);
 const draws = fc.sample(fc.nat(999), { seed, numRuns: 5000, unbiased: true });
 const draw = (below: number) => draws.pop()! % below;
 
-test(`switching in the middle of a stream loses nothing and doubles nothing (seed ${seed})`, async () => {
-  const env = {
-    FLOWS: 'abonnent,arbeidsflyt',
-    FORSINKELSE: `PT${HOLD_S}S`,
-    SHADOW_DELAY: 'PT1S',
-    PDL_RETRY_INTERVAL: 'PT1S',
-    PDL_RETRY_WINDOW: 'PT0S',
-  };
+test(`taking over from bidrag-arbeidsflyt in the middle of a stream loses nothing and doubles nothing (seed ${seed})`, async () => {
+  const env = { FLOWS: 'arbeidsflyt', SHADOW_DELAY: 'PT1S' };
   const world = await startWorld({ env: { ...env, SHADOW: 'true' }, soknader: true, replicas: 0 });
   const { sim } = world;
-  const old = await fpMottakOf(world);
-  await old.consumer(true, HOLD_S * 1000);
   sim.state.bidragArbeidsflyt.running = true;
 
-  const standing: ReturnType<typeof death>[] = [];
-  const annulled: { id: string; annulment: string }[] = [];
-  const withoutSak: string[] = [];
   const mottatte: string[] = [];
   const journalfoerte: string[] = [];
   let posts = 0;
-
-  async function personhendelse() {
-    const [index, kind] = [draw(standing.length * 4 + 1), draw(8)];
-    if (standing[index]?.event.opplysningstype === 'DOEDSFALL_V1') {
-      const [{ event, id, person }] = standing.splice(index, 1);
-      person.doedsfall = [];
-      annulled.push({ id, annulment: (await sim.leesah.publish(change(event, 'ANNULLERT')))[0] });
-      return;
-    }
-    const made = (kind === 0 ? birth : kind === 1 ? stillbirth : death)(sim);
-    if (kind === 2) made.person.harSak = false;
-    if (kind === 2) withoutSak.push(made.id);
-    else standing.push(made);
-    await sim.leesah.publish(made.event);
-  }
 
   async function journalpost() {
     const done = draw(3) === 0 ? mottatte.splice(draw(mottatte.length + 1), 1)[0] : undefined;
@@ -91,8 +62,7 @@ test(`switching in the middle of a stream loses nothing and doubles nothing (see
   let streaming = true;
   let ticks = 0;
   const stream = (async () => {
-    for (; streaming; ticks++)
-      await Promise.all([personhendelse(), journalpost(), soknad(), setTimeout(300)]);
+    for (; streaming; ticks++) await Promise.all([journalpost(), soknad(), setTimeout(300)]);
   })();
   const afterSome = (most: number) => {
     const target = ticks + 1 + draw(most);
@@ -100,48 +70,28 @@ test(`switching in the middle of a stream loses nothing and doubles nothing (see
   };
 
   try {
-    await until(
-      async () =>
-        (await world.sql("SELECT FROM inngaaende_hendelse WHERE utfall = 'VILLE_SENDT'")).length > 2,
-    );
+    await until(async () => (await world.sql('SELECT FROM journalpost')).length > 2);
     await afterSome(10);
     expect(
-      sim.faults.calls.filter(
-        ({ url, service, method }) => url.endsWith('motta') || (service === 'oppgave' && method !== 'GET'),
-      ),
+      sim.faults.calls.filter(({ service, method }) => service === 'oppgave' && method !== 'GET'),
     ).toEqual([]);
     await world.startReplica({ SHADOW: 'false' });
     await world.replicas[0].stop();
     await afterSome(10);
     sim.state.bidragArbeidsflyt.running = false;
-    await old.suspend();
-    await old.consumer(false, HOLD_S * 1000);
-    await old.suspend();
-    const byOld = Object.keys(sim.state.fpsak).length;
     await afterSome(10);
-    expect((await world.command(['import', '--apply'], await old.export())).code).toBe(0);
-    for (const flyt of ['abonnent', 'arbeidsflyt'])
-      expect((await world.drift(`/flyter/${flyt}/fortsett`, {})).status).toBe(200);
+    expect((await world.drift('/flyter/arbeidsflyt/fortsett', {})).status).toBe(200);
     for (const id of soknader.fordelt) await tell(id);
     await afterSome(10);
     streaming = false;
     await stream;
 
-    const events = standing.length + 2 * annulled.length + withoutSak.length;
     await until(async () => {
-      const { abonnent, arbeidsflyt } = (await world.drift('/oversikt')).body;
-      expect([abonnent.status.HAANDTERT, arbeidsflyt.uferdige, arbeidsflyt.avvik]).toEqual([events, 0, 0]);
+      const { arbeidsflyt } = (await world.drift('/oversikt')).body;
+      expect([arbeidsflyt.uferdige, arbeidsflyt.avvik]).toEqual([0, 0]);
       return arbeidsflyt.lag.length > 0 && arbeidsflyt.lag.every(({ lag }) => lag === 0);
     });
-    const has = (id: string) => Object.keys(sim.state.fpsak).some((registered) => registered.endsWith(id));
-    expect([
-      byOld,
-      Object.keys(sim.state.fpsak).length - byOld,
-      annulled.length,
-      journalfoerte.length,
-    ]).not.toContain(0);
-    expect([...standing.filter(({ id }) => !has(id)), ...withoutSak.filter(has)]).toEqual([]);
-    expect(annulled.filter(({ id, annulment }) => has(id) !== has(annulment))).toEqual([]);
+    expect(journalfoerte).not.toEqual([]);
     expect(
       mottatte.filter((id) => oppgaverOf(sim, id).length !== 1 || openJfr(sim, id).length !== 1),
     ).toEqual([]);

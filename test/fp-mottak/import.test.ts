@@ -1,14 +1,15 @@
-import { Readable } from 'node:stream';
+import { bekreftetFor } from '../../src/domain/abonnent/levering';
 import { etter } from '../../src/domain/abonnent/venting';
 import { compare } from '../../src/fp-mottak/compare';
-import { readExport } from '../../src/fp-mottak/read-export';
-import { stageExport } from '../../src/fp-mottak/store/export';
-import { exportLine } from '../support/export';
+import { forkast } from '../../src/store/abonnent/inngrep';
+import { loadSituasjon } from '../../src/store/abonnent/situasjon';
+import { releaseAllWaits } from '../../src/store/abonnent/successors';
 import { HOUR, MINUTE, MONDAY } from '../support/hendelse';
-import { change, death, rowWhere } from '../support/personhendelser';
+import { birth, change, death, leveringerOf, rowWhere } from '../support/personhendelser';
 import { startSteps, type Steps } from '../support/steps';
+import { exportLine, importLines, stage } from './export';
 
-const DATE = '2026-01-15';
+const [DATE, OTHER] = ['2026-01-15', '2026-01-16'];
 
 let steps: Steps;
 beforeAll(async () => void (steps = await startSteps()));
@@ -31,11 +32,90 @@ async function annulment({ event, person }: ReturnType<typeof death>) {
   return steps.run(await due(change(event, 'ANNULLERT')));
 }
 
+describe('an import', () => {
+  test('lets "already had it" confirm only those in the body that fp-mottak may have sent', async () => {
+    const { event, id, mor } = birth(steps.sim, DATE);
+    steps.sim.state.fpsak[`FØDSEL_${id}`] = {};
+    await importLines(
+      steps,
+      exportLine(event, 'GROVSORTERT', { at: +MONDAY, facts: { aktørIdForeldre: [mor.aktoerId] } }),
+    );
+    expect(await steps.run(id)).toBe('SENDT');
+    expect(bekreftetFor((await loadSituasjon(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
+  });
+
+  test('that ends a successor lets the sweep release the event that waited for it', async () => {
+    const { event, id: o } = death(steps.sim, DATE);
+    const correction = change(event, 'KORRIGERT', OTHER);
+    await due(event);
+    await due(correction);
+    await steps.run(o);
+    const sweep = async () =>
+      (await releaseAllWaits(steps.db.sql, steps.time.now, 10)).map(({ hendelseId }) => hendelseId);
+    expect(await sweep()).toEqual([]);
+    await importLines(steps, exportLine(correction, 'HÅNDTERT', { at: +MONDAY }));
+    expect([await sweep(), await sweep(), await steps.run(o)]).toEqual([[o], [], 'SENDT']);
+  });
+
+  test('gives a K that is replaced by a successor that ends as UENDRET', async () => {
+    const { event } = death(steps.sim, DATE);
+    const first = change(event, 'KORRIGERT', OTHER);
+    await importLines(
+      steps,
+      exportLine(event, 'SENDT', { at: +MONDAY }),
+      exportLine(first, 'MOTTATT', { at: +MONDAY }),
+    );
+    const k2 = await due(change(first, 'KORRIGERT', DATE));
+    await steps.run(first.hendelseId);
+    expect([await steps.run(k2), await steps.run(first.hendelseId)]).toEqual(['UENDRET', 'ERSTATTET']);
+  });
+
+  test("replaces an earlier import's unconfirmed row, and keeps a confirmed one", async () => {
+    const [unsure, sure] = [death(steps.sim, DATE), death(steps.sim, DATE)];
+    await importLines(steps, line(unsure.event, 'GROVSORTERT'), line(sure.event, 'SENDT'));
+    expect(await leveringerOf(steps, unsure.id)).toMatchObject([{ avsender: 'FP_MOTTAK', svar: null }]);
+    await importLines(steps, line(unsure.event, 'HÅNDTERT'), line(sure.event, 'HÅNDTERT'));
+    expect([await annulment(unsure), await annulment(sure)]).toEqual(['ANNULLERT_FOER_SENDING', 'SENDT']);
+  });
+
+  test('keeps an unconfirmed row of our own', async () => {
+    const made = death(steps.sim, DATE);
+    steps.sim.faults.set('fpsak', { cut: 'after', only: 'motta', times: 1 });
+    await expect(steps.run(await due(made.event))).rejects.toMatchObject({ code: 'FPSAK_UNREACHABLE' });
+    await forkast(steps.db.sql, [made.id], steps.time.now, { utfoertAv: 'Z990001' });
+    await importLines(steps, line(made.event, 'HÅNDTERT'));
+    expect(await annulment(made)).toBe('SENDT');
+  });
+
+  test.each([
+    ['has no payload', 'UTEN_SAK', 'SENDT'],
+    ['has been deleted', undefined, 'SENDT'],
+    ['has its payload', 'HÅNDTERT', 'ANNULLERT_FOER_SENDING'],
+  ])("over a shadow's guess: the annulment of an unsent row that %s", async (_, state, utfall) => {
+    const made = death(steps.sim, DATE);
+    expect(await steps.runAsShadow(await due(made.event))).toBe('VILLE_SENDT');
+    await steps.flow.start();
+    await importLines(steps, ...neighbours(), ...(state ? [line(made.event, state)] : []));
+    await steps.flow.continue();
+    expect([(await rowWhere(steps, made.id)).utfall, await leveringerOf(steps, made.id)]).toEqual([
+      'IKKE_SENDT',
+      [],
+    ]);
+    expect(await annulment(made)).toBe(utfall);
+  });
+
+  test('into an empty database: the annulment of an unsent row without payload is sent', async () => {
+    const made = death(steps.sim, DATE);
+    await importLines(steps, line(made.event, 'UTEN_SAK'));
+    expect(await annulment(made)).toBe('SENDT');
+  });
+});
+
 describe("an event that is missing from the export's period had no sak, so its annulment is sent", () => {
   test('when it fell due in the pause', async () => {
     const made = death(steps.sim, DATE);
     await steps.run(await due(made.event), ['vurder']);
-    await steps.importLines(...neighbours());
+    await importLines(steps, ...neighbours());
     expect((await rowWhere(steps, made.id)).utfall).toBe('IKKE_SENDT');
     expect(await annulment(made)).toBe('SENDT');
   });
@@ -43,7 +123,7 @@ describe("an event that is missing from the export's period had no sak, so its a
   test('when it is still held, and it goes on', async () => {
     const made = death(steps.sim, DATE);
     await steps.receive(made.event);
-    await steps.importLines(...neighbours());
+    await importLines(steps, ...neighbours());
     expect((await rowWhere(steps, made.id)).utfall).toBe(null);
     expect(await annulment(made)).toBe('SENDT');
   });
@@ -58,9 +138,9 @@ describe("an event that is missing from the export's period had no sak, so its a
       'ERSTATTET',
     ]);
     const lines = neighbours();
-    await steps.importLines(...lines);
+    await importLines(steps, ...lines);
     expect(await steps.run(dropped)).toBe('SENDT');
-    expect(Object.fromEntries(await steps.importLines(...lines))).toEqual({ UENDRET: 2 });
+    expect(Object.fromEntries(await importLines(steps, ...lines))).toEqual({ UENDRET: 2 });
   });
 });
 
@@ -69,7 +149,7 @@ test('an event that fell due in the pause, and is newer than the export, is sent
   pass(HOUR);
   const [standing, annulled] = [death(steps.sim, DATE), death(steps.sim, DATE)];
   for (const { event } of [standing, annulled]) await steps.run(await due(event), ['vurder']);
-  await steps.importLines(...lines);
+  await importLines(steps, ...lines);
   expect([await steps.run(standing.id), await annulment(annulled)]).toEqual([
     'SENDT',
     'ANNULLERT_FOER_SENDING',
@@ -79,10 +159,8 @@ test('an event that fell due in the pause, and is newer than the export, is sent
 describe('compare marks as intended', () => {
   /** The mark of each of these events, all of which fp-mottak has sent. */
   async function marks(...events: ReturnType<typeof change>[]) {
-    const input = Readable.from([events.map((event) => line(event, 'SENDT')).join('\n')]);
-    const { avvik } = await steps.db.transaction(async (sql) =>
-      compare(sql, await stageExport(sql, readExport(input), () => undefined)),
-    );
+    const lines = events.map((event) => line(event, 'SENDT'));
+    const { avvik } = await steps.db.transaction(async (sql) => compare(sql, await stage(sql, lines)));
     return events.map(({ hendelseId }) => avvik.find((found) => found.hendelseId === hendelseId)?.kjent);
   }
 

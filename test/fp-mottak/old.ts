@@ -25,7 +25,7 @@ export async function fpMottakOf({ sim }: World) {
   const url = await request('/database');
 
   async function sql(script: string) {
-    const psql = spawn(postgresProgram('psql'), ['-XAtq', '-v', 'ON_ERROR_STOP=1', url]);
+    const psql = spawn(postgresProgram('psql'), ['-XAt', '-v', 'ON_ERROR_STOP=1', url]);
     psql.stdin.on('error', () => undefined).end(script);
     const [output, errors, [code]] = await Promise.all([
       text(psql.stdout),
@@ -48,10 +48,8 @@ export async function fpMottakOf({ sim }: World) {
     /** Ends every hold, as if a day had passed, and waits until no task is left to run. */
     async finishTasks() {
       await until(async () => {
-        const left = await sql(
-          "UPDATE prosess_task SET neste_kjoering_etter = NULL WHERE status = 'KLAR' RETURNING 1",
-        );
-        return left === '';
+        const left = await sql("UPDATE prosess_task SET neste_kjoering_etter = NULL WHERE status = 'KLAR'");
+        return left === 'UPDATE 0\n';
       });
       expect(await sql("SELECT task_parametere FROM prosess_task WHERE status = 'FEILET'")).toBe('');
     },

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { exportLine, withoutZone } from '../support/export';
+import { exportLine, withoutZone } from './export';
 import {
   birth,
   callsTo,

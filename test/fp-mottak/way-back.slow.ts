@@ -50,7 +50,7 @@ async function handBack() {
   await world.drift('/flyter/abonnent/pause', {});
   const run = await world.command(['hand-back']);
   expect(run.code).toBe(0);
-  const rewinds = (await old.sql(run.stdout)).trim().split('\n');
+  const rewinds = (await old.sql(run.stdout)).split('COMMIT\n')[1].trim().split('\n');
   await Promise.all(world.replicas.map((replica) => replica.stop()));
   for (const line of rewinds) await old.rewind(line);
   return { script: run.stdout, report: run.output.slice(run.output.indexOf('For fp-mottak')) };

@@ -1,7 +1,4 @@
-import { Readable } from 'node:stream';
 import { etter } from '../../src/domain/abonnent/venting';
-import { stageExport } from '../../src/fp-mottak/store/export';
-import { applyChanges } from '../../src/fp-mottak/store/import';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { forkast, sendIgjen } from '../../src/store/abonnent/inngrep';
 import { feilet } from '../../src/store/abonnent/overganger';
@@ -82,20 +79,13 @@ async function fillAbonnent(steps: Steps) {
     await steps.run(id, ['vurder', 'sorter']);
     await steps.withoutTokens({ shadow: true }).send(id);
   }
-  await db.longTransaction(async (sql) => {
-    await stageExport(sql, Readable.from([]), () => undefined);
-    const change = {
-      action: 'HOLDT_TILBAKE',
-      utfall: 'IKKE_SENDT',
-      importedAs: 'MANGLER',
-      tekst: 'Imported',
-    } as const;
-    await applyChanges(
-      sql,
-      [{ ...change, hendelseId: dropped, personHasher: [], foreldreHasher: [] }],
-      time.now,
-    );
-  });
+  // Such a row outlives the code that imports it.
+  await db.sql(
+    `WITH line AS (INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst)
+       VALUES ($1, $2, 'IMPORTERT', 'IKKE_SENDT', 'Imported'))
+     UPDATE inngaaende_hendelse SET utfall = 'IKKE_SENDT', importert = $2, importert_som = 'UTEN_SAK' WHERE hendelse_id = $1`,
+    [dropped, time.now],
+  );
   await sendIgjen(db.sql, [resent], time.now, { utfoertAv: 'Z990001' }, 'NY_ID');
   await steps.flow.start();
   await steps.flow.apply({ kind: 'finishImport', knownFrom: time.now });

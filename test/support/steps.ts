@@ -1,12 +1,9 @@
-import { Readable } from 'node:stream';
 import { abonnentActivities } from '../../src/activities/abonnent/steg';
 import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { entraTokens } from '../../src/clients/entra';
 import { httpClient } from '../../src/clients/http';
-import { importStaged } from '../../src/fp-mottak/import';
 import { etter, foersteVent } from '../../src/domain/abonnent/venting';
-import { readExport } from '../../src/fp-mottak/read-export';
 import { readLeesah } from '../../src/ingest/abonnent/leesah';
 import { toPersonhendelse } from '../../src/ingest/abonnent/personhendelse';
 import { AvroReader } from '../../src/ingest/avro';
@@ -15,7 +12,6 @@ import { type Simulator, startSimulator } from '../../src/local/simulator';
 import { scopeOf } from '../../src/local/simulator/entra';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
-import { stageExport } from '../../src/fp-mottak/store/export';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
 import { insertHendelser } from '../../src/store/abonnent/inntak';
 import { createDatabase, uniqueName } from './database';
@@ -112,12 +108,6 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
       const result = await shadow.send(id);
       return result['utfall'];
     },
-    /** Does what `import --apply` does with these lines of an export. */
-    importLines: (...lines: string[]) =>
-      db.transaction(async (sql) => {
-        const staged = await stageExport(sql, readExport(Readable.from([lines.join('\n')])), () => undefined);
-        return importStaged(sql, { staged, hash, now: time.now, apply: true });
-      }),
     /** Copies the events' tables. What it gives puts them back, and the flow is paused and continued as after a restore. */
     async backUp() {
       const copies = await Promise.all(

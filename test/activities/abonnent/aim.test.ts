@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { bekreftetFor } from '../../../src/domain/abonnent/levering';
-import { REGLER } from '../../../src/domain/abonnent/regler';
 import { etter } from '../../../src/domain/abonnent/venting';
 import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
-import { exportLine } from '../../support/export';
+import { fpMottakAct, importFromFpMottak } from '../../fp-mottak/aim';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, change, death, stillbirth } from '../../support/personhendelser';
 import { seeded } from '../../support/property';
@@ -63,14 +62,7 @@ const act = fc.oneof(
       withoutSak: fc.boolean(),
     }),
   },
-  {
-    weight: 1,
-    arbitrary: fc.record({
-      do: fc.constant('import'),
-      pick,
-      as: fc.constantFrom('SENDT', 'GROVSORTERT', 'MOTTATT'),
-    }),
-  },
+  { weight: 1, arbitrary: fpMottakAct },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('restore') }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('backUp') }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('father') }) },
@@ -93,7 +85,7 @@ const act = fc.oneof(
 );
 
 /**
- * One person's story with the register, drift, fp-mottak, backups and FP-Sak. Each call to FP-Sak is checked as it is
+ * One person's story with the register, drift, backups and FP-Sak. Each call to FP-Sak is checked as it is
  * made, and what the service believes of FP-Sak after each act.
  */
 class Story {
@@ -214,7 +206,7 @@ class Story {
     if (action.do === 'father' && this.lateFather)
       this.first.person['forelderBarnRelasjon'][1] = this.lateFather;
     if (action.do === 'resend') await this.resend(action);
-    if (action.do === 'import' && row) await this.importFrom(row.id, action.as);
+    if (action.do === 'fp-mottak' && row) await importFromFpMottak(steps, this, row.id, action.as, drawn);
     if (action.do === 'backUp') this.restore = await steps.backUp();
     if (action.do === 'restore') await this.restoreAndReadAgain();
     if (action.do === 'discard' && row && (await this.discard(row.id)).length > 1)
@@ -264,24 +256,6 @@ class Story {
     setSak(!withoutSak);
     for (let i = 0; i < 2; i++) await this.step(id);
     setSak(true);
-  }
-
-  /** fp-mottak has had an event that nothing follows yet, and has sent it to the mother unless it still holds it. */
-  private async importFrom(id: string, as: string) {
-    const { events } = this.chainOf(id);
-    const event = events.at(-1)!;
-    if (event.hendelseId !== id || event.endringstype !== 'OPPRETTET' || this.called.has(id)) return;
-    const { type, aktoerer, dato } = REGLER[KINDS[this.kind].type].fpsak;
-    const aktoerId = (this.first.mor ?? this.first.person)['aktoerId'];
-    const fpsakId = `${type}_${id}`;
-    const line = exportLine(event, as, { at: +steps.time.now, facts: { aktørIdForeldre: [aktoerId] } });
-    if (as !== 'MOTTATT') {
-      const told = JSON.parse(JSON.parse(line).payload)[dato];
-      steps.sim.state.fpsak[fpsakId] = { id: fpsakId, [aktoerer]: [{ aktørId: aktoerId }], [dato]: told };
-      this.called.add(id);
-    }
-    await steps.importLines(line);
-    drawn.add(`import of ${as}`);
   }
 
   private async restoreAndReadAgain() {
@@ -399,9 +373,9 @@ test('FP-Sak is told all that is true, and nothing false', async () => {
     'NY_ID',
     'SAMME_ID',
     'discard with a correction',
-    'import of GROVSORTERT',
-    'import of MOTTATT',
-    'import of SENDT',
+    'fp-mottak: GROVSORTERT',
+    'fp-mottak: MOTTATT',
+    'fp-mottak: SENDT',
     'overruling',
     'restore after a call',
   ]);

@@ -5,7 +5,6 @@ import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { tidslinjeFor } from '../../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
 import { metrics } from '../../../src/telemetry/metrics';
-import { exportLine } from '../../support/export';
 import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
 import { birth, callsTo, change, death, leveringerOf, rowWhere } from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
@@ -195,64 +194,5 @@ describe('"FP-Sak already had the id"', () => {
       await steps.backUp()
     )();
     expect((await told(id)).sort()).toEqual([mor.aktoerId, far.aktoerId].sort());
-  });
-
-  test('confirms only those in the body that fp-mottak may have sent', async () => {
-    const { event, id, mor } = birth(steps.sim, DATE);
-    steps.sim.state.fpsak[`FØDSEL_${id}`] = {};
-    await steps.importLines(
-      exportLine(event, 'GROVSORTERT', { at: +MONDAY, facts: { aktørIdForeldre: [mor.aktoerId] } }),
-    );
-    expect([await steps.run(id), await told(id)]).toEqual(['SENDT', [mor.aktoerId]]);
-  });
-});
-
-describe('an import', () => {
-  const line = (event, state: string) => exportLine(event, state, { at: +MONDAY });
-  async function annulment({ event, person }: ReturnType<typeof death>) {
-    person.doedsfall = [];
-    return steps.run(await due(change(event, 'ANNULLERT')));
-  }
-
-  test("replaces an earlier import's unconfirmed row, and keeps a confirmed one", async () => {
-    const [unsure, sure] = [death(steps.sim, DATE), death(steps.sim, DATE)];
-    await steps.importLines(line(unsure.event, 'GROVSORTERT'), line(sure.event, 'SENDT'));
-    expect(await leveringerOf(steps, unsure.id)).toMatchObject([{ avsender: 'FP_MOTTAK', svar: null }]);
-    await steps.importLines(line(unsure.event, 'HÅNDTERT'), line(sure.event, 'HÅNDTERT'));
-    expect([await annulment(unsure), await annulment(sure)]).toEqual(['ANNULLERT_FOER_SENDING', 'SENDT']);
-  });
-
-  test('keeps an unconfirmed row of our own', async () => {
-    const made = death(steps.sim, DATE);
-    await loseReply(await due(made.event));
-    await forkast(steps.db.sql, [made.id], steps.time.now, drift);
-    await steps.importLines(line(made.event, 'HÅNDTERT'));
-    expect(await annulment(made)).toBe('SENDT');
-  });
-
-  test.each([
-    ['has no payload', 'UTEN_SAK', 'SENDT'],
-    ['has been deleted', undefined, 'SENDT'],
-    ['has its payload', 'HÅNDTERT', 'ANNULLERT_FOER_SENDING'],
-  ])("over a shadow's guess: the annulment of an unsent row that %s", async (_, state, utfall) => {
-    const made = death(steps.sim, DATE);
-    expect(await steps.runAsShadow(await due(made.event))).toBe('VILLE_SENDT');
-    await steps.flow.start();
-    const neighbours = [-MINUTE, MINUTE].map((ms) =>
-      exportLine(death(steps.sim, DATE).event, 'SENDT', { at: +MONDAY + ms }),
-    );
-    await steps.importLines(...neighbours, ...(state ? [line(made.event, state)] : []));
-    await steps.flow.continue();
-    expect([(await rowWhere(steps, made.id)).utfall, await leveringerOf(steps, made.id)]).toEqual([
-      'IKKE_SENDT',
-      [],
-    ]);
-    expect(await annulment(made)).toBe(utfall);
-  });
-
-  test('into an empty database: the annulment of an unsent row without payload is sent', async () => {
-    const made = death(steps.sim, DATE);
-    await steps.importLines(line(made.event, 'UTEN_SAK'));
-    expect(await annulment(made)).toBe('SENDT');
   });
 });

@@ -5,9 +5,7 @@ import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngr
 import { findHendelser, tidslinjeFor } from '../../../src/store/abonnent/oppslag';
 import { feilet } from '../../../src/store/abonnent/overganger';
 import { purgeHendelser } from '../../../src/store/abonnent/retention';
-import { releaseAllWaits } from '../../../src/store/abonnent/successors';
-import { exportLine } from '../../support/export';
-import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
+import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, callsTo, change, death, rowWhere, stillbirth } from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
 import { until } from '../../support/until';
@@ -192,17 +190,6 @@ describe('an event that waits for its successor', () => {
     expect(await steps.run(o)).toBe('SENDT');
   });
 
-  test('is released by the sweep when an import has ended its successor', async () => {
-    const { event, id: o } = death(steps.sim, DATE);
-    const correction = change(event, 'KORRIGERT', OTHER);
-    await due(event, correction);
-    await run(o);
-    const sweep = async () => idsOf(await releaseAllWaits(steps.db.sql, steps.time.now, 10));
-    expect(await sweep()).toEqual([]);
-    await steps.importLines(exportLine(correction, 'HÅNDTERT', { at: +MONDAY }));
-    expect([await sweep(), await sweep(), await steps.run(o)]).toEqual([[o], [], 'SENDT']);
-  });
-
   test('waits for the next one when its successor falls away', async () => {
     const { event, id: o, person } = death(steps.sim, DATE);
     const first = change(event, 'KORRIGERT', OTHER);
@@ -223,18 +210,6 @@ test('an event that waits for PDL ends as soon as its annulment has', async () =
   const [x] = await due(change(event, 'ANNULLERT'));
   expect(await steps.run(x)).toBe('ANNULLERT_FOER_SENDING');
   expect([await outcomes(o), steps.woken]).toEqual([['ERSTATTET'], [o]]);
-});
-
-test('an imported K is replaced by a successor that ends as UENDRET', async () => {
-  const { event } = death(steps.sim, DATE);
-  const first = change(event, 'KORRIGERT', OTHER);
-  await steps.importLines(
-    exportLine(event, 'SENDT', { at: +MONDAY }),
-    exportLine(first, 'MOTTATT', { at: +MONDAY }),
-  );
-  const [k2] = await due(change(first, 'KORRIGERT', DATE));
-  await run(first.hendelseId, k2);
-  expect(await outcomes(first.hendelseId, k2)).toEqual(['ERSTATTET', 'UENDRET']);
 });
 
 describe('an event that has outlived its successor', () => {

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { exportLine } from '../../test/support/export';
-import { spawnCli } from '../../test/support/replica';
-import { startWorld } from '../../test/support/world';
-import { cleanUp, type Line, number, residentMb } from '../measure';
+import { exportLine } from './export';
+import { spawnCli } from '../support/replica';
+import { startWorld } from '../support/world';
+import { cleanUp, type Line, number, residentMb } from '../../bench/measure';
 
 const ROWS = 200_000;
 
-export async function importRows(): Promise<Line[]> {
+/** The benchmark's row `import`. */
+export async function importFromFpMottak(): Promise<Line[]> {
   const world = await startWorld({ replicas: 0 });
   cleanUp.push(() => world.stop());
   const lines = Array.from({ length: ROWS }, (_, i) => {

@@ -1,6 +1,12 @@
+import { Readable } from 'node:stream';
 import { REGLER } from '../../src/domain/abonnent/regler';
 import { iOslo } from '../../src/domain/dato';
+import { importStaged } from '../../src/fp-mottak/import';
+import { readExport } from '../../src/fp-mottak/read-export';
+import { stageExport } from '../../src/fp-mottak/store/export';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';
+import type { Sql } from '../../src/store/database';
+import type { Steps } from '../support/steps';
 
 export const withoutZone = (instant: Date | number) =>
   iOslo(new Date(instant)).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
@@ -39,3 +45,12 @@ export function exportLine(
     ...columns,
   });
 }
+
+export const stage = (sql: Sql, lines: string[]) =>
+  stageExport(sql, readExport(Readable.from([lines.join('\n')])), () => undefined);
+
+/** Does what `import --apply` does with these lines of an export. */
+export const importLines = ({ db, hash, time }: Steps, ...lines: string[]) =>
+  db.transaction(async (sql) =>
+    importStaged(sql, { staged: await stage(sql, lines), hash, now: time.now, apply: true }),
+  );
