@@ -45,7 +45,8 @@ export async function filesOf(flow) {
   return [
     ...(await modulesOf(flow)),
     DRIFT_PAGE,
-    ...sentToDocker.filter((path) => path !== 'src'),
+    // The image has a copy of the runbook, but a change to that is not worth a restart. It goes out with the next release.
+    ...sentToDocker.filter((path) => !/^(src|docs)\b/.test(path)),
     'Dockerfile',
     `.nais/${flow}.*`,
     `.nais/alerts.${flow}.yaml`,
