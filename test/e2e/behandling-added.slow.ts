@@ -13,12 +13,13 @@ afterAll(() => world.stop());
 
 const waiting = () => world.sql("SELECT mottaker, melding FROM innboks WHERE status <> 'FERDIG'");
 
-test("the old application's hand-over stands, if it is made in the pause that adds the topic", async () => {
+test("the old application's hand-over stands, if it is made in the pause that adds the topic, though a second pause follows", async () => {
   const { sim } = world;
   const without = await world.startReplica({ TOPIC_BEHANDLING: undefined });
   await world.drift('/flyter/arbeidsflyt/pause', {});
   await without.stop('SIGTERM');
   await world.startReplica();
+  await world.drift('/flyter/arbeidsflyt/pause', {});
 
   const event = behandlingEvent(sim, soknader[0], {
     behandlingsid: 7001,
