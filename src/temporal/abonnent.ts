@@ -29,7 +29,9 @@ export class HendelseWorkflows {
     private readonly clock: Clock,
   ) {}
 
-  start = async (hendelse: Uferdig): Promise<void> => void (await this.temporal.start(this.specOf(hendelse)));
+  start = async (hendelse: Uferdig): Promise<void> => {
+    await this.temporal.start(this.specOf(hendelse));
+  };
 
   replace = (hendelse: Uferdig): Promise<void> => this.temporal.replace(this.specOf(hendelse));
 

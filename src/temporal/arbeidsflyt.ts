@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { type Slag, slagAv } from '../domain/arbeidsflyt/mottaker';
+import type { Wake } from '../domain/arbeidsflyt/wake';
 import { Failure } from '../runtime/failure';
-import type { Wake } from '../store/arbeidsflyt/behandling/owners';
 import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
 import { vekkSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';

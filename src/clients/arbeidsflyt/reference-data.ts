@@ -10,7 +10,9 @@ export function keepingReferenceData(http: Http): Http {
   const kept = new Map<string | undefined, Promise<Reply>>();
 
   function fetchAndKeep(request: Request): Promise<Reply> {
-    const forget = (): void => void (kept.get(request.path) === answer && kept.delete(request.path));
+    const forget = (): void => {
+      if (kept.get(request.path) === answer) kept.delete(request.path);
+    };
     const rethrow = (error: unknown): never => {
       forget();
       throw error;

@@ -36,7 +36,8 @@ const POLL_MS = 25;
  */
 export async function areOwnWrites(sql: Sql, versions: Partial<Version>[]): Promise<boolean[]> {
   if (versions.length === 0) return [];
-  for (let newest: number | null = null; ; await setTimeout(POLL_MS)) {
+  let newest: number | null = null;
+  for (;;) {
     const rows: { own: boolean[]; underWay: number | null }[] = await sql(
       `SELECT ARRAY(
            SELECT EXISTS (SELECT FROM own_write WHERE oppgave_id = told.id AND versjon = told.versjon)
@@ -48,6 +49,7 @@ export async function areOwnWrites(sql: Sql, versions: Partial<Version>[]): Prom
     const { own, underWay } = only(rows);
     if (underWay === null || own.every(Boolean)) return own;
     newest = underWay;
+    await setTimeout(POLL_MS);
   }
 }
 

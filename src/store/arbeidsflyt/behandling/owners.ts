@@ -3,17 +3,12 @@
 import { slaaSammen } from '../../../domain/arbeidsflyt/behandling/overganger';
 import { type Behandling, type Minne, minnerOm, TOM } from '../../../domain/arbeidsflyt/behandling/tilstand';
 import type { Tid } from '../../../domain/arbeidsflyt/tid';
+import type { Wake } from '../../../domain/arbeidsflyt/wake';
 import type { Clock } from '../../../domain/flyt';
 import type { Database, Sql } from '../../database';
 import { deleteFinished, lock } from '../stored';
 import { TABLES } from '../tables';
 import { loadBehandling } from './stored';
-
-/**
- * Tells these recipients' workflows that something waits for them.
- * Background work, which is a first start's history and the nightly check, gives way to all that is new.
- */
-export type Wake = (recipients: string[], urgency?: 'new' | 'background') => Promise<void>;
 
 export interface OwnerDependencies {
   db: Database;

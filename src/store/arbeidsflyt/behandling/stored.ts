@@ -7,7 +7,6 @@ import {
   sakerI,
   TOM,
 } from '../../../domain/arbeidsflyt/behandling/tilstand';
-import type { Sql } from '../../database';
 import { type Load, type Storage, Stored } from '../stored';
 
 /** What a behandling can be found by. */
