@@ -16,7 +16,7 @@ const filesIn = (paths: string[]) =>
   );
 const files = { abonnent: filesOf('abonnent'), arbeidsflyt: filesOf('arbeidsflyt') };
 
-test('every file that the image copies belongs to a flow, unless it is only types or part of the local stack', () => {
+test('every file that the image copies belongs to a flow, unless it is only types, the local stack or the runbook', () => {
   const copied = readFileSync('Dockerfile', 'utf8')
     .match(/(?<=^COPY )[^-].*(?= \S+$)/gm)!
     .flatMap((sources) => sources.split(' '));
@@ -34,7 +34,7 @@ test('every file that the image copies belongs to a flow, unless it is only type
     metafile: true,
   });
   const listed = new Set([...Object.values(files).flat(), ...Object.keys(simulator.metafile.inputs)]);
-  const left = filesIn([...copied, ':!src/local']).filter((file) => !listed.has(file));
+  const left = filesIn([...copied, ':!src/local', ':!docs/runbook.md']).filter((file) => !listed.has(file));
   expect(copied).toEqual(expect.arrayContaining(['src', 'migrations']));
   expect(left.filter((file) => !isOnlyTypes(file))).toEqual([]);
 });
