@@ -11,11 +11,13 @@ import { type Call, type Route, route } from './route';
 
 const PLAN_LIFE_MS = 3_600_000;
 
-const planId = z.string().trim().toLowerCase().pipe(z.guid('must be the plan that a dry run gave'));
+export const planId = z.string().trim().toLowerCase().pipe(z.guid('must be the plan that a dry run gave'));
 
 /** Unlike other filters these may not be blank, since a plan that went missing would widen the match. */
 export const planFilters = {
-  plan: planId.optional().meta({ description: 'What that plan changed' }),
+  plan: planId.optional().meta({
+    description: 'What that plan changed. An action that undoes the plan skips what drift has changed since',
+  }),
   planlagt: planId.optional().meta({ description: "What that plan's dry run picked" }),
 };
 
@@ -33,21 +35,24 @@ const foreseen = ({ valgt, tall }: Plan): string[] => [
   ...(tall.foelgerMed ?? []),
 ];
 
+type Things = '/hendelser' | '/dead-letters';
+
+export async function findPlan(sql: Sql, path: Things, id: string): Promise<Plan> {
+  const found = await loadPlan(sql, id);
+  if (!found) throw unknownPlan();
+  if (!found.handling.includes(path)) throw otherAction(found);
+  return found;
+}
+
 /** The ids that `planFilters` allow among the things at `path`, or undefined if neither is given. */
 export async function idsInPlans(
   sql: Sql,
-  path: '/hendelser' | '/dead-letters',
+  path: Things,
   { plan, planlagt }: { plan?: string; planlagt?: string },
 ): Promise<string[] | undefined> {
-  async function find(id: string): Promise<Plan> {
-    const found = await loadPlan(sql, id);
-    if (!found) throw unknownPlan();
-    if (!found.handling.includes(path)) throw otherAction(found);
-    return found;
-  }
-  const changed = plan ? ((await find(plan)).endret ?? []) : undefined;
+  const changed = plan ? ((await findPlan(sql, path, plan)).endret ?? []) : undefined;
   if (!planlagt) return changed;
-  const picked = new Set(foreseen(await find(planlagt)));
+  const picked = new Set(foreseen(await findPlan(sql, path, planlagt)));
   return changed?.filter((id) => picked.has(id)) ?? [...picked];
 }
 
@@ -115,7 +120,12 @@ export interface ActionOnMany<Filter> extends Pick<Route, 'method' | 'path' | 's
     transaction: Sql,
     plan: Plan,
     call: ActionCall,
-  ): Promise<{ endret: string[]; tall?: Partial<Tall>; followUp?: () => Promise<void> }>;
+  ): Promise<{
+    endret: string[];
+    versionsAfter?: number[];
+    tall?: Partial<Tall>;
+    followUp?: () => Promise<void>;
+  }>;
 }
 
 export function routeForMany<Filter extends object>(
@@ -134,12 +144,12 @@ export function routeForMany<Filter extends object>(
       if (plan.utloeper < clock())
         throw new Problem(409, 'plan: has expired. Make a new dry run', { kode: 'PLAN_EXPIRED' });
 
-      const { endret, tall, followUp } = await action.change(sql, plan, call);
+      const { endret, versionsAfter, tall, followUp } = await action.change(sql, plan, call);
       const changed = new Set(endret);
       const skipped = foreseen(plan).filter((one) => !changed.has(one)).length;
       const grunner = { ...plan.tall.grunner, ...(skipped > 0 && { ENDRET_IMENS: skipped }) };
       const done = { ...plan, endret, tall: { ...plan.tall, ...tall, grunner } };
-      await noteCarriedOut(sql, done);
+      await noteCarriedOut(sql, done, versionsAfter);
       return { done, followUp };
     });
     await followUp?.();

@@ -56,8 +56,14 @@ export const loadPlan = async (sql: Sql, id: string): Promise<Plan | undefined> 
 export const lockPlan = async (transaction: Sql, id: string): Promise<Plan | undefined> =>
   (await transaction<Plan>(`${LOAD} FOR UPDATE`, [id]))[0];
 
-export async function noteCarriedOut(sql: Sql, { id, endret, tall }: Plan): Promise<void> {
-  await sql('UPDATE plan SET endret = $2, tall = $3 WHERE id = $1', [id, endret, JSON.stringify(tall)]);
+/** `versionsAfter` has the version that the plan left each changed event in, so that an undo can tell a later change. */
+export async function noteCarriedOut(
+  sql: Sql,
+  { id, endret, tall }: Plan,
+  versionsAfter?: number[],
+): Promise<void> {
+  const query = 'UPDATE plan SET endret = $2, versions_after = $3, tall = $4 WHERE id = $1';
+  await sql(query, [id, endret, versionsAfter, JSON.stringify(tall)]);
 }
 
 /** Deletes up to `limit` that expired unused, or were carried out over a year ago, and returns how many. */

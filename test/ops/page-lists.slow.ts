@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
+import { until } from '../support/until';
 import { onTheDriftPage } from './drift-page';
 
 // What the page says of searches, lists and plans.
 
 const here = onTheDriftPage();
-const { allAre, choose, click, die, fill, look, search, shows, simulator, somebody } = here;
+const { allAre, choose, click, die, fill, happen, look, search, shows, simulator, somebody } = here;
 
 test('a search says what it could not find, and offers nothing for a bare number', async () => {
   await search('999999');
@@ -110,4 +111,47 @@ test('after a lost reply FP-Sak has not confirmed it, and content that is open f
   await here.drift(`/hendelser/${id}/kjoer-naa`, {});
   await told.getByText('Yes').waitFor();
   expect(await here.page.evaluate('document.activeElement.type')).toBe('search');
+});
+
+test("a plan's page counts how its events ended, and links to each group", async () => {
+  const people = [somebody(), somebody(), somebody()];
+  const ids = await Promise.all(people.map(die));
+  await allAre(ids, "utfall = 'SENDT'");
+  await simulator('PUT', `/simulator/personer/${people[0]}`, { harSak: false });
+  await click('Many events', 'link');
+  await choose('Action', 'Send again');
+  await click('SAMME_ID', 'radio');
+  await fill('List of idents', ids.join('\n'));
+  await fill('Begrunnelse', 'Prøve');
+  await click('Dry run');
+  await click('Confirm: Send again 3 events');
+  await shows('Finished. FP-Sak registered 0 of 3');
+  await here.page.locator('td').getByText('nobody had a sak').waitFor();
+  expect(await here.text()).toMatch(
+    /2 events · FP-Sak already had the id.*\s+1 event · Not sent: nobody had a sak/,
+  );
+  await until(async () => (await here.page.locator('main td .plain').count()) === 3);
+  expect(await here.page.locator('main .good').count()).toBe(0);
+  await look('plan-groups');
+  await click(/^1 event/, 'link');
+  await shows('The last attempt: Not sent');
+  await shows(ids[0].slice(0, 8));
+  expect(await here.page.locator('main tbody tr').count()).toBe(1);
+});
+
+test('an event that has been replaced offers no action, and says why', async () => {
+  const fnr = somebody();
+  const id = await die(fnr);
+  await allAre([id], "utfall = 'SENDT'");
+  await search(id);
+  await here.page.getByRole('button', { name: 'Send again' }).waitFor();
+  const annulment = await happen({
+    type: 'dødshendelse',
+    endringstype: 'ANNULLERT',
+    fnr,
+    tidligereHendelseId: id,
+  });
+  await shows(`The event has been replaced by ${annulment}`);
+  expect(await here.page.locator('main button').allInnerTexts()).toEqual(['Show content']);
+  await look('replaced');
 });

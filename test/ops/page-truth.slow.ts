@@ -61,7 +61,7 @@ test('seven events are sent again once, though the reply is cut and the confirma
   await here.page.goBack();
   await click('Confirm again: Send again 7 events');
   await shows('7 events were queued to be sent again');
-  await shows('Finished: 7 of 7');
+  await shows('Finished. FP-Sak registered 7 of 7');
   await look('cut-repeated');
   await allAre(ids, "utfall = 'SENDT' AND levering = 2");
   expect(await deliveries(ids)).toEqual([2, 2, 2, 2, 2, 2, 2]);
@@ -267,7 +267,7 @@ test('a mistyped ident goes into no address', async () => {
   expect(
     here.addresses
       .slice(before)
-      .filter((address) => !/\/oversikt|\/statistikk|icon\.svg|#\/soek$/.test(address)),
+      .filter((address) => !/\/oversikt|\/statistikk|\/aapningstid|icon\.svg|#\/soek$/.test(address)),
   ).toEqual([]);
 });
 

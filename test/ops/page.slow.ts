@@ -139,7 +139,7 @@ test('wrong deaths are discarded from a messy list, and the undo spares one that
   await shows('Held by the pause');
   await look('undo-held');
   await here.drift('/flyter/abonnent/fortsett', {});
-  await shows('Finished: 59 of 59');
+  await shows('Finished. FP-Sak registered 59 of 59');
   await allAre(ids, "utfall = 'SENDT'");
   await allAre([earlier], "utfall = 'FORKASTET'");
 }, 180_000);
@@ -168,7 +168,7 @@ test('days that FP-Sak has lost are sent again, up to and with the minute that i
   await here.page.getByLabel('at (optional)').last().fill('06:00');
   await click('Dry run');
   await click('Confirm: Send again 2 events');
-  await shows('Finished: 2 of 2');
+  await shows('Finished. FP-Sak registered 2 of 2');
   expect((await inFpSak('')).map(({ id }) => id).sort()).toEqual(
     [ids[0], ids[1]].map((id) => `DØD_${id}`).sort(),
   );

@@ -11,7 +11,6 @@ import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import {
   countMatches,
   findHendelser,
-  type HendelseLinje,
   listHendelser,
   readAllMatches,
   type Sammendrag,
@@ -29,6 +28,7 @@ import type { PersonSearch } from '../person';
 import { idsInPlans } from '../plans';
 import { Problem } from '../problem';
 import { type Route, route, type Subject } from '../route';
+import { possibleActions } from './actions';
 import * as schema from './schemas';
 
 export interface AbonnentApiDependencies {
@@ -67,15 +67,12 @@ export const effectsAnswer = ({
 });
 
 async function historyOf(
-  sql: Sql,
+  { db: { sql }, overdueBefore }: AbonnentApiDependencies,
   hendelseId: string,
-): Promise<{
-  tidslinje: HendelseLinje[];
-  kjede: Sammendrag[];
-  vedForkasting: z.output<typeof schema.effects>;
-}> {
+): Promise<z.output<typeof schema.history>> {
   const chain = await loadChains(sql, [hendelseId]);
   return {
+    ...(await possibleActions(sql, { hendelseId, overdueBefore: overdueBefore() })),
     tidslinje: await tidslinjeFor(sql, hendelseId),
     kjede: await findHendelser(sql, idsOf(chain)),
     vedForkasting: effectsAnswer(discardEffects(new Set([hendelseId]), chain)),
@@ -155,14 +152,14 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       summary:
         'Its timeline and chain, for following it. Audited unless you have just looked at or changed it',
       params: schema.hendelseIdParams,
-      answer: schema.detaljer.pick({ tidslinje: true, kjede: true, vedForkasting: true }),
+      answer: schema.history,
       async handle({ params, audit }) {
         const { hendelseId } = await findOrRefuse(db.sql, params.id);
         await audit(db.sql, 'access', await subjects(db.sql, [hendelseId]), {
           showsNobody: true,
           followsUp: true,
         });
-        return historyOf(db.sql, hendelseId);
+        return historyOf(dependencies, hendelseId);
       },
     }),
     route({
@@ -221,7 +218,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
         await audit(db.sql, 'access', await subjects(db.sql, [hendelseId]), { showsNobody: true });
         return {
           ...hendelse,
-          ...(await historyOf(db.sql, hendelseId)),
+          ...(await historyOf(dependencies, hendelseId)),
           temporalUrl: workflows.url(hendelseId),
           workflow,
         };

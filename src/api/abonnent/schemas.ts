@@ -49,6 +49,8 @@ export const filter = z
       .meta({ description: "The first eight characters of the id, as the page's lists show it" }),
     status: field.optional(field.oneOf(STATUSER)),
     utfall: field.optional(field.oneOf(UTFALL)),
+    sisteUtfall: field.optional(field.oneOf(UTFALL)),
+    haddeId: field.optional(field.flag),
     type: field.optional(field.oneOf(HENDELSETYPER)),
     endringstype: field.optional(field.oneOf(ENDRINGSTYPER)),
     venterPaa: field.optional(field.oneOf(VENTEAARSAKER)),
@@ -99,6 +101,9 @@ export const sammendrag = z
     sisteUtfall: known(UTFALL).nullable().meta({
       description: 'How the last attempt ended. One that was sent stays SENDT, however a resend ends',
     }),
+    haddeId: z.boolean().meta({
+      description: 'The last attempt ended as SENDT, but FP-Sak already had the id and ignored the call',
+    }),
     muligSendt: z.boolean().meta({ description: 'A call to deliver it has begun, so FP-Sak may have it' }),
     opprettet: z.date(),
     mottatt: z.date(),
@@ -129,14 +134,27 @@ export const effects = z.object({
   ),
 });
 
-export const detaljer = sammendrag.extend({
+const actionName = z.enum(['kjoer-naa', 'forkast', 'gjenoppta', 'send-igjen']);
+export type ActionName = z.infer<typeof actionName>;
+
+export const possibleActions = z.object({
+  handlinger: z.array(actionName).meta({ description: 'The actions that the event would take now' }),
+  hindring: z
+    .string()
+    .nullable()
+    .meta({ description: 'Why its chain rules out an action that its own state allows' }),
+});
+
+/** What changes as an event goes on, besides what the list tells. */
+export const history = possibleActions.extend({
   tidslinje: z.array(field.tidslinje.extend({ utfall: known(UTFALL).nullable() })),
   kjede: z
     .array(sammendrag)
     .meta({ description: 'The event with those it corrects or is corrected by, oldest first' }),
   vedForkasting: effects.meta({ description: 'What discarding this event would do to the others' }),
-  ...field.workflowFields,
 });
+
+export const detaljer = sammendrag.extend({ ...history.shape, ...field.workflowFields });
 
 export const innhold = z.object({
   hendelseId: z.string(),
@@ -182,6 +200,19 @@ export const nextOpening = z.object({
     })
     .nullable()
     .meta({ description: 'Null when it is always open' }),
+});
+
+export const planResult = z.object({
+  handling: actionName.nullable(),
+  total: z.int().meta({ description: 'How many events the plan changed' }),
+  uferdige: z.int(),
+  pauset: z.int().meta({ description: 'Unfinished events that a pause holds' }),
+  feiler: z.int().meta({ description: 'Unfinished events that are failing' }),
+  sisteUtfall: field.counts.meta({ description: 'The finished events, by how their last attempt ended' }),
+  haddeId: z.int().meta({ description: 'Those under SENDT whose id FP-Sak already had, and ignored' }),
+  kanAngres: z
+    .int()
+    .meta({ description: 'Of a discard: how many gjenoppta with this plan as its filter would reopen' }),
 });
 
 export const bulkAnswer = planAnswer.extend({

@@ -44,13 +44,12 @@ export const hendelser = (filter: Api.HendelseFilter & Paging): Promise<Api.List
 export const hendelserAsCsv = (filter: Api.HendelseFilter): Promise<Blob> => getCsv('/hendelser', filter);
 export const nextOpening = (): Promise<Api.NextOpening> => get('/aapningstid/neste');
 export const hendelse = (id: string): Promise<Api.HendelseDetaljer> => get(hendelsePath(id));
-export const hendelseTidslinje = (
-  id: string,
-): Promise<Pick<Api.HendelseDetaljer, 'tidslinje' | 'kjede' | 'vedForkasting'>> =>
-  get(`${hendelsePath(id)}/tidslinje`);
+export const hendelseTidslinje = (id: string): Promise<Api.History> => get(`${hendelsePath(id)}/tidslinje`);
 export const innhold = (id: string): Promise<Api.Innhold> => get(`${hendelsePath(id)}/innhold`);
 
-export type Inngrep = 'kjoer-naa' | 'forkast' | 'gjenoppta' | 'send-igjen';
+export const planResult = (id: string): Promise<Api.PlanResult> => get(`/planer/${encodeURIComponent(id)}`);
+
+export type Inngrep = Api.History['handlinger'][number];
 export type Selection = Api.HendelseFilter & { ider?: string[]; identer?: string[] };
 
 export const inngrep = (name: Inngrep): Planned<{ filter: Selection; som?: Som }, Api.HendelsePlan> =>

@@ -30,6 +30,8 @@ export type Hendelse = Of<typeof abonnent.sammendrag>;
 export type HendelseDetaljer = Of<typeof abonnent.detaljer>;
 export type Innhold = Of<typeof abonnent.innhold>;
 export type NextOpening = Of<typeof abonnent.nextOpening>;
+export type History = Of<typeof abonnent.history>;
+export type PlanResult = Of<typeof abonnent.planResult>;
 export type HendelseFilter = Query<typeof abonnent.filter>;
 export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
 

@@ -112,7 +112,9 @@ const SKIPPED: Record<string, string> = {
   UFERDIG: 'Not finished yet',
   UFERDIG_ETTERFOELGER: 'A later event may replace it, and has not ended yet',
   OPPRINNELIG_FORKASTET: 'It corrects a discarded event, so reopen that one',
-  NYLIG_SENDT_IGJEN: 'Sent again in this way within the last day',
+  NYLIG_SENDT_IGJEN:
+    'Already asked to be sent again in this way within the last day. To repeat that, open the event itself',
+  ENDRET_ETTER_PLANEN: 'Discarded, reopened or sent again since, by a decision of its own',
   ENDRET_IMENS: 'Changed after the dry run',
 };
 
@@ -125,10 +127,16 @@ export function whySkipped(grunn: string): string {
 export const kindOf = ({ type, endringstype }: Pick<Hendelse, 'type' | 'endringstype'>): string =>
   `${word(TYPE, type)}, ${word(ENDRINGSTYPE, endringstype)}`;
 
-export function stateOf({ utfall, sisteUtfall, venterPaa, sisteFeil, status }: Hendelse): [Tone, string] {
+export const IGNORED_AS_REPEAT = 'FP-Sak already had the id, and ignored the repeat';
+
+export function stateOf(event: Hendelse): [Tone, string] {
+  const { utfall, sisteUtfall, haddeId, muligSendt, venterPaa, sisteFeil, status } = event;
+  if (haddeId) return ['plain', IGNORED_AS_REPEAT];
   if (utfall === 'SENDT' && sisteUtfall && sisteUtfall !== utfall)
     return ['plain', `Sent earlier. The last attempt to send it again: ${word(UTFALL, sisteUtfall)}`];
-  if (utfall) return [utfall === 'SENDT' ? 'good' : 'plain', word(UTFALL, utfall)];
+  if (utfall === 'SENDT') return ['good', UTFALL.SENDT];
+  if (utfall)
+    return ['plain', word(UTFALL, utfall) + (muligSendt ? '. FP-Sak may have it all the same' : '')];
   const doing = venterPaa ? word(VENTER, venterPaa) : word(STATUS, status);
   return sisteFeil ? ['bad', `${doing}, and failing with ${sisteFeil}`] : ['held', doing];
 }

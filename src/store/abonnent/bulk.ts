@@ -5,7 +5,7 @@ import type { Sql } from '../database';
 import { columnsOf, type Picked } from '../plans';
 import { type Utvalg, whereFor } from './oppslag';
 import { lockInOrder } from './endre';
-import { KAN_GJENOPPTAS } from './inngrep';
+import { KAN_GJENOPPTAS, resendLine } from './inngrep';
 import { loadChains } from './situasjon';
 
 /** What an action on many would meet. */
@@ -21,26 +21,31 @@ export interface Selection {
 const VERSJON = `(SELECT count(*) FROM hendelse_tidslinje t WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id
   AND (t.utfall = 'FORKASTET' OR hva IN ('GJENOPPTATT', 'SEND_IGJEN')))`;
 
-/**
- * `tilstand` is one of the conditions in inngrep.ts. An event that is sent again may match the same filter once
- * more, so those that drift has had sent again as `som` since `siden` are skipped: a second round must not repeat them.
- */
+interface Rules {
+  /** One of the conditions in inngrep.ts. */
+  tilstand: string;
+  /** Skips the events that drift has asked to send again in this way since then. */
+  unlessResent?: { som: Som; since: Date };
+  /** Events to skip whatever their state, each with the reason. */
+  skipped: Record<string, string>;
+}
+
 export async function select(
   sql: Sql,
   utvalg: Utvalg,
-  {
-    tilstand,
-    unntatt,
-    obstacles,
-  }: { tilstand: string; unntatt?: { som: Som; siden: Date }; obstacles: Map<string, Obstacle> },
+  { tilstand, unlessResent, skipped }: Rules,
   limit: number,
 ): Promise<Selection> {
   const { where, values: filterValues } = whereFor(utvalg);
-  const reasons = Object.fromEntries([...obstacles].map(([id, { reason }]) => [id, reason]));
-  const values = [...filterValues, JSON.stringify(reasons), unntatt?.som, unntatt?.siden];
+  const values = [
+    ...filterValues,
+    JSON.stringify(skipped),
+    unlessResent && resendLine(unlessResent.som),
+    unlessResent?.since,
+  ];
   const obstacle = `$${values.length - 2}::jsonb ->> hendelse_id`;
-  const nylig = `(sendes_igjen = $${values.length - 1} AND EXISTS (SELECT FROM hendelse_tidslinje t
-    WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND hva = 'SEND_IGJEN' AND tidspunkt > $${values.length}))`;
+  const nylig = `(sendes_igjen IS NOT NULL AND EXISTS (SELECT FROM hendelse_tidslinje t
+    WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND tekst = $${values.length - 1} AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
     sql<Selection['valgt'][number]>(
       `SELECT hendelse_id AS id, type, endringstype, ${VERSJON} AS versjon FROM inngaaende_hendelse
@@ -74,6 +79,34 @@ export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<
     [ids, versjoner],
   );
   return unchanged.map(({ id }) => id);
+}
+
+/** The version of each event, in the order given. */
+export async function versionsOf(sql: Sql, ids: string[]): Promise<number[]> {
+  const rows = await sql<{ versjon: number }>(
+    `SELECT (SELECT ${VERSJON} FROM inngaaende_hendelse WHERE hendelse_id = given.id) AS versjon
+     FROM unnest($1::text[]) WITH ORDINALITY AS given (id, place) ORDER BY place`,
+    [ids],
+  );
+  return rows.map(({ versjon }) => versjon);
+}
+
+/** The events that the plan changed and drift has changed again since. None unless one of these routes made the plan. */
+export async function findChangedSincePlan(sql: Sql, planId: string, routes: string[]): Promise<string[]> {
+  const rows = await sql<{ id: string }>(
+    `SELECT changed.id FROM plan, unnest(endret, versions_after) AS changed (id, versjon)
+     WHERE plan.id = $1 AND handling = ANY($2)
+       AND versjon <> (SELECT ${VERSJON} FROM inngaaende_hendelse WHERE hendelse_id = changed.id)`,
+    [planId, routes],
+  );
+  return rows.map(({ id }) => id);
+}
+
+/** For each of these SQL conditions, whether the one event that matches meets it. */
+export async function meetsConditions(sql: Sql, one: Utvalg, conditions: string[]): Promise<boolean[]> {
+  const { where, values } = whereFor(one);
+  const query = `SELECT ARRAY[${conditions.join()}] AS met FROM inngaaende_hendelse WHERE ${where}`;
+  return (await sql<{ met: boolean[] }>(query, values))[0]?.met ?? [];
 }
 
 /** The matches that meet the condition, and that the rule finds an obstacle for in their chains. */

@@ -107,6 +107,10 @@ const SEND_IGJEN: Record<Som, string> = {
   BARE_NYE: 'under a new id, for aktører who were not told',
 };
 
+/** The timeline's text. The guard against a second resend within a day looks for it. */
+export const resendLine = (som: Som): string => `Drift asked to send it again, ${SEND_IGJEN[som]}`;
+
+/** A new id follows the last that was tried. The same id is the last that FP-Sak answered for. */
 export const sendIgjen = (
   sql: Sql,
   ids: string[],
@@ -117,8 +121,8 @@ export const sendIgjen = (
   endre(sql, ids, now, {
     where: som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID,
     set: `status = 'MOTTATT', ${NY_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
-      levering = ($2 <> 'SAMME_ID')::integer +
-        (SELECT coalesce(max(nummer), 1) FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)`,
+      levering = (SELECT CASE WHEN $2 = 'SAMME_ID' THEN coalesce(max(nummer) FILTER (WHERE svar IS NOT NULL), 1)
+        ELSE coalesce(max(nummer), 1) + 1 END FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)`,
     values: [som],
-    linje: { hva: 'SEND_IGJEN', tekst: `Drift asked to send it again, ${SEND_IGJEN[som]}`, ...bestiller },
+    linje: { hva: 'SEND_IGJEN', tekst: resendLine(som), ...bestiller },
   });

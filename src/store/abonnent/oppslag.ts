@@ -13,6 +13,7 @@ export interface Sammendrag {
   status: Status;
   utfall: Utfall | null;
   sisteUtfall: Utfall | null;
+  haddeId: boolean;
   muligSendt: boolean;
   opprettet: Date;
   mottatt: Date;
@@ -41,6 +42,8 @@ export interface HendelseFilter {
   kortId?: string;
   status?: Status;
   utfall?: Utfall;
+  sisteUtfall?: Utfall;
+  haddeId?: boolean;
   type?: HendelseType;
   endringstype?: Endringstype;
   feiler?: boolean;
@@ -72,6 +75,12 @@ export const MULIG_SENDT = 'EXISTS (SELECT FROM hendelse_levering WHERE hendelse
 const SAME_LINE = 'o.person_hasher && h.person_hasher AND o.type = h.type';
 const UNDER_WAY = "('SENDT_TIL_SORTERING', 'GROVSORTERT')";
 
+/** How the last attempt ended. An event that was sent stays SENDT, so for a resend only the timeline can tell. */
+const LAST_OUTCOME = `CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL THEN (
+  SELECT ending FROM (SELECT hendelse_id AS event, id, utfall AS ending FROM hendelse_tidslinje) line
+  WHERE event = hendelse_id AND ending IS NOT NULL ORDER BY id DESC LIMIT 1) ELSE utfall END`;
+const IGNORED_AS_REPEAT = `(hadde_id AND ${LAST_OUTCOME} = 'SENDT') IS TRUE`;
+
 const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId",
   status, utfall, ${MULIG_SENDT} AS "muligSendt", opprettet, mottatt,
   CASE WHEN ${UFERDIG} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
@@ -83,8 +92,7 @@ const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hend
     WHERE o.venter_paa = 'ANNEN_HENDELSE' AND (${SAME_LINE} OR o.venter_paa_hendelse = h.hendelse_id))
     ELSE '{}' END || ARRAY(SELECT o.hendelse_id FROM inngaaende_hendelse o
       WHERE o.venter_paa = 'ETTERFOELGER' AND o.venter_paa_hendelse = h.hendelse_id) AS "holderIgjen",
-  CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL THEN (SELECT t.utfall FROM hendelse_tidslinje t
-    WHERE t.hendelse_id = h.hendelse_id AND t.utfall IS NOT NULL ORDER BY id DESC LIMIT 1) ELSE utfall END AS "sisteUtfall",
+  ${LAST_OUTCOME} AS "sisteUtfall", ${IGNORED_AS_REPEAT} AS "haddeId",
   CASE WHEN utfall IS NOT NULL THEN status_siden END AS ferdig, payload IS NOT NULL AS "harInnhold"`;
 
 // Only unfinished events fail or are overdue. There are few of those, so each test is a look-up in a small set.
@@ -103,6 +111,8 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     blant,
     status,
     utfall,
+    sisteUtfall,
+    haddeId,
     type,
     endringstype,
     feiler,
@@ -125,6 +135,8 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     sisteFeil && among(`siste_feil = ${bind(sisteFeil)}`),
     status && `status = ${bind(status)}`,
     utfall && `utfall = ${bind(utfall)}`,
+    sisteUtfall && `${LAST_OUTCOME} = ${bind(sisteUtfall)}`,
+    haddeId !== undefined && `(${IGNORED_AS_REPEAT}) = ${bind(haddeId)}`,
     type && `type = ${bind(type)}`,
     endringstype && `endringstype = ${bind(endringstype)}`,
     fra && `mottatt >= ${bind(fra)}`,
@@ -188,6 +200,23 @@ export async function countMatches(sql: Sql, utvalg: Utvalg): Promise<number> {
   const { where, values } = whereFor(utvalg);
   return only(await sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values))
     .count;
+}
+
+export type Endings = Record<'uferdige' | 'pauset' | 'feiler' | 'haddeId', number> & {
+  sisteUtfall: Record<string, number>;
+};
+
+/** How these events stand: how many are unfinished and why, and the others by how their last attempt ended. */
+export async function countByEnding(sql: Sql, ids: string[]): Promise<Endings> {
+  const query = `WITH events AS (
+      SELECT ${LAST_OUTCOME} AS ending, ${IGNORED_AS_REPEAT} AS ignored, utfall, venter_paa, siste_feil
+      FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)
+    ), endings AS (SELECT ending, count(*) FROM events WHERE ending IS NOT NULL GROUP BY ending)
+    SELECT count(*) FILTER (WHERE utfall IS NULL) AS uferdige, count(*) FILTER (WHERE venter_paa = 'PAUSE') AS pauset,
+      count(siste_feil) AS feiler, count(*) FILTER (WHERE ignored) AS "haddeId",
+      (SELECT coalesce(json_object_agg(ending, count ORDER BY count DESC, ending), '{}') FROM endings) AS "sisteUtfall"
+    FROM events`;
+  return only(await sql<Endings>(query, [ids]));
 }
 
 /** Oldest first. */

@@ -105,7 +105,7 @@ export const levert = (
       bekreftet_for = ARRAY(SELECT DISTINCT unnest(bekreftet_for || $5::text[])) WHERE hendelse_id = $2 AND id = $3`,
     // If drift has asked for a new id since, that is still to be sent.
     where: "(levering = $6 OR status = 'HAANDTERT')",
-    set: `status = 'HAANDTERT', ${NY_STATUS}, utfall = 'SENDT'`,
+    set: `status = 'HAANDTERT', ${NY_STATUS}, utfall = 'SENDT', hadde_id = $4 = 'HADDE_ID'`,
     values: [hendelseId, id, svar, bekreftetFor, levering],
     linje: { hva: 'HAANDTERT', utfall: 'SENDT', tekst },
   });

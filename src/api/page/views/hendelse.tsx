@@ -12,7 +12,7 @@ import type { ViewProps } from '../state/place';
 import type { Hendelse as Sammendrag, HendelseDetaljer, Plan } from '../types';
 import { count, INNGREP, kindOf, stateOf, whySkipped } from '../words';
 import { ChainEffects } from './chain-effects';
-import { hendelseLink, HENDELSER } from './hendelser';
+import { dueTime, hendelseLink, HENDELSER } from './hendelser';
 import { Content } from './innhold';
 import { HeldByPause } from './pause';
 import { readSom, SomChoice } from './som';
@@ -30,7 +30,7 @@ function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngr
 
   async function makePlan(begrunnelse: string, choice: string): Promise<Plan> {
     const som = isResend ? readSom(choice) : undefined;
-    const plan = await route.dryRun({ filter: { ider: [id] }, som, begrunnelse });
+    const plan = await route.dryRun({ filter: { hendelseId: id }, som, begrunnelse });
     // The plan skips what is sent again from now on, but the dialog may have been open for long.
     if (isResend && resendsOf(await api.hendelseTidslinje(id)) > resendsOf(event))
       throw new Error('Nothing was changed. It has been sent again since you opened this. See its timeline.');
@@ -62,14 +62,6 @@ function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngr
   );
 }
 
-function allowed({ utfall, endringstype, harInnhold }: Sammendrag): api.Inngrep[] {
-  if (!utfall) return ['kjoer-naa', 'forkast'];
-  if (!harInnhold) return [];
-  if (endringstype === 'ANNULLERT' && ['ANNULLERT_FOER_SENDING', 'IKKE_SENDT'].includes(utfall))
-    return ['gjenoppta', 'forkast'];
-  return [utfall === 'SENDT' ? 'send-igjen' : 'gjenoppta'];
-}
-
 function Details({ event }: { event: HendelseDetaljer }): VNode {
   const { hendelseId, utfall, venterPaa, venterPaaHendelse, tidslinje, kjede } = event;
   const [tone, state] = stateOf(event);
@@ -98,8 +90,7 @@ function Details({ event }: { event: HendelseDetaljer }): VNode {
             Utfall: utfall,
             Received: time(event.mottatt),
             Finished: time(event.ferdig),
-            'Goes on':
-              venterPaa && !['PAUSE', 'ETTERFOELGER'].includes(venterPaa) && time(event.nesteKjoering),
+            'Goes on': venterPaa && dueTime(event),
             'Failed attempts': event.forsoek > 0 && event.forsoek,
             'Next try': time(event.nesteForsoek),
             'Waits for': venterPaaHendelse && hendelseLink(venterPaaHendelse),
@@ -107,8 +98,9 @@ function Details({ event }: { event: HendelseDetaljer }): VNode {
             'FP-Sak may have it': event.muligSendt && utfall !== 'SENDT' && 'Yes',
           }}
         />
+        {event.hindring && <Quiet>{event.hindring}.</Quiet>}
         <Row>
-          {allowed(event).map((name) => (
+          {event.handlinger.map((name) => (
             <EventAction key={name} event={event} name={name} />
           ))}
           <TemporalLink url={event.temporalUrl} />

@@ -12,12 +12,27 @@ import { type Listing, LiveTable } from '../parts/table';
 import { address, go } from '../state/place';
 import { useRequest } from '../state/request';
 import type { Hendelse, HendelseFilter } from '../types';
-import { count, ENDRINGSTYPE, kindOf, stateOf, STATUS, TYPE, UTFALL, VENTER, word } from '../words';
+import {
+  count,
+  ENDRINGSTYPE,
+  IGNORED_AS_REPEAT,
+  kindOf,
+  stateOf,
+  STATUS,
+  TYPE,
+  UTFALL,
+  VENTER,
+  word,
+} from '../words';
 
 export const hendelseLink = (id: string, text = id): VNode => <a href={address('hendelse', id)}>{text}</a>;
 
 /** A UUID is told by its first eight characters, which the search takes too. Any other id is shown whole. */
 export const shortId = (id: string): string => /^[\da-f]{8}(?=-)/.exec(id)?.[0] ?? id;
+
+/** An event that waits for a pause to end, or for a later event, has no time of its own. */
+export const dueTime = ({ venterPaa, nesteKjoering }: Hendelse): VNode | null =>
+  venterPaa === 'PAUSE' || venterPaa === 'ETTERFOELGER' ? null : time(nesteKjoering);
 
 export const HENDELSER: Listing<Hendelse> = {
   keyOf: ({ hendelseId }) => hendelseId,
@@ -30,7 +45,7 @@ export const HENDELSER: Listing<Hendelse> = {
       </>
     ),
     Received: ({ mottatt }) => time(mottatt),
-    Due: ({ nesteKjoering }) => time(nesteKjoering),
+    Due: dueTime,
     Finished: ({ ferdig }) => time(ferdig),
     Id: ({ hendelseId }) => <code title={hendelseId}>{shortId(hendelseId)}</code>,
   },
@@ -43,6 +58,8 @@ const CONDITIONS: Conditions<HendelseFilter> = {
   endringstype: (code) => word(ENDRINGSTYPE, code),
   status: (code) => word(STATUS, code),
   utfall: (code) => word(UTFALL, code),
+  sisteUtfall: (code) => `The last attempt: ${word(UTFALL, code)}`,
+  haddeId: either(IGNORED_AS_REPEAT, 'Not ignored as a repeat'),
   venterPaa: (code) => word(VENTER, code),
   uferdig: either('Unfinished', 'Finished'),
   feiler: either('Failing', 'Not failing'),

@@ -6,7 +6,7 @@ import { Facts, Note, Quiet, Section, time } from '../parts/basics';
 import { Personal } from '../parts/personal';
 import { type Listing, Table } from '../parts/table';
 import type { HendelseDetaljer, Innhold } from '../types';
-import { SOM, word } from '../words';
+import { INNGREP, SOM, word } from '../words';
 
 type Levering = Innhold['sendt'][number];
 
@@ -58,7 +58,20 @@ const Delivery = ({ levering, number }: { levering: Levering; number: number }):
 
 const ERASED = <Quiet>It is no longer stored.</Quiet>;
 
-function show({ slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold): VNode {
+/** How to reach a parent who has been registered since, with a button that this event or its chain has. */
+function adviceOnLateParent({ handlinger, utfall, kjede }: HendelseDetaljer): string | false {
+  const begin = 'If another has been registered since,';
+  if (handlinger.includes('send-igjen'))
+    return `${begin} press ${INNGREP['send-igjen'].name}, and choose “${SOM.BARE_NYE.name}”.`;
+  if (utfall === 'INGEN_SAK' && handlinger.includes('gjenoppta'))
+    return `${begin} press ${INNGREP.gjenoppta.name}.`;
+  return utfall !== null && kjede.length > 1 && `${begin} see the last event of its chain.`;
+}
+
+function show(
+  { slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold,
+  event: HendelseDetaljer,
+): VNode {
   if (slettet) return ERASED;
   const isBirthWithOneParent =
     aktoerer.length > 1 && aktoerer.filter(({ rolle }) => rolle !== 'BARN').length === 1;
@@ -76,8 +89,7 @@ function show({ slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold
       <Table items={aktoerer} listing={AKTOERER} empty="It has not been verified in PDL." />
       {isBirthWithOneParent && (
         <Note tone="held" title="PDL showed only one parent when this was verified">
-          If another has been registered since, send the last sent event of its chain again, and choose “
-          {SOM.BARE_NYE.name}”.
+          {adviceOnLateParent(event)}
         </Note>
       )}
       {sendt.map((levering, i) => (
@@ -87,11 +99,8 @@ function show({ slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold
   );
 }
 
-export function Content({
-  event: { hendelseId, harInnhold, tidslinje },
-}: {
-  event: HendelseDetaljer;
-}): VNode {
+export function Content({ event }: { event: HendelseDetaljer }): VNode {
+  const { hendelseId, harInnhold, tidslinje } = event;
   if (!harInnhold) return <Section title="Content">{ERASED}</Section>;
   return (
     <Personal
@@ -100,7 +109,7 @@ export function Content({
       load={() => api.innhold(hendelseId)}
       version={tidslinje.length}
     >
-      {show}
+      {(innhold) => show(innhold, event)}
     </Personal>
   );
 }

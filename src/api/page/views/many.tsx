@@ -16,12 +16,11 @@ import {
 import { checkPeriod, Period } from '../parts/period';
 import { PlanForm, type Proposal, usePlanning } from '../parts/plan';
 import { LiveTable } from '../parts/table';
-import { currentPlace, go, type ViewProps } from '../state/place';
+import { address, currentPlace, go, type ViewProps } from '../state/place';
 import type { HendelseFilter } from '../types';
 import { count, ENDRINGSTYPE, INNGREP, TYPE, UTFALL } from '../words';
 import { DryRunDetails } from './dry-run';
 import { describeFilter, HENDELSER } from './hendelser';
-import { planAddress } from './plan';
 import { readSom, SomChoice } from './som';
 
 const NO_CONDITIONS = {
@@ -79,7 +78,7 @@ async function propose(values: Values, given?: HendelseFilter): Promise<Proposal
     ),
     async carryOut() {
       const answer = await route.carryOut(plan, begrunnelse);
-      const href = planAddress(answer, action);
+      const href = address('plan', answer.plan);
       if (currentPlace().key === key) go(href, { remembered: { answer } });
       return (
         <p>

@@ -2,90 +2,110 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Facts, Note, Quiet, Section } from '../parts/basics';
+import { Note, Quiet, Section } from '../parts/basics';
 import { Shown } from '../parts/failure';
 import { LeftAlone } from '../parts/plan';
 import { LiveTable } from '../parts/table';
 import { OFTEN_MS, useLive } from '../state/live';
 import { address, useKept, type ViewProps } from '../state/place';
-import type { HendelseFilter, Plan } from '../types';
-import { count, figure, INNGREP } from '../words';
+import type { HendelseFilter, Plan, PlanResult } from '../types';
+import { count, figure, IGNORED_AS_REPEAT, INNGREP, UTFALL, word } from '../words';
 import { HENDELSER } from './hendelser';
 import { HeldByPause } from './pause';
 
-export const planAddress = ({ plan }: Plan, action: api.Inngrep): string => address('plan', plan, { action });
+type Group = [name: string, size: number, filter: HendelseFilter];
 
-const PARTS = {
-  all: {},
-  queued: { uferdig: 'true' },
-  paused: { venterPaa: 'PAUSE' },
-  failing: { feiler: 'true' },
-  discarded: { utfall: 'FORKASTET' },
-} satisfies Record<string, HendelseFilter>;
-
-type Counts = Record<keyof typeof PARTS, number>;
-
-async function countParts(plan: string): Promise<Counts> {
-  const counts = Object.entries(PARTS).map(async ([name, filter]) => {
-    const { total } = await api.hendelser({ plan, ...filter, limit: 1 });
-    return [name, total];
-  });
-  return Object.fromEntries(await Promise.all(counts)) as Counts;
+/** Those that are still queued, and then the others by how they ended. */
+function groupsOf({ uferdige, pauset, feiler, sisteUtfall, haddeId }: PlanResult): Group[] {
+  const { SENDT: answered = 0, ...unsent } = sisteUtfall;
+  return [
+    ['Queued', uferdige, { uferdig: 'true' }],
+    ['Held by the pause', pauset, { venterPaa: 'PAUSE' }],
+    ['Failing', feiler, { feiler: 'true' }],
+    [UTFALL.SENDT, answered - haddeId, { sisteUtfall: 'SENDT', haddeId: 'false' }],
+    [IGNORED_AS_REPEAT, haddeId, { haddeId: 'true' }],
+    ...Object.entries(unsent).map(([utfall, size]): Group => [
+      word(UTFALL, utfall),
+      size,
+      { sisteUtfall: utfall },
+    ]),
+  ];
 }
 
-function Progress({ plan, counts, isDiscard }: { plan: string; counts: Counts; isDiscard: boolean }): VNode {
-  const { all, queued, failing, discarded } = counts;
-  const part = (name: keyof Counts): VNode | false =>
-    counts[name] > 0 && (
-      <a href={address('hendelser', undefined, { plan, ...PARTS[name] })}>{count(counts[name], 'event')}</a>
-    );
-
-  if (all === 0) return <Note tone="plain" title="It has changed nothing" role="status" />;
-  if (isDiscard) {
-    const undo = address('many', undefined, { action: 'gjenoppta', plan, ...PARTS.discarded });
+function Verdict({ plan, result }: { plan: string; result: PlanResult }): VNode {
+  const { handling, total, uferdige, feiler, sisteUtfall, haddeId, kanAngres } = result;
+  const ofAll = (number: number): string => `${figure(number)} of ${figure(total)}`;
+  if (total === 0) return <Note tone="plain" title="It has changed nothing" role="status" />;
+  if (handling === 'forkast') {
+    const discarded = sisteUtfall.FORKASTET ?? 0;
     return (
-      <Note tone="plain" title={`Discarded now: ${figure(discarded)} of ${figure(all)}`} role="status">
-        {discarded > 0 && <a href={undo}>Undo this discard</a>}
+      <Note tone="plain" title={`Discarded now: ${ofAll(discarded)}`} role="status">
+        {kanAngres > 0 && (
+          <a href={address('many', undefined, { action: 'gjenoppta', plan })}>Undo this discard</a>
+        )}
+        {discarded > kanAngres && (
+          <p>
+            {figure(discarded - kanAngres)} cannot be undone from here, such as a stopped resend, or an event
+            that was discarded anew later. Open such an event to see what can be done.
+          </p>
+        )}
       </Note>
     );
   }
-  if (queued === 0) {
+  if (uferdige > 0) {
     return (
-      <Note tone="plain" title={`Finished: ${figure(all)} of ${figure(all)}`} role="status">
-        The list shows how each one ended.
-      </Note>
+      <>
+        <Note
+          tone={feiler > 0 ? 'bad' : 'held'}
+          title={`Not done yet: ${ofAll(uferdige)} still queued`}
+          role="status"
+        >
+          This page follows them.
+        </Note>
+        <HeldByPause flyt="abonnent" />
+      </>
     );
   }
+  const registered = (sisteUtfall.SENDT ?? 0) - haddeId;
   return (
-    <>
-      <Note
-        tone={failing > 0 ? 'bad' : 'held'}
-        title={`Not done yet: ${figure(queued)} of ${figure(all)} still queued`}
-        role="status"
-      >
-        This page follows them.
-      </Note>
-      <HeldByPause flyt="abonnent" />
-      <Facts of={{ Queued: part('queued'), 'Held by the pause': part('paused'), Failing: part('failing') }} />
-    </>
+    <Note
+      tone={registered === total ? 'good' : 'held'}
+      title={`Finished. FP-Sak registered ${ofAll(registered)}`}
+      role="status"
+    />
   );
 }
 
-export function CarriedOut({ id: plan, query: { action } }: ViewProps): VNode {
+const Groups = ({ plan, result }: { plan: string; result: PlanResult }): VNode => (
+  <ul>
+    {groupsOf(result)
+      .filter(([, size]) => size > 0)
+      .map(([name, size, filter]) => (
+        <li key={name}>
+          <a href={address('hendelser', undefined, { plan, ...filter })}>{count(size, 'event')}</a> · {name}
+        </li>
+      ))}
+  </ul>
+);
+
+export function CarriedOut({ id: plan }: ViewProps): VNode {
   const [answer] = useKept<Plan | undefined>('answer', undefined);
-  const live = useLive(() => countParts(plan), OFTEN_MS);
-  const words = Object.entries(INNGREP).find(([route]) => route === action)?.[1];
-  const total = answer?.total ?? live.data?.all;
+  const live = useLive(() => api.planResult(plan), OFTEN_MS);
   return (
     <>
       <h1>
-        {words && total !== undefined
-          ? `${count(total, 'event was', 'events were')} ${words.did}`
+        {live.data?.handling
+          ? `${count(live.data.total, 'event was', 'events were')} ${INNGREP[live.data.handling].did}`
           : 'An action on many events'}
       </h1>
       <Section>
         <Shown live={live}>
-          {(counts) => <Progress plan={plan} counts={counts} isDiscard={action === 'forkast'} />}
+          {(result) => (
+            <>
+              <Verdict plan={plan} result={result} />
+              <Groups plan={plan} result={result} />
+            </>
+          )}
         </Shown>
         {answer && <LeftAlone plan={answer} />}
         <Quiet>

@@ -1,0 +1,184 @@
+// What drift can do to events, and which events each action takes. The routes and the page's buttons both go by this.
+
+import type { z } from 'zod';
+import type { DiscardEffects, Obstacle } from '../../domain/abonnent/discards';
+import type { Som } from '../../domain/abonnent/hendelse';
+import { etter } from '../../domain/abonnent/venting';
+import {
+  findChangedSincePlan,
+  findObstaclesToReopening,
+  findObstaclesToResending,
+  meetsConditions,
+  select,
+  type Selection,
+} from '../../store/abonnent/bulk';
+import { findBroughtBack, foreseeDiscard } from '../../store/abonnent/discards';
+import { type Bestiller, type Endret, UFERDIG } from '../../store/abonnent/endre';
+import {
+  CAN_BE_DISCARDED,
+  forkast,
+  gjenoppta,
+  KAN_FAA_NY_ID,
+  KAN_GJENOPPTAS,
+  KAN_SENDES_IGJEN,
+  sendIgjen,
+  tving,
+} from '../../store/abonnent/inngrep';
+import type { Utvalg } from '../../store/abonnent/oppslag';
+import type { Sql } from '../../store/database';
+import { metrics } from '../../telemetry/metrics';
+import type { HendelseWorkflows } from '../../temporal/abonnent';
+import * as field from '../fields';
+import { followUp } from '../follow-up';
+import type { Reason } from '../plans';
+import * as schema from './schemas';
+
+const DAY_MS = 86_400_000;
+
+/** Something that drift can do to one event or to many. */
+export interface Action {
+  name: schema.ActionName;
+  summary: string;
+  status: 200 | 202;
+  body: z.ZodObject & z.ZodType<Reason>;
+  defaultSom?: Som;
+  /** The state that an event must be in, as SQL, and what to say when it is not. */
+  tilstand(som: Som | null, utvalg: Utvalg): string;
+  refusal: string;
+  /** The actions whose plans it undoes, when its filter names such a plan. */
+  undoes?: schema.ActionName[];
+  /** The matches that it must leave alone because of another event in their chains. */
+  obstacles?(sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>>;
+  /** What it would do to other events of their chains. */
+  foresee?(sql: Sql, ids: string[]): Promise<Partial<DiscardEffects>>;
+  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: Som): Promise<Endret[]>;
+  tellWorkflows(workflows: HendelseWorkflows, changed: Endret[]): Promise<void>;
+}
+
+const REFUSALS: Record<Obstacle['reason'], (cause: string) => string> = {
+  ERSTATTET: (cause) => `The event has been replaced by ${cause}`,
+  UFERDIG_ETTERFOELGER: (cause) => `The event may be replaced by ${cause}, which has not ended yet`,
+  OPPRINNELIG_FORKASTET: (cause) => `The event corrects ${cause}, which is discarded. Reopen that one`,
+};
+
+/** A filter by person or by time is not meant to overrule the annulments that have ended. */
+const singlesOutAnnulments = ({ hendelseId, liste, utfall, endringstype }: Utvalg): boolean =>
+  Boolean(hendelseId ?? utfall ?? endringstype) || liste?.hasher.length === 0;
+
+const RUN_NOW: Action = {
+  name: 'kjoer-naa',
+  summary: 'Run now: end any wait, lift the hold, and lift åpningstid for five minutes',
+  status: 202,
+  body: field.withOptionalReason,
+  tilstand: () => UFERDIG,
+  refusal: 'The event is finished',
+  change: tving,
+  tellWorkflows: (workflows, changed) => followUp(changed, workflows.kjoerNaa),
+};
+
+export const DISCARD: Action = {
+  name: 'forkast',
+  summary:
+    'Discard an unfinished event, or an annulment that ended with its event unsent. A new event takes its corrections along',
+  status: 200,
+  body: field.withReason,
+  tilstand: (_, utvalg) => (singlesOutAnnulments(utvalg) ? CAN_BE_DISCARDED : UFERDIG),
+  refusal: 'The event is finished',
+  undoes: ['gjenoppta', 'send-igjen'],
+  foresee: foreseeDiscard,
+  change: (sql, ids, now, bestiller) => forkast(sql, ids, now, bestiller),
+  tellWorkflows(workflows, changed) {
+    for (const { type, utfall } of changed) if (utfall === 'FORKASTET') metrics.utfall.inc({ type, utfall });
+    return followUp(changed, workflows.vekk);
+  },
+};
+
+export const REOPEN: Action = {
+  name: 'gjenoppta',
+  summary:
+    'Reopen an unsent event, and what ended along with it. It is due when its hold is over, within åpningstid',
+  status: 200,
+  body: field.withOptionalReason,
+  tilstand: () => KAN_GJENOPPTAS,
+  refusal: 'Only a finished, unsent event that still has its payload can be reopened',
+  undoes: ['forkast'],
+  obstacles: findObstaclesToReopening,
+  foresee: async (sql, ids) => ({ takenAlong: await findBroughtBack(sql, ids) }),
+  change: gjenoppta,
+  tellWorkflows: (workflows, changed) => followUp(changed, workflows.replace),
+};
+
+const SEND_AGAIN: Action = {
+  name: 'send-igjen',
+  summary:
+    'Verify, sort and send a sent event again: under the same id, a new one, or only for aktører who were not told',
+  status: 200,
+  body: schema.sendIgjenBody,
+  defaultSom: 'SAMME_ID',
+  tilstand: (som) => (som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID),
+  refusal:
+    'Only a SENDT event that still has its payload can be sent again, and a new id must fit in 100 characters',
+  obstacles: findObstaclesToResending,
+  change: sendIgjen,
+  tellWorkflows: (workflows, changed) => followUp(changed, workflows.replace),
+};
+
+export const ACTIONS = [RUN_NOW, DISCARD, REOPEN, SEND_AGAIN];
+
+/** What a plan of this action has as its `handling`. */
+export const routeOf = (name: schema.ActionName): string => `POST /hendelser/${name}`;
+
+/** Why another event of its chain keeps the action from this one, if any does. */
+export async function obstacleTo(sql: Sql, action: Action, one: Utvalg): Promise<string | undefined> {
+  const [obstacle] = (await action.obstacles?.(sql, one))?.values() ?? [];
+  return obstacle && REFUSALS[obstacle.reason](obstacle.cause);
+}
+
+/** The actions that one event would take now, and the reason if its chain rules one out. */
+export async function possibleActions(
+  sql: Sql,
+  one: Utvalg,
+): Promise<z.output<typeof schema.possibleActions>> {
+  const fits = await meetsConditions(
+    sql,
+    one,
+    ACTIONS.map((action) => action.tilstand(action.defaultSom ?? null, one)),
+  );
+  const fitting = ACTIONS.filter((_, i) => fits[i]);
+  const obstacles = await Promise.all(fitting.map((action) => obstacleTo(sql, action, one)));
+  return {
+    handlinger: fitting.filter((_, i) => !obstacles[i]).map(({ name }) => name),
+    hindring: obstacles.find(Boolean) ?? null,
+  };
+}
+
+/** The matches that the action would take, and a count of those that it would skip. */
+export async function pickEvents(
+  sql: Sql,
+  action: Action,
+  utvalg: Utvalg & { plan?: string },
+  { som, now }: { som: Som | null; now: Date },
+): Promise<Selection> {
+  // An undo takes back one plan's change. What drift has done to an event since then was a decision of its own.
+  const changedSince = new Set(
+    utvalg.plan && action.undoes
+      ? await findChangedSincePlan(sql, utvalg.plan, action.undoes.map(routeOf))
+      : [],
+  );
+  const unchanged = { ...utvalg, blant: utvalg.blant?.filter((id) => !changedSince.has(id)) };
+  const skipped: Record<string, string> = Object.fromEntries([
+    ...[...changedSince].map((id) => [id, 'ENDRET_ETTER_PLANEN'] as const),
+    ...[...((await action.obstacles?.(sql, unchanged)) ?? [])].map(
+      ([id, { reason }]) => [id, reason] as const,
+    ),
+  ]);
+  // FP-Sak takes each new id as a new event, so only an action on one event may ask for a second within a day.
+  const isGuarded = som !== null && som !== 'SAMME_ID' && !utvalg.hendelseId;
+  const unlessResent = isGuarded ? { som, since: etter(now, -DAY_MS) } : undefined;
+  return select(
+    sql,
+    utvalg,
+    { tilstand: action.tilstand(som, utvalg), unlessResent, skipped },
+    field.MAX_BULK,
+  );
+}
