@@ -90,8 +90,9 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
 
   async function findPerson(ident: string): Promise<PersonFound> {
     const found = await withOtherIdents(ident, 'bidrag-person', async () => {
-      const aktoerId = erPersonIdent(ident) && (await bidragClients(bidrag).aktoerId(ident));
-      return aktoerId ? [aktoerId] : [];
+      if (!erPersonIdent(ident)) return [];
+      const aktoerId = await bidragClients(bidrag).aktoerId(ident);
+      return aktoerId ? [aktoerId] : null;
     });
     const poster = await listPosts(sql, found, { limit: MAX_PAGE });
     const behandlinger = await listBehandlinger(sql, found, { limit: MAX_PAGE });

@@ -155,3 +155,12 @@ test('an event that has been replaced offers no action, and says why', async () 
   expect(await here.page.locator('main button').allInnerTexts()).toEqual(['Show content']);
   await look('replaced');
 });
+
+test('a journalpost that is no longer mottatt offers no Stop', async () => {
+  const message = { journalpostId: 'BID-30000079', fnr: somebody(), tema: 'BID', status: 'JOURNALFØRT' };
+  await here.produce('bidrag.journalpost', JSON.stringify(message));
+  await search('BID-30000079');
+  await shows('Needs no JFR');
+  await shows(/^JOURNALF/);
+  expect(await here.page.locator('main button').allInnerTexts()).toEqual(['Synchronise']);
+});

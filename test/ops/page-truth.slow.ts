@@ -194,6 +194,16 @@ test('a dialog that was opened for one pause does not lift a newer one', async (
   await shows('All is well');
 });
 
+test.each([
+  [{ lesesIgjen: 5 }, 'when intake has caught up'],
+  [{ etterSkygge: true }, 'hendelsesflyt import --apply'],
+])('Continue is not offered while it would be refused: %j', async (state, why) => {
+  await act('Pause abonnent', 'Prøve');
+  await pretend(state);
+  await shows(why);
+  expect(await here.page.getByRole('button', { name: 'Continue' }).count()).toBe(0);
+});
+
 test('Back finds each view as it was left, and logs no look', async () => {
   const { page } = here;
   const { people, ids } = await sentDeaths(2);

@@ -256,6 +256,7 @@ test('an oppgave leads to its journalpost, and a post that is not known can be s
   await shows('The service has not seen this journalpost');
   await look('journalpost-unseen');
   await act('Stop', 'Skal ikke ha oppgave');
+  await shows('The service has not seen such a post');
   await shows('Stopped: it gets no new JFR');
   await click('Synchronise');
   await shows('Lifts any stop');

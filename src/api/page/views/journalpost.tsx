@@ -23,7 +23,8 @@ const VIEW: RecipientView<Post> = {
   idOf: ({ journalpostId }) => journalpostId,
   stateOf: stateOfPost,
   factsOf: ({ status, tema, enhet }) => ({ Status: status, Tema: tema, Enhet: enhet }),
-  canStop: ({ stoppet }) => !stoppet,
+  // A post that the service knows nothing about may still turn out to be mottatt.
+  canStop: ({ stoppet, sporet, status, tema }) => !stoppet && (sporet || (status ?? tema) === null),
   explanations: {
     synchronise:
       'Lifts any stop, so the post can get a new JFR. It is then read from bidrag-dokument, and its oppgaver are brought in step.',
@@ -37,7 +38,8 @@ const VIEW: RecipientView<Post> = {
   unknown: (actions) => (
     <Section>
       <Note tone="plain" title="The service has not seen this journalpost">
-        Check the id. If it is right, synchronise it to give it its JFR, or stop it so that it gets none.
+        Check the id: an oppgave's number is not that of its journalpost. If the id is right, synchronise it
+        to give it its JFR, or stop it so that it gets none.
       </Note>
       <Row>{actions}</Row>
     </Section>

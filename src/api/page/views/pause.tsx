@@ -3,7 +3,7 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
 import { Action } from '../parts/action';
-import { Note, osloText } from '../parts/basics';
+import { Note, osloText, Quiet } from '../parts/basics';
 import { useOverview } from '../state/overview';
 import type { Oversikt } from '../types';
 import { count } from '../words';
@@ -32,7 +32,7 @@ export function HeldByPause({ flyt }: { flyt: string }): VNode | null {
 
 export function PauseOrContinue({
   flyt,
-  state: { pause, pauser },
+  state: { pause, pauser, lesesIgjen, etterSkygge },
 }: {
   flyt: string;
   state: Oversikt;
@@ -48,6 +48,14 @@ export function PauseOrContinue({
           return `You paused ${flyt}`;
         }}
       />
+    );
+  }
+  if (lesesIgjen > 0) return <Quiet>It can be continued when intake has caught up.</Quiet>;
+  if (flyt === 'abonnent' && etterSkygge) {
+    return (
+      <Quiet>
+        It has been a shadow. It can be continued after <code>hendelsesflyt import --apply</code>.
+      </Quiet>
     );
   }
   const described = pauser.map(

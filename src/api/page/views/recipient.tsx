@@ -59,7 +59,9 @@ export function Recipient<Item extends Progress>({
           explanation={explanations.stop}
           perform={async (begrunnelse) => {
             await api.stop(name, begrunnelse);
-            return `${name} was stopped`;
+            return live.data
+              ? `${name} was stopped`
+              : `A stop is noted for ${name}. The service has not seen such a post, so no oppgave that it knows is affected`;
           }}
         />
       )}
