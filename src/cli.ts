@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { program } from 'commander';
+import type { HandBackOptions } from './commands/hand-back-arbeidsflyt';
 import { ConfigError, readConfig } from './config';
 import { addFpMottakCommands } from './fp-mottak';
 import { explain } from './runtime/failure';
@@ -60,6 +61,19 @@ program
   });
 
 addFpMottakCommands(program);
+
+program
+  .command('hand-back-arbeidsflyt')
+  .description(
+    'print the command that makes bidrag-arbeidsflyt begin at the first record that is not handled here',
+  )
+  .option('--group <name>', "bidrag-arbeidsflyt's consumer group", 'bidrag-arbeidsflyt')
+  .option('--repeat', 'print it although bidrag-arbeidsflyt will handle some records again')
+  .action(async (options: HandBackOptions) => {
+    const { runCommand } = await import('./commands/command.js');
+    const { runHandBackArbeidsflyt } = await import('./commands/hand-back-arbeidsflyt.js');
+    process.exitCode = await runCommand((config) => runHandBackArbeidsflyt(config, options), 1);
+  });
 
 program
   .command('check')

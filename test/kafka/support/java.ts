@@ -16,6 +16,8 @@ const JARS = join(
 );
 const LOCK = `${JARS}.lock`;
 
+export const QUIET = '-Dorg.slf4j.simpleLogger.defaultLogLevel=error';
+
 /** Arguments for a small JVM that starts quickly. */
 export const jvm = (heapMb: number, ...args: string[]) => [
   `-Xmx${heapMb}m`,

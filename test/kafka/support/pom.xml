@@ -1,4 +1,4 @@
-<!-- Only names the jars that the broker and Writer.java run on. Nothing is built from it. -->
+<!-- Only names the jars that the broker, its offset tool and Writer.java run on. Nothing is built from it. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>hendelsesflyt</groupId>
@@ -9,6 +9,23 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <version>4.4.0</version>
+      <!-- Of what the tools need, the offset tool lacks only the next one. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+      <version>2.21.7</version>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
-import { jvm } from './java';
+import { jvm, QUIET } from './java';
 
 export interface Written {
   key?: Buffer | string | null;
@@ -26,8 +26,7 @@ const base64 = (bytes?: Buffer | string | null) => (bytes ? Buffer.from(bytes).t
 
 /** Drives Writer.java, one request at a time. */
 export function startWriter(broker: string) {
-  const quiet = '-Dorg.slf4j.simpleLogger.defaultLogLevel=error';
-  const child = spawn('java', jvm(200, quiet, join(__dirname, 'Writer.java'), broker));
+  const child = spawn('java', jvm(200, QUIET, join(__dirname, 'Writer.java'), broker));
   const exited = once(child, 'close');
   const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
   let errors = '';

@@ -1,0 +1,93 @@
+import type { Config } from '../config';
+import { kafkaConnection } from '../config/core';
+import type { FlowState } from '../domain/flow-state';
+import { createCore } from '../flows/core';
+import { arbeidsflytReaders } from '../ingest/arbeidsflyt/source';
+import { keyOf } from '../kafka/offsets';
+import type { KafkaConnection } from '../kafka/types';
+import { Failure } from '../runtime/failure';
+import { findHandOvers, findWorkOutsideKafka, type HandOver } from '../store/arbeidsflyt/hand-back';
+import { findFlowState } from '../store/flyt';
+import { print } from './command';
+
+export interface HandBackOptions {
+  /** bidrag-arbeidsflyt's consumer group. */
+  group: string;
+  /** Go ahead although it will do some work again. */
+  repeat?: boolean;
+}
+
+function requireStandstill(state: FlowState | undefined): void {
+  if (state?.mode !== 'LIVE')
+    throw new Failure(
+      'NOT_TAKEN_OVER',
+      'arbeidsflyt has not taken over, so bidrag-arbeidsflyt goes on from its own offsets',
+    );
+  if (state.pauses.length === 0)
+    throw new Failure('NOT_PAUSED', 'pause arbeidsflyt first, or it will handle more records');
+  if (state.pauses.some(({ cause }) => cause === 'RESTORE'))
+    throw new Failure(
+      'RESTORED',
+      'the database does not know what was handled since its backup. Finish the restore first',
+    );
+}
+
+function describeRepeats(handOver: HandOver): string {
+  const { offset, deadLetterId, repeated } = handOver;
+  const why = deadLetterId ? `waits for dead letter ${deadLetterId}` : 'waits in the inbox';
+  return `  ${keyOf(handOver)}: offset ${offset} ${why}, and ${repeated} from there on have been handled`;
+}
+
+/** Kafka's tool cannot read offsets from a pipe. It exits with 0 also when it refuses, so awk looks for a new offset. */
+function offsetCommand({ brokers, tls }: KafkaConnection, group: string, handOvers: HandOver[]): string {
+  return [
+    "cat > offsets.csv <<'OFFSETS'",
+    ...handOvers.map(({ topic, partition, offset }) => `${topic},${partition},${offset}`),
+    'OFFSETS',
+    `kafka-consumer-groups.sh --bootstrap-server '${brokers.join()}'${tls ? ' --command-config kafka.properties' : ''} \\`,
+    `  --group ${group} --reset-offsets --execute --from-file offsets.csv |`,
+    `  awk '{ print } $1 == "${group}" { moved = 1 } END { exit !moved }'`,
+  ].join('\n');
+}
+
+/** `hendelsesflyt hand-back-arbeidsflyt`: prints the command that moves bidrag-arbeidsflyt's offsets. It changes nothing. */
+export async function runHandBackArbeidsflyt(
+  config: Config,
+  { group, repeat }: HandBackOptions,
+): Promise<number> {
+  if (!config.arbeidsflyt) throw new Failure('WRONG_FLOW', 'FLOWS does not have arbeidsflyt');
+  // The name goes into a shell command.
+  if (!/^\w[\w.-]*$/.test(group))
+    throw new Failure('BAD_GROUP', '--group takes letters, digits, ".", "_" and "-"');
+  const { db, settings } = createCore(config);
+  requireStandstill(await findFlowState(db.sql, 'arbeidsflyt'));
+
+  const topics = [...arbeidsflytReaders(config.arbeidsflyt).keys()];
+  const handOvers = await db.longTransaction((sql) =>
+    findHandOvers(sql, `${settings.KAFKA_GROUP_ID}-arbeidsflyt`, topics),
+  );
+  const unread = topics.filter((topic) => !handOvers.some((handOver) => handOver.topic === topic));
+  if (unread.length > 0)
+    throw new Failure('NO_POSITION', `${unread.join(', ')} has not been read under this KAFKA_GROUP_ID`);
+
+  const repeats = handOvers.filter(({ repeated }) => repeated > 0).map(describeRepeats);
+  if (repeats.length > 0) {
+    console.error(
+      [
+        'bidrag-arbeidsflyt would handle some records again, and may undo what caseworkers have done since:',
+        ...repeats,
+      ].join('\n'),
+    );
+    if (!repeat) {
+      console.error(
+        'Continue the flow, let those finish or delete the dead letters, and pause again. Or accept it with --repeat.',
+      );
+      return 1;
+    }
+  }
+  const left = await findWorkOutsideKafka(db.sql);
+  if (left.length > 0)
+    console.error(`These have work that is in no Kafka record. Look at them in Oppgave: ${left.join(' ')}`);
+  await print(offsetCommand(kafkaConnection(settings), group, handOvers));
+  return 0;
+}
