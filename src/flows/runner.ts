@@ -5,6 +5,7 @@ import type { Start } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
 import { problemer } from '../domain/problemer';
 import { FlowConsumer } from '../kafka/consumer';
+import { topicsOf } from '../kafka/types';
 import { causeOf, SetupFailure } from '../runtime/failure';
 import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
 import type { DayCount } from '../store/database';
@@ -70,7 +71,7 @@ export class FlowRunner implements FlytDrift {
     };
     const { watermarks } = await db.transaction((sql) => changeFlow(sql, name, start, clock()));
     const firstStartInGroup = watermarks[`firstStartInGroup:${gruppe}`] as Date;
-    await releaseOthers(db.sql, name, gruppe, flow.source.topics);
+    await releaseOthers(db.sql, name, gruppe, topicsOf(flow.source));
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
       connection: kafkaConnection(settings),
@@ -88,7 +89,7 @@ export class FlowRunner implements FlytDrift {
     // A sweep that never succeeds must show as late, and not as absent.
     metrics.lastSweep.setToCurrentTime({ flyt: name });
     metrics.healed.inc({ flyt: name }, 0);
-    for (const topic of flow.source.topics)
+    for (const topic of topicsOf(flow.source))
       for (const result of ['handled', 'parked']) metrics.records.inc({ flyt: name, topic, result }, 0);
     const watching = repeat(`Checking Temporal for ${name}`, TEMPORAL_WATCH_MS, stop, () =>
       this.checkTemporal(),

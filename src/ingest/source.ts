@@ -44,13 +44,12 @@ export interface Reading<Message> {
   rejections: Rejection[];
 }
 
-/** The messages keep the order of their records. */
+/** Reads records of one topic. The messages keep their order. */
 export async function readAll<Message>(
   readers: Readers<Message>,
   records: KafkaRecord[],
 ): Promise<Reading<Message>> {
-  for (const [topic, { read }] of readers)
-    await read.prepare?.(records.filter((record) => record.topic === topic));
+  await readers.get(records[0]?.topic ?? '')?.read.prepare?.(records);
   const reading: Reading<Message> = { messages: [], ignored: 0, rejections: [] };
   for (const record of records) {
     try {
@@ -81,7 +80,6 @@ export function sourceOf<Message>(
 ): FlowSource {
   return {
     readers,
-    topics: [...readers.keys()],
     async receive(records) {
       const reading = await readAll(readers, records);
       const setting = readers.get(records[0]?.topic ?? '')?.setting;

@@ -8,7 +8,7 @@ import { Brokers } from './brokers';
 import { kafkaFailure } from './client';
 import type { Intake } from './intake';
 import { type PartitionLag, Progress } from './progress';
-import type { KafkaConnection, PositionStore } from './types';
+import { type KafkaConnection, type PositionStore, topicsOf } from './types';
 
 /** Often enough that trouble shows within 30 seconds. */
 const LONGEST_WATCH_MS = 6000;
@@ -46,7 +46,7 @@ export class FlowConsumer {
     this.brokers = new Brokers(connection, groupId);
     this.bookmarks = new Bookmarks(positions, this.brokers, {
       groupId,
-      topics: source.topics,
+      topics: topicsOf(source),
       fromBeginning: source.fromBeginning,
       start,
     });
@@ -136,7 +136,7 @@ export class FlowConsumer {
     const join = async (): Promise<void> => {
       await consumer.connect();
       // An offset that is out of range resets to the oldest record, never to the end.
-      await consumer.subscribe({ topics: source.topics, fromBeginning: true });
+      await consumer.subscribe({ topics: topicsOf(source), fromBeginning: true });
       // That reset overwrites the group's offset, so it is looked at first.
       await untilStopped(this.checked, stop);
       if (stop.aborted) return;

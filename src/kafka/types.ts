@@ -63,14 +63,17 @@ export interface PositionStore {
 
 /** What a flow makes of its topics. */
 export interface Source {
-  topics: string[];
-  /** Those of them that hold state and not only news, and so are first read whole whatever KAFKA_START says. */
+  /** By topic. */
+  readers: ReadonlyMap<string, unknown>;
+  /** The topics that hold state and not only news, and so are first read whole whatever KAFKA_START says. */
   fromBeginning?: string[];
   /**
-   * Resolves once each record is durably stored, deliberately ignored, or returned to be parked.
+   * The records are of one topic. Resolves once each is durably stored, deliberately ignored, or returned to be parked.
    * Rejects in an outage, and is then given the same records again.
    */
   receive(records: KafkaRecord[]): Promise<Rejection[]>;
   /** Rejects if what has been received must not count as read. It is asked once for each batch. */
   mayCommit?(): Promise<void>;
 }
+
+export const topicsOf = ({ readers }: Source): string[] => [...readers.keys()];

@@ -40,7 +40,7 @@ function consume(before?: (records: KafkaRecord[]) => unknown, topic = uniqueNam
     start: 'earliest',
     positions: positionStore(db, topic, () => Promise.reject(new Error('No database is restored here'))),
     source: {
-      topics: [topic],
+      readers: new Map([[topic, null]]),
       async receive(records) {
         await before?.(records);
         received.push(...records.map(({ value }) => value.toString()));

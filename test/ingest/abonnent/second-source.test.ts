@@ -4,6 +4,7 @@ import { leesahReader } from '../../../src/ingest/abonnent/leesah';
 import type { Innlest } from '../../../src/ingest/abonnent/personhendelse';
 import { abonnentSource } from '../../../src/ingest/abonnent/source';
 import { jsonReader, readFields } from '../../../src/ingest/json';
+import { topicsOf } from '../../../src/kafka/types';
 import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
 import { park } from '../../../src/store/dead-letters';
 import { uniqueName } from '../../support/database';
@@ -64,7 +65,7 @@ const stored = (id: string) =>
   );
 
 test('the topics are those whose settings are given', () => {
-  expect([both().topics, sourceWith({}).topics]).toEqual([['leesah', 'skatt'], ['leesah']]);
+  expect([both(), sourceWith({})].map(topicsOf)).toEqual([['leesah', 'skatt'], ['leesah']]);
 });
 
 test('an event from a JSON source is verified and delivered like any other', async () => {
