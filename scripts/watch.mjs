@@ -7,8 +7,8 @@ import { bundlePage, bundleWorkflows, compileService, PAGE, ROOT, STAMP } from '
 /** An editor saves in several steps, and git changes many files. */
 const SETTLE_MS = 60;
 
-/** Builds what each saved change needs, and has the service restarted unless only the page changed. */
-export function watchSource(restart) {
+/** Builds what each saved change needs. Unless only the page changed, it then passes the other files to `onBuilt`. */
+export function watchSource(onBuilt) {
   // A file stays here until a build with it has succeeded.
   const changed = new Set();
 
@@ -18,15 +18,20 @@ export function watchSource(restart) {
     if (files.length === 0) return;
     changed.clear();
     rmSync(STAMP, { force: true });
+    const outsideThePage = files.filter((file) => !file.startsWith(PAGE));
+    const touches = (folder) => files.some((file) => file.startsWith(folder));
     try {
-      const touches = (folder) => files.some((file) => file.startsWith(folder));
-      await Promise.all([compileService(), bundlePage(), touches('src/workflows/') && bundleWorkflows()]);
+      await Promise.all([
+        outsideThePage.length > 0 && compileService(),
+        touches(PAGE) && bundlePage(),
+        touches('src/workflows/') && bundleWorkflows(),
+      ]);
     } catch {
       for (const file of files) changed.add(file);
       return console.log('That does not compile. The service runs on as it was.');
     }
-    if (files.every((file) => file.startsWith(PAGE))) console.log('The page is built. Reload it.');
-    else await restart();
+    if (touches(PAGE)) console.log('The page is built. Reload it.');
+    if (outsideThePage.length > 0) await onBuilt(outsideThePage);
   }
 
   let turn = Promise.resolve();

@@ -13,13 +13,18 @@ const KEPT = ['telemetry/log.js', 'telemetry/work.js', 'temporal/runtime.js'].ma
 
 const load = createRequire(__filename);
 
+/** The simulator and the rest of the local stack run on through a restart of the service, with the code that they have. */
+const needsNewStart = (source: string): boolean =>
+  /^src\/(cli\.ts|local\/|.*\/stand-in\/)/.test(source) ||
+  KEPT.includes(join(DIST, source.replace(/^src\/(.*)\.ts$/, '$1.js')));
+
 interface WatchHooks extends DevHooks {
   /** A change can bring new settings. */
   onConfig: (config: Config) => void;
 }
 
 interface Watcher {
-  watchSource: (restart: () => Promise<void>) => () => Promise<void>;
+  watchSource: (onBuilt: (files: string[]) => Promise<void>) => () => Promise<void>;
 }
 
 export function requireCheckout(): void {
@@ -55,7 +60,10 @@ export async function runWatched(env: Env, stop: AbortSignal, hooks: WatchHooks)
 
   let end = start();
   const { watchSource } = (await import(WATCHER)) as Watcher;
-  const stopWatching = watchSource(async () => {
+  const stopWatching = watchSource(async (files) => {
+    const stale = files.filter(needsNewStart);
+    if (stale.length > 0) console.log(`${stale.join(', ')} will not run until you stop and start again.`);
+    if (stale.length === files.length) return;
     await end();
     if (!stop.aborted) end = start();
   });

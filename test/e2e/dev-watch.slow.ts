@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { devPlace } from '../support/dev';
 import { scratchFolder } from '../support/stack';
@@ -40,12 +40,23 @@ async function deliverDeath(fnr: string) {
   await until(async () => (await registered()) === before + 1);
 }
 
-test('a change to the page is built without a restart', async () => {
+test('a change to the page is built without a restart, and without compiling the service', async () => {
+  const compiled = () => statSync(join(checkout, 'dist/service.js')).mtimeMs;
+  const before = compiled();
   await save('src/api/page/style.css', (css) => `${css}.watched{color:red}`, 'The page is built');
   expect([await get(`${place.api}/drift/style.css`), starts()]).toEqual([
     expect.stringContaining('.watched'),
     1,
   ]);
+  expect(compiled()).toBe(before);
+});
+
+test('a change to the simulator is said to need a new start', async () => {
+  const answer = 'src/local/simulator/pdl.ts will not run until you stop and start again';
+  await save('src/local/simulator/pdl.ts', (code) => `${code}// Watched`, answer);
+  // Changes are handled in turn, so a restart would have begun by the time that the next one is built.
+  await save('src/api/page/style.css', (css) => `${css}.again{color:red}`, 'The page is built');
+  expect([(await fetch(`${place.api}/internal/health/isReady`)).ok, starts()]).toEqual([true, 1]);
 });
 
 test('a change to the service runs, on the same data', async () => {
