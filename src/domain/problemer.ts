@@ -83,6 +83,10 @@ const ADVICE: [RegExp, string][] = [
     /_(HTTP_40[13]|UNAUTHORIZED|UNAUTHENTICATED)/,
     'Check its access policy, our scope and our client secret. `hendelsesflyt check` tries them.',
   ],
+  [
+    /^UNKNOWN_TYPE/,
+    'The service has been rolled back past this type of event. The events go on when a release that knows it is deployed.',
+  ],
   [/^WRONG_MODE/, 'A replica with another SHADOW is still running. Finish the deploy.'],
 ];
 const OTHERWISE =

@@ -27,7 +27,6 @@ import {
 } from '../store/abonnent/oppslag';
 import { feilet } from '../store/abonnent/overganger';
 import { purgeHendelser } from '../store/abonnent/retention';
-import { registerTyper } from '../store/abonnent/typer';
 import { metrics } from '../telemetry/metrics';
 import { FPSAK_QUEUE, HendelseWorkflows, SEARCH_ATTRIBUTES } from '../temporal/abonnent';
 import { forEachFound } from '../temporal/heal';
@@ -92,10 +91,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     routes: [...oppslagRoutes(shared), ...inngrepRoutes(shared)],
     searches: [hendelseSearch(sql)],
     findPerson,
-    async checkSetup() {
-      await claimHashKey(sql, shared.hash);
-      await registerTyper(sql, HENDELSETYPER);
-    },
+    checkSetup: () => claimHashKey(sql, shared.hash),
     hasWritten: () => hasDelivered(sql),
     // Either may be what is down.
     recordFailure: (hendelseId, failed) =>

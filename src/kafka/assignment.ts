@@ -165,7 +165,6 @@ export class Assignment {
   private async advance(payload: EachBatchPayload, place: Place, last: Entry): Promise<void> {
     const to = { ...place.stored, offset: last.offset + 1, fingerprint: fingerprintOf(last) };
     try {
-      await this.context.source.mayCommit?.();
       if (!(await this.context.bookmarks.move(place.stored, to))) {
         this.startOver();
         return;

@@ -72,8 +72,6 @@ export interface Source {
    * Rejects in an outage, and is then given the same records again.
    */
   receive(records: KafkaRecord[]): Promise<Rejection[]>;
-  /** Rejects if what has been received must not count as read. It is asked once for each batch. */
-  mayCommit?(): Promise<void>;
 }
 
 export const topicsOf = ({ readers }: Source): string[] => [...readers.keys()];

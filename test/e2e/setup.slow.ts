@@ -41,19 +41,6 @@ test('every route refuses a parameter that it does not know, and does nothing', 
   expect((await oversikt()).pauset).toBe(false);
 });
 
-test('a replica commits nothing while a newer release keeps a type that it would ignore', async () => {
-  const position = async () => (await world.sql('SELECT sum(neste_offset)::int FROM kafka_posisjon'))[0].sum;
-  const held = async () => (await oversikt()).problemer.find(({ slag }) => slag === 'IntakeBehind');
-  const before = await until(position);
-  await world.sql("INSERT INTO oppsett VALUES ('TYPE_SIVILSTAND', 'SIVILSTAND')");
-  await world.sim.leesah.publish({ opplysningstype: 'SIVILSTAND_V1', personidenter: [] });
-  expect((await until(held)).aarsak).toMatch(/^NEWER_RELEASE/);
-  expect(await position()).toBe(before);
-
-  await world.sql("DELETE FROM oppsett WHERE navn = 'TYPE_SIVILSTAND'");
-  await until(async () => (await position()) === before + 1);
-});
-
 test('each Schedule gives its runs a time-out, and its last success is a metric', async () => {
   const schedules = await until(async () => {
     const found = [...(await world.metrics()).matchAll(/schedule_last_success.*schedule="(.*)"/g)];

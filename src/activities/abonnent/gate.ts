@@ -1,10 +1,11 @@
 import type { Hendelse, Situasjon, Slutt, Status, Vent } from '../../domain/abonnent/hendelse';
 import { clearlyWaitsForSuccessor, type KjedeDom, kjedeDom } from '../../domain/abonnent/kjede';
 import { erFraFoer } from '../../domain/abonnent/levering';
+import { hasRule } from '../../domain/abonnent/regler';
 import { hindring, type Tidsregler, ventPaaAnnen, waitForSuccessor } from '../../domain/abonnent/venting';
 import { osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
-import { FinalFailure } from '../../runtime/failure';
+import { Failure, FinalFailure } from '../../runtime/failure';
 import { avslutt, vent, ventVidere } from '../../store/abonnent/overganger';
 import { loadSituasjon, NEAREST, type Reach } from '../../store/abonnent/situasjon';
 import { beginWaitForSuccessor } from '../../store/abonnent/successors';
@@ -84,6 +85,8 @@ export class Gate {
       );
     }
 
+    if (!hasRule(hendelse.type))
+      throw new Failure('UNKNOWN_TYPE', `a newer release stored this ${hendelse.type} event`);
     if (!dom) return undefined;
     if ('utfall' in dom) return this.end(hendelse, dom, sql);
     if ('successor' in dom) return this.awaitSuccessor(hendelse, waitForSuccessor(dom.successor, now), sql);

@@ -1,5 +1,5 @@
 import type { Hendelse, Levering } from './hendelse';
-import { REGLER } from './regler';
+import { hasRule, REGLER } from './regler';
 
 /** What FP-Sak is told. */
 export type FpSakBody = Record<string, unknown> & { id: string };
@@ -9,7 +9,8 @@ export function bodyFor(
   { type, hendelseId, endringstype }: Hendelse,
   { nummer, aktoerIder, dato }: Pick<Levering, 'nummer' | 'aktoerIder' | 'dato'>,
 ): FpSakBody {
-  const names = REGLER[type].fpsak;
+  // An event without a rule is never sent. Drift can still see what a newer release sent, under our own names.
+  const names = hasRule(type) ? REGLER[type].fpsak : { type, aktoerer: 'aktoerIder', dato: 'dato' };
   return {
     '@type': names.type,
     id: `${names.type}_${hendelseId}${nummer > 1 ? `_${nummer}` : ''}`,

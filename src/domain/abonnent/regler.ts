@@ -26,6 +26,9 @@ export const REGLER: Record<HendelseType, Regel> = {
   UTFLYTTING: utflytting,
 };
 
+/** False only after a rollback, for a stored event of a type that a newer release had added. */
+export const hasRule = (type: string): boolean => type in REGLER;
+
 const foreldet = ({ type, dato }: Personhendelse, today: Dato): boolean =>
   REGLER[type].foreldes && dato !== null && forGammel(dato, today);
 

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { HENDELSETYPER, type Personhendelse } from '../../domain/abonnent/hendelse';
+import type { Personhendelse } from '../../domain/abonnent/hendelse';
 import { inntak } from '../../domain/abonnent/regler';
 import { foersteVent, type Tidsregler } from '../../domain/abonnent/venting';
 import { iDag, osloTid } from '../../domain/dato';
@@ -7,7 +7,6 @@ import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import { insertHendelser, type NyHendelse, storedTypes } from '../../store/abonnent/inntak';
-import { requireAllTyper } from '../../store/abonnent/typer';
 import type { Sql } from '../../store/database';
 import { metrics } from '../../telemetry/metrics';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
@@ -96,5 +95,5 @@ export function abonnentSource(
     await pMap(unfinished, workflows.start, { concurrency: TEMPORAL_CONCURRENCY });
   }
 
-  return { ...sourceOf(checked(readers), intake), mayCommit: () => requireAllTyper(sql, HENDELSETYPER) };
+  return sourceOf(checked(readers), intake);
 }
