@@ -4,6 +4,7 @@ ALTER TABLE inngaaende_hendelse ADD discarded_with text COLLATE "C";
 CREATE INDEX hendelse_waiting_for_successor ON inngaaende_hendelse (venter_paa_hendelse) WHERE venter_paa = 'ETTERFOELGER';
 
 -- One person can have a thousand events. The rest lets a step read only the few that bear on it.
+DROP INDEX hendelse_i_koe;
 CREATE INDEX hendelse_in_line ON inngaaende_hendelse ((person_hasher[1]), type, mottatt, kafka_offset)
   WHERE venter_paa = 'ANNEN_HENDELSE';
 CREATE INDEX hendelse_may_reach_fpsak ON inngaaende_hendelse USING gin (person_hasher) WITH (fastupdate = off)

@@ -1,4 +1,4 @@
-import type { Utfall } from '../../domain/abonnent/hendelse';
+import type { Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
 
@@ -75,3 +75,6 @@ export const endedAs = (utfall: string): string => `status = 'HAANDTERT', venter
     FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`;
 
 export const UFERDIG = "status <> 'HAANDTERT'";
+
+/** For a row that is looked up by its id. With `=`, the planner may read the whole index of those that wait instead. */
+export const waitsFor = (cause: Venteaarsak): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;

@@ -58,9 +58,10 @@ export async function insertHendelser(
      )
      SELECT ${UFERDIG_COLUMNS}, bare_lenke AS "bareLenke", true AS ny FROM stored
      UNION ALL
-     SELECT ${UFERDIG_COLUMNS}, false, false FROM inngaaende_hendelse
-     WHERE hendelse_id = ANY($3) AND status <> 'HAANDTERT'`,
-    [JSON.stringify(nye), now, nye.map(({ hendelse }) => hendelse.hendelseId)],
+     SELECT ${UFERDIG_COLUMNS}, false, false FROM (SELECT DISTINCT id FROM batch) ids,
+       LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = id OFFSET 0) duplicate
+     WHERE status <> 'HAANDTERT'`,
+    [JSON.stringify(nye), now],
   );
 }
 

@@ -56,7 +56,7 @@ const LATER = 'tidligere_hendelse_id = walked.hendelse_id';
 function walk(ids: string, ...directions: string[]): string {
   const rows = 'SELECT hendelse_id, tidligere_hendelse_id, type FROM inngaaende_hendelse';
   return `(WITH RECURSIVE walked AS (
-      ${rows} WHERE hendelse_id = ANY(${ids})
+      SELECT first.* FROM unnest(${ids}) AS id, LATERAL (${rows} WHERE hendelse_id = id OFFSET 0) first
       UNION
       SELECT next.* FROM walked, LATERAL (${directions.map((link) => `${rows} WHERE ${link}`).join(' UNION ALL ')} OFFSET 0) next
       WHERE next.type = walked.type

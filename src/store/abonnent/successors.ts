@@ -1,6 +1,6 @@
 import type { Hendelse, Slutt, Vent } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
-import { endedAs, endre, endreEn, type Endret, lockInOrder, NO_FAILURE, UFERDIG } from './endre';
+import { endedAs, endre, endreEn, type Endret, lockInOrder, NO_FAILURE, UFERDIG, waitsFor } from './endre';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
 
 // An event waits for its unfinished successor, whose end then replaces or releases it.
@@ -35,23 +35,28 @@ export async function endReplaced(
   });
 }
 
-function release(sql: Sql, now: Date, which: string, value: unknown): Promise<Uferdig[]> {
+const WAITING = "SELECT hendelse_id FROM inngaaende_hendelse h WHERE venter_paa = 'ETTERFOELGER'";
+/** Of the row `h`, until it is released. */
+const SUCCESSOR_HAS_ENDED = `neste_kjoering > $1
+  AND (SELECT status FROM inngaaende_hendelse WHERE hendelse_id = h.venter_paa_hendelse) = 'HAANDTERT'`;
+
+/** Makes those of the events due now that wait for a successor which has ended, and gives them. */
+function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<Uferdig[]> {
   return sql(
-    `UPDATE inngaaende_hendelse SET neste_kjoering = $1 WHERE venter_paa = 'ETTERFOELGER' AND hendelse_id = ANY(ARRAY(
-       SELECT hendelse_id FROM inngaaende_hendelse h WHERE venter_paa = 'ETTERFOELGER' AND neste_kjoering > $1
-         AND (SELECT status FROM inngaaende_hendelse WHERE hendelse_id = h.venter_paa_hendelse) = 'HAANDTERT' ${which}))
+    `UPDATE inngaaende_hendelse h SET neste_kjoering = $1
+     WHERE hendelse_id = ANY(${ids}) AND ${waitsFor('ETTERFOELGER')} AND ${SUCCESSOR_HAS_ENDED}
      RETURNING ${UFERDIG_COLUMNS}`,
     [now, value],
   );
 }
 
 /**
- * Makes the events whose successor has ended due now, and gives them: this event, and those that wait for it. It is
- * called after a wait and after an end has been committed, so at least one of the two sides sees what the other wrote.
+ * Releases the event, and those that wait for it. It is called after a wait and after an end has been committed, so at
+ * least one of the two sides sees what the other wrote.
  */
 export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> =>
-  release(sql, now, 'AND (hendelse_id = $2 OR venter_paa_hendelse = $2)', hendelseId);
+  release(sql, now, `ARRAY(${WAITING} AND venter_paa_hendelse = $2) || $2::text`, hendelseId);
 
-/** The same for any successor, such as one that an import has ended. */
+/** Releases those that nobody has told, such as when an import has ended the successor. */
 export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<Uferdig[]> =>
-  release(sql, now, 'LIMIT $2', limit);
+  release(sql, now, `ARRAY(${WAITING} AND ${SUCCESSOR_HAS_ENDED} LIMIT $2)`, limit);

@@ -1,4 +1,5 @@
 import type { Sql } from '../database';
+import { waitsFor } from './endre';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
 import { nearestInLine } from './situasjon';
 
@@ -41,7 +42,7 @@ export async function lockRelatives(sql: Sql, hendelseId: string): Promise<void>
 export function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> {
   return sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = least(neste_kjoering, $2)
-     WHERE venter_paa = 'ANNEN_HENDELSE' AND hendelse_id = (
+     WHERE ${waitsFor('ANNEN_HENDELSE')} AND hendelse_id = (
        SELECT first.hendelse_id FROM inngaaende_hendelse self, ${nearestInLine('true', 'ASC')} first
        WHERE self.hendelse_id = $1 ORDER BY first.mottatt, first.kafka_offset LIMIT 1)
      RETURNING ${UFERDIG_COLUMNS}`,
