@@ -90,7 +90,7 @@ const ADVICE: [RegExp, string][] = [
   [/^WRONG_MODE/, 'A replica with another SHADOW is still running. Finish the deploy.'],
 ];
 const OTHERWISE =
-  "A changed contract or a bug. Open one: its content has the refusal in the other service's own words.";
+  "A changed contract or a bug. Open one: Show content, or Show payload on its dead letter, gives the refusal in the other service's own words.";
 const NO_SCHEMA =
   "The registry gives the same answer when our user may not read the schema. If every record is parked, check our ACL for the topic in Aiven's Karapace. They are tried again by themselves.";
 const HELD =
@@ -175,7 +175,7 @@ export function problemer(readings: Readings): Driftsproblem[] {
       'PostsWithoutJfr',
       'Mottatt, without an open JFR',
       writes ? utenJfr : 0,
-      "The post's timeline says why. Mend that, and run synkroniser.",
+      "The post's timeline says why. Mend that, and press Synchronise.",
     ],
     ['DuplicateJfr', 'More than one open JFR', doble, 'Ask the enhet to close one.'],
     [
@@ -212,7 +212,7 @@ export function problemer(readings: Readings): Driftsproblem[] {
       raad:
         group.aarsak === 'SCHEMA_NOT_FOUND'
           ? NO_SCHEMA
-          : 'Have the cause mended and try again, or tell the producer and delete them.',
+          : 'Have the cause mended and press Replay, or tell the producer and press Delete.',
     })),
     ...found
       .filter(([, , antall]) => antall > 0)

@@ -1,4 +1,5 @@
 import { abonnentActivities } from '../activities/abonnent/steg';
+import { contentRoute } from '../api/abonnent/content';
 import { inngrepRoutes } from '../api/abonnent/inngrep';
 import { hendelseSearch, oppslagRoutes } from '../api/abonnent/oppslag';
 import { askForIdents, type PersonFound, withOtherIdents } from '../api/person';
@@ -58,7 +59,10 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     // A birth names only the child until it is verified.
     const [person, barn] = await Promise.all([
       withOtherIdents(ident, 'PDL', () => pdl.hentAlleIdenter(ident)),
-      askForIdents("PDL could not be asked for the person's children", () => pdl.hentBarn(ident)),
+      askForIdents(
+        "PDL could not be asked for the person's children",
+        async () => (await pdl.family(ident)).children,
+      ),
     ]);
     const objekter = await searchHendelser(sql, shared.hash(person.identer), shared.hash(barn.identer));
     return { identer: person.identer, objekter, advarsel: person.advarsel ?? barn.advarsel };
@@ -88,7 +92,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     ],
     jobs: [],
     searchAttributes: SEARCH_ATTRIBUTES,
-    routes: [...oppslagRoutes(shared), ...inngrepRoutes(shared)],
+    routes: [...oppslagRoutes(shared), contentRoute(db, pdl), ...inngrepRoutes(shared)],
     searches: [hendelseSearch(sql)],
     findPerson,
     checkSetup: () => claimHashKey(sql, shared.hash),

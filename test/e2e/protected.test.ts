@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { freePort } from '../../src/local/ports';
 import { CLEARED } from '../../src/local/simulator/tilgangsmaskin';
 import { journalpostEvent } from '../support/journalposter';
-import { birth, death, rowWhere, utfallOf } from '../support/personhendelser';
+import { birth, change, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
 
@@ -115,6 +115,52 @@ test.each(['mor', 'far', 'person'] as const)(
     expect((await as(employee(CLEARED), path)).body.aktoerer).toHaveLength(3);
   },
 );
+
+test('a birth that is not verified yet is refused for its protected mother, and not shown while PDL is down', async () => {
+  const { id, mor } = await held(birth(world.sim));
+  const path = `/hendelser/${id}/innhold`;
+  expect((await ask(path)).personidenter).not.toEqual([]);
+  Object.assign(mor, { beskyttet: true, enkelttilgang: ['Z990001'] });
+  expect(await ask(path)).toMatchObject(refused);
+
+  world.sim.faults.set('pdl', { status: 503 });
+  expect(await ask(path)).toMatchObject({
+    status: 503,
+    kode: 'CHECK_DOWN',
+    detail: expect.stringMatching(/^PDL/),
+  });
+  expect((await as(application(), path)).status).toBe(200);
+});
+
+test("a birth's annulment is refused for a protected mother whom PDL no longer shows", async () => {
+  const { id, event, mor, person } = await held(birth(world.sim));
+  await ask(`/hendelser/${id}/kjoer-naa`, {});
+  await utfallOf(world, id);
+  const [annulment] = await world.sim.leesah.publish(change(event, 'ANNULLERT'));
+  await rowWhere(world, annulment);
+  [mor.beskyttet, person.forelderBarnRelasjon] = [true, []];
+  expect(await ask(`/hendelser/${annulment}/innhold`)).toMatchObject(refused);
+});
+
+test('a person whom the check fails on is left out of a list, and is a 503 alone', async () => {
+  const [broken, open] = [await held(death(world.sim)), await held(death(world.sim))];
+  broken.person.accessCheckFails = true;
+  const dryRun = (...made: (typeof open)[]) =>
+    ask('/hendelser/forkast', { filter: { identer: made.map(({ person }) => person.fnr) }, begrunnelse });
+  const down = { status: 503, kode: 'CHECK_DOWN' };
+  expect([
+    await dryRun(broken, open),
+    await dryRun(broken),
+    await ask(await parked(`${broken.person.fnr},${open.person.fnr}`)),
+  ]).toMatchObject([{ items: [open.id], avvist: [0], ikkeFunnet: [] }, down, down]);
+});
+
+test('a search says that PDL knows no such person', async () => {
+  expect(await ask('/hendelser/soek', { ident: '01410000001' })).toMatchObject({
+    total: 0,
+    advarsel: expect.stringContaining('PDL knows no such person'),
+  });
+});
 
 test('content is refused when a refusal in it quotes a protected person', async () => {
   const { id } = await held(death(world.sim));

@@ -194,7 +194,7 @@ test('the cause of a 400 is found from the first screen, by keyboard alone and o
 
   await shows('Something needs a look');
   await shows('1 failing with FPSAK_HTTP_503');
-  await shows('its content has the refusal');
+  await shows('gives the refusal in');
   await look('failing');
   await tabTo('1 failing with FPSAK_HTTP_400');
   await shows('and failing with');

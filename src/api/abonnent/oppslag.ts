@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { foersteAapne, nextOpening } from '../../domain/abonnent/aapningstid';
-import { aktoererFor } from '../../domain/abonnent/aktoerer';
-import { bodyFor } from '../../domain/abonnent/fpsak-body';
 import { type DiscardEffects, discardEffects } from '../../domain/abonnent/discards';
 import { idsOf } from '../../domain/abonnent/hendelse';
 import { etter, type Tidsregler } from '../../domain/abonnent/venting';
 import type { Clock } from '../../domain/flyt';
-import { brukbareIdenter, identerI } from '../../domain/ident';
+import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import {
   countMatches,
@@ -18,8 +16,7 @@ import {
   tidslinjeFor,
   type Utvalg,
 } from '../../store/abonnent/oppslag';
-import { loadInnhold } from '../../store/abonnent/innhold';
-import { loadChains, loadSituasjon } from '../../store/abonnent/situasjon';
+import { loadChains } from '../../store/abonnent/situasjon';
 import type { Database, Sql } from '../../store/database';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import { sendCsv } from '../csv';
@@ -160,48 +157,6 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
           followsUp: true,
         });
         return historyOf(dependencies, hendelseId);
-      },
-    }),
-    route({
-      method: 'get',
-      path: '/hendelser/{id}/innhold',
-      summary:
-        'Its idents and date, its aktører, what was sent, and the last refusal. Personal data. Checked and audited',
-      params: schema.hendelseIdParams,
-      answer: schema.innhold,
-      async handle({ params, audit }) {
-        const { hendelseId } = await findOrRefuse(db.sql, params.id);
-        const [situasjon, innhold] = [
-          await loadSituasjon(db.sql, hendelseId),
-          await loadInnhold(db.sql, hendelseId),
-        ];
-        // A refusal is another system's text, and may name others than the event does.
-        const quoted = identerI([innhold?.avslag?.tekst, situasjon?.hendelse.personidenter].join());
-        const named = (await subjects(db.sql, [hendelseId])).map(({ andreIdenter = [], ...subject }) => ({
-          ...subject,
-          andreIdenter: [...new Set([...andreIdenter, ...quoted])],
-        }));
-        await audit(db.sql, 'access', named, { showsNobody: !innhold });
-        if (!situasjon || !innhold) {
-          return {
-            hendelseId,
-            slettet: true,
-            personidenter: [],
-            dato: null,
-            aktoerer: [],
-            sendt: [],
-            avslag: null,
-          };
-        }
-        const { hendelse } = situasjon;
-        const leveringer = hendelse.leveringer.filter(({ avsender }) => avsender !== 'SKYGGE');
-        return {
-          ...hendelse,
-          slettet: false,
-          aktoerer: aktoererFor(hendelse, innhold.foreldre ?? [], innhold.medSak),
-          sendt: leveringer.map((levering) => ({ ...levering, hendelse: bodyFor(hendelse, levering) })),
-          avslag: innhold.avslag,
-        };
       },
     }),
     route({

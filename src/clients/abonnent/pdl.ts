@@ -105,19 +105,24 @@ export class Pdl {
     return (found?.identer ?? []).filter((i) => !i.historisk && erAktoerId(i.ident)).map((i) => i.ident);
   }
 
-  async hentBarn(ident: string): Promise<string[]> {
+  /** The idents of the person's children and parents. */
+  async family(ident: string): Promise<Record<'children' | 'parents', string[]>> {
     const schema = personAnswer.pick({ forelderBarnRelasjon: true });
     const found = await this.ask('hentPerson', `(ident: $ident) { ${SELECTIONS.foreldre} }`, ident, schema);
-    return (found?.forelderBarnRelasjon ?? [])
-      .filter(({ relatertPersonsRolle }) => relatertPersonsRolle === 'BARN')
-      .flatMap(({ relatertPersonsIdent }) => relatertPersonsIdent ?? []);
+    const family = { children: [] as string[], parents: [] as string[] };
+    for (const {
+      relatertPersonsIdent: relative,
+      relatertPersonsRolle: role,
+    } of found?.forelderBarnRelasjon ?? [])
+      if (relative) family[role === 'BARN' ? 'children' : 'parents'].push(relative);
+    return family;
   }
 
-  /** Every ident that the person has or has had. */
-  async hentAlleIdenter(ident: string): Promise<string[]> {
+  /** Every ident that the person has or has had. Null when PDL knows no such person. */
+  async hentAlleIdenter(ident: string): Promise<string[] | null> {
     const rest = '(ident: $ident, historikk: true) { identer { ident gruppe historisk } }';
-    return ((await this.ask('hentIdenter', rest, ident, identerAnswer))?.identer ?? []).map(
-      (found) => found.ident,
+    return (
+      (await this.ask('hentIdenter', rest, ident, identerAnswer))?.identer.map((found) => found.ident) ?? null
     );
   }
 

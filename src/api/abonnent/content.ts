@@ -1,0 +1,78 @@
+// An event's content: the one answer about an event that names people.
+
+import type { Pdl } from '../../clients/abonnent/pdl';
+import { aktoererFor } from '../../domain/abonnent/aktoerer';
+import { bodyFor } from '../../domain/abonnent/fpsak-body';
+import type { Hendelse } from '../../domain/abonnent/hendelse';
+import { brukbareIdenter, identerI } from '../../domain/ident';
+import { type Innhold, loadInnhold } from '../../store/abonnent/innhold';
+import { loadSituasjon } from '../../store/abonnent/situasjon';
+import type { Database } from '../../store/database';
+import { withinMs } from '../../telemetry/work';
+import { CHECK_PATIENCE_MS, checkIsDown } from '../access';
+import { type Route, route } from '../route';
+import { findOrRefuse, subjects } from './oppslag';
+import * as schema from './schemas';
+
+/** PDL answers for any of a person's idents, so more than a few add nothing. */
+const MAX_LOOKUPS = 3;
+
+const ERASED = { slettet: true, personidenter: [], dato: null, aktoerer: [], sendt: [], avslag: null };
+
+/** A birth names only the child until it is verified, but it tells as much about a protected parent. */
+async function parentsNotYetStored(pdl: Pdl, hendelse: Hendelse, { foreldre }: Innhold): Promise<string[]> {
+  if (hendelse.type !== 'FOEDSEL' || foreldre?.length) return [];
+  const identer = brukbareIdenter(hendelse.personidenter).slice(0, MAX_LOOKUPS);
+  try {
+    const families = await withinMs(CHECK_PATIENCE_MS, () =>
+      Promise.all(identer.map((ident) => pdl.family(ident))),
+    );
+    return families.flatMap(({ parents }) => parents);
+  } catch (error) {
+    throw checkIsDown(error, "PDL cannot be asked for the child's parents, who may be protected");
+  }
+}
+
+export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
+  route({
+    method: 'get',
+    path: '/hendelser/{id}/innhold',
+    summary:
+      'Its idents and date, its aktører, what was sent, and the last refusal. Personal data. Checked and audited',
+    params: schema.hendelseIdParams,
+    answer: schema.innhold,
+    async handle({ params, audit, isChecked }) {
+      const { hendelseId } = await findOrRefuse(sql, params.id);
+      const [situasjon, innhold] = [await loadSituasjon(sql, hendelseId), await loadInnhold(sql, hendelseId)];
+      const named = await subjects(sql, [hendelseId]);
+      if (!situasjon || !innhold) {
+        await audit(sql, 'access', named, { showsNobody: true });
+        return { hendelseId, ...ERASED };
+      }
+
+      const { hendelse, lenket } = situasjon;
+      const others = [
+        // A refusal is another system's text, and may name others than the event does.
+        ...identerI([innhold.avslag?.tekst, hendelse.personidenter].join()),
+        // PDL often drops the parents of an annulled birth, and its chain remembers them.
+        ...lenket.flatMap(({ aktoerIder }) => aktoerIder),
+        ...(isChecked ? await parentsNotYetStored(pdl, hendelse, innhold) : []),
+      ];
+      await audit(
+        sql,
+        'access',
+        named.map((one) => ({
+          ...one,
+          andreIdenter: [...new Set([...(one.andreIdenter ?? []), ...others])],
+        })),
+      );
+      const leveringer = hendelse.leveringer.filter(({ avsender }) => avsender !== 'SKYGGE');
+      return {
+        ...hendelse,
+        slettet: false,
+        aktoerer: aktoererFor(hendelse, innhold.foreldre ?? [], innhold.medSak),
+        sendt: leveringer.map((levering) => ({ ...levering, hendelse: bodyFor(hendelse, levering) })),
+        avslag: innhold.avslag,
+      };
+    },
+  });
