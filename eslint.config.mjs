@@ -57,6 +57,16 @@ function flowRules(folder, flow, other) {
   };
 }
 
+/** The rules for journalposter and for behandlinger lie side by side, and both build on `shared`. */
+function arbeidsflytRules(folder) {
+  const regex = '/abonnent(/|$)|^\\.\\./(?!\\.\\./|shared/)';
+  const message = 'Of the rules, it may import only its own folder, `shared` and what both flows use.';
+  return {
+    files: [`src/domain/arbeidsflyt/${folder}/**`],
+    rules: restrict(...importRules('domain'), { regex, message }),
+  };
+}
+
 function pageRules(files, outside) {
   const message = 'The page runs in a browser, and takes only types from the service.';
   return {
@@ -89,6 +99,7 @@ export default defineConfig(
     flowRules(folder, 'abonnent', 'arbeidsflyt'),
     flowRules(folder, 'arbeidsflyt', 'abonnent'),
   ]),
+  ['shared', 'journalpost', 'behandling'].map(arbeidsflytRules),
   pageRules('*', '^\\.\\./'),
   pageRules('*/*', '^\\.\\./\\.\\./'),
   { files: ['src/kafka/**'], rules: restrict(importRules('kafka')[0]) },

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { type Slag, slagAv } from '../domain/arbeidsflyt/mottaker';
+import { type RecipientKindName, recipientKindOf } from '../domain/arbeidsflyt/recipients';
 import type { Wake } from '../domain/arbeidsflyt/wake';
 import { Failure } from '../runtime/failure';
 import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
@@ -8,7 +8,7 @@ import { healAll } from './heal';
 import { type Temporal, TEMPORAL_CONCURRENCY, type WorkflowSpec } from './temporal';
 
 const WORKFLOWS: Record<
-  Slag,
+  RecipientKindName,
   (mottaker: string) => Pick<WorkflowSpec, 'workflowType' | 'workflowId' | 'staticSummary'>
 > = {
   journalpost: (id) => ({
@@ -45,7 +45,7 @@ export class InboxWorkflows {
       if (await this.temporal.start(spec)) return;
       await this.temporal.signal(spec, vekkSignal, ...(urgency === 'new' ? ['NEW_WORK'] : []));
     };
-    await pMap(recipients.filter(slagAv), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
+    await pMap(recipients.filter(recipientKindOf), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
   };
 
   /** Ends a wait, though nothing new has come, so background work still gives way. */
@@ -60,7 +60,7 @@ export class InboxWorkflows {
     healAll(this.temporal, findLate, (mottaker) => this.specOf(mottaker));
 
   private specOf(mottaker: string): WorkflowSpec {
-    const slag = slagAv(mottaker);
+    const slag = recipientKindOf(mottaker);
     if (!slag) throw new Failure('UNKNOWN_RECIPIENT');
     return {
       ...WORKFLOWS[slag](mottaker),

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { erAapenJfr } from '../../src/domain/arbeidsflyt/oppgave';
+import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import { etter } from '../../src/domain/abonnent/venting';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { actAsBidragArbeidsflyt } from '../../src/local/simulator/bidrag-arbeidsflyt';
@@ -100,7 +100,7 @@ class Game {
     if (isNew && this.actor === 'service' && truth.letGo > truth.told)
       this.faults.push(`${truth.id}: fagpost was undone`);
     if (isNew) truth.letGo = 0;
-    if (this.actor === 'person' && !erAapenJfr(oppgave) && oppgave.tildeltEnhetsnr === FAGPOST)
+    if (this.actor === 'person' && !isOpenJfr(oppgave) && oppgave.tildeltEnhetsnr === FAGPOST)
       truth.letGo = now;
     // A JFR that is closed with its post has no successor. If the post comes back, it begins anew.
     if (this.actor !== 'person' && oppgave.status === CLOSED.status)

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { erAapenJfr } from '../../src/domain/arbeidsflyt/oppgave';
+import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { stopPost, synchronisePost } from '../../src/store/arbeidsflyt/interventions';
 import { journalpostEvent, openJfr } from '../support/journalposter';
@@ -80,7 +80,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
         if (step.do === 'caseworker')
           for (const jfr of openJfr(p.sim, ids[step.post])) {
             const changed = await p.sim.oppgaver.change(jfr.id, step.caseworker);
-            if (!erAapenJfr(changed) && changed.tildeltEnhetsnr === '2950') mayBeStopped.add(ids[step.post]);
+            if (!isOpenJfr(changed) && changed.tildeltEnhetsnr === '2950') mayBeStopped.add(ids[step.post]);
           }
         if (step.do === 'drift') {
           const changed = await p.drift(step.stopp ? stopPost : synchronisePost, ids[step.post]);
@@ -132,7 +132,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
         expect(await p.sql('SELECT FROM journalpost WHERE journalpost_id = $1', [id])).toHaveLength(
           Number(mottatt),
         );
-        expect(rows.map((row) => p.sim.oppgaver.get(row.oppgave_id)!).map(erAapenJfr)).toEqual(
+        expect(rows.map((row) => p.sim.oppgaver.get(row.oppgave_id)!).map(isOpenJfr)).toEqual(
           mottatt ? [true] : [],
         );
         seen[mottatt ? 'tracked' : 'finished']++;

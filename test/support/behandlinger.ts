@@ -1,4 +1,4 @@
-import { erLukket } from '../../src/domain/arbeidsflyt/oppgave';
+import { isClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import { readBehandlingHendelse } from '../../src/ingest/arbeidsflyt/behandling-hendelse';
 import type { Simulator } from '../../src/local/simulator';
 import { learnBehandling } from '../../src/local/simulator/soknader';
@@ -54,4 +54,4 @@ export const soknadsoppgaver = (sim: Simulator, søknadsid: number) =>
   sim.oppgaver.all().filter(({ metadata }) => metadata?.SOKNAD_ID === String(søknadsid));
 
 export const openFor = (sim: Simulator, søknadsid: number) =>
-  soknadsoppgaver(sim, søknadsid).filter((oppgave) => !erLukket(oppgave));
+  soknadsoppgaver(sim, søknadsid).filter((oppgave) => !isClosed(oppgave));

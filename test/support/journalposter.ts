@@ -1,4 +1,4 @@
-import { erAapenJfr } from '../../src/domain/arbeidsflyt/oppgave';
+import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import type { Simulator } from '../../src/local/simulator';
 
 export const AKTOER = '9915812650189';
@@ -39,7 +39,7 @@ export function journalpostEvent(
 export const oppgaverOf = (sim: Simulator, id: string) =>
   sim.oppgaver.all().filter(({ journalpostId }) => journalpostId === id.replace('JOARK-', ''));
 
-export const openJfr = (sim: Simulator, id: string) => oppgaverOf(sim, id).filter(erAapenJfr);
+export const openJfr = (sim: Simulator, id: string) => oppgaverOf(sim, id).filter(isOpenJfr);
 
 /** The fields that make an event ask for a BEH_SAK in each sak. */
 export const journalfoering = (sakstilknytninger: string[], fields = {}) => ({

@@ -1,6 +1,6 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
 import { OppgaveApi, OppgaveWriter } from '../../src/clients/arbeidsflyt/oppgave';
-import { slagAv } from '../../src/domain/arbeidsflyt/mottaker';
+import { recipientKindOf } from '../../src/domain/arbeidsflyt/recipients';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { arbeidsflytReaders, arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
@@ -128,7 +128,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
         journalpost: activities.avstemJournalpost,
         oppgave: activities.finnJournalpost,
         behandling: activities.avstemBehandling,
-      }[slagAv(mottaker) ?? 'journalpost'];
+      }[recipientKindOf(mottaker) ?? 'journalpost'];
       return pass(mottaker).then((result) => void (result === 'UFERDIG' && woken.add(mottaker)), causeOf);
     },
 
@@ -209,7 +209,11 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     drift: <State>(intervention: Intervention<State>, id: string) =>
       db.transaction(async (sql) => {
         await lock(sql, id);
-        const stored = await (slagAv(id) === 'behandling' ? loadBehandling : loadPost)(sql, id, shared.clock);
+        const stored = await (recipientKindOf(id) === 'behandling' ? loadBehandling : loadPost)(
+          sql,
+          id,
+          shared.clock,
+        );
         return intervene(sql, stored as never, intervention, { utfoertAv: 'Z990001' });
       }),
 

@@ -1,7 +1,7 @@
 import { bidragClients, type BidragServices } from '../../clients/arbeidsflyt/bidrag';
 import type { OppgaveApi } from '../../clients/arbeidsflyt/oppgave';
 import type { SoknadServices } from '../../clients/arbeidsflyt/soknad';
-import type { Context } from '../../domain/arbeidsflyt/look-ups';
+import type { Context } from '../../domain/arbeidsflyt/shared/look-ups';
 import type { OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
 
 /** What a recipient is given. It can read Oppgave, but only the outlet writes there. */

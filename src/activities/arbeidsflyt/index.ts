@@ -1,4 +1,4 @@
-import { MOTTAKERE } from '../../domain/arbeidsflyt/mottaker';
+import { RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
 import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
 import { enqueue, forwardedTo } from '../../store/arbeidsflyt/inbox';
 import { dueForCheck } from '../../store/arbeidsflyt/list';
@@ -8,9 +8,9 @@ import type { ArbeidsflytActivities } from './contract';
 import type { Dependencies } from './dependencies';
 import { Engine, type EngineDependencies } from './engine';
 import { journalposter } from './journalpost';
-import { oppgaveIdOf, oppgaverUtenPost } from './oppgave';
+import { oppgaveIdOf, oppgaverWithoutOwner } from './oppgave';
 
-const KONTROLL_BATCH = 50;
+const CHECK_BATCH = 50;
 
 export function arbeidsflytActivities(
   dependencies: Dependencies & EngineDependencies,
@@ -18,7 +18,7 @@ export function arbeidsflytActivities(
   const { db, wake, clock, soknader } = dependencies;
   const engine = new Engine(dependencies, {
     journalpost: journalposter(dependencies),
-    oppgave: oppgaverUtenPost(dependencies),
+    oppgave: oppgaverWithoutOwner(dependencies),
     behandling: soknader && behandlinger(dependencies, soknader),
   });
 
@@ -45,8 +45,8 @@ export function arbeidsflytActivities(
     gjenopplivAvbrudd: () => reviveRetryable(db.sql, 'arbeidsflyt'),
 
     async bestillKontroll(after) {
-      const kinds = [MOTTAKERE.journalpost.id, ...(soknader ? [MOTTAKERE.behandling.id] : [])];
-      const ids = await dueForCheck(db.sql, kinds, { after, limit: KONTROLL_BATCH });
+      const kinds = [RECIPIENT_KINDS.journalpost.id, ...(soknader ? [RECIPIENT_KINDS.behandling.id] : [])];
+      const ids = await dueForCheck(db.sql, kinds, { after, limit: CHECK_BATCH });
       const orders = ids.map((mottaker) => ({ mottaker, melding: { kind: 'kontroller' } as const }));
       await wake(await enqueue(db.sql, orders, clock()), 'background');
       return ids.at(-1) ?? null;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { OppgaveApi } from '../../clients/arbeidsflyt/oppgave';
-import { hinderForKopi } from '../../domain/arbeidsflyt/behandling/kopi';
-import { behandlingNoekkel, noeklerFor, soknadNoekkel } from '../../domain/arbeidsflyt/behandling/noekkel';
-import { type Behandling, identerI } from '../../domain/arbeidsflyt/behandling/tilstand';
-import { MOTTAKERE, oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
+import { obstacleToCopy } from '../../domain/arbeidsflyt/behandling/copy';
+import { behandlingKey, keysFor, soknadKey } from '../../domain/arbeidsflyt/behandling/keys';
+import { type Behandling, identsIn } from '../../domain/arbeidsflyt/behandling/state';
+import { RECIPIENT_KINDS, oppgaveRecipient } from '../../domain/arbeidsflyt/recipients';
 import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
 import {
   behandlingSummary,
@@ -33,7 +33,7 @@ const params = z.object({
       const [, kind, digits] =
         /^(?:(behandling|s[oø]knad)-)?([1-9]\d{0,9})$/.exec(value.trim().toLowerCase()) ?? [];
       if (!digits) context.addIssue('must be behandling-n, soknad-n or a number of up to 10 digits');
-      const [behandling, soknad] = [behandlingNoekkel(Number(digits)), soknadNoekkel(Number(digits))];
+      const [behandling, soknad] = [behandlingKey(Number(digits)), soknadKey(Number(digits))];
       if (!kind) return [behandling, soknad];
       return [kind === 'behandling' ? behandling : soknad];
     }),
@@ -42,7 +42,9 @@ const params = z.object({
 export const behandling = behandlingSummary.meta({ id: 'Behandling' });
 
 export const filter = z.strictObject({
-  id: field.optional(z.string().trim().regex(MOTTAKERE.behandling.id, 'must be behandling-n or soknad-n')),
+  id: field.optional(
+    z.string().trim().regex(RECIPIENT_KINDS.behandling.id, 'must be behandling-n or soknad-n'),
+  ),
   behandlingsid: field.optional(idNumber),
   soknadsid: field.optional(idNumber),
   sak: field.optional(
@@ -83,14 +85,14 @@ const BEHANDLINGER: RecipientApi<Behandling, BehandlingSummary, z.output<typeof 
     return keys.flatMap((key) => owners.get(key) ?? [])[0];
   },
   list(sql, { id, behandlingsid, soknadsid, ...rest }, paging) {
-    const keys = [...new Set([...(id ? [id] : []), ...noeklerFor(behandlingsid, [soknadsid])])];
+    const keys = [...new Set([...(id ? [id] : []), ...keysFor(behandlingsid, [soknadsid])])];
     return listBehandlinger(sql, { ...rest, keys: keys.length > 0 ? keys : undefined }, paging);
   },
   filterFor: (id) => ({ id }),
   idOf: ({ id }) => id,
   load: loadBehandling,
   peopleIn(state) {
-    const [ident = null, ...andreIdenter] = identerI(state);
+    const [ident = null, ...andreIdenter] = identsIn(state);
     return { ident, andreIdenter };
   },
   synchronise: synchroniseBehandling,
@@ -112,9 +114,9 @@ export function behandlingRoutes(dependencies: RouteDependencies, oppgaver: Oppg
       async handle({ params: { id }, audit }) {
         const oppgave = await oppgaver.hent(id);
         if (!oppgave) throw new Problem(404, 'id: Oppgave has no such oppgave');
-        const obstacle = hinderForKopi(oppgave);
+        const obstacle = obstacleToCopy(oppgave);
         if (obstacle) throw new Problem(409, `Oppgave ${id} ${obstacle}`);
-        const mottaker = oppgaveMottaker(id);
+        const mottaker = oppgaveRecipient(id);
         await db.transaction(async (sql) => {
           await enqueue(sql, [{ mottaker, melding: { kind: 'gjenopprett', oppgaveId: id } }], clock());
           await audit(sql, 'update', [{ objekt: mottaker, ident: oppgave.aktoerId ?? null }]);

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import {
-  bestemId,
-  kandidater,
-  lesId,
-  lignerIdent,
-  type SkrevetId,
-} from '../../domain/arbeidsflyt/journalpost-id';
-import type { Post } from '../../domain/arbeidsflyt/post';
+  resolveJournalpostId,
+  candidatePosts,
+  parseJournalpostId,
+  looksLikeIdent,
+  type WrittenId,
+} from '../../domain/arbeidsflyt/shared/journalpost-id';
+import type { Post } from '../../domain/arbeidsflyt/journalpost/state';
 import { stopPost, synchronisePost } from '../../store/arbeidsflyt/interventions';
 import { knownPosts } from '../../store/arbeidsflyt/journalpost/owners';
 import { listPosts, postSummary, type PostSummary } from '../../store/arbeidsflyt/journalpost/queries';
@@ -22,9 +22,9 @@ const params = z.object({
     .string()
     .meta({ description: 'The prefixed id, such as BID-30000001 or JOARK-500000001' })
     .transform((value, context) => {
-      const id = lesId(value.replace(/^\s*journalpost-/i, ''));
-      if (!id || id.prefiks === 'BIF' || lignerIdent(id)) context.addIssue('must be BID-n or JOARK-n');
-      return id as SkrevetId;
+      const id = parseJournalpostId(value.replace(/^\s*journalpost-/i, ''));
+      if (!id || id.prefiks === 'BIF' || looksLikeIdent(id)) context.addIssue('must be BID-n or JOARK-n');
+      return id as WrittenId;
     }),
 });
 
@@ -46,7 +46,7 @@ export const journalpostSearch = (sql: Sql): PersonSearch => ({
   list: ({ identer }) => listPosts(sql, { identer }, { limit: field.MAX_PAGE }),
 });
 
-const JOURNALPOSTER: RecipientApi<Post, PostSummary, z.output<typeof filter>, SkrevetId> = {
+const JOURNALPOSTER: RecipientApi<Post, PostSummary, z.output<typeof filter>, WrittenId> = {
   path: '/journalposter',
   summaries: {
     list: 'List the journalposter that the service knows, without idents',
@@ -61,7 +61,8 @@ const JOURNALPOSTER: RecipientApi<Post, PostSummary, z.output<typeof filter>, Sk
   params,
   filter,
   summary: journalpost,
-  resolve: async (sql, id) => bestemId(id, await knownPosts(sql, kandidater(id)), 'oppgave') ?? undefined,
+  resolve: async (sql, id) =>
+    resolveJournalpostId(id, await knownPosts(sql, candidatePosts(id)), 'oppgave') ?? undefined,
   list: listPosts,
   filterFor: (journalpostId) => ({ journalpostId }),
   idOf: ({ journalpostId }) => journalpostId,

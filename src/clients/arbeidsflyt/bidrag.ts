@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import type { LookUps } from '../../domain/arbeidsflyt/look-ups';
-import type { Gjelder } from '../../domain/arbeidsflyt/melding';
-import { lesStatus } from '../../domain/arbeidsflyt/status';
+import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import type { LookUps } from '../../domain/arbeidsflyt/shared/look-ups';
+import type { Gjelder } from '../../domain/arbeidsflyt/shared/messages';
+import { parsePostStatus } from '../../domain/arbeidsflyt/journalpost/status';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import { metrics } from '../../telemetry/metrics';
 import type { Http, Reply, Request } from '../http';
@@ -10,7 +10,7 @@ import { text } from './fields';
 
 const enhet = z
   .object({ nummer: text, enhetIdent: text, status: text })
-  .transform(({ nummer, enhetIdent, status }) => ({ nummer: lesEnhet(nummer ?? enhetIdent), status }));
+  .transform(({ nummer, enhetIdent, status }) => ({ nummer: parseEnhet(nummer ?? enhetIdent), status }));
 
 const journal = z.object({
   journalpost: z.object({
@@ -74,9 +74,9 @@ export function bidragClients(http: BidragServices, merknader = new Set<string>(
       const { status, journalstatus, fagomrade, journalforendeEnhet, gjelderAktor } =
         reply.read(journal).journalpost;
       return {
-        status: lesStatus(status) ?? lesStatus(journalstatus),
+        status: parsePostStatus(status) ?? parsePostStatus(journalstatus),
         tema: fagomrade,
-        enhet: lesEnhet(journalforendeEnhet),
+        enhet: parseEnhet(journalforendeEnhet),
         gjelder: toGjelder(gjelderAktor?.ident),
       };
     },

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { NyOppgave, Oppgave, Patch } from '../../domain/arbeidsflyt/oppgave';
+import type { NewOppgave, Oppgave, Patch } from '../../domain/arbeidsflyt/shared/oppgave';
 import { Failure, FinalFailure } from '../../runtime/failure';
 import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
@@ -119,7 +119,7 @@ export class OppgaveWriter {
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */
-  async opprett(ny: NyOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
+  async opprett(ny: NewOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
     const reply = await call(this.http, { operation: 'opprett', json: { ...ny, uuid } });
     if (reply.status === 400)
       return new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`, reply.text);

@@ -1,24 +1,27 @@
 import { z } from 'zod';
 import {
-  BEHANDLINGSSTATUSER,
-  erSluttstatus,
-  koderI,
-  STATUSER,
-} from '../../domain/arbeidsflyt/behandling/koder';
+  BEHANDLING_STATUSES,
+  codesIn,
+  isEndStatus,
+  LINE_STATUSES,
+} from '../../domain/arbeidsflyt/behandling/codes';
 import type { SoknadLookUps } from '../../domain/arbeidsflyt/behandling/look-ups';
-import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import { somSaksbehandler } from '../../domain/arbeidsflyt/patch';
+import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import { asNavIdent } from '../../domain/arbeidsflyt/shared/oppgave';
 import type { Http } from '../http';
 import { memoised } from './bidrag';
 import { text } from './fields';
 
 const soknad = z.object({
   søknad: z.object({
-    behandlingStatusType: z.enum(BEHANDLINGSSTATUSER),
+    behandlingStatusType: z.enum(BEHANDLING_STATUSES),
     behandlerenhet: text,
     partISøknadListe: z
       .array(
-        z.object({ personident: text, behandlingstatus: z.enum(koderI(STATUSER)).nullish().catch(null) }),
+        z.object({
+          personident: text,
+          behandlingstatus: z.enum(codesIn(LINE_STATUSES)).nullish().catch(null),
+        }),
       )
       .nullish(),
   }),
@@ -51,8 +54,8 @@ export function soknadClients(http: SoknadServices, merknader: Set<string>): Sok
       }
       const { behandlingStatusType, behandlerenhet, partISøknadListe } = reply.read(soknad).søknad;
       return {
-        avsluttet: erSluttstatus(behandlingStatusType),
-        enhet: lesEnhet(behandlerenhet),
+        avsluttet: isEndStatus(behandlingStatusType),
+        enhet: parseEnhet(behandlerenhet),
         parter: (partISøknadListe ?? []).flatMap(({ personident: ident, behandlingstatus: status }) =>
           status ? { ident, status } : [],
         ),
@@ -71,7 +74,7 @@ export function soknadClients(http: SoknadServices, merknader: Set<string>): Sok
       const fordeling = reply.status === 404 ? null : reply.read(detaljer).forholdsmessigFordeling;
       if (!fordeling) return null;
       const { opprettetAvSaksbehandler, opprettetAvEnhet } = fordeling;
-      return { saksbehandler: somSaksbehandler(opprettetAvSaksbehandler), enhet: lesEnhet(opprettetAvEnhet) };
+      return { saksbehandler: asNavIdent(opprettetAvSaksbehandler), enhet: parseEnhet(opprettetAvEnhet) };
     },
   };
 }

@@ -1,15 +1,16 @@
-import type { Melding, Stempel } from './melding';
-import type { Tid } from './tid';
+import type { MessageBody } from './recipients';
+import type { RecordStamp } from './shared/messages';
+import type { Instant } from './shared/time';
 
 /** `final` when the same input will meet it every time. */
 export type Setback = Error & { final?: boolean };
 
 /** A message in a pass. */
 export interface Message {
-  readonly melding: Melding;
-  readonly stempel: Stempel;
+  readonly melding: MessageBody;
+  readonly stempel: RecordStamp;
   /** When it was said, which is the time of the orders that it gives. */
-  readonly tid: Tid;
+  readonly tid: Instant;
   /** A dead letter is `parked` when it only rides along, and `replay` when it was put in line. */
   readonly role: 'live' | 'replay' | 'parked';
   /** No pass has taken it before. */

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import {
-  BEHANDLINGSSTATUSER,
-  KATEGORIER,
-  koderI,
-  STATUSER,
+  BEHANDLING_STATUSES,
+  KATEGORI_LABELS,
+  codesIn,
+  LINE_STATUSES,
   STOENADSTYPER,
-  TEMAER,
-  TYPER,
-} from '../../domain/arbeidsflyt/behandling/koder';
-import type { BehandlingMelding } from '../../domain/arbeidsflyt/behandling/melding';
-import { lesNummer } from '../../domain/arbeidsflyt/behandling/noekkel';
-import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import { lesTid } from '../../domain/arbeidsflyt/tid';
+  TEMA_LABELS,
+  TYPE_LABELS,
+} from '../../domain/arbeidsflyt/behandling/codes';
+import type { BehandlingEvent } from '../../domain/arbeidsflyt/behandling/event';
+import { parseIdNumber } from '../../domain/arbeidsflyt/behandling/keys';
+import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import { code, readFields, text } from '../json';
 import { sporing, toDato } from './fields';
@@ -41,7 +41,7 @@ const anything = z
   .unknown()
   .optional()
   .transform((value) => value ?? undefined);
-const id = readAs(text, 'is not a number of up to 10 digits', lesNummer);
+const id = readAs(text, 'is not a number of up to 10 digits', parseIdNumber);
 const dato = readAs(anything, 'is not a date', toDato);
 
 const linje = z.object(
@@ -53,12 +53,12 @@ const linje = z.object(
     søknadsid: id,
     ident: needed(text).transform((value) => value.replaceAll(' ', '')),
     søktAv: needed(code),
-    behandlerEnhet: needed(readAs(text, 'is not an enhet', lesEnhet)),
-    behandlingstype: oneOf(koderI(TYPER)),
-    behandlingstema: oneOf(koderI(TEMAER)),
-    status: oneOf(koderI(STATUSER)),
+    behandlerEnhet: needed(readAs(text, 'is not an enhet', parseEnhet)),
+    behandlingstype: oneOf(codesIn(TYPE_LABELS)),
+    behandlingstema: oneOf(codesIn(TEMA_LABELS)),
+    status: oneOf(codesIn(LINE_STATUSES)),
     stønadstype: oneOf(STOENADSTYPER),
-    særbidragskategori: oneOf(koderI(KATEGORIER)),
+    særbidragskategori: oneOf(codesIn(KATEGORI_LABELS)),
     medInnkreving: z.boolean('must be true or false').nullish(),
     mottattDato: dato,
   },
@@ -68,11 +68,11 @@ const linje = z.object(
 const hendelse = z.object(
   {
     type: needed(oneOf(['OPPRETTET', 'ENDRET', 'AVSLUTTET'])),
-    status: needed(oneOf(BEHANDLINGSSTATUSER)),
+    status: needed(oneOf(BEHANDLING_STATUSES)),
     søknadsid: needed(id),
     behandlingsid: id,
     mottattDato: needed(dato),
-    endretTidspunkt: needed(readAs(anything, 'is not a time', lesTid)),
+    endretTidspunkt: needed(readAs(anything, 'is not a time', parseInstant)),
     sporingsdata: needed(sporing.nullish().transform((value) => value ?? undefined)),
     barn: z.array(linje, 'is not a list').max(MAX_LINJER, `has more than ${MAX_LINJER} items`).nullish(),
   },
@@ -80,7 +80,7 @@ const hendelse = z.object(
 );
 
 /** Only the fields that a rule reads are checked and kept. */
-export function readBehandlingHendelse(json: unknown): { melding: BehandlingMelding } {
+export function readBehandlingHendelse(json: unknown): { melding: BehandlingEvent } {
   const event = readFields(hendelse, json);
   return {
     melding: {

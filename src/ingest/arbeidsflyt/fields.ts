@@ -1,8 +1,8 @@
 // Fields that the Bidrag topics have in common.
 
 import { z } from 'zod';
-import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import type { Sporing } from '../../domain/arbeidsflyt/melding';
+import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import type { Sporing } from '../../domain/arbeidsflyt/shared/messages';
 import type { Dato } from '../../domain/dato';
 import { text } from '../json';
 
@@ -34,5 +34,5 @@ export const sporing = z
         : undefined,
     brukerident,
     navn: saksbehandlersNavn,
-    enhet: lesEnhet(enhetsnummer),
+    enhet: parseEnhet(enhetsnummer),
   }));

@@ -1,8 +1,12 @@
 import { z } from 'zod';
-import { lesEnhet } from '../../domain/arbeidsflyt/enhet';
-import { lesId, lignerIdent, type SkrevetId } from '../../domain/arbeidsflyt/journalpost-id';
-import type { Gjelder, JournalpostMelding } from '../../domain/arbeidsflyt/melding';
-import { lesStatus } from '../../domain/arbeidsflyt/status';
+import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import {
+  parseJournalpostId,
+  looksLikeIdent,
+  type WrittenId,
+} from '../../domain/arbeidsflyt/shared/journalpost-id';
+import type { Gjelder, JournalpostEvent } from '../../domain/arbeidsflyt/shared/messages';
+import { parsePostStatus } from '../../domain/arbeidsflyt/journalpost/status';
 import { erAktoerId } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text, textOrEmpty } from '../json';
@@ -40,15 +44,16 @@ function toGjelder(aktorId = '', fnr = ''): Gjelder | undefined {
   return digits ? { fnr: digits } : undefined;
 }
 
-export function readJournalpostHendelse(json: unknown): { id: SkrevetId; melding: JournalpostMelding } {
+export function readJournalpostHendelse(json: unknown): { id: WrittenId; melding: JournalpostEvent } {
   const event = readFields(hendelse, json);
-  const id = lesId(event.journalpostId ?? '');
+  const id = parseJournalpostId(event.journalpostId ?? '');
   if (!id) {
     const fault = event.journalpostId ? 'is not BID-n, JOARK-n, BIF-n or a number' : 'is missing';
     throw new FinalFailure('INVALID_FIELD', `journalpostId ${fault}`);
   }
-  if (lignerIdent(id)) throw new FinalFailure('INVALID_FIELD', "journalpostId looks like a person's ident");
-  const status = lesStatus(event.status) ?? lesStatus(event.journalstatus);
+  if (looksLikeIdent(id))
+    throw new FinalFailure('INVALID_FIELD', "journalpostId looks like a person's ident");
+  const status = parsePostStatus(event.status) ?? parsePostStatus(event.journalstatus);
   if (!status && event.status && event.status !== 'UKJENT')
     throw new FinalFailure('INVALID_FIELD', 'status is not a known one');
 
@@ -62,7 +67,7 @@ export function readJournalpostHendelse(json: unknown): { id: SkrevetId; melding
         status,
         // The deprecated name wins, as it does for the producers.
         tema: event.fagomrade ?? event.tema,
-        enhet: lesEnhet(event.enhet),
+        enhet: parseEnhet(event.enhet),
         gjelder: toGjelder(event.aktorId, event.fnr),
         behandlingstema: event.behandlingstema,
       },

@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { type Sett, typeAv } from '../../domain/arbeidsflyt/historikk';
-import { lesId, type SkrevetId } from '../../domain/arbeidsflyt/journalpost-id';
-import type { OppgaveMelding } from '../../domain/arbeidsflyt/melding';
-import { erBidrag, erEksternt } from '../../domain/arbeidsflyt/post';
-import { lesTid } from '../../domain/arbeidsflyt/tid';
+import { type OppgaveVersion, typeOf } from '../../domain/arbeidsflyt/shared/history';
+import { parseJournalpostId, type WrittenId } from '../../domain/arbeidsflyt/shared/journalpost-id';
+import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
+import { isBidragTema, isExternalTema } from '../../domain/arbeidsflyt/shared/oppgave';
+import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
 import { erPersonIdent } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text } from '../json';
 
 export interface OppgaveHendelse {
   /** The journalpost, if the event names one. */
-  id: SkrevetId | null;
-  melding: OppgaveMelding;
+  id: WrittenId | null;
+  melding: OppgaveEvent;
   /** The oppgave as the change left it. */
   version: { id: number; versjon?: number };
   /** Events of other temaer matter only for an oppgave that we track. */
@@ -20,7 +20,7 @@ export interface OppgaveHendelse {
 
 /** What an event says of the oppgave's history is a help, so a field that cannot be read is only left out. */
 const lenient = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
-const tid = z.unknown().optional().transform(lesTid);
+const tid = z.unknown().optional().transform(parseInstant);
 const versjon = lenient(z.coerce.number().int().positive());
 const hint = lenient(text);
 
@@ -64,10 +64,10 @@ function toHendelse(
   { id = '', journalpostId = '', tema, oppgavetype }: Fields,
   idField: string,
   opprettet: boolean,
-  { versjon, ...shown }: Omit<Sett, 'versjon'> & { versjon?: number },
+  { versjon, ...shown }: Omit<OppgaveVersion, 'versjon'> & { versjon?: number },
 ): OppgaveHendelse | null {
   if (!/^[1-9]\d{0,14}$/.test(id)) {
-    if (erEksternt(tema)) return null;
+    if (isExternalTema(tema)) return null;
     throw new FinalFailure('INVALID_FIELD', `${idField} ${id ? 'is not an oppgave id' : 'is missing'}`);
   }
   const melding = {
@@ -75,13 +75,13 @@ function toHendelse(
     oppgaveId: Number(id),
     opprettet,
     varJfr: oppgavetype === 'JFR',
-    sett: versjon ? { versjon, ...shown, type: typeAv(tema, oppgavetype) } : undefined,
+    sett: versjon ? { versjon, ...shown, type: typeOf(tema, oppgavetype) } : undefined,
   } as const;
   return {
-    id: lesId(journalpostId),
+    id: parseJournalpostId(journalpostId),
     melding,
     version: { id: melding.oppgaveId, versjon },
-    bidrag: erBidrag(tema),
+    bidrag: isBidragTema(tema),
   };
 }
 

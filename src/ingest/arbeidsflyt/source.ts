@@ -1,10 +1,18 @@
 import { z } from 'zod';
-import { avsluttedeI, endretTid, melderSlutt, noeklerI } from '../../domain/arbeidsflyt/behandling/melding';
-import { soknadNoekkel } from '../../domain/arbeidsflyt/behandling/noekkel';
-import { bestemId, kandidater, postForOppgave } from '../../domain/arbeidsflyt/journalpost-id';
-import type { Melding } from '../../domain/arbeidsflyt/melding';
-import { oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
-import { erForGammel, type Tid } from '../../domain/arbeidsflyt/tid';
+import {
+  changedAt,
+  keysInEvent,
+  soknaderEndedBy,
+  tellsOfEnd,
+} from '../../domain/arbeidsflyt/behandling/event';
+import { soknadKey } from '../../domain/arbeidsflyt/behandling/keys';
+import { type MessageBody, oppgaveRecipient } from '../../domain/arbeidsflyt/recipients';
+import {
+  candidatePosts,
+  postForOppgave,
+  resolveJournalpostId,
+} from '../../domain/arbeidsflyt/shared/journalpost-id';
+import { type Instant, isLongBeforeFirstStart } from '../../domain/arbeidsflyt/shared/time';
 import type { KafkaRecord } from '../../kafka/types';
 import { claim, rememberEnds, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
 import { areOwnWrites } from '../../store/arbeidsflyt/echoes';
@@ -20,6 +28,7 @@ import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
 import { firstStartWithSoknader } from '../../store/flyt';
 import { metrics } from '../../telemetry/metrics';
+import { jsonReader, readFields } from '../json';
 import {
   type FlowSource,
   readAll,
@@ -31,7 +40,6 @@ import {
 } from '../source';
 import { readBehandlingHendelse } from './behandling-hendelse';
 import { readJournalpostHendelse } from './journalpost-hendelse';
-import { jsonReader, readFields } from '../json';
 import { type OppgaveHendelse, readFlatHendelse, readNestedHendelse } from './oppgave-hendelse';
 
 export interface ArbeidsflytSourceDependencies extends OwnerDependencies {
@@ -62,7 +70,7 @@ const internal = z.union([
   z.object({ kind: z.literal('gjenopprett'), oppgaveId: z.int() }),
   z.object({ kind: z.literal('oppgave'), oppgaveId: z.int(), opprettet: z.boolean(), varJfr: z.boolean() }),
 ]);
-const INTERNAL_READERS: Readers<Melding> = new Map([
+const INTERNAL_READERS: Readers<MessageBody> = new Map([
   [INTERNAL_TOPIC, { setting: '', read: jsonReader((json) => readFields(internal, json)) }],
 ]);
 
@@ -90,17 +98,17 @@ async function toBehandlinger(
   const { db, clock } = dependencies;
   const start = await firstStartWithSoknader(db.sql);
   const kept: typeof parsed = [];
-  const slutter: [string, Tid][] = [];
+  const slutter: [string, Instant][] = [];
   for (const one of parsed) {
     const { melding, record } = one;
     const tid = timeOf(record.timestamp, clock());
-    if (!melderSlutt(melding) || !erForGammel(tid, start)) kept.push(one);
-    else for (const id of avsluttedeI(melding)) slutter.push([soknadNoekkel(id), endretTid(melding, tid)]);
+    if (!tellsOfEnd(melding) || !isLongBeforeFirstStart(tid, start)) kept.push(one);
+    else for (const id of soknaderEndedBy(melding)) slutter.push([soknadKey(id), changedAt(melding, tid)]);
   }
   await rememberEnds(db.sql, slutter);
   const eiere = await claim(
     dependencies,
-    kept.map(({ melding }) => noeklerI(melding)),
+    kept.map(({ melding }) => keysInEvent(melding)),
   );
   return kept.map((one, i) => ({
     ...one,
@@ -125,19 +133,19 @@ async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[]): Promise<Address
   const owners = await ownersOf(sql, oppgaveIds);
   const ours = parsed.filter((one) => !('bidrag' in one) || one.bidrag || owners.has(one.melding.oppgaveId));
   const news = await withoutEchoes(sql, ours);
-  const candidates = news.flatMap(({ id }) => (id && !id.prefiks ? kandidater(id) : []));
+  const candidates = news.flatMap(({ id }) => (id && !id.prefiks ? candidatePosts(id) : []));
   const known = await knownPosts(sql, candidates);
 
   return news.flatMap(({ id, melding, record }): Addressed[] => {
     if (melding.kind === 'journalpost') {
-      const mottaker = id && bestemId(id, known, 'journalpost');
+      const mottaker = id && resolveJournalpostId(id, known, 'journalpost');
       if (mottaker) known.add(mottaker);
       return mottaker ? [{ mottaker, melding, record }] : [];
     }
     const owner = owners.get(melding.oppgaveId)?.post;
     const named = id && postForOppgave(id, known, owner);
     // If the oppgave seems to have changed hands, Oppgave is asked, so that both posts hear of it.
-    const mottaker = named && (owner ?? named) === named ? named : oppgaveMottaker(melding.oppgaveId);
+    const mottaker = named && (owner ?? named) === named ? named : oppgaveRecipient(melding.oppgaveId);
     return [{ mottaker, melding, record }];
   });
 }
@@ -146,7 +154,7 @@ export interface ArbeidsflytSource extends FlowSource {
   /** Goes through the same single writer as live messages. The pass deletes the dead letter, or counts a failure. */
   replay: (id: number) => Promise<void>;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
-  reread: (record: KafkaRecord, mottaker: string) => Promise<Melding | null>;
+  reread: (record: KafkaRecord, mottaker: string) => Promise<MessageBody | null>;
 }
 
 /** Messages go to the inbox, and their workflows are woken. */
@@ -157,7 +165,7 @@ export function arbeidsflytSource(
   const { db, wake, schedulerMaxRetry, clock } = dependencies;
   const { sql } = db;
 
-  async function reread(record: KafkaRecord, mottaker: string): Promise<Melding | null> {
+  async function reread(record: KafkaRecord, mottaker: string): Promise<MessageBody | null> {
     if (record.topic === INTERNAL_TOPIC)
       return (await readAll(INTERNAL_READERS, [record])).messages[0]?.message ?? null;
     const [parsed] = (await readAll(readers, [record])).messages;
@@ -166,8 +174,8 @@ export function arbeidsflytSource(
     if (!('id' in parsed.message)) return parsed.message.melding;
     const { id, melding } = parsed.message;
     if (melding.kind === 'journalpost')
-      return id && kandidater(id).some((post) => post === mottaker) ? melding : null;
-    const other = mottaker.startsWith('oppgave-') && mottaker !== oppgaveMottaker(melding.oppgaveId);
+      return id && candidatePosts(id).some((post) => post === mottaker) ? melding : null;
+    const other = mottaker.startsWith('oppgave-') && mottaker !== oppgaveRecipient(melding.oppgaveId);
     return other ? null : melding;
   }
 

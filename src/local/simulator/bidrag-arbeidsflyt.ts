@@ -1,9 +1,13 @@
-import { erBehandleDokument } from '../../domain/arbeidsflyt/behandling/dokument';
-import { trengerOppgave } from '../../domain/arbeidsflyt/behandling/melding';
-import { FARSKAP } from '../../domain/arbeidsflyt/enhet';
-import { bestemId, iOppgave, type JournalpostId } from '../../domain/arbeidsflyt/journalpost-id';
-import { erAapen, erAapenJfr } from '../../domain/arbeidsflyt/oppgave';
-import { erFerdig, erMottatt } from '../../domain/arbeidsflyt/post';
+import { isBehandleDokument } from '../../domain/arbeidsflyt/behandling/behandle-dokument';
+import { needsOppgave } from '../../domain/arbeidsflyt/behandling/event';
+import { FARSKAP } from '../../domain/arbeidsflyt/shared/enhet';
+import {
+  resolveJournalpostId,
+  idInOppgave,
+  type JournalpostId,
+} from '../../domain/arbeidsflyt/shared/journalpost-id';
+import { isOpen, isOpenJfr } from '../../domain/arbeidsflyt/shared/oppgave';
+import { isPostFinished, isMottatt } from '../../domain/arbeidsflyt/journalpost/state';
 import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
 import { readJson } from '../../ingest/json';
@@ -14,7 +18,7 @@ const NAME = 'bidrag-arbeidsflyt';
 
 async function tellSak(oppgaver: Oppgaver, sak: string, post: JournalpostId, enhet?: string): Promise<void> {
   const note = `· Dokumenter vedlagt: ${post}\r\n`;
-  const open = oppgaver.all().find((oppgave) => oppgave.saksreferanse === sak && erAapen(oppgave));
+  const open = oppgaver.all().find((oppgave) => oppgave.saksreferanse === sak && isOpen(oppgave));
   if (open) await oppgaver.change(open.id, { beskrivelse: note + (open.beskrivelse ?? '') }, NAME);
   else
     await oppgaver.create({
@@ -31,20 +35,18 @@ async function tellSak(oppgaver: Oppgaver, sak: string, post: JournalpostId, enh
  */
 export async function actAsBidragArbeidsflyt(value: Buffer, oppgaver: Oppgaver): Promise<void> {
   const { id, melding } = readJournalpostHendelse(readJson(value));
-  const post = bestemId(id, new Set(), 'journalpost');
+  const post = resolveJournalpostId(id, new Set(), 'journalpost');
   if (!post) return;
   const { fakta, journalfoering, sporing } = melding;
   const { gjelder, enhet } = fakta;
-  const journalpostId = iOppgave(post);
-  const jfr = oppgaver
-    .all()
-    .find((oppgave) => oppgave.journalpostId === journalpostId && erAapenJfr(oppgave));
+  const journalpostId = idInOppgave(post);
+  const jfr = oppgaver.all().find((oppgave) => oppgave.journalpostId === journalpostId && isOpenJfr(oppgave));
 
-  if (jfr && erFerdig(fakta)) {
+  if (jfr && isPostFinished(fakta)) {
     await oppgaver.change(jfr.id, { status: 'FERDIGSTILT' }, NAME);
   } else if (jfr && enhet && enhet !== jfr.tildeltEnhetsnr) {
     await oppgaver.change(jfr.id, { tildeltEnhetsnr: enhet }, NAME);
-  } else if (!jfr && erMottatt(fakta)) {
+  } else if (!jfr && isMottatt(fakta)) {
     const aktoerId = gjelder && ('fnr' in gjelder ? `99${gjelder.fnr}` : gjelder.aktoerId);
     await oppgaver.create({
       journalpostId,
@@ -69,12 +71,10 @@ export async function actOnBehandling(
 
   for (const linje of melding.linjer) {
     const SOKNAD_ID = String(linje.soknadsid ?? melding.soknadsid);
-    const iSaken = oppgaver
-      .all()
-      .filter((oppgave) => oppgave.saksreferanse === linje.sak && erAapen(oppgave));
-    for (const { id } of iSaken.filter(erBehandleDokument)) await close(id);
+    const iSaken = oppgaver.all().filter((oppgave) => oppgave.saksreferanse === linje.sak && isOpen(oppgave));
+    for (const { id } of iSaken.filter(isBehandleDokument)) await close(id);
     let oppgave = iSaken.find(({ metadata }) => metadata?.SOKNAD_ID === SOKNAD_ID);
-    if (melding.avsluttet || !trengerOppgave(linje)) {
+    if (melding.avsluttet || !needsOppgave(linje)) {
       if (oppgave) await close(oppgave.id);
       continue;
     }

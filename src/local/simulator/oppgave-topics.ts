@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { bestemId } from '../../domain/arbeidsflyt/journalpost-id';
-import { erLukket } from '../../domain/arbeidsflyt/oppgave';
+import { resolveJournalpostId } from '../../domain/arbeidsflyt/shared/journalpost-id';
+import { isClosed } from '../../domain/arbeidsflyt/shared/oppgave';
 import { iOslo } from '../../domain/dato';
 import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
@@ -18,7 +18,7 @@ export function nestedEvent(oppgave: SimOppgave): object {
   const { id, versjon, status, tema, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId } = oppgave;
   const time = oppgave.endretTidspunkt ?? oppgave.opprettetTidspunkt;
   const { year, month, day, hour, minute, second, millisecond } = iOslo(time ? new Date(time) : new Date());
-  const what = erLukket(oppgave) ? status : versjon === 1 ? 'OPPRETTET' : 'ENDRET';
+  const what = isClosed(oppgave) ? status : versjon === 1 ? 'OPPRETTET' : 'ENDRET';
   return {
     hendelse: {
       hendelsestype: `OPPGAVE_${what}`,
@@ -74,7 +74,7 @@ export function learn(
       return;
     }
     const { id, melding } = readJournalpostHendelse(json);
-    const postId = bestemId(id, new Set(), 'journalpost');
+    const postId = resolveJournalpostId(id, new Set(), 'journalpost');
     if (!postId) return;
     const post = (bidrag.journalposter[postId] ??= {});
     post.status = melding.fakta.status ?? post.status;

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
-import { erLukket, type Oppgave } from '../../domain/arbeidsflyt/oppgave';
+import { isClosed, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
 import { osloTid } from '../../domain/dato';
 import type { BidragState } from './bidrag';
 
@@ -169,7 +169,7 @@ export class Oppgaver {
           (oppgave) =>
             wanted.every(([field, values]) => values?.includes(oppgave[field] as string) ?? true) &&
             (!metadatanokkel || oppgave.metadata?.[metadatanokkel] === metadataverdi) &&
-            (!statuskategori || erLukket(oppgave) === (statuskategori === 'AVSLUTTET')),
+            (!statuskategori || isClosed(oppgave) === (statuskategori === 'AVSLUTTET')),
         );
         response.json({ antallTreffTotalt: hits.length, oppgaver: pageOf(hits, asked) });
       })
@@ -198,7 +198,7 @@ export class Oppgaver {
         const after = { ...oppgave, ...withPerson(fields) };
         const moved = after.tildeltEnhetsnr !== oppgave?.tildeltEnhetsnr;
         if (!oppgave) refuse(response, 404, 'Fant ikke oppgaven');
-        else if (erLukket(oppgave)) refuse(response, 400, 'Oppgaven er lukket');
+        else if (isClosed(oppgave)) refuse(response, 400, 'Oppgaven er lukket');
         else if (oppgave.versjon !== fields.versjon) refuse(response, 409, 'Versjonskonflikt');
         else if (after.aktoerId && after.orgnr)
           refuse(response, 400, `Både ${after.aktoerId} og ${after.orgnr}`);

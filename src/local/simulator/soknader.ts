@@ -1,12 +1,12 @@
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import { erSluttstatus, STATUSER } from '../../domain/arbeidsflyt/behandling/koder';
-import { type BehandlingMelding, soknaderI } from '../../domain/arbeidsflyt/behandling/melding';
+import { isEndStatus, LINE_STATUSES } from '../../domain/arbeidsflyt/behandling/codes';
+import { type BehandlingEvent, soknaderIn } from '../../domain/arbeidsflyt/behandling/event';
 
 export interface SimSoknad {
   enhet?: string;
   /** Each child's status, by fødselsnummer. */
-  linjer: Record<string, keyof typeof STATUSER>;
+  linjer: Record<string, keyof typeof LINE_STATUSES>;
 }
 
 export interface SoknadState {
@@ -20,13 +20,13 @@ export interface SoknadState {
 /** As in bidrag-bbm, a søknad that was only withdrawn stays UNDER_BEHANDLING. */
 export function statusOf({ linjer }: SimSoknad): 'UNDER_BEHANDLING' | 'VEDTAK_FATTET' | 'AVBRUTT' {
   const statuser = Object.values(linjer);
-  if (!statuser.every((status) => STATUSER[status].lukket)) return 'UNDER_BEHANDLING';
+  if (!statuser.every((status) => LINE_STATUSES[status].lukket)) return 'UNDER_BEHANDLING';
   if (statuser.includes('VEDTAK_FATTET')) return 'VEDTAK_FATTET';
   return statuser.includes('FEILREGISTRERT') ? 'AVBRUTT' : 'UNDER_BEHANDLING';
 }
 
 /** Makes true what a message claims. A new sak gets a bidragsmottaker. */
-export function learnBehandling(melding: BehandlingMelding, state: SoknadState, newFnr: () => string): void {
+export function learnBehandling(melding: BehandlingEvent, state: SoknadState, newFnr: () => string): void {
   const { behandlingsid, soknadsid, status, linjer } = melding;
   if (behandlingsid) state.behandlinger[behandlingsid] ??= null;
   for (const linje of linjer) {
@@ -34,10 +34,11 @@ export function learnBehandling(melding: BehandlingMelding, state: SoknadState, 
     const soknad = (state.soknader[linje.soknadsid ?? soknadsid] ??= { enhet: linje.enhet, linjer: {} });
     soknad.linjer[linje.ident ?? ''] = linje.status;
   }
-  if (!erSluttstatus(status)) return;
-  for (const { linjer } of soknaderI(melding).flatMap((id) => state.soknader[id] ?? []))
+  if (!isEndStatus(status)) return;
+  for (const { linjer } of soknaderIn(melding).flatMap((id) => state.soknader[id] ?? []))
     for (const [ident, its] of Object.entries(linjer))
-      if (!STATUSER[its].lukket) linjer[ident] = status === 'AVBRUTT' ? 'FEILREGISTRERT' : 'VEDTAK_FATTET';
+      if (!LINE_STATUSES[its].lukket)
+        linjer[ident] = status === 'AVBRUTT' ? 'FEILREGISTRERT' : 'VEDTAK_FATTET';
 }
 
 const digits = z.string().regex(/^\d+$/);

@@ -1,4 +1,4 @@
-import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import { only, type Page, type Sql } from '../database';
 
 /** The recipients for which a shadow would still write something. */
@@ -7,7 +7,7 @@ export const DIFFERING = "SELECT mottaker FROM innboks WHERE status <> 'FERDIG' 
 export interface Difference {
   mottaker: string;
   siden: Date;
-  skrivinger: Linje[];
+  skrivinger: TimelineEntry[];
 }
 
 export async function listDifferences(

@@ -1,7 +1,7 @@
 import type { Message } from '../../domain/arbeidsflyt/fate';
-import type { Melding, OppgaveMelding } from '../../domain/arbeidsflyt/melding';
-import { MOTTAKERE, oppgaveMottaker } from '../../domain/arbeidsflyt/mottaker';
-import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import { type MessageBody, oppgaveRecipient, RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
+import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
+import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { KafkaRecord } from '../../kafka/types';
 import { Failure } from '../../runtime/failure';
 import { type Backlog, only, type Sql } from '../database';
@@ -18,7 +18,7 @@ export class Overtaken extends Failure {
 
 export interface Addressed {
   mottaker: string;
-  melding: Melding;
+  melding: MessageBody;
   /** Absent for what does not come from Kafka. */
   record?: KafkaRecord;
 }
@@ -26,7 +26,7 @@ export interface Addressed {
 /** A message with its rows: one in the inbox unless it is `parked`, and a dead letter unless it is `live`. */
 export interface Taken extends Omit<Message, 'melding'> {
   /** Null for a dead letter, whose payload must be read. */
-  melding: Melding | null;
+  melding: MessageBody | null;
   /** Why a dead letter was parked. */
   aarsak: string | null;
   inboxId: number | null;
@@ -171,11 +171,11 @@ export async function lookAtRest(sql: Sql, { mottaker, kinds }: Inbox, taken: Ta
 }
 
 /** The newest events about these oppgaver that have not been handed on to a recipient yet. */
-export async function underWay(sql: Sql, oppgaveIds: number[]): Promise<OppgaveMelding[]> {
+export async function underWay(sql: Sql, oppgaveIds: number[]): Promise<OppgaveEvent[]> {
   if (oppgaveIds.length === 0) return [];
   const query = `SELECT melding FROM innboks
     WHERE mottaker = ANY($1) AND status <> 'FERDIG' AND melding->>'kind' = 'oppgave' ORDER BY id DESC LIMIT 1000`;
-  const rows = await sql<{ melding: OppgaveMelding }>(query, [oppgaveIds.map(oppgaveMottaker)]);
+  const rows = await sql<{ melding: OppgaveEvent }>(query, [oppgaveIds.map(oppgaveRecipient)]);
   return rows.map(({ melding }) => melding).reverse();
 }
 
@@ -190,7 +190,11 @@ export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: bool
 }
 
 /** Keeps a shadow's messages for the next pass, with what it would have written. Returns whether that is news. */
-export async function keepAsDifference(sql: Sql, messages: Taken[], skrivinger: Linje[]): Promise<boolean> {
+export async function keepAsDifference(
+  sql: Sql,
+  messages: Taken[],
+  skrivinger: TimelineEntry[],
+): Promise<boolean> {
   if (messages.length === 0) return false;
   const known = await sql(
     `WITH kept AS (UPDATE innboks SET status = 'AVVIK', siste_feil = NULL, skrivinger = $2 WHERE id = ANY($1) AND status <> 'FERDIG')
@@ -232,13 +236,13 @@ export async function forward(sql: Sql, messages: Taken[], mottaker: string): Pr
 export async function forwardedTo(sql: Sql, oppgaveId: number): Promise<string[]> {
   const rows = await sql<{ mottaker: string }>(
     `SELECT DISTINCT mottaker FROM innboks WHERE status = 'NY' AND melding->>'oppgaveId' = $1 AND mottaker <> $2`,
-    [String(oppgaveId), oppgaveMottaker(oppgaveId)],
+    [String(oppgaveId), oppgaveRecipient(oppgaveId)],
   );
   return rows.map(({ mottaker }) => mottaker);
 }
 
 /** Each kind of message that this release knows, with the pattern for those who take it. */
-const KNOWN = Object.values(MOTTAKERE).flatMap(({ id, meldinger }) =>
+const KNOWN = Object.values(RECIPIENT_KINDS).flatMap(({ id, meldinger }) =>
   meldinger.map((kind) => ({ id: id.source, kind })),
 );
 

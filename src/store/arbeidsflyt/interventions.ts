@@ -1,10 +1,10 @@
 // The changes that drift can make to a journalpost or a behandling.
 
-import { settStoppet } from '../../domain/arbeidsflyt/behandling/overganger';
-import { type Behandling, erStoppet } from '../../domain/arbeidsflyt/behandling/tilstand';
-import { opphevStopp, stopp } from '../../domain/arbeidsflyt/overganger';
-import { erFerdig, type Post } from '../../domain/arbeidsflyt/post';
-import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import { setStopped } from '../../domain/arbeidsflyt/behandling/transitions';
+import { type Behandling, isBehandlingStopped } from '../../domain/arbeidsflyt/behandling/state';
+import { liftStop, stopByDrift } from '../../domain/arbeidsflyt/journalpost/transitions';
+import { isPostFinished, type Post } from '../../domain/arbeidsflyt/journalpost/state';
+import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { Sql } from '../database';
 import { enqueue } from './inbox';
 import type { Stored } from './stored';
@@ -21,28 +21,28 @@ export interface Intervention<State> {
 export const stopPost: Intervention<Post> = {
   hva: 'STOPP',
   tekst: 'Drift stopped tracking it',
-  change: (post) => (erFerdig(post) ? null : stopp(post)),
+  change: (post) => (isPostFinished(post) ? null : stopByDrift(post)),
 };
 
 export const synchronisePost: Intervention<Post> = {
   hva: 'SYNKRONISER',
   tekst: 'Drift asked to track and reconcile it',
-  change: opphevStopp,
+  change: liftStop,
 };
 
 export const stopBehandling: Intervention<Behandling> = {
   hva: 'STOPP',
   tekst: 'Drift said that its søknader are to get no oppgave',
   change(behandling) {
-    const stopped = settStoppet(behandling, true);
-    return erStoppet(stopped) ? stopped : null;
+    const stopped = setStopped(behandling, true);
+    return isBehandlingStopped(stopped) ? stopped : null;
   },
 };
 
 export const synchroniseBehandling: Intervention<Behandling> = {
   hva: 'SYNKRONISER',
   tekst: 'Drift asked to reconcile it',
-  change: (behandling) => settStoppet(behandling, false),
+  change: (behandling) => setStopped(behandling, false),
 };
 
 /** The recipient must have been locked and loaded in the same transaction. Returns whether the intervention applied. */
@@ -50,7 +50,7 @@ export async function intervene<State>(
   transaction: Sql,
   stored: Stored<State>,
   intervention: Intervention<State>,
-  by: Pick<Linje, 'utfoertAv' | 'begrunnelse'>,
+  by: Pick<TimelineEntry, 'utfoertAv' | 'begrunnelse'>,
 ): Promise<boolean> {
   const { hva, tekst } = intervention;
   const changed = intervention.change(stored.state);

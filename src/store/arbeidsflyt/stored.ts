@@ -1,8 +1,8 @@
 // This folder stores what arbeidsflyt knows: the inbox, and a state and a timeline for each journalpost and behandling.
 // What the two kinds share is here, and each has a folder for the rest.
 
-import type { Oppgave } from '../../domain/arbeidsflyt/oppgave';
-import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import type { Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { Clock } from '../../domain/flyt';
 import type { Sql } from '../database';
 import { Overtaken } from './inbox';
@@ -12,7 +12,7 @@ import { insertLines } from './timeline';
 /** What is saved together with a state. */
 export interface Extras {
   /** New lines for the timeline. */
-  lines?: Linje[];
+  lines?: TimelineEntry[];
   /** A journalpost's open JFRs as they were just read or written. `egen` when this service made one. */
   oppgaver?: (Oppgave & { egen?: boolean })[];
   /** A transaction to save in. */
@@ -62,7 +62,7 @@ export class Stored<State> {
     this.version++;
   }
 
-  async saveIfChanged(state: State, lines: Linje[] = []): Promise<void> {
+  async saveIfChanged(state: State, lines: TimelineEntry[] = []): Promise<void> {
     if (state !== this.state || lines.length > 0) await this.save(state, { lines });
   }
 }

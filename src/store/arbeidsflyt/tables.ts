@@ -1,4 +1,4 @@
-import { slagAv } from '../../domain/arbeidsflyt/mottaker';
+import { recipientKindOf } from '../../domain/arbeidsflyt/recipients';
 
 /** Where one kind of recipient is stored. `key` is the column that holds the recipient's id in both tables. */
 export interface Tables {
@@ -14,4 +14,4 @@ export const TABLES = {
 
 /** An oppgave without an owner is stored nowhere, so it is looked for in vain among the journalposter. */
 export const tablesOf = (recipient: string): Tables =>
-  slagAv(recipient) === 'behandling' ? TABLES.behandling : TABLES.journalpost;
+  recipientKindOf(recipient) === 'behandling' ? TABLES.behandling : TABLES.journalpost;

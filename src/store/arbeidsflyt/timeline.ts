@@ -1,8 +1,8 @@
-import type { Linje } from '../../domain/arbeidsflyt/tidslinje';
+import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { Sql } from '../database';
 import { type Tables, tablesOf } from './tables';
 
-export type TimedLine = Required<Linje> & { tidspunkt: Date };
+export type TimedLine = Required<TimelineEntry> & { tidspunkt: Date };
 
 /**
  * SQL that adds the lines in $3, at the time $2, to the timeline of the recipient $1, if the table `from` has it.
@@ -16,7 +16,7 @@ export const insertLines = ({ timeline, key }: Tables, from: string): string =>
      (SELECT tekst FROM ${timeline} WHERE ${key} = $1 AND hva <> 'FEILET' ORDER BY id DESC LIMIT 1))`;
 
 /** Does nothing for a recipient that has no stored state, and so no timeline. */
-export async function addLine(sql: Sql, recipient: string, now: Date, line: Linje): Promise<void> {
+export async function addLine(sql: Sql, recipient: string, now: Date, line: TimelineEntry): Promise<void> {
   const tables = tablesOf(recipient);
   await sql(insertLines(tables, tables.state), [recipient, now, JSON.stringify([line])]);
 }

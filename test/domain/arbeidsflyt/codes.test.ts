@@ -1,8 +1,8 @@
 // Bidrag's code lists, from a message on the topic to the oppgave that a caseworker sees.
 
-import * as codes from '../../../src/domain/arbeidsflyt/behandling/koder';
-import { erLukketLinje, trengerOppgave } from '../../../src/domain/arbeidsflyt/behandling/melding';
-import { nySoknadsoppgave } from '../../../src/domain/arbeidsflyt/behandling/soknadsoppgave';
+import * as codes from '../../../src/domain/arbeidsflyt/behandling/codes';
+import { isClosedLine, needsOppgave } from '../../../src/domain/arbeidsflyt/behandling/event';
+import { newSoknadsoppgave } from '../../../src/domain/arbeidsflyt/behandling/soknadsoppgave';
 import { readBehandlingHendelse } from '../../../src/ingest/arbeidsflyt/behandling-hendelse';
 import { behandlingMessage, linje } from '../../support/behandlinger';
 
@@ -21,7 +21,7 @@ async function oppgaveFor(fields: object) {
     enhetErAktiv: async () => true,
   };
   const del = { soknadsid: 1, sak: '1', linjer: [line], tid: 0 };
-  const { oppgave } = await nySoknadsoppgave({ soknad: {}, del, svar: null }, line, context as never);
+  const { oppgave } = await newSoknadsoppgave({ soknad: {}, del, svar: null }, line, context as never);
   const days = (Date.parse(oppgave.fristFerdigstillelse!) - Date.parse(MOTTATT)) / 86_400_000;
   return { ...oppgave, days, label: oppgave.beskrivelse.split('\r\n')[1] };
 }
@@ -42,7 +42,7 @@ const STATUSES = {
 
 describe.each(Object.entries(STATUSES))('a line %s', (meaning, statuses) => {
   test.each(statuses)('when its status is %s', (status) => {
-    expect([trengerOppgave(read({ status })), erLukketLinje(read({ status }))]).toEqual([
+    expect([needsOppgave(read({ status })), isClosedLine(read({ status }))]).toEqual([
       meaning.includes('needs an oppgave'),
       meaning.includes('is closed'),
     ]);
@@ -168,7 +168,7 @@ test.each([...STOENADSTYPER, [null, 'BID', [90, 90, 90, 180]] as const])(
 );
 
 test('a behandling has ended when it is avbrutt or has its vedtak', () => {
-  expect(codes.BEHANDLINGSSTATUSER.map((status) => [status, codes.erSluttstatus(status)])).toEqual([
+  expect(codes.BEHANDLING_STATUSES.map((status) => [status, codes.isEndStatus(status)])).toEqual([
     ['ÅPEN', false],
     ['UNDER_BEHANDLING', false],
     ['AVBRUTT', true],
@@ -178,7 +178,9 @@ test('a behandling has ended when it is avbrutt or has its vedtak', () => {
 
 test('every code in the lists is tested above', () => {
   const tested = [TYPES, TEMAER, KATEGORIER, STOENADSTYPER].flatMap((rows) => rows.map(([code]) => code));
-  const listed = [codes.STATUSER, codes.TYPER, codes.TEMAER, codes.KATEGORIER].flatMap(Object.keys);
+  const listed = [codes.LINE_STATUSES, codes.TYPE_LABELS, codes.TEMA_LABELS, codes.KATEGORI_LABELS].flatMap(
+    Object.keys,
+  );
   expect([...listed, ...codes.STOENADSTYPER].sort()).toEqual(
     [...Object.values(STATUSES).flat(), ...tested].sort(),
   );

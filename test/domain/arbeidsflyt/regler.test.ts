@@ -1,11 +1,15 @@
 import fc from 'fast-check';
-import { hvem } from '../../../src/domain/arbeidsflyt/beskrivelse';
-import { bestemId, lesId, skrivemaater } from '../../../src/domain/arbeidsflyt/journalpost-id';
-import { medOrdretider } from '../../../src/domain/arbeidsflyt/lagret';
-import { erNyere } from '../../../src/domain/arbeidsflyt/melding';
-import { nesteVirkedag } from '../../../src/domain/arbeidsflyt/oppgave';
-import { flett } from '../../../src/domain/arbeidsflyt/overganger';
-import { nyPost } from '../../../src/domain/arbeidsflyt/post';
+import { signatureOf } from '../../../src/domain/arbeidsflyt/shared/beskrivelse';
+import {
+  resolveJournalpostId,
+  parseJournalpostId,
+  spellingsOf,
+} from '../../../src/domain/arbeidsflyt/shared/journalpost-id';
+import { medOrdretider } from '../../../src/domain/arbeidsflyt/journalpost/lagret';
+import { isNewerRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
+import { nextVirkedag } from '../../../src/domain/arbeidsflyt/shared/oppgave';
+import { mergeJournalpostEvent } from '../../../src/domain/arbeidsflyt/journalpost/transitions';
+import { newPost } from '../../../src/domain/arbeidsflyt/journalpost/state';
 import { seeded } from '../../support/property';
 
 test.each([
@@ -16,7 +20,7 @@ test.each([
   ['2021-05-16', '2021-05-18'],
   ['2026-12-30', '2026-12-31'],
 ])('the working day after %s is %s', (day, next) => {
-  expect(nesteVirkedag(day)).toBe(next);
+  expect(nextVirkedag(day)).toBe(next);
 });
 
 test.each([
@@ -32,23 +36,23 @@ test.each([
   ['1000000001', 'journalpost', null],
   ['1000000001', 'oppgave', 'JOARK-1000000001'],
 ] as const)('%j in an event about a %s is %s, when we know JOARK-30000007', (text, from, id) => {
-  expect(bestemId(lesId(text)!, new Set(['JOARK-30000007']), from)).toBe(id);
+  expect(resolveJournalpostId(parseJournalpostId(text)!, new Set(['JOARK-30000007']), from)).toBe(id);
 });
 
 test.each(['', '-1', 'na', 'BID-', 'BID-1:2', 'BID-1 2', 'X-1', '1'.repeat(18)])('%j is no id', (text) => {
-  expect(lesId(text)).toBeNull();
+  expect(parseJournalpostId(text)).toBeNull();
 });
 
 test('any text is refused, or is an id that fits a URL and all of whose spellings Oppgave takes', () => {
   const nearly = fc.stringMatching(/^ ?(BID-|JOARK-|BIF-|bid)?\d{0,20}[:\n-]?\d{0,2}$/);
   fc.assert(
     fc.property(fc.oneof(nearly, fc.string({ unit: 'binary' })), (text) => {
-      const written = lesId(text);
-      const id = written && bestemId(written, new Set(), 'oppgave');
+      const written = parseJournalpostId(text);
+      const id = written && resolveJournalpostId(written, new Set(), 'oppgave');
       if (!id) return;
       expect(id).toMatch(/^(BID|JOARK)-\d+$/);
-      for (const spelling of skrivemaater(id)) {
-        expect([lesId(spelling)?.nummer, spelling.length <= 40]).toEqual([written.nummer, true]);
+      for (const spelling of spellingsOf(id)) {
+        expect([parseJournalpostId(spelling)?.nummer, spelling.length <= 40]).toEqual([written.nummer, true]);
       }
     }),
     seeded(3000),
@@ -62,7 +66,7 @@ test.each([
   [{ brukerident: 'Z990001', enhet: '4806' }, 'ukjent saksbehandler (Z990001, 4806)'],
   [{ navn: null, brukerident: 'Z990001' }, 'Ukjent (Z990001, ukjent enhet)'],
 ])('%j signs a note as %s', (sporing, who) => {
-  expect(hvem(sporing)).toBe(who);
+  expect(signatureOf(sporing)).toBe(who);
 });
 
 test.each([
@@ -79,7 +83,7 @@ test.each([
   ],
 ])('%s is newer: %s', (_, stempel, newer) => {
   expect(
-    erNyere({ partisjon: 't/0', ...stempel }, { partisjon: 't/0', offset: 5, tid: 100, nummer: 1 }),
+    isNewerRecord({ partisjon: 't/0', ...stempel }, { partisjon: 't/0', offset: 5, tid: 100, nummer: 1 }),
   ).toBe(newer);
 });
 
@@ -97,13 +101,13 @@ test('messages merged in any order, and any number of times, give the facts that
       const order = [...picks.map((pick) => pick % messages.length), ...[...messages.keys()].reverse()];
       const merged = order.reduce(
         (post, i) =>
-          flett(
+          mergeJournalpostEvent(
             post,
             { kind: 'journalpost', fakta: messages[i] },
             { partisjon: 't/0', offset: i, tid: i, nummer: i },
             i,
           ),
-        nyPost('BID-1'),
+        newPost('BID-1'),
       );
       const { status, tema, enhet } = Object.assign({}, ...messages);
       expect(merged).toEqual(expect.objectContaining({ sporet: status === 'MOTTATT' && tema !== 'BAR' }));
@@ -116,7 +120,7 @@ test('messages merged in any order, and any number of times, give the facts that
 test('the flags that an earlier release stored become orders, with the time of the event or else of today', () => {
   const stempel = (tid: number, offset = tid) => ({ partisjon: 't/0', offset, tid, nummer: 1 });
   const stored = {
-    ...nyPost('BID-1'),
+    ...newPost('BID-1'),
     stempler: { status: stempel(1), tema: stempel(2), enhet: stempel(3, 3.5), gjelder: stempel(4) },
     gjenstaar: { mottatt: true },
     gjenstaarFor: { 7: { flytt: true, forrigeTema: 'FAR', avvist: true } },

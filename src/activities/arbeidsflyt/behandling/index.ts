@@ -1,22 +1,22 @@
 // The recipient for one behandling: from its messages, to one open oppgave for each søknad and sak that needs one.
 
 import { soknadClients, type SoknadServices } from '../../../clients/arbeidsflyt/soknad';
-import { type Anledning, avstem } from '../../../domain/arbeidsflyt/behandling/avstem';
-import { foelging, overlevering } from '../../../domain/arbeidsflyt/behandling/flytting';
+import { keysInEvent } from '../../../domain/arbeidsflyt/behandling/event';
 import type { SoknadContext } from '../../../domain/arbeidsflyt/behandling/look-ups';
-import { noeklerI } from '../../../domain/arbeidsflyt/behandling/melding';
+import { planFollowing, planHandOver } from '../../../domain/arbeidsflyt/behandling/moves';
+import { type Occasion, reconcileBehandling } from '../../../domain/arbeidsflyt/behandling/reconcile';
+import { type Behandling, sakerIn } from '../../../domain/arbeidsflyt/behandling/state';
+import { messageEntry, readingEntries } from '../../../domain/arbeidsflyt/behandling/timeline';
 import {
-  flett,
-  kontroller,
-  medAvviste,
-  noterHendelse,
-  overta,
-} from '../../../domain/arbeidsflyt/behandling/overganger';
-import { lesingLinjer, meldingLinje } from '../../../domain/arbeidsflyt/behandling/tidslinje';
-import { type Behandling, sakerI } from '../../../domain/arbeidsflyt/behandling/tilstand';
+  mergeBehandlingEvent,
+  noteOppgaveEvent,
+  orderPendingHandOvers,
+  withNewKeys,
+  withRefusedMoves,
+} from '../../../domain/arbeidsflyt/behandling/transitions';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
-import type { Tid } from '../../../domain/arbeidsflyt/tid';
-import { type Linje, merknadLinjer } from '../../../domain/arbeidsflyt/tidslinje';
+import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
+import { remarkEntries, type TimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
 import { Failure } from '../../../runtime/failure';
 import { claim, keysOf } from '../../../store/arbeidsflyt/behandling/owners';
 import { loadBehandling } from '../../../store/arbeidsflyt/behandling/stored';
@@ -50,7 +50,7 @@ const formerRecipient = (dependencies: Dependencies, mottaker: string): Recipien
   act: () => Promise.resolve({}),
 });
 
-function anledningFor(messages: readonly Message[]): Anledning {
+function occasionOf(messages: readonly Message[]): Occasion {
   const has = (kind: string): boolean => messages.some(({ melding }) => melding.kind === kind);
   return {
     meldinger: messages.flatMap(({ melding, stempel }) => (melding.kind === 'behandling' ? stempel : [])),
@@ -67,30 +67,30 @@ class BehandlingRecipient implements Recipient {
     private readonly dependencies: Dependencies,
     private readonly services: SoknadServices,
     private readonly stored: Stored<Behandling>,
-    private readonly foersteStart: Tid,
+    private readonly foersteStart: Instant,
   ) {}
 
   async merge(messages: readonly Message[]): Promise<undefined> {
     const noekler = await keysOf(this.dependencies.db.sql, this.stored.id);
-    let behandling = overta(this.stored.state, noekler);
-    const linjer: Linje[] = [];
+    let behandling = withNewKeys(this.stored.state, noekler);
+    const linjer: TimelineEntry[] = [];
     const work = currentWork.getStore();
     for (const message of messages) {
       const { melding, stempel, tid, fresh } = message;
-      if (melding.kind === 'oppgave') behandling = noterHendelse(behandling, melding);
+      if (melding.kind === 'oppgave') behandling = noteOppgaveEvent(behandling, melding);
       if (melding.kind === 'kontroller' || melding.kind === 'synkroniser')
-        behandling = kontroller(behandling);
+        behandling = orderPendingHandOvers(behandling);
       if (melding.kind !== 'behandling') continue;
       // A dead letter's payload can be corrected. Its replay finds the right recipient.
-      if (noeklerI(melding).some((noekkel) => !noekler.has(noekkel))) {
+      if (keysInEvent(melding).some((noekkel) => !noekler.has(noekkel))) {
         this.failed.set(
           message,
           new Failure('PAYLOAD_CHANGED', 'it names a søknad or behandling that is not here'),
         );
         continue;
       }
-      if (fresh) linjer.push(meldingLinje(behandling, { melding, stempel, tid }));
-      behandling = flett(behandling, { melding, stempel, tid }, this.foersteStart);
+      if (fresh) linjer.push(messageEntry(behandling, { melding, stempel, tid }));
+      behandling = mergeBehandlingEvent(behandling, { melding, stempel, tid }, this.foersteStart);
       if (work) work.correlationId = melding.sporing.correlationId;
     }
     await this.stored.save(behandling, { lines: linjer });
@@ -101,7 +101,7 @@ class BehandlingRecipient implements Recipient {
     const { dependencies, stored } = this;
     const refused: BehandlingWritten['refused'] = [];
     // A journalføring must not make a "Behandle dokument" beside a søknadsoppgave that is just being made.
-    const acted = await underLease(dependencies.db.sql, sakerI(stored.state), stored.id, () =>
+    const acted = await underLease(dependencies.db.sql, sakerIn(stored.state), stored.id, () =>
       untilNoConflict(() => this.bringInStep(pass, refused)),
     ).catch((error: unknown): Acted => {
       if (error instanceof Overtaken) throw error;
@@ -113,7 +113,7 @@ class BehandlingRecipient implements Recipient {
       ...(acted ?? { unfinished: true }),
       failed: this.failed,
       refusals: refused.map(({ error }) => error),
-      save: (sql) => stored.save(medAvviste(stored.state, avviste), { sql }),
+      save: (sql) => stored.save(withRefusedMoves(stored.state, avviste), { sql }),
     };
   }
 
@@ -123,7 +123,7 @@ class BehandlingRecipient implements Recipient {
     refused: BehandlingWritten['refused'],
   ): Promise<Acted | 'conflict'> {
     const { stored } = this;
-    const anledning = anledningFor(messages);
+    const anledning = occasionOf(messages);
     const context = this.newContext(times.unknownUntil);
     const { ukjentTil } = context;
     const reading = await read(this.dependencies, stored.state, {
@@ -132,14 +132,14 @@ class BehandlingRecipient implements Recipient {
       named: messages.flatMap(({ melding }) => ('oppgaveId' in melding ? melding.oppgaveId : [])),
       kanskjeGjort: messages.some((message) => mayBeHandled(message, { unknownUntil: ukjentTil })),
     });
-    const takeMerknader = (): Linje[] => {
-      const linjer = merknadLinjer(context.merknader);
+    const takeMerknader = (): TimelineEntry[] => {
+      const linjer = remarkEntries(context.merknader);
       context.merknader.clear();
       return linjer;
     };
 
-    const plan = await avstem(reading.behandling, reading.oppgaver, anledning, context);
-    const funn = lesingLinjer(stored.state, reading.behandling, reading.oppgaver);
+    const plan = await reconcileBehandling(reading.behandling, reading.oppgaver, anledning, context);
+    const funn = readingEntries(stored.state, reading.behandling, reading.oppgaver);
     await stored.save(plan.behandling, { lines: [...funn, ...takeMerknader()] });
     let written = await write(stored, outlet, reading.oppgaver, [...plan.opprett, ...plan.lukk]);
     refused.splice(0, Infinity, ...written.refused);
@@ -148,7 +148,7 @@ class BehandlingRecipient implements Recipient {
 
     // The moves that Oppgave has refused are given up when their dead letters have been deleted.
     const oppgitte = messages.every(({ role }) => role === 'live') ? stored.state.avviste : [];
-    for (const regel of [foelging, overlevering]) {
+    for (const regel of [planFollowing, planHandOver]) {
       if (written.stop) break;
       const { behandling, endringer, fullfoert } = await regel(stored.state, written.oppgaver, context);
       await stored.saveIfChanged(behandling, takeMerknader());
@@ -166,7 +166,7 @@ class BehandlingRecipient implements Recipient {
     return { failure: context.failures[0] };
   }
 
-  private newContext(unknownUntil: Tid): SoknadContext {
+  private newContext(unknownUntil: Instant): SoknadContext {
     const context = newContext(this.dependencies);
     const { foersteStart } = this;
     const ukjentTil = Math.max(unknownUntil, foersteStart);

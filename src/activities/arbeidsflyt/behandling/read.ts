@@ -1,19 +1,19 @@
 import pMap from 'p-map';
 import type { Soek } from '../../../clients/arbeidsflyt/oppgave';
-import { type Anledning, erMeldt } from '../../../domain/arbeidsflyt/behandling/avstem';
-import { overfoeringer } from '../../../domain/arbeidsflyt/behandling/flytting';
-import { noterHendelse, noterLesing } from '../../../domain/arbeidsflyt/behandling/overganger';
-import { SOKNADSTEMAER } from '../../../domain/arbeidsflyt/behandling/soknadsoppgave';
+import { transfersToFollow } from '../../../domain/arbeidsflyt/behandling/moves';
+import { hasMessageInPass, type Occasion } from '../../../domain/arbeidsflyt/behandling/reconcile';
+import { SOKNAD_TEMAER } from '../../../domain/arbeidsflyt/behandling/soknadsoppgave';
 import {
   type Behandling,
-  erUavklart,
-  erUnderArbeid,
-  harAapen,
-  medId,
-  sakerI,
-} from '../../../domain/arbeidsflyt/behandling/tilstand';
-import type { Oppgave } from '../../../domain/arbeidsflyt/oppgave';
-import type { Tid } from '../../../domain/arbeidsflyt/tid';
+  entriesById,
+  hasOpenOppgave,
+  isInProgress,
+  needsWatching,
+  sakerIn,
+} from '../../../domain/arbeidsflyt/behandling/state';
+import { noteOppgaveEvent, noteReading } from '../../../domain/arbeidsflyt/behandling/transitions';
+import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
+import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import { underWay } from '../../../store/arbeidsflyt/inbox';
 import { CONCURRENT_READS, type Dependencies } from '../dependencies';
 
@@ -24,16 +24,16 @@ export interface BehandlingRead {
 }
 
 interface Wanted {
-  anledning: Anledning;
+  anledning: Occasion;
   /** The oppgaver that a message names. */
   named: number[];
   /** A message may have been acted on, and its oppgave closed, without our having a record of it. */
   kanskjeGjort: boolean;
-  ukjentTil: Tid;
+  ukjentTil: Instant;
 }
 
-const iSak = (sak: string): Soek => ({ saksreferanse: [sak] });
-const medMetadata = (noekkel: string, id: number): Soek => ({
+const inSak = (sak: string): Soek => ({ saksreferanse: [sak] });
+const withMetadata = (noekkel: string, id: number): Soek => ({
   metadatanokkel: [noekkel],
   metadataverdi: [String(id)],
 });
@@ -52,42 +52,44 @@ export async function read(
     );
     for (const oppgave of fetched) {
       found.set(oppgave.id, oppgave);
-      behandling = noterLesing(behandling, oppgave, clock());
+      behandling = noteReading(behandling, oppgave, clock());
     }
     const ours = fetched.map(({ id }) => id).filter((id) => id in behandling.oppgaver);
-    behandling = (await underWay(db.sql, ours)).reduce(noterHendelse, behandling);
+    behandling = (await underWay(db.sql, ours)).reduce(noteOppgaveEvent, behandling);
   }
   const search = (soek: Soek[], statuskategori?: 'AVSLUTTET'): Promise<void> =>
-    add(soek, (one) => api.soek({ tema: SOKNADSTEMAER, ...one }, statuskategori));
+    add(soek, (one) => api.soek({ tema: SOKNAD_TEMAER, ...one }, statuskategori));
 
-  const saker = sakerI(before);
+  const saker = sakerIn(before);
   const deler = Object.values(before.deler);
   // A message without lines names no sak.
-  const utenSak = medId(before.soknader).filter(
-    ([id, soknad]) => erMeldt(soknad, anledning) && !deler.some(({ soknadsid }) => soknadsid === id),
+  const utenSak = entriesById(before.soknader).filter(
+    ([id, soknad]) => hasMessageInPass(soknad, anledning) && !deler.some(({ soknadsid }) => soknadsid === id),
   );
-  await search([...saker.map(iSak), ...utenSak.map(([id]) => medMetadata('SOKNAD_ID', id))]);
+  await search([...saker.map(inSak), ...utenSak.map(([id]) => withMetadata('SOKNAD_ID', id))]);
 
   // Fetching by id also covers a search that lags behind a creation.
-  const unsettled = medId(before.oppgaver).flatMap(([id, kjent]) => (erUavklart(kjent) ? id : []));
+  const unsettled = entriesById(before.oppgaver).flatMap(([id, kjent]) => (needsWatching(kjent) ? id : []));
   await add(
     [...new Set([...named, ...unsettled])].filter((id) => !found.has(id)),
     (id) => api.hent(id),
   );
   await search(
-    sakerI(behandling)
+    sakerIn(behandling)
       .filter((sak) => !saker.includes(sak))
-      .map(iSak),
+      .map(inSak),
   );
 
   const mangler = Object.values(behandling.deler).filter(
-    (del) => erUnderArbeid(behandling, del) && !harAapen(behandling, del),
+    (del) => isInProgress(behandling, del) && !hasOpenOppgave(behandling, del),
   );
-  const usikre = mangler.filter((del) => anledning.synkroniser || (kanskjeGjort && erMeldt(del, anledning)));
-  await search([...new Set(usikre.map(({ sak }) => sak))].map(iSak), 'AVSLUTTET');
+  const usikre = mangler.filter(
+    (del) => anledning.synkroniser || (kanskjeGjort && hasMessageInPass(del, anledning)),
+  );
+  await search([...new Set(usikre.map(({ sak }) => sak))].map(inSak), 'AVSLUTTET');
 
   // Those that are to follow a transfer may lie in saker that we do not know of.
-  const overfoerte = overfoeringer(behandling, [...found.values()], ukjentTil).keys();
-  await search([...overfoerte].map((id) => medMetadata('BEHANDLING_ID', id)));
+  const overfoerte = transfersToFollow(behandling, [...found.values()], ukjentTil).keys();
+  await search([...overfoerte].map((id) => withMetadata('BEHANDLING_ID', id)));
   return { behandling, oppgaver: [...found.values()] };
 }

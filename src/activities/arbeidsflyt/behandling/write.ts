@@ -1,13 +1,13 @@
-import type { NySoknadsoppgave } from '../../../domain/arbeidsflyt/behandling/avstem';
+import type { SoknadsoppgaveCreation } from '../../../domain/arbeidsflyt/behandling/reconcile';
+import type { Behandling } from '../../../domain/arbeidsflyt/behandling/state';
 import {
-  begynnEndring,
-  begynnOpprettelse,
-  fullfoerOpprettelse,
-  noterLesing,
-} from '../../../domain/arbeidsflyt/behandling/overganger';
+  beginCreation,
+  beginPatch,
+  finishCreation,
+  noteReading,
+} from '../../../domain/arbeidsflyt/behandling/transitions';
 import type { Setback } from '../../../domain/arbeidsflyt/fate';
-import type { Oppgave, PatchMedGrunn } from '../../../domain/arbeidsflyt/oppgave';
-import type { Behandling } from '../../../domain/arbeidsflyt/behandling/tilstand';
+import type { Oppgave, Update } from '../../../domain/arbeidsflyt/shared/oppgave';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Answer, Outlet } from '../engine/outlet';
 import { outOfTime } from '../engine/recipient';
@@ -28,7 +28,7 @@ export async function write(
   stored: Stored<Behandling>,
   outlet: Outlet,
   before: Oppgave[],
-  writes: (NySoknadsoppgave | PatchMedGrunn)[],
+  writes: (SoknadsoppgaveCreation | Update)[],
 ): Promise<BehandlingWritten> {
   const result: BehandlingWritten = { whole: true, oppgaver: before, refused: [] };
   for (const one of writes) {
@@ -41,8 +41,8 @@ export async function write(
 
     const { oppgave, linje, earlier } = answer;
     const behandling =
-      'patch' in one ? stored.state : fullfoerOpprettelse(stored.state, one.del, oppgave.id, one.erstatter);
-    await stored.save(noterLesing(behandling, oppgave, stored.clock()), { lines: [linje] });
+      'patch' in one ? stored.state : finishCreation(stored.state, one.del, oppgave.id, one.erstatter);
+    await stored.save(noteReading(behandling, oppgave, stored.clock()), { lines: [linje] });
     result.oppgaver = [...result.oppgaver.filter(({ id }) => id !== oppgave.id), oppgave];
     // What an earlier call made may have been changed or closed since.
     if (earlier) return { ...result, stop: 'conflict' };
@@ -54,9 +54,9 @@ export async function write(
 function send(
   stored: Stored<Behandling>,
   outlet: Outlet,
-  one: NySoknadsoppgave | PatchMedGrunn,
+  one: SoknadsoppgaveCreation | Update,
 ): Promise<Answer> {
   return 'patch' in one
-    ? outlet.endre(one, () => stored.save(begynnEndring(stored.state, one.patch)))
-    : outlet.opprett(one, one.uuid, () => stored.save(begynnOpprettelse(stored.state, one.del, one.start)));
+    ? outlet.endre(one, () => stored.save(beginPatch(stored.state, one.patch)))
+    : outlet.opprett(one, one.uuid, () => stored.save(beginCreation(stored.state, one.del, one.start)));
 }

@@ -1,7 +1,11 @@
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
 import type { Message } from '../../../domain/arbeidsflyt/fate';
-import type { Melding } from '../../../domain/arbeidsflyt/melding';
-import { MOTTAKERE, type Slag, slagAv } from '../../../domain/arbeidsflyt/mottaker';
+import {
+  type MessageBody,
+  RECIPIENT_KINDS,
+  type RecipientKindName,
+  recipientKindOf,
+} from '../../../domain/arbeidsflyt/recipients';
 import type { Clock } from '../../../domain/flyt';
 import type { KafkaRecord } from '../../../kafka/types';
 import { Failure } from '../../../runtime/failure';
@@ -34,7 +38,7 @@ export interface EngineDependencies {
   writer: OppgaveWriter | null;
   shadowDelayMs: number;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
-  reread: (record: KafkaRecord, mottaker: string) => Promise<Melding | null>;
+  reread: (record: KafkaRecord, mottaker: string) => Promise<MessageBody | null>;
   schedulerMaxRetry: number;
   clock: Clock;
 }
@@ -50,11 +54,11 @@ export class Engine {
   constructor(
     private readonly dependencies: EngineDependencies,
     /** A kind that is switched off is left waiting, as an unknown one is. */
-    private readonly kinds: Record<Slag, RecipientKind | undefined>,
+    private readonly kinds: Record<RecipientKindName, RecipientKind | undefined>,
   ) {}
 
   async pass(mottaker: string): Promise<PassResult | Postponed> {
-    const slag = slagAv(mottaker);
+    const slag = recipientKindOf(mottaker);
     const kind = slag && this.kinds[slag];
     if (!kind) return 'FERDIG';
     return this.makePass(mottaker, slag, kind).catch((error: unknown) => {
@@ -66,7 +70,7 @@ export class Engine {
 
   /** Makes dead letters of the messages that a pass has failed on for the last time. */
   async park(mottaker: string, aarsak: string): Promise<void> {
-    const slag = slagAv(mottaker);
+    const slag = recipientKindOf(mottaker);
     const kind = slag && this.kinds[slag];
     if (!kind) return;
     await this.loadMode();
@@ -75,14 +79,18 @@ export class Engine {
     await settle(this.dependencies, ending, { failure: new Failure(aarsak) });
   }
 
-  private async makePass(mottaker: string, slag: Slag, kind: RecipientKind): Promise<PassResult | Postponed> {
+  private async makePass(
+    mottaker: string,
+    slag: RecipientKindName,
+    kind: RecipientKind,
+  ): Promise<PassResult | Postponed> {
     const { db, writer } = this.dependencies;
     const { compares, paused, ...times } = await this.loadMode();
     // Loaded before the messages are taken, so that its version shows if another pass settles them meanwhile.
     const recipient = await kind.load(mottaker);
     const taken = await this.take(mottaker, slag);
     if (taken.length === 0) return 'FERDIG';
-    const inbox = { mottaker, kinds: MOTTAKERE[slag].meldinger };
+    const inbox = { mottaker, kinds: RECIPIENT_KINDS[slag].meldinger };
     const rest = taken.length < MESSAGES_PER_PASS ? NO_REST : await lookAtRest(db.sql, inbox, taken);
     const messages = taken.filter((message): message is Taken & Message => message.melding !== null);
     const outlet = new PassOutlet(db, mottaker, compares ? null : writer);
@@ -129,11 +137,11 @@ export class Engine {
   }
 
   /** With the dead letters as the table shows them now. None if nothing but those waits. */
-  private async take(mottaker: string, slag: Slag, status?: 'TATT'): Promise<Taken[]> {
+  private async take(mottaker: string, slag: RecipientKindName, status?: 'TATT'): Promise<Taken[]> {
     const { db, reread } = this.dependencies;
     const taken = await take(
       db.sql,
-      { mottaker, kinds: MOTTAKERE[slag].meldinger },
+      { mottaker, kinds: RECIPIENT_KINDS[slag].meldinger },
       MESSAGES_PER_PASS,
       status,
     );

@@ -1,12 +1,12 @@
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
-import type { NyMedGrunn, Oppgave, PatchMedGrunn } from '../../../domain/arbeidsflyt/oppgave';
+import type { Creation, Oppgave, Update } from '../../../domain/arbeidsflyt/shared/oppgave';
 import {
-  type Linje,
-  opprettetLinje,
-  patchLinje,
-  villeEndret,
-  villeOpprettet,
-} from '../../../domain/arbeidsflyt/tidslinje';
+  createdEntry,
+  patchedEntry,
+  type TimelineEntry,
+  wouldCreateEntry,
+  wouldPatchEntry,
+} from '../../../domain/arbeidsflyt/shared/timeline';
 import { Failure, FinalFailure } from '../../../runtime/failure';
 import { noteOwnWrite } from '../../../store/arbeidsflyt/echoes';
 import { noteRefusal } from '../../../store/arbeidsflyt/inbox';
@@ -21,7 +21,7 @@ import { metrics } from '../../../telemetry/metrics';
  * `conflict` means that somebody changed the oppgave first.
  */
 export type Answer =
-  | { is: 'written'; oppgave: Oppgave; linje: Linje; earlier?: boolean }
+  | { is: 'written'; oppgave: Oppgave; linje: TimelineEntry; earlier?: boolean }
   | { is: 'noted' | 'paused' | 'conflict' }
   | { is: 'refused'; error: FinalFailure };
 
@@ -31,15 +31,15 @@ type Before = () => Promise<void>;
 /** The one way to write to Oppgave. */
 export interface Outlet {
   /** Safe to repeat with the same uuid. */
-  opprett(ny: NyMedGrunn, uuid: string, before?: Before): Promise<Answer>;
-  endre(endring: PatchMedGrunn, before?: Before): Promise<Answer>;
+  opprett(ny: Creation, uuid: string, before?: Before): Promise<Answer>;
+  endre(endring: Update, before?: Before): Promise<Answer>;
 }
 
 const UNASSIGNED = 'It is unassigned, since Oppgave refused it with its assignee';
 
 /** The outlet of one pass. Without a writer it is a shadow's, and notes what it would have written. */
 export class PassOutlet implements Outlet {
-  readonly noted: Linje[] = [];
+  readonly noted: TimelineEntry[] = [];
   paused = false;
 
   constructor(
@@ -48,11 +48,11 @@ export class PassOutlet implements Outlet {
     private readonly writer: OppgaveWriter | null,
   ) {}
 
-  async opprett(ny: NyMedGrunn, uuid: string, before?: Before): Promise<Answer> {
-    const answer = await this.send(villeOpprettet(ny), before, async (writer) => {
+  async opprett(ny: Creation, uuid: string, before?: Before): Promise<Answer> {
+    const answer = await this.send(wouldCreateEntry(ny), before, async (writer) => {
       const created = await writer.opprett(ny.oppgave, uuid);
       if (created instanceof FinalFailure) return { is: 'refused', error: created };
-      const linje = opprettetLinje(
+      const linje = createdEntry(
         created.oppgave,
         created.ny ? ny.grunn : 'an earlier call chose it',
         ny.erstatter,
@@ -65,17 +65,17 @@ export class PassOutlet implements Outlet {
     return this.opprett({ ...ny, oppgave, grunn: `${ny.grunn}. ${UNASSIGNED}` }, uuid);
   }
 
-  endre(endring: PatchMedGrunn, before?: Before): Promise<Answer> {
-    return this.send(villeEndret(endring), before, async (writer) => {
+  endre(endring: Update, before?: Before): Promise<Answer> {
+    return this.send(wouldPatchEntry(endring), before, async (writer) => {
       const changed = await writer.endre(endring.patch);
       if (!changed) return { is: 'conflict' };
       if (changed instanceof FinalFailure) return { is: 'refused', error: changed };
-      return { is: 'written', oppgave: changed, linje: patchLinje(endring) };
+      return { is: 'written', oppgave: changed, linje: patchedEntry(endring) };
     });
   }
 
   private async send(
-    instead: Linje,
+    instead: TimelineEntry,
     before: Before | undefined,
     write: (writer: OppgaveWriter) => Promise<Answer>,
   ): Promise<Answer> {

@@ -1,8 +1,8 @@
 // What the engine asks of a recipient, and what it gives one.
 
 import type { Message, Outcome } from '../../../domain/arbeidsflyt/fate';
-import type { OppgaveMelding } from '../../../domain/arbeidsflyt/melding';
-import type { Tid } from '../../../domain/arbeidsflyt/tid';
+import type { OppgaveEvent } from '../../../domain/arbeidsflyt/shared/messages';
+import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import type { Sql } from '../../../store/database';
 import { currentWork } from '../../../telemetry/work';
 import type { Outlet } from './outlet';
@@ -28,7 +28,7 @@ export interface Pass {
   readonly more: boolean;
   readonly outlet: Outlet;
   /** What was said up to this time, somebody may have acted on without our having a record of it. */
-  readonly unknownUntil: Tid;
+  readonly unknownUntil: Instant;
   /** The service's very first start. */
   readonly firstStart: Date | null;
 }
@@ -44,7 +44,7 @@ export interface Acted extends Outcome {
 export const mayBeHandled = ({ tid, role }: Message, { unknownUntil }: Pick<Pass, 'unknownUntil'>): boolean =>
   tid <= unknownUntil || role !== 'live';
 
-export const oppgaveMeldinger = (messages: readonly Message[]): OppgaveMelding[] =>
+export const oppgaveEvents = (messages: readonly Message[]): OppgaveEvent[] =>
   messages.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding : []));
 
 const TIME_FOR_A_STEP_MS = 20_000;

@@ -1,5 +1,5 @@
 import { fateOf } from '../../../domain/arbeidsflyt/fate';
-import type { Linje } from '../../../domain/arbeidsflyt/tidslinje';
+import type { TimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
 import { causeOf, Failure } from '../../../runtime/failure';
 import { finish, keepAsDifference, recordOf, type Taken } from '../../../store/arbeidsflyt/inbox';
 import { addLine } from '../../../store/arbeidsflyt/timeline';
@@ -13,7 +13,7 @@ export interface Ending {
   mottaker: string;
   messages: Taken[];
   /** What a pass that only compares would have written. */
-  noted?: Linje[];
+  noted?: TimelineEntry[];
   /** Temporal has no retries left. */
   lastAttempt?: boolean;
 }
@@ -68,7 +68,7 @@ export async function settle(
 }
 
 /** The messages that are kept, since they may call for what is unwritten. An event about an oppgave that is in order does not. */
-function stillOwed<M extends Taken>(messages: M[], noted: Linje[]): M[] {
+function stillOwed<M extends Taken>(messages: M[], noted: TimelineEntry[]): M[] {
   if (noted.length === 0) return [];
   const owed = messages.filter(
     ({ melding }) =>

@@ -1,22 +1,28 @@
 // The recipient for one journalpost: from its messages, to oppgaver that are in step with it.
 
 import { noSuchOppgave } from '../../../clients/arbeidsflyt/oppgave';
-import { avstem, type Avstemming } from '../../../domain/arbeidsflyt/avstem';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
-import { kontroll } from '../../../domain/arbeidsflyt/kontroll';
-import { erAapenJfr } from '../../../domain/arbeidsflyt/oppgave';
-import { avslutt, flett, giOppAvviste, noterHendelse } from '../../../domain/arbeidsflyt/overganger';
-import type { Post } from '../../../domain/arbeidsflyt/post';
-import { type Linje, meldingLinje, planLinjer } from '../../../domain/arbeidsflyt/tidslinje';
+import { checkPost } from '../../../domain/arbeidsflyt/journalpost/check';
+import { type PostPlan, reconcilePost } from '../../../domain/arbeidsflyt/journalpost/reconcile';
+import type { Post } from '../../../domain/arbeidsflyt/journalpost/state';
+import { messageEntry, planEntries } from '../../../domain/arbeidsflyt/journalpost/timeline';
+import {
+  endPass,
+  giveUpRefused,
+  mergeJournalpostEvent,
+  noteOppgaveEvent,
+} from '../../../domain/arbeidsflyt/journalpost/transitions';
+import { isOpenJfr } from '../../../domain/arbeidsflyt/shared/oppgave';
+import type { TimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
 import { underWay } from '../../../store/arbeidsflyt/inbox';
 import { loadPost } from '../../../store/arbeidsflyt/journalpost/stored';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
 import { untilNoConflict } from '../engine/outlet';
-import { type Acted, oppgaveMeldinger, type Pass, type RecipientKind } from '../engine/recipient';
+import { type Acted, oppgaveEvents, type Pass, type RecipientKind } from '../engine/recipient';
 import { read } from './read';
-import { meldTilSaker } from './saker';
+import { tellSaker } from './saker';
 import { write } from './write';
 
 export const journalposter = (dependencies: Dependencies): RecipientKind => ({
@@ -27,14 +33,14 @@ export const journalposter = (dependencies: Dependencies): RecipientKind => ({
 });
 
 async function merge(stored: Stored<Post>, messages: readonly Message[]): Promise<undefined> {
-  let post = messages.every(({ role }) => role === 'live') ? giOppAvviste(stored.state) : stored.state;
-  const linjer: Linje[] = [];
+  let post = messages.every(({ role }) => role === 'live') ? giveUpRefused(stored.state) : stored.state;
+  const linjer: TimelineEntry[] = [];
   const work = currentWork.getStore();
   for (const { melding, stempel, tid, fresh } of messages) {
-    if (melding.kind === 'oppgave') post = noterHendelse(post, melding);
+    if (melding.kind === 'oppgave') post = noteOppgaveEvent(post, melding);
     if (melding.kind !== 'journalpost') continue;
-    post = flett(post, melding, stempel, tid);
-    if (fresh) linjer.push(meldingLinje(melding.fakta));
+    post = mergeJournalpostEvent(post, melding, stempel, tid);
+    if (fresh) linjer.push(messageEntry(melding.fakta));
     if (work) work.correlationId = melding.sporing?.correlationId;
   }
   await stored.save(post, { lines: linjer });
@@ -46,7 +52,7 @@ async function act(dependencies: Dependencies, stored: Stored<Post>, pass: Pass)
   const ending = (acted: Acted): Acted => ({
     ...acted,
     refusals: [...refused.values()],
-    save: (sql) => stored.save(avslutt(stored.state, [...refused.keys()]), { sql }),
+    save: (sql) => stored.save(endPass(stored.state, [...refused.keys()]), { sql }),
   });
   try {
     const oppgaver = await untilNoConflict<Acted>(async () => {
@@ -58,7 +64,7 @@ async function act(dependencies: Dependencies, stored: Stored<Post>, pass: Pass)
     });
     if (oppgaver.unfinished) return oppgaver;
 
-    const saker = await meldTilSaker(dependencies, stored, pass);
+    const saker = await tellSaker(dependencies, stored, pass);
     const failed = new Map([...(oppgaver.failed ?? []), ...(saker.failed ?? [])]);
     return ending({ ...oppgaver, ...saker, failed });
   } catch (error) {
@@ -72,10 +78,10 @@ async function decide(
   stored: Stored<Post>,
   pass: Pass,
   avviste: number[],
-): Promise<Acted & { plan: Avstemming }> {
+): Promise<Acted & { plan: PostPlan }> {
   const { oppgaver, missing } = await read(dependencies, stored.state, pass);
   const ids = oppgaver.map(({ id }) => id);
-  let post = (await underWay(dependencies.db.sql, ids)).reduce(noterHendelse, stored.state);
+  let post = (await underWay(dependencies.db.sql, ids)).reduce(noteOppgaveEvent, stored.state);
 
   const context = newContext(dependencies);
   const failed = new Map<Message, Setback>();
@@ -87,16 +93,16 @@ async function decide(
     if (melding.kind !== 'kontroller' && melding.kind !== 'synkroniser') continue;
     // A check that fails concerns only the message that asked for it.
     const failures: Error[] = [];
-    post = await kontroll(post, melding, tid, { ...context, failures });
+    post = await checkPost(post, melding, tid, { ...context, failures });
     if (failures[0]) failed.set(message, failures[0]);
     else synkroniser ||= melding.kind === 'synkroniser';
   }
 
-  const meldinger = oppgaveMeldinger(pass.messages);
-  const plan = await avstem({ post, oppgaver, meldinger, avviste, synkroniser }, context);
+  const meldinger = oppgaveEvents(pass.messages);
+  const plan = await reconcilePost({ post, oppgaver, meldinger, avviste, synkroniser }, context);
   await stored.save(plan.post, {
-    lines: planLinjer(post, plan, context.merknader),
-    oppgaver: oppgaver.filter(erAapenJfr),
+    lines: planEntries(post, plan, context.merknader),
+    oppgaver: oppgaver.filter(isOpenJfr),
   });
   return { plan, failure: context.failures[0], failed };
 }

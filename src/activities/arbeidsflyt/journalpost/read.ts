@@ -1,17 +1,17 @@
 import pMap from 'p-map';
+import { lastSeenJfr, mayGetJfr, type Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import {
+  candidatePosts,
   type JournalpostId,
-  kandidater,
-  lesId,
-  nummerAv,
-  skrivemaater,
-} from '../../../domain/arbeidsflyt/journalpost-id';
-import { erAapenJfr, type Oppgave } from '../../../domain/arbeidsflyt/oppgave';
-import { kanFaaJfr, type Post, sistSetteJfr } from '../../../domain/arbeidsflyt/post';
+  numberOf,
+  parseJournalpostId,
+  spellingsOf,
+} from '../../../domain/arbeidsflyt/shared/journalpost-id';
+import { isOpenJfr, type Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
 import { knownPosts, ownersOf } from '../../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../../store/database';
 import { CONCURRENT_READS, type Dependencies } from '../dependencies';
-import { mayBeHandled, oppgaveMeldinger, type Pass } from '../engine/recipient';
+import { mayBeHandled, oppgaveEvents, type Pass } from '../engine/recipient';
 
 /**
  * A post's open oppgaver, and those that were its JFRs or that a message names, open or not.
@@ -22,12 +22,12 @@ export async function read(
   post: Post,
   pass: Pass,
 ): Promise<{ oppgaver: Oppgave[]; missing: number[] }> {
-  const soek = { tema: ['BID', 'FAR'], journalpostId: skrivemaater(post.id) };
-  const meldinger = oppgaveMeldinger(pass.messages);
+  const soek = { tema: ['BID', 'FAR'], journalpostId: spellingsOf(post.id) };
+  const meldinger = oppgaveEvents(pass.messages);
   const found = new Map((await oppgaver.soek(soek)).map((oppgave) => [oppgave.id, oppgave]));
 
   // Fetching by id also covers a search that lags behind a creation.
-  const named = new Set([...post.jfr, ...sistSetteJfr(post), ...meldinger.map(({ oppgaveId }) => oppgaveId)]);
+  const named = new Set([...post.jfr, ...lastSeenJfr(post), ...meldinger.map(({ oppgaveId }) => oppgaveId)]);
   const others = [...named].filter((id) => !found.has(id));
   for (const oppgave of await pMap(others, (id) => oppgaver.hent(id), { concurrency: CONCURRENT_READS }))
     if (oppgave) found.set(oppgave.id, oppgave);
@@ -36,7 +36,7 @@ export async function read(
 
   // Somebody may have made the JFR already, and fagpost closed it, while the events that tell of that lag.
   const wantsJfr =
-    !its.some(erAapenJfr) && kanFaaJfr(post) && (post.sporet || meldinger.some(({ varJfr }) => varJfr));
+    !its.some(isOpenJfr) && mayGetJfr(post) && (post.sporet || meldinger.some(({ varJfr }) => varJfr));
   const old =
     (post.gjenstaar.mottatt ?? Infinity) <= pass.unknownUntil ||
     pass.messages.some((message) => mayBeHandled(message, pass));
@@ -49,15 +49,15 @@ export async function read(
 /** BID-n and JOARK-n are two posts, and an oppgave that says only `n` is not both's. */
 async function belongingTo(sql: Sql, id: JournalpostId, oppgaver: Oppgave[]): Promise<Oppgave[]> {
   const named = oppgaver.filter(({ journalpostId = '' }) => {
-    const written = lesId(journalpostId);
-    return written !== null && kandidater(written).includes(id);
+    const written = parseJournalpostId(journalpostId);
+    return written !== null && candidatePosts(written).includes(id);
   });
-  const bare = named.filter(({ journalpostId }) => journalpostId?.trim() === nummerAv(id));
+  const bare = named.filter(({ journalpostId }) => journalpostId?.trim() === numberOf(id));
   if (bare.length === 0) return named;
 
-  const known = await knownPosts(sql, kandidater({ prefiks: null, nummer: nummerAv(id) }));
-  const joark = `JOARK-${nummerAv(id)}`;
-  if (!known.has(id === joark ? `BID-${nummerAv(id)}` : joark)) return named;
+  const known = await knownPosts(sql, candidatePosts({ prefiks: null, nummer: numberOf(id) }));
+  const joark = `JOARK-${numberOf(id)}`;
+  if (!known.has(id === joark ? `BID-${numberOf(id)}` : joark)) return named;
   // Both are real posts, so the one that we have it filed under keeps it.
   const ids = bare.map((oppgave) => oppgave.id);
   const owners = await ownersOf(sql, ids);

@@ -1,9 +1,13 @@
-import { behSak, type BehSakOppdrag, viserAtSakenErMeldt } from '../../../domain/arbeidsflyt/beh-sak';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
-import { uuidFor } from '../../../domain/arbeidsflyt/oppgave';
-import { meldSak } from '../../../domain/arbeidsflyt/overganger';
-import { erEksternt, type Post } from '../../../domain/arbeidsflyt/post';
-import { erForGammel } from '../../../domain/arbeidsflyt/tid';
+import {
+  type BehSakRequest,
+  planBehSak,
+  sakAlreadyHasNote,
+} from '../../../domain/arbeidsflyt/journalpost/beh-sak';
+import type { Post } from '../../../domain/arbeidsflyt/journalpost/state';
+import { noteSakTold } from '../../../domain/arbeidsflyt/journalpost/transitions';
+import { isExternalTema, uuidFor } from '../../../domain/arbeidsflyt/shared/oppgave';
+import { isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/shared/time';
 import { FinalFailure } from '../../../runtime/failure';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { type Dependencies, newContext } from '../dependencies';
@@ -11,12 +15,12 @@ import { type Answer, type Outlet, untilNoConflict } from '../engine/outlet';
 import { type Acted, mayBeHandled, outOfTime, type Pass } from '../engine/recipient';
 import { underLease } from '../engine/sak-lease';
 
-const FOR_GAMMEL = {
+const TOO_OLD = {
   hva: 'MERKNAD',
   tekst: 'No BEH_SAK, since the journalføring is from long before this service',
 };
 
-type Oppdrag = BehSakOppdrag & { uuid: string; kanskjeGjort: boolean };
+type SakRequest = BehSakRequest & { uuid: string; kanskjeGjort: boolean };
 
 /** `remains` when the outlet wrote nothing, and a FinalFailure when trying again will not help. */
 type Told = 'told' | 'remains' | FinalFailure;
@@ -25,7 +29,7 @@ type Told = 'told' | 'remains' | FinalFailure;
  * Tells the saker of each journalføring among the messages. Each sak is noted in the post once it is told or
  * refused, so a later pass goes on where this one ends. A failure concerns only its own message.
  */
-export async function meldTilSaker(
+export async function tellSaker(
   dependencies: Dependencies,
   stored: Stored<Post>,
   pass: Pass,
@@ -37,9 +41,9 @@ export async function meldTilSaker(
     if (melding.kind !== 'journalpost' || !melding.journalfoering) continue;
     // No later message asks for a journalføring's BEH_SAK, so its dead letter waits for its own replay.
     if (role === 'parked') skipped.push(message);
-    if (role === 'parked' || erEksternt(melding.fakta.tema ?? stored.state.tema)) continue;
-    if (erForGammel(tid, pass.firstStart)) {
-      await stored.save(stored.state, { lines: [FOR_GAMMEL] });
+    if (role === 'parked' || isExternalTema(melding.fakta.tema ?? stored.state.tema)) continue;
+    if (isLongBeforeFirstStart(tid, pass.firstStart)) {
+      await stored.save(stored.state, { lines: [TOO_OLD] });
       continue;
     }
     const { journalfoering, sporing } = melding;
@@ -58,11 +62,11 @@ export async function meldTilSaker(
 
         // Several posts can be journalført on one sak at once, and only one of them may create its BEH_SAK.
         const told = await underLease(dependencies.db.sql, [sak], stored.state.id, () =>
-          untilNoConflict(() => meldTilSak(dependencies, stored, pass.outlet, { ...common, sak, uuid })),
+          untilNoConflict(() => tellSak(dependencies, stored, pass.outlet, { ...common, sak, uuid })),
         );
         if (told instanceof FinalFailure) failed.set(message, told);
         if (told && told !== 'remains')
-          await stored.save(meldSak(stored.state, uuid, told === 'told' ? null : told.message));
+          await stored.save(noteSakTold(stored.state, uuid, told === 'told' ? null : told.message));
         if (!told || outOfTime()) return { failed, skipped, unfinished: true };
       }
     } catch (error) {
@@ -72,21 +76,21 @@ export async function meldTilSaker(
   return { failed, skipped };
 }
 
-async function meldTilSak(
+async function tellSak(
   dependencies: Dependencies,
   stored: Stored<Post>,
   outlet: Outlet,
-  oppdrag: Oppdrag,
+  oppdrag: SakRequest,
 ): Promise<Told | 'conflict'> {
   const { oppgaver } = dependencies;
   const soek = { tema: ['BID', 'FAR'], saksreferanse: [oppdrag.sak] };
   const aapne = await oppgaver.soek(soek);
   const alle = oppdrag.kanskjeGjort ? [...aapne, ...(await oppgaver.soek(soek, 'AVSLUTTET'))] : [];
-  if (alle.some((oppgave) => viserAtSakenErMeldt(oppgave, oppdrag.post))) return 'told';
+  if (alle.some((oppgave) => sakAlreadyHasNote(oppgave, oppdrag.post))) return 'told';
 
   const context = newContext(dependencies);
   const behSaker = aapne.filter(({ tema, oppgavetype }) => tema === 'BID' && oppgavetype === 'BEH_SAK');
-  const plan = await behSak(oppdrag, behSaker, context);
+  const plan = await planBehSak(oppdrag, behSaker, context);
   if ('mangler' in plan)
     return new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
 

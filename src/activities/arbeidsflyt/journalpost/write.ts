@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { Avstemming } from '../../../domain/arbeidsflyt/avstem';
 import type { Setback } from '../../../domain/arbeidsflyt/fate';
-import { erAapenJfr, type NyMedGrunn } from '../../../domain/arbeidsflyt/oppgave';
+import type { PostPlan } from '../../../domain/arbeidsflyt/journalpost/reconcile';
+import type { Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import {
-  begynnEndring,
-  begynnOpprettelse,
-  fullfoerEndring,
-  fullfoerOpprettelse,
-  noterLesing,
-} from '../../../domain/arbeidsflyt/overganger';
-import type { Post } from '../../../domain/arbeidsflyt/post';
+  beginCreation,
+  beginPatch,
+  finishCreation,
+  finishPatch,
+  noteReading,
+} from '../../../domain/arbeidsflyt/journalpost/transitions';
+import { type Creation, isOpenJfr } from '../../../domain/arbeidsflyt/shared/oppgave';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Answer, Outlet } from '../engine/outlet';
 import { outOfTime } from '../engine/recipient';
@@ -27,7 +27,7 @@ export interface Written {
 export async function write(
   stored: Stored<Post>,
   outlet: Outlet,
-  { opprett, endringer }: Avstemming,
+  { opprett, endringer }: PostPlan,
 ): Promise<Written> {
   const created = opprett && (await create(stored, outlet, opprett));
   const failure = created?.is === 'refused' ? created.error : undefined;
@@ -38,7 +38,7 @@ export async function write(
     const { patch, rest } = endring;
     // A VUR is closed only because the post gets a JFR.
     if (failure && patch.status) continue;
-    const answer = await outlet.endre(endring, () => stored.save(begynnEndring(stored.state, patch)));
+    const answer = await outlet.endre(endring, () => stored.save(beginPatch(stored.state, patch)));
     if (answer.is === 'refused') refused.push([patch.id, answer.error]);
     // If a new type is refused, the plan counted on that oppgave as the post's JFR.
     if (answer.is === 'conflict' || (answer.is === 'refused' && patch.oppgavetype))
@@ -46,22 +46,22 @@ export async function write(
     if (answer.is !== 'written') continue;
 
     const { oppgave, linje } = answer;
-    const post = noterLesing(fullfoerEndring(stored.state, oppgave, rest), [oppgave], stored.clock());
-    await stored.save(post, { lines: [linje], oppgaver: [oppgave].filter(erAapenJfr) });
+    const post = noteReading(finishPatch(stored.state, oppgave, rest), [oppgave], stored.clock());
+    await stored.save(post, { lines: [linje], oppgaver: [oppgave].filter(isOpenJfr) });
     if (endring !== endringer.at(-1) && outOfTime()) return { end: 'unfinished', refused };
   }
   return { end: 'done', failure, refused };
 }
 
-async function create(stored: Stored<Post>, outlet: Outlet, ny: NyMedGrunn): Promise<Answer> {
+async function create(stored: Stored<Post>, outlet: Outlet, ny: Creation): Promise<Answer> {
   const uuid = stored.state.opprettelse ?? randomUUID();
   const answer = await outlet.opprett(ny, uuid, () =>
-    stored.save(begynnOpprettelse(stored.state, ny.oppgave, uuid)),
+    stored.save(beginCreation(stored.state, ny.oppgave, uuid)),
   );
   if (answer.is === 'written') {
     const { oppgave, linje, earlier } = answer;
-    const post = fullfoerOpprettelse(stored.state, oppgave, earlier ? undefined : ny.oppgave);
-    await stored.save(noterLesing(post, [oppgave], stored.clock()), {
+    const post = finishCreation(stored.state, oppgave, earlier ? undefined : ny.oppgave);
+    await stored.save(noteReading(post, [oppgave], stored.clock()), {
       lines: [linje],
       oppgaver: [{ ...oppgave, egen: !earlier }],
     });

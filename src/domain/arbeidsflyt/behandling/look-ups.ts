@@ -1,17 +1,17 @@
-import type { Context } from '../look-ups';
-import type { Tid } from '../tid';
-import type { Soknadslinje } from './melding';
+import type { Context } from '../shared/look-ups';
+import type { Instant } from '../shared/time';
+import type { SoknadLine } from './event';
 
 /** A søknad as bidrag-bbm shows it now. */
-export interface SoknadIBisys {
+export interface SoknadInBbm {
   avsluttet: boolean;
   enhet?: string;
   /** Those of its parties that have a status. */
-  parter: Pick<Soknadslinje, 'ident' | 'status'>[];
+  parter: Pick<SoknadLine, 'ident' | 'status'>[];
 }
 
 /** Who began a forholdsmessig fordeling, and where. */
-export interface Fordeler {
+export interface FordelingCreator {
   saksbehandler?: string;
   enhet?: string;
 }
@@ -19,16 +19,16 @@ export interface Fordeler {
 /** What the rules for søknader may ask, besides what all rules may. */
 export interface SoknadLookUps {
   /** Null when bidrag-bbm has no such søknad. */
-  soknad: (soknadsid: number) => Promise<SoknadIBisys | null>;
+  soknad: (soknadsid: number) => Promise<SoknadInBbm | null>;
   /** The fødselsnumre of a sak's bidragsmottaker and bidragspliktig. */
   roller: (sak: string) => Promise<{ bm?: string; bp?: string }>;
   /** Null when the behandling is no forholdsmessig fordeling. */
-  fordeling: (behandlingsid: number) => Promise<Fordeler | null>;
+  fordeling: (behandlingsid: number) => Promise<FordelingCreator | null>;
 }
 
 export interface SoknadContext extends Context, SoknadLookUps {
   /** The first start with the topic. What is older, the old application has dealt with. */
-  foersteStart: Tid;
+  foersteStart: Instant;
   /** What happened up to this time, somebody may have acted on without our having a record of it. */
-  ukjentTil: Tid;
+  ukjentTil: Instant;
 }

@@ -1,8 +1,13 @@
 // Which recipient owns each behandling and søknad: giving out keys, joining recipients, and erasing them.
 
-import { slaaSammen } from '../../../domain/arbeidsflyt/behandling/overganger';
-import { type Behandling, type Minne, minnerOm, TOM } from '../../../domain/arbeidsflyt/behandling/tilstand';
-import type { Tid } from '../../../domain/arbeidsflyt/tid';
+import { joinBehandlinger } from '../../../domain/arbeidsflyt/behandling/transitions';
+import {
+  type Behandling,
+  type KeyMemory,
+  keyMemoriesOf,
+  EMPTY_BEHANDLING,
+} from '../../../domain/arbeidsflyt/behandling/state';
+import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import type { Wake } from '../../../domain/arbeidsflyt/wake';
 import type { Clock } from '../../../domain/flyt';
 import type { Database, Sql } from '../../database';
@@ -32,9 +37,9 @@ export async function ownersOfKeys(sql: Sql, keys: string[]): Promise<Map<string
 }
 
 /** A recipient's keys, with what is remembered of each. */
-export async function keysOf(sql: Sql, recipient: string): Promise<Map<string, Minne>> {
+export async function keysOf(sql: Sql, recipient: string): Promise<Map<string, KeyMemory>> {
   const query = 'SELECT noekkel, minne FROM behandling_noekkel WHERE mottaker = $1';
-  const rows = await sql<{ noekkel: string; minne: Minne }>(query, [recipient]);
+  const rows = await sql<{ noekkel: string; minne: KeyMemory }>(query, [recipient]);
   return new Map(rows.map(({ noekkel, minne }) => [noekkel, minne]));
 }
 
@@ -87,13 +92,13 @@ async function join(sql: Sql, from: string, into: string, clock: Clock): Promise
   for (const table of ['behandling_noekkel', 'behandling_tidslinje'])
     await sql(`UPDATE ${table} SET mottaker = $2 WHERE mottaker = $1`, [from, into]);
   await sql('DELETE FROM behandling WHERE mottaker = $1', [from]);
-  await owner?.save(slaaSammen(owner.state, former?.state ?? TOM), {
+  await owner?.save(joinBehandlinger(owner.state, former?.state ?? EMPTY_BEHANDLING), {
     lines: [{ hva: 'SAMMENSLAATT', tekst: `${from} has become part of it` }],
   });
 }
 
 /** Remembers that these søknader have ended, by key and the `endret` of the message that says so. */
-export async function rememberEnds(sql: Sql, ends: [key: string, changed: Tid][]): Promise<void> {
+export async function rememberEnds(sql: Sql, ends: [key: string, changed: Instant][]): Promise<void> {
   if (ends.length === 0) return;
   await sql(
     `INSERT INTO behandling_noekkel AS n (noekkel, minne)
@@ -112,7 +117,7 @@ export const purgeBehandlinger = (db: Database, now: Date, limit: number): Promi
       `${deleteFinished(TABLES.behandling)} RETURNING tilstand`,
       [now, limit],
     );
-    const remembered = erased.flatMap(({ tilstand }) => minnerOm({ ...TOM, ...tilstand }));
+    const remembered = erased.flatMap(({ tilstand }) => keyMemoriesOf({ ...EMPTY_BEHANDLING, ...tilstand }));
     await sql('UPDATE behandling_noekkel SET minne = value FROM jsonb_each($1) WHERE noekkel = key', [
       JSON.stringify(Object.fromEntries(remembered)),
     ]);

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import {
   type Behandling,
-  delFor,
-  erUnderArbeid,
-  medId,
-  TOM,
-} from '../../../domain/arbeidsflyt/behandling/tilstand';
+  partOfOppgave,
+  isInProgress,
+  entriesById,
+  EMPTY_BEHANDLING,
+} from '../../../domain/arbeidsflyt/behandling/state';
 import type { Page, Sql } from '../../database';
 import { listRecipients, type Paging, progress, type ProgressFilter } from '../list';
 import { TABLES } from '../tables';
@@ -43,14 +43,14 @@ export interface BehandlingFilter extends ProgressFilter {
 }
 
 function soknaderIn(behandling: Behandling): BehandlingSummary['soknader'] {
-  return medId(behandling.soknader).map(([soknadsid]) => {
+  return entriesById(behandling.soknader).map(([soknadsid]) => {
     const deler = Object.values(behandling.deler).filter((del) => del.soknadsid === soknadsid);
     return {
       soknadsid,
-      underArbeid: deler.some((del) => erUnderArbeid(behandling, del)),
+      underArbeid: deler.some((del) => isInProgress(behandling, del)),
       saker: deler.map(({ sak }) => sak),
-      oppgaver: medId(behandling.oppgaver).flatMap(([oppgaveId, { enhet = null, aapen = false }]) => {
-        const del = delFor(behandling, oppgaveId);
+      oppgaver: entriesById(behandling.oppgaver).flatMap(([oppgaveId, { enhet = null, aapen = false }]) => {
+        const del = partOfOppgave(behandling, oppgaveId);
         return del?.soknadsid === soknadsid ? { oppgaveId, sak: del.sak, enhet, aapen } : [];
       }),
     };
@@ -81,7 +81,7 @@ export async function listBehandlinger(
   const listing = { tables: TABLES.behandling, columns: COLUMNS, condition: CONDITION, values };
   const { items: rows, total } = await listRecipients<Row>(sql, listing, filter, paging);
   const items = rows.map(({ tilstand, ...row }) => {
-    const behandling = { ...TOM, ...tilstand };
+    const behandling = { ...EMPTY_BEHANDLING, ...tilstand };
     return {
       ...row,
       behandlingsider: Object.keys(behandling.felles).map(Number),

@@ -1,18 +1,18 @@
-import { utenUnoedigeIdenter } from '../../../domain/arbeidsflyt/behandling/overganger';
+import { withoutUnneededIdents } from '../../../domain/arbeidsflyt/behandling/transitions';
 import {
   type Behandling,
-  erFerdigBehandlet,
-  erStoppet,
-  identerI,
-  sakerI,
-  TOM,
-} from '../../../domain/arbeidsflyt/behandling/tilstand';
+  isBehandlingFinished,
+  isBehandlingStopped,
+  identsIn,
+  sakerIn,
+  EMPTY_BEHANDLING,
+} from '../../../domain/arbeidsflyt/behandling/state';
 import { type Load, type Storage, Stored } from '../stored';
 
 /** What a behandling can be found by. */
 const keywordsOf = (behandling: Behandling): string[] => [
-  ...sakerI(behandling).map((sak) => `sak-${sak}`),
-  ...identerI(behandling).map((ident) => `ident-${ident}`),
+  ...sakerIn(behandling).map((sak) => `sak-${sak}`),
+  ...identsIn(behandling).map((ident) => `ident-${ident}`),
   ...Object.keys(behandling.oppgaver).map((id) => `oppgave-${id}`),
 ];
 
@@ -24,8 +24,8 @@ const STORAGE: Storage<Behandling> = {
   )`,
 
   values(behandling) {
-    const kept = utenUnoedigeIdenter(behandling);
-    return [JSON.stringify(kept), keywordsOf(kept), erStoppet(kept), erFerdigBehandlet(kept)];
+    const kept = withoutUnneededIdents(behandling);
+    return [JSON.stringify(kept), keywordsOf(kept), isBehandlingStopped(kept), isBehandlingFinished(kept)];
   },
 };
 
@@ -34,5 +34,9 @@ export const loadBehandling: Load<Behandling> = async (sql, id, clock) => {
   const query = 'SELECT tilstand, versjon FROM behandling WHERE mottaker = $1';
   const [row] = await sql<{ tilstand: Partial<Behandling>; versjon: number }>(query, [id]);
   if (!row) return null;
-  return new Stored(sql, clock, STORAGE, { id, state: { ...TOM, ...row.tilstand }, version: row.versjon });
+  return new Stored(sql, clock, STORAGE, {
+    id,
+    state: { ...EMPTY_BEHANDLING, ...row.tilstand },
+    version: row.versjon,
+  });
 };

@@ -1,6 +1,6 @@
-import type { JournalpostId } from '../../../domain/arbeidsflyt/journalpost-id';
-import { medOrdretider } from '../../../domain/arbeidsflyt/lagret';
-import { erMottatt, nyPost, type Post } from '../../../domain/arbeidsflyt/post';
+import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
+import { medOrdretider } from '../../../domain/arbeidsflyt/journalpost/lagret';
+import { isMottatt, newPost, type Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import type { Clock } from '../../../domain/flyt';
 import { only, type Sql } from '../../database';
 import { deleteFinished, type Storage, Stored } from '../stored';
@@ -39,7 +39,7 @@ const STORAGE: Storage<Post> = {
 
   values(post, previous, { oppgaver = [] }) {
     const { sporet, jfr, ...state } = post;
-    const unfinished = erMottatt(post) || post.stoppet;
+    const unfinished = isMottatt(post) || post.stoppet;
     return [
       JSON.stringify(state),
       unfinished,
@@ -63,7 +63,7 @@ export async function loadPost(sql: Sql, id: string, clock: Clock): Promise<Stor
       [id],
     ),
   );
-  const state = medOrdretider({ ...nyPost(id as JournalpostId), ...tilstand, ...rows }, clock());
+  const state = medOrdretider({ ...newPost(id as JournalpostId), ...tilstand, ...rows }, clock());
   return new Stored(sql, clock, STORAGE, { id, state, version });
 }
 

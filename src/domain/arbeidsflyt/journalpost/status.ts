@@ -1,0 +1,35 @@
+const BY_CODE = {
+  M: 'MOTTATT',
+  J: 'JOURNALFØRT',
+  A: 'AVBRUTT',
+  AF: 'AVVIK_ENDRE_FAGOMRADE',
+  AR: 'AVVIK_BESTILL_RESKANNING',
+  AS: 'AVVIK_BESTILL_SPLITTING',
+  D: 'UNDER_PRODUKSJON',
+  DR: 'DISTRIBUERT',
+  DS: 'DOKUMENT_SLETTET',
+  E: 'EKSPEDERT',
+  EJ: 'EKSPEDERT_JOARK',
+  F: 'FEILREGISTRERT',
+  FS: 'FERDIGSTILT',
+  KP: 'KLAR_FOR_DISTRIBUSJON',
+  O: 'OPPRETTET',
+  R: 'RESERVERT',
+  RE: 'RETUR',
+  S: 'SLETTET',
+  T: 'TIL_LAGRING',
+  U: 'UTGÅR',
+  UO: 'UNDER_OPPRETTELSE',
+};
+
+const STATUSES = new Map([
+  ...Object.entries(BY_CODE),
+  ...Object.values(BY_CODE).map((name) => [name, name] as const),
+  // It shares the code M. Read as any other status, it would close the JFR of a post that needs one.
+  ['MOTTAKSREGISTRERT', 'MOTTATT'],
+  ['JOURNALFOERT', 'JOURNALFØRT'],
+]);
+
+/** A journalpost's status from its code or name. An unknown one is no status, which neither creates nor closes. */
+export const parsePostStatus = (text: string | undefined): string | undefined =>
+  STATUSES.get(text?.normalize().toUpperCase() ?? '');

@@ -1,0 +1,36 @@
+import type { BehandlingEvent } from './behandling/event';
+import type { CheckRequest, CopyRequest, JournalpostEvent, OppgaveEvent } from './shared/messages';
+
+/** What a message in the inbox says. */
+export type MessageBody = JournalpostEvent | OppgaveEvent | BehandlingEvent | CheckRequest | CopyRequest;
+
+export interface RecipientRules {
+  /** What its ids look like. PostgreSQL reads the pattern too. */
+  id: RegExp;
+  /** The kinds of message that it takes. */
+  meldinger: MessageBody['kind'][];
+}
+
+/** The recipients that this release knows. Whatever else is in the inbox waits for a release that knows it. */
+export const RECIPIENT_KINDS = {
+  journalpost: {
+    id: /^(BID|JOARK)-\d+$/,
+    meldinger: ['journalpost', 'oppgave', 'kontroller', 'synkroniser'],
+  },
+  /** An oppgave whose journalpost is not known yet, or that has none. */
+  oppgave: { id: /^oppgave-\d+$/, meldinger: ['oppgave', 'gjenopprett'] },
+  /** Named after the behandling or søknad that it was first known by. */
+  behandling: {
+    id: /^(behandling|soknad)-\d+$/,
+    meldinger: ['behandling', 'oppgave', 'kontroller', 'synkroniser', 'gjenopprett'],
+  },
+} satisfies Record<string, RecipientRules>;
+
+export type RecipientKindName = keyof typeof RECIPIENT_KINDS;
+
+export const recipientKindOf = (mottaker: string): RecipientKindName | undefined =>
+  (Object.keys(RECIPIENT_KINDS) as RecipientKindName[]).find((slag) =>
+    RECIPIENT_KINDS[slag].id.test(mottaker),
+  );
+
+export const oppgaveRecipient = (oppgaveId: number): string => `oppgave-${oppgaveId}`;

@@ -1,0 +1,60 @@
+import { erAktoerId, erPersonIdent } from '../../ident';
+
+/** A journalpost's one name in this service: `BID-n` in Bidrag's own archive, `JOARK-n` in Joark. */
+export type JournalpostId = `${'BID' | 'JOARK'}-${string}`;
+
+/** An id as it was written. `BIF` marks a forsendelse, which is outgoing and has no JFR. */
+export interface WrittenId {
+  prefiks: 'BID' | 'JOARK' | 'BIF' | null;
+  nummer: string;
+}
+
+/** Takes `BID-n`, `n` and `BID-n:n`. With 17 digits the longest of them still fits Oppgave's 40 characters. */
+export function parseJournalpostId(text: string): WrittenId | null {
+  const [, prefiks = null, nummer] =
+    /^(?:(BID|JOARK|BIF)-)?(\d{1,17})(?::\2)?$/.exec(text.trim().toUpperCase()) ?? [];
+  return nummer ? { prefiks: prefiks as WrittenId['prefiks'], nummer } : null;
+}
+
+/** Taken for a post, it would put a person's ident in a workflow id. */
+export const looksLikeIdent = ({ prefiks, nummer }: WrittenId): boolean =>
+  !prefiks && (erPersonIdent(nummer) || erAktoerId(nummer));
+
+/** The posts that an id may mean. Joark comes first, since it is Joark's ids that oppgaver hold bare. */
+export function candidatePosts({ prefiks, nummer }: WrittenId): JournalpostId[] {
+  if (prefiks === 'BIF') return [];
+  return prefiks ? [`${prefiks}-${nummer}`] : [`JOARK-${nummer}`, `BID-${nummer}`];
+}
+
+/** Null for a forsendelse or an ident. A bare number means a post that we know, and otherwise its range decides. */
+export function resolveJournalpostId(
+  id: WrittenId,
+  kjente: ReadonlySet<string>,
+  fra: 'journalpost' | 'oppgave',
+): JournalpostId | null {
+  const candidates = candidatePosts(id);
+  if (id.prefiks) return candidates[0] ?? null;
+  const known = candidates.find((candidate) => kjente.has(candidate));
+  if (known) return known;
+  if (looksLikeIdent(id)) return null;
+  const n = Number(id.nummer);
+  if (fra === 'journalpost' && n >= 1e9 && n <= 1e10) return null;
+  return n >= 18_900_000 && n <= 40_000_000 ? `BID-${id.nummer}` : `JOARK-${id.nummer}`;
+}
+
+/** The post that an oppgave names. The one that has it as its JFR keeps it, if the id can mean that one. */
+export function postForOppgave(
+  id: WrittenId,
+  kjente: Set<string>,
+  eier?: JournalpostId,
+): JournalpostId | null {
+  return eier && candidatePosts(id).includes(eier) ? eier : resolveJournalpostId(id, kjente, 'oppgave');
+}
+
+export const numberOf = (id: JournalpostId): string => id.slice(id.indexOf('-') + 1);
+
+/** How a new oppgave names the post. */
+export const idInOppgave = (id: JournalpostId): string => (id.startsWith('BID-') ? id : numberOf(id));
+
+/** Every way in which an oppgave may name the post. */
+export const spellingsOf = (id: JournalpostId): string[] => [id, numberOf(id), `${id}:${numberOf(id)}`];

@@ -1,0 +1,35 @@
+import type { JournalpostId } from './journalpost-id';
+import type { Gjelder, PostFacts } from './messages';
+
+/** What the rules may ask the Bidrag services. A question is sent once, however often it is asked. */
+export interface LookUps {
+  /** Null when bidrag-dokument has no such post. */
+  journalpost: (id: JournalpostId) => Promise<PostFacts | null>;
+  aktoerId: (fnr: string) => Promise<string | null>;
+  arbeidsfordeling: (aktoerId: string, behandlingstema: string | null) => Promise<string | null>;
+  journalfoerendeEnheter: () => Promise<string[]>;
+  /** Throws when it cannot tell. */
+  enhetErAktiv: (enhet: string) => Promise<boolean>;
+  harTilgang: (navIdent: string, tema: string) => Promise<boolean>;
+  /** An employee's name. Null on any error, since it only adorns a note. */
+  navn: (navIdent: string) => Promise<string | null>;
+}
+
+/** All that the rules have of the outside world during one decision. */
+export interface Context extends LookUps {
+  unntatteEnheter: readonly string[];
+  now: Date;
+  /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
+  merknader: Set<string>;
+  /** The look-ups that failed. A decision has all that does not depend on them. */
+  failures: Error[];
+}
+
+export async function aktoerIdFor(gjelder: Gjelder | undefined, lookUps: LookUps): Promise<string | null> {
+  if (!gjelder) return null;
+  return 'aktoerId' in gjelder ? gjelder.aktoerId : lookUps.aktoerId(gjelder.fnr);
+}
+
+/** Gives undefined if the work fails, and notes the error, so that other work can go on. */
+export const attempt = <T>(work: Promise<T>, notes: { failures: Error[] }): Promise<T | undefined> =>
+  work.catch((error: unknown) => void notes.failures.push(error as Error));

@@ -1,0 +1,125 @@
+import { createHash } from 'node:crypto';
+import { type Dato, erVirkedag, iDag, pluss } from '../../dato';
+
+/** What makes an oppgave a søknadsoppgave. Oppgave takes it, though its published API does not say so. */
+export type Metadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
+
+/** An oppgave, under Oppgave's own names. */
+export interface Oppgave {
+  id: number;
+  versjon: number;
+  tema: string;
+  oppgavetype: string;
+  status: string;
+  tildeltEnhetsnr?: string;
+  journalpostId?: string;
+  aktoerId?: string;
+  orgnr?: string;
+  mappeId?: number | null;
+  saksreferanse?: string;
+  tilordnetRessurs?: string;
+  beskrivelse?: string;
+  fristFerdigstillelse?: Dato;
+  behandlingstype?: string;
+  behandlesAvApplikasjon?: string;
+  opprettetAvEnhetsnr?: string;
+  metadata?: Metadata;
+  /** A NAVident, or the name of an application. */
+  endretAv?: string;
+  opprettetTidspunkt?: string;
+  endretTidspunkt?: string;
+  ferdigstiltTidspunkt?: string;
+}
+
+export interface NewOppgave {
+  tema: string;
+  oppgavetype: string;
+  prioritet: 'HOY' | 'NORM' | 'LAV';
+  aktivDato: Dato;
+  fristFerdigstillelse?: Dato;
+  journalpostId?: string | null;
+  aktoerId?: string | null;
+  personident?: string;
+  orgnr?: string;
+  tildeltEnhetsnr: string;
+  opprettetAvEnhetsnr: string;
+  beskrivelse: string;
+  saksreferanse?: string;
+  tilordnetRessurs?: string;
+  behandlingstype?: string;
+  behandlesAvApplikasjon?: string;
+  metadata?: Metadata;
+}
+
+/** A new oppgave, and why it goes to that enhet. */
+export interface Creation {
+  oppgave: NewOppgave;
+  grunn: string;
+  /** The oppgave that it comes instead of. */
+  erstatter?: number;
+}
+
+/** Only what changes. An empty `tilordnetRessurs` clears the assignee. */
+export interface Patch {
+  id: number;
+  versjon: number;
+  status?: 'FERDIGSTILT';
+  oppgavetype?: string;
+  tildeltEnhetsnr?: string;
+  tilordnetRessurs?: string;
+  aktoerId?: string;
+  personident?: string;
+  mappeId?: null;
+  beskrivelse?: string;
+  endretAvEnhetsnr?: string;
+}
+
+/** A patch, and why it is made. */
+export interface Update {
+  patch: Patch;
+  grunn?: string;
+}
+
+/** What a rule wants: fields of the patch, a change of tema to note, and the reason for a move. */
+export type WantedChanges = Partial<Patch> & { tema?: { fra?: string; til: string }; grunn?: string };
+
+/** A caseworker, and not a system such as `bisys`. */
+const NAV_IDENT = /^[A-Z]\d{6}$/;
+
+/** The ident as an assignee, if it can be one. */
+export function asNavIdent(ident = ''): string | undefined {
+  return NAV_IDENT.test(ident.toUpperCase()) ? ident.toUpperCase() : undefined;
+}
+
+export const isBidragTema = (tema: string | undefined): boolean => tema === 'BID' || tema === 'FAR';
+export const isExternalTema = (tema: string | undefined): boolean =>
+  tema !== undefined && !isBidragTema(tema);
+
+export const isClosed = ({ status }: Oppgave): boolean =>
+  status === 'FERDIGSTILT' || status === 'FEILREGISTRERT';
+
+/** Open, and Bidrag's to deal with. */
+export const isOpen = (oppgave: Oppgave): boolean => !isClosed(oppgave) && isBidragTema(oppgave.tema);
+
+export const isOpenJfr = (oppgave: Oppgave): boolean => isOpen(oppgave) && oppgave.oppgavetype === 'JFR';
+
+/** A creation's uuid that is the same for the same parts, so that Oppgave makes one oppgave however often it is asked. */
+export function uuidFor(...parts: (string | number)[]): string {
+  const hex = createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
+
+export function nextVirkedag(dato: Dato): Dato {
+  const next = pluss(dato, { days: 1 });
+  return erVirkedag(next) ? next : nextVirkedag(next);
+}
+
+/** What every new oppgave has. The tema is BID also for a FAR post, since Oppgave has no JFR under FAR. */
+export const defaultFields = (
+  now: Date,
+): Pick<NewOppgave, 'tema' | 'prioritet' | 'aktivDato' | 'fristFerdigstillelse'> => ({
+  tema: 'BID',
+  prioritet: 'HOY',
+  aktivDato: iDag(now),
+  fristFerdigstillelse: nextVirkedag(iDag(now)),
+});

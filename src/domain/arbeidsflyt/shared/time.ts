@@ -1,0 +1,22 @@
+import { DateTime } from 'luxon';
+import { OSLO } from '../../dato';
+
+/** An instant in milliseconds. */
+export type Instant = number;
+
+/** Reads ISO text, or Jackson's `[2026, 3, 2, 9, 15, 7, nanoseconds]`. Without a zone, it is the time in Oslo. */
+export function parseInstant(value: unknown): Instant | undefined {
+  if (typeof value === 'string') return millis(DateTime.fromISO(value.trim(), { zone: OSLO }));
+  if (!Array.isArray(value) || value.length < 5 || !value.every(Number.isInteger)) return undefined;
+  const [year, month, day, hour, minute, second = 0, nanos = 0] = value as number[];
+  const millisecond = Math.floor(nanos / 1e6);
+  return millis(DateTime.fromObject({ year, month, day, hour, minute, second, millisecond }, { zone: OSLO }));
+}
+
+export const DAY_MS = 86_400_000;
+
+/** Reading a topic from its beginning must not make work of years of old messages. */
+export const isLongBeforeFirstStart = (tid: Instant, foerstStartet: Date | Instant | null): boolean =>
+  tid < Number(foerstStartet) - 30 * DAY_MS;
+
+const millis = (time: DateTime): Instant | undefined => (time.isValid ? time.toMillis() : undefined);
