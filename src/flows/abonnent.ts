@@ -28,6 +28,7 @@ import {
 } from '../store/abonnent/oppslag';
 import { feilet } from '../store/abonnent/overganger';
 import { purgeHendelser } from '../store/abonnent/retention';
+import { releaseAllWaits } from '../store/abonnent/successors';
 import { metrics } from '../telemetry/metrics';
 import { FPSAK_QUEUE, HendelseWorkflows, SEARCH_ATTRIBUTES } from '../temporal/abonnent';
 import { forEachFound } from '../temporal/heal';
@@ -102,6 +103,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
       Promise.allSettled([feilet(sql, hendelseId, clock(), failed), workflows.feiler(hendelseId)]),
     async sweep() {
       await workflows.heal((_, limit) => takeToWake(sql, limit));
+      await workflows.heal((_, limit) => releaseAllWaits(sql, clock(), limit));
       await workflows.heal((after, limit) =>
         findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit),
       );
