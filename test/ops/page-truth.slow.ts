@@ -177,6 +177,20 @@ test('the status says so when it is old, or a figure is not known', async () => 
   expect(await here.text()).not.toContain('Last out');
 });
 
+test('a red note says when the call last failed, leads to the runbook, and Run now ends it', async () => {
+  await simulator('PUT', '/simulator/faults/fpsak', { status: 503, only: 'motta', times: 1 });
+  const id = await die(somebody());
+  await shows(/It last failed at \d{4}-/);
+  await look('red-note');
+  await click('Runbook: CallsFailing', 'link');
+  expect(await here.page.locator(':target').innerText()).toBe('CallsFailing');
+  await look('runbook');
+  await here.page.goBack();
+  await act('Run now', 'FP-Sak er oppe igjen');
+  await allAre([id], "utfall = 'SENDT'");
+  await shows('All is well');
+});
+
 test('a dialog that was opened for one pause does not lift a newer one', async () => {
   await act('Pause abonnent', 'Den første');
   await click('Continue abonnent');

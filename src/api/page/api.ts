@@ -13,6 +13,8 @@ export const pause = (flyt: string, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/pause`, { begrunnelse });
 export const fortsett = (flyt: string, siden: string | null, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/fortsett`, { siden, begrunnelse });
+export const vekk = (flyt: string, begrunnelse: string): Promise<unknown> =>
+  change(`/flyter/${flyt}/vekk`, { begrunnelse });
 export const kvitterTap = (flyt: string, antall: number, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/kvitter-tap`, { antall, begrunnelse });
 

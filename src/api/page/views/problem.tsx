@@ -1,7 +1,9 @@
 // A red note on the first screen.
 
 import type { VNode } from 'preact';
-import { Note } from '../parts/basics';
+import * as api from '../api';
+import { Action } from '../parts/action';
+import { Note, Row, time } from '../parts/basics';
 import { address } from '../state/place';
 import type { Oversikt } from '../types';
 import { count, figure } from '../words';
@@ -31,6 +33,8 @@ function describe(flyt: string, { slag, aarsak, antall }: Problem): [title: stri
     case 'IntakeBehind':
       return [`Intake is behind: ${aarsak}`];
     case 'DatabaseWentBack':
+    case 'DatabaseFailing':
+    case 'TemporalFailing':
     case 'WorkerDown':
       return [aarsak];
     default:
@@ -38,12 +42,30 @@ function describe(flyt: string, { slag, aarsak, antall }: Problem): [title: stri
   }
 }
 
+const RunNow = ({ flyt }: { flyt: string }): VNode => (
+  <Action
+    name="Run now"
+    explanation={`Tries every failing call in ${flyt} at once. Otherwise each waits for its next try, for up to 20 minutes. It lifts no pause, hold or åpningstid.`}
+    perform={async (begrunnelse) => {
+      await api.vekk(flyt, begrunnelse);
+      return `The failing calls in ${flyt} are being tried again`;
+    }}
+  />
+);
+
 export function ProblemNote({ flyt, problem }: { flyt: string; problem: Problem }): VNode {
   const [title, href] = describe(flyt, problem);
+  const { slag, sistFeilet } = problem;
   const advice = problem.raad.split('`').map((part, i) => (i % 2 ? <code>{part}</code> : part));
   return (
     <Note tone="bad" title={href ? <a href={href}>{title}</a> : title}>
-      {advice} <span class="quiet">Runbook: {problem.slag}.</span>
+      {sistFeilet && <>It last failed at {time(sistFeilet)}. </>}
+      {advice} <a href={`/drift/runbook.html#${slag.toLowerCase()}`}>Runbook: {slag}</a>
+      {slag === 'CallsFailing' && (
+        <Row>
+          <RunNow flyt={flyt} />
+        </Row>
+      )}
     </Note>
   );
 }
