@@ -109,7 +109,7 @@ export interface Situasjon {
   /** The database is a shadow's. */
   skygge: boolean;
   /** What is older may have been sent without our knowing: by another application, or before a restore. */
-  foerstKonsumert: Date;
+  unknownUntil: Date;
 }
 
 export const VENTEAARSAKER = [

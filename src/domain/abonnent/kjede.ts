@@ -77,7 +77,7 @@ function decidedBySuccessor({ hendelse }: Situasjon, lenker: Lenker): KjedeDom {
 /** The latest moment at which the event may have reached FP-Sak, in epoch milliseconds, or null if it never has. */
 function sistMeldt(hendelse: Hendelse, situasjon: Situasjon): number | null {
   if (erMuligSendt(hendelse)) return Math.max(...hendelse.leveringer.map(({ begynt }) => begynt.getTime()));
-  return erFraFoer(hendelse, situasjon) ? situasjon.foerstKonsumert.getTime() : null;
+  return erFraFoer(hendelse, situasjon) ? situasjon.unknownUntil.getTime() : null;
 }
 
 /** The chain, from where it last began anew: an O that follows an annulment which FP-Sak has confirmed. */

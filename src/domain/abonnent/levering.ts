@@ -33,8 +33,8 @@ export function mottakere(hendelse: Hendelse): string[] {
 }
 
 /** Whether it may have been sent without our knowing: by another application, or before a restore. */
-export const erFraFoer = (hendelse: Hendelse, { foerstKonsumert }: Situasjon): boolean =>
-  !hendelse.bareLenke && (hendelse.importert ?? hendelse.opprettet) <= foerstKonsumert;
+export const erFraFoer = (hendelse: Hendelse, { unknownUntil }: Situasjon): boolean =>
+  !hendelse.bareLenke && (hendelse.importert ?? hendelse.opprettet) <= unknownUntil;
 
 /**
  * Whom a call confirms when FP-Sak answers that it already had the id. It keeps the first body that it got, so those

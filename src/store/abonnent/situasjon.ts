@@ -88,7 +88,7 @@ export async function loadSituasjon(
   hendelseId: string,
   reach: Reach = 'whole',
 ): Promise<Situasjon | undefined> {
-  type Rest = Pick<Situasjon, 'pauset' | 'etterTilbakespoling' | 'skygge' | 'foerstKonsumert'> &
+  type Rest = Pick<Situasjon, 'pauset' | 'etterTilbakespoling' | 'skygge' | 'unknownUntil'> &
     Situasjon['queue'];
   const rows = await sql<Row & Rest>(
     `WITH queue AS MATERIALIZED (
@@ -97,7 +97,7 @@ export async function loadSituasjon(
        FROM inngaaende_hendelse self WHERE hendelse_id = $1
      )
      SELECT ${COLUMNS}, mode = 'SHADOW' AS skygge, paused AS pauset, paused_by_restore AS "etterTilbakespoling",
-       unknown_until AS "foerstKonsumert", queue.*
+       unknown_until AS "unknownUntil", queue.*
      FROM queue, ${rowsOf(`(${REACH[reach]}) UNION ALL SELECT unnest(${UNDER_WAY})`)}`,
     [hendelseId],
   );
@@ -106,7 +106,7 @@ export async function loadSituasjon(
   if (!hendelse) return undefined;
   const others = all.filter((row) => row !== hendelse);
   const chain = new Set(new Lenker(all).kjede(hendelse));
-  const { pauset, etterTilbakespoling, skygge, foerstKonsumert, othersWait, aheadLooksAt } = hendelse;
+  const { pauset, etterTilbakespoling, skygge, unknownUntil, othersWait, aheadLooksAt } = hendelse;
   return {
     hendelse,
     lenket: others.filter((row) => chain.has(row)),
@@ -115,7 +115,7 @@ export async function loadSituasjon(
     pauset,
     etterTilbakespoling,
     skygge,
-    foerstKonsumert,
+    unknownUntil,
   };
 }
 

@@ -81,7 +81,7 @@ describe('what stops a step', () => {
   const saturday = oslo('2026-03-07 12:00');
   const stops = (facts, now: Date, pauset = false) =>
     hindring(
-      { hendelse: hendelse(facts), pauset, lenket: [], sammePerson: [], foerstKonsumert: MONDAY },
+      { hendelse: hendelse(facts), pauset, lenket: [], sammePerson: [], unknownUntil: MONDAY },
       now,
       KALENDER,
     )?.aarsak;

@@ -29,14 +29,14 @@ const chain = (links: Link[]) =>
     }),
   );
 
-function verdict(events: Hendelse[], subject: Hendelse, foerstKonsumert = etter(MONDAY, -DAY)) {
+function verdict(events: Hendelse[], subject: Hendelse, unknownUntil = etter(MONDAY, -DAY)) {
   const others = events.filter((other) => other !== subject);
   const dom = kjedeDom({
     hendelse: subject,
     lenket: others,
     underveis: others.filter(({ status }) => status === 'SENDT_TIL_SORTERING' || status === 'GROVSORTERT'),
     pauset: false,
-    foerstKonsumert,
+    unknownUntil,
   });
   if (!dom) return 'goes on';
   if ('successor' in dom) return `waits for ${dom.successor.hendelseId}`;
