@@ -173,11 +173,11 @@ export class Bookmarks {
     return true;
   }
 
-  /** The records that replaced ours were written after them, so they begin no earlier than the time of our last. */
+  /** Whatever replaced the records that were read was written after the last of them, so that one's time tells where to begin. */
   private async goBack({ stored, commit, low, high }: Standing): Promise<void> {
     const { topic, partition, fingerprint } = stored;
     let offset = low;
-    // Kafka drops a deleted topic's commits, and a new topic may be filled with records of any age.
+    // Without a commit the topic may be new, since Kafka drops a deleted one's, and its records may be of any age.
     if (commit && fingerprint !== null) {
       const since = Math.max(Math.min(timeOfFingerprint(fingerprint), Date.now()) - MARGIN_MS, 0);
       const first = (await this.brokers.offsetsAt([topic], new Date(since))).get(keyOf(stored)) ?? Infinity;

@@ -52,6 +52,13 @@ test.each([
     /unable to verify|self.signed certificate/,
   ],
   ['a broker that refuses our certificate', () => tls({ client: 'stranger' }), /alert (bad )?certificate/],
+  // Neither may pass for a frozen broker.
+  [
+    'a broker that wants TLS, without it',
+    () => ({ KAFKA_BROKERS: kafka.broker.addresses.TLS }),
+    /KAFKA_CA, /,
+  ],
+  ['a broker that has no TLS, with it', () => tls({ listener: 'PLAINTEXT' }), /KAFKA_CA, /],
 ])('nothing is read from %s, and the log says why', async (_, env, reason) => {
   const { world, deaths, send, stored } = await kafka.scene({ env: env() });
   await send(deaths(2));
