@@ -59,10 +59,20 @@ test(`taking over from bidrag-arbeidsflyt in the middle of a stream loses nothin
   const dokument = sim.oppgaver.put({ oppgavetype: 'BEH_SAK', saksreferanse: String(soknader.open.shift()) });
   await world.startReplica();
 
+  const totalLag = async () =>
+    (await world.drift('/oversikt')).body.arbeidsflyt.lag.reduce((sum, { lag }) => sum + lag, 0);
+  await until(
+    async () => (await world.sql('SELECT FROM behandling')).length >= soknader.next - 50_000_000,
+    120_000,
+  );
   let streaming = true;
   let ticks = 0;
   const stream = (async () => {
-    for (; streaming; ticks++) await Promise.all([journalpost(), soknad(), setTimeout(300)]);
+    for (; streaming; ticks++) {
+      await Promise.all([journalpost(), soknad(), setTimeout(300)]);
+      // The built-in broker gives one record of a partition at each fetch, so a busy machine could fall minutes behind.
+      await until(async () => (await totalLag()) < 20);
+    }
   })();
   const afterSome = (most: number) => {
     const target = ticks + 1 + draw(most);
@@ -115,4 +125,4 @@ test(`taking over from bidrag-arbeidsflyt in the middle of a stream loses nothin
     await stream;
     await world.stop();
   }
-}, 180_000);
+}, 300_000);
