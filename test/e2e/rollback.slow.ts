@@ -11,12 +11,12 @@ test('after a rollback past a new type, its events can be looked at, and go on w
     await runNow(sent);
     await utfallOf(world, sent);
 
-    await world.sql("UPDATE inngaaende_hendelse SET type = 'SIVILSTAND'");
+    await world.sql("UPDATE inngaaende_hendelse SET type = 'NEWER'");
     await runNow(held);
     const problem = await until(async () =>
       (await world.drift('/oversikt')).body.abonnent.problemer.find(({ slag }) => slag === 'CallsFailing'),
     );
-    expect(JSON.stringify(problem)).toMatch(/UNKNOWN_TYPE.*SIVILSTAND.*rolled back/);
+    expect(JSON.stringify(problem)).toMatch(/UNKNOWN_TYPE.*NEWER.*rolled back/);
     for (const path of ['', `/${sent}`, `/${held}`, `/${sent}/innhold`, `/${held}/innhold`])
       expect([path, (await world.drift(`/hendelser${path}`)).status]).toEqual([path, 200]);
     expect((await world.drift(`/hendelser/${sent}/innhold`)).body.sendt).toHaveLength(1);
