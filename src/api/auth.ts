@@ -1,5 +1,17 @@
-import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  errors,
+  jwtVerify,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+} from 'jose';
+import { z } from 'zod';
+import { httpClient } from '../clients/http';
+import { withinMs } from '../telemetry/work';
 import { Problem } from './problem';
+
+const KEYS_PATIENCE_MS = 5000;
 
 export interface AuthSettings {
   issuer: string;
@@ -34,9 +46,18 @@ function authorize(claims: JWTPayload, settings: AuthSettings): Caller {
   return { name: firstText(claims.NAVident, claims.sub), isEmployee: true };
 }
 
+/** Uses our own client and not jose's, so that this call is logged and traced like every other. */
+async function fetchKeys(url: string): Promise<Response> {
+  const reply = await withinMs(KEYS_PATIENCE_MS, () => httpClient('JWKS', url)({ operation: 'keys' }));
+  return Response.json(reply.read(z.looseObject({})));
+}
+
 export function entraAuthentication(settings: AuthSettings): Authenticate {
   // A short cooldown lets a newly rotated key in, and still bounds how often strangers can make us fetch.
-  const remoteKeys = createRemoteJWKSet(new URL(settings.jwksUri), { cooldownDuration: 1000 });
+  const remoteKeys = createRemoteJWKSet(new URL(settings.jwksUri), {
+    cooldownDuration: 1000,
+    [customFetch]: fetchKeys,
+  });
   const keys: JWTVerifyGetKey = (header, token) =>
     remoteKeys(header, token).catch((error: unknown) => {
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys)

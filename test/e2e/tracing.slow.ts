@@ -103,7 +103,7 @@ describe('with a collector', () => {
     expect(lines.map((line) => line.trace_id)).toEqual(requests().map(({ traceId }) => traceId));
     expect(new Set(lines.map((line) => line.trace_id)).size).toBe(4);
     const calls = collector.spans().filter(({ parentSpanId }) => parentSpanId === requests()[0].spanId);
-    expect(calls.map(({ name }) => name)).toContain('PDL hentIdenter');
+    expect(calls.map(({ name }) => name)).toEqual(expect.arrayContaining(['JWKS keys', 'PDL hentIdenter']));
   });
 });
 
