@@ -34,10 +34,10 @@ spec:
           ports:
             - port: 7233
   env:
-    # It decides beside the old application, and writes nothing. See docs/cut-over.md.
+    # A shadow decides beside the old application, and writes nothing. See docs/cut-over.md.
     - name: SHADOW
       value: 'true'
-    # Once it is no shadow, nothing goes out until drift has called fortsett.
+    # When SHADOW is turned off, nothing goes out until an operator continues the flow.
     - name: START_PAUSED
       value: 'true'
     - name: TEMPORAL_ADDRESS

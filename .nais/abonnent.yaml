@@ -11,7 +11,7 @@ spec:
   replicas:
     min: 2
     max: 2
-  # This release needs the old one stopped first. One whose changelog does not say so may have RollingUpdate.
+  # Stops the old replicas before the new ones start. Use RollingUpdate only if the changelog does not ask for that stop.
   strategy:
     type: Recreate
   resources:

@@ -1,4 +1,4 @@
-# A mixin for alerts.yaml. What is absent has no labels, so this one alert must name its application.
+# This file is merged over alerts.yaml. A metric that is absent has no labels, so this one alert must name its application.
 metadata:
   name: hendelsesflyt-abonnent
   namespace: teamforeldrepenger

@@ -7,7 +7,7 @@ import { observeCall } from './observe';
 const TIMEOUT_MS = 15_000;
 export const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
 
-// It follows no redirect, which would take a person's data to an address that nobody configured.
+// This agent follows no redirect, which would take a person's data to an address that nobody configured.
 const dispatcher = new Agent({ maxResponseSize: MAX_RESPONSE_BYTES });
 
 /** Access tokens for one scope. */
@@ -30,7 +30,7 @@ export interface Request {
 
 export interface Reply {
   status: number;
-  /** The body as it came, for a Failure's answer. Empty from Entra ID and the registry, which are sent secrets. */
+  /** The body as it came, to be stored with a failure. It is empty for a client without tokens, whose answer may hold a secret. */
   text: string;
   /** The body of a successful answer. Throws a Failure for any other status or shape. */
   read<T>(schema: z.ZodType<T>): T;
@@ -40,7 +40,7 @@ export interface Reply {
 
 export interface Http {
   (request: Request): Promise<Reply>;
-  /** The same client with its token in hand, and its turn if it has a rate limit, so that one call leaves at once. */
+  /** Fetches the token and waits for any rate limit now, and gives a client whose next call leaves at once. */
   withToken(): Promise<Http>;
 }
 

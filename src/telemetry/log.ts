@@ -3,7 +3,7 @@ import { currentWork } from './work';
 
 let destination: DestinationStream = process.stdout;
 
-/** JSON lines. Log ids and codes only; give errors as `explain(error)`. */
+/** Writes JSON lines. Log only ids and codes, and pass an error through `explain`, since its message may quote a person. */
 export const log = pino(
   {
     base: null,

@@ -34,9 +34,9 @@ export const metrics = {
   ),
 
   intake: new Counter(define('intake_total', 'Events by what intake did with them', ['type', 'result'])),
-  utfall: new Counter(define('utfall_total', 'Finished person events', ['type', 'utfall'])),
+  utfall: new Counter(define('utfall_total', 'Finished person events, by outcome', ['type', 'utfall'])),
   dueToSent: new Histogram({
-    ...define('due_to_sent_seconds', 'From an event is due until FP-Sak has it', []),
+    ...define('due_to_sent_seconds', 'From when an event is due until FP-Sak has it', []),
     buckets: [0.5, 2, 10, 60, 300, 1800, 7200, 28_800],
   }),
   receivedToSent: new Histogram({
@@ -80,7 +80,11 @@ export const scraped = {
   duplicateJfr: new Gauge(define('duplicate_jfr', 'Journalposter with more than one open JFR', ['flyt'])),
   withoutJfr: new Gauge(define('without_jfr', 'Tracked journalposter without an open JFR', ['flyt'])),
   behandlinger: new Gauge(
-    define('behandlinger', 'Behandlinger that are aapne, stoppet, feiler or avvik', ['flyt', 'state']),
+    define(
+      'behandlinger',
+      'Behandlinger that are open (aapne), stopped (stoppet), failing (feiler) or deviating (avvik)',
+      ['flyt', 'state'],
+    ),
   ),
   quietDays: new Gauge(
     define('quiet_working_days', 'Whole working days since anything came in or went out', [

@@ -28,7 +28,7 @@ export type OtlpProtocol = keyof typeof EXPORTERS;
 const traceIdOfCurrentWork = (): string =>
   createHash('sha256').update(currentOrNewWork().callId).digest('hex').slice(0, 32);
 
-/** An export runs in the context of the work whose span began the batch, and its trouble is not that work's. */
+/** Logs without a work's id. An export would otherwise get the id of whichever work ended the first span in its batch. */
 function warn(message: string, cause?: string): void {
   currentWork.exit(() => log.warn({ source: 'opentelemetry', cause }, message));
 }
@@ -55,7 +55,7 @@ export async function otlpTracer(
       .merge(resourceFromAttributes({ 'service.name': 'hendelsesflyt' }))
       .merge(detectResources({ detectors: [envDetector] })),
     idGenerator: { generateSpanId, generateTraceId: traceIdOfCurrentWork },
-    // It exports in the background, and drops spans when its queue is full, so no work waits for the collector.
+    // This processor exports in the background, and drops spans when its queue is full, so no work waits for the collector.
     spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
   });
   return {

@@ -1,3 +1,5 @@
+// This folder shows on-call what the service does, through the log, metrics and traces. None of them may name a person.
+// This file keeps track of which piece of work the running code belongs to, so that log lines and spans can carry its id.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Span } from '@opentelemetry/api';
 
@@ -15,7 +17,7 @@ export interface Work {
 
 export const currentWork = new AsyncLocalStorage<Work>();
 
-/** Work that no event or journalpost has given an id, such as a drift request. */
+/** Work that belongs to no event or journalpost, such as a request to the drift API. It gets a random id. */
 export const newWork = (): Work => ({ callId: crypto.randomUUID(), deadline: Infinity });
 
 export const currentOrNewWork = (): Work => currentWork.getStore() ?? newWork();

@@ -9,13 +9,13 @@ import { markFailed, traced } from '../telemetry/tracing';
 /** Leaves time to record the outcome before Temporal hands the activity to another worker. */
 const DEADLINE_MARGIN_MS = 5000;
 
-/** Most activities end sooner, and never send one. */
+/** Most activities end sooner than this, and never send a heartbeat. */
 export const HEARTBEAT_MS = 2000;
 
 /** Notes a failure on the row of the work with this id. */
 export type FailureRecorder = (id: string, failed: FailedAttempt) => Promise<unknown>;
 
-/** The backoff that Temporal is about to serve. A running activity's intervals come as milliseconds. */
+/** How long Temporal will wait before the next attempt. It tells a running activity its retry intervals in milliseconds. */
 function backoffMs({ attempt, retryPolicy: policy }: Info): number {
   const grown = Number(policy?.initialInterval ?? 0) * (policy?.backoffCoefficient ?? 2) ** (attempt - 1);
   return Math.min(grown, Number(policy?.maximumInterval ?? 0));
@@ -56,7 +56,7 @@ export function activityInterceptor(flyt: Flyt, record: FailureRecorder): Activi
               { ...explain(error), activity: info.activityType, attempt: info.attempt },
               'An attempt failed',
             );
-            // If the database is what failed, Temporal still shows the cause.
+            // Recording fails if the database is what failed. Temporal still shows the cause then.
             if (id)
               await record(id, { cause, answer: Failure.answerOf(error), retryInMs: backoffMs(info) }).catch(
                 () => undefined,

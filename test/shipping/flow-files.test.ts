@@ -43,7 +43,7 @@ test.each([
   ['abonnent', /arbeidsflyt/],
   ['arbeidsflyt', /abonnent/],
 ])("%s runs none of the other flow's files, and no test, doc or simulator", (flow, other) => {
-  // Both flows run every migration, and serve the runbook.
-  const others = files[flow].filter((file) => !/^(migrations\/|docs\/runbook.md)/.test(file));
+  // Both flows run every migration.
+  const others = files[flow].filter((file) => !file.startsWith('migrations/'));
   expect(others.filter((file) => other.test(file) || /^(test|docs|src\/local)\//.test(file))).toEqual([]);
 });
