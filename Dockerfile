@@ -1,5 +1,5 @@
-# Debian, since Temporal's native worker needs glibc.
-FROM node:26.15.1-trixie-slim AS base
+# The newest Node that Temporal's SDK supports, on Debian, since the SDK's native worker needs glibc.
+FROM node:24-trixie-slim AS base
 WORKDIR /app
 
 FROM base AS build
@@ -12,7 +12,7 @@ COPY docs/runbook.md docs/
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit
 
 FROM base
-# That worker checks TLS against the system's certificates, which the slim image lacks.
+# Temporal's worker checks TLS against the system's certificates, which the slim image lacks.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates \
   && rm -rf /var/lib/apt/lists/*
@@ -21,7 +21,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json ./
 COPY migrations migrations
-# For check, compare and import in a running pod.
+# Lets an operator run commands such as `hendelsesflyt check` in a pod.
 RUN ln -s /app/dist/cli.js /usr/local/bin/hendelsesflyt
 # The image's `node` user, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000

@@ -34,7 +34,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@249970729cb0ef3589644e2896645e5dc5ba9c38 # v6.5.0
         with:
-          node-version: 26
+          node-version: 24
       - uses: nais/setup@688b8fc05d8b3cbe5b9d17d579efc8db302cf274 # v1.0.0-next.7
       - run: npm ci --ignore-scripts --no-audit
 
@@ -84,9 +84,11 @@ jobs:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
+          # The deploy looks up whether production already runs a later commit.
+          fetch-depth: 0
       - uses: actions/setup-node@249970729cb0ef3589644e2896645e5dc5ba9c38 # v6.5.0
         with:
-          node-version: 26
+          node-version: 24
       - uses: nais/setup@688b8fc05d8b3cbe5b9d17d579efc8db302cf274 # v1.0.0-next.7
 
       - name: Deploy, and see that the new image runs
