@@ -1,6 +1,6 @@
 # Applied with alerts.<flow>.yaml as its mixin. Each alert has its section in docs/runbook.md.
 # Every query keeps the labels `app` and `namespace`, by which NAIS sends an alert to the team that it concerns.
-# The deploy fills in RUNBOOK_URL and DASHBOARD_URL, from .github/workflows/deploy.yml.
+# Apply it only through .github/scripts/deploy.mjs, which fills in RUNBOOK_URL and DASHBOARD_URL. See docs/deploy.md.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 spec:

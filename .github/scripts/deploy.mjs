@@ -2,7 +2,7 @@
 // commit, so a deploy that was skipped, failed or never approved is made up for by the next run.
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
-import { readyImage, replicaGroups, rollOut } from './nais.mjs';
+import { applyAlerts, readyImage, replicaGroups, rollOut } from './nais.mjs';
 
 const { FLOW, GITHUB_OUTPUT } = process.env;
 
@@ -19,6 +19,9 @@ const isNewerThanCheckout = (commit) =>
   gitAgrees('merge-base', '--is-ancestor', 'HEAD', commit) &&
   !gitAgrees('merge-base', '--is-ancestor', commit, 'HEAD');
 
+/** Old code must not start on a database that a later commit has migrated. */
+const runsLaterCommit = (groups) => groups.some(({ image }) => isNewerThanCheckout(commitOf(image)));
+
 function isFilledIn(environment) {
   const filled = !readFileSync(`.nais/${FLOW}.${environment}.yaml`, 'utf8').includes('FILL_IN');
   if (!filled)
@@ -31,11 +34,11 @@ const steps = {
   async 'plan-dev'() {
     if (!isFilledIn('dev-gcp')) return;
     const groups = replicaGroups('dev-gcp');
-    // Two commits can pass CI in the wrong order, and old code must not start on a newer database.
-    if (groups.some(({ image }) => isNewerThanCheckout(commitOf(image))))
+    // Two commits can pass CI in the wrong order.
+    if (runsLaterCommit(groups))
       return notice(`${FLOW} is not deployed, since dev already has a later commit`);
 
-    // It needs esbuild, which the job for production does not install.
+    // This module needs esbuild, which the job for production does not install.
     const { filesOf } = await import('./flow-files.mjs');
     const image = readyImage(groups);
     if (!image || !gitAgrees('diff', '--quiet', commitOf(image), 'HEAD', '--', ...(await filesOf(FLOW))))
@@ -50,10 +53,17 @@ const steps = {
   },
 
   async 'roll-out'(environment, image) {
+    const groups = replicaGroups(environment);
+    // GitHub lets anyone with write access run an old commit's job again, without the steps that planned it.
+    if (runsLaterCommit(groups))
+      throw new Error(`${environment} runs a later commit of ${FLOW}. To take a change back, revert it`);
     // An earlier run may have deployed the same image while this run waited for its approval.
-    if (readyImage(replicaGroups(environment)) !== image) await rollOut(environment, image);
+    if (readyImage(groups) !== image) await rollOut(environment, image);
     notice(`${FLOW} runs ${image} in ${environment}`);
   },
+
+  /** For a team that deploys by hand. The pipeline applies the alerts as part of each roll-out. */
+  alerts: applyAlerts,
 };
 
 const [step, ...args] = process.argv.slice(2);

@@ -1,6 +1,7 @@
 // Talks to NAIS, through its command line, about the application of the flow that FLOW and TEAM name.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -33,21 +34,33 @@ export function readyImage(groups) {
   return groups.every(isReady) ? image : undefined;
 }
 
-/** Copies a file of alerts with its two addresses filled in, and gives the path of the copy. */
+/** The address in a variable, without the query or fragment that a browser adds, since each alert appends its own. */
+function addressIn(variable) {
+  const url = URL.parse(process.env[variable]);
+  if (!/^https?:$/.test(url?.protocol))
+    throw new Error(`${variable} must be a whole address that begins with https://. See docs/deploy.md`);
+  return url.origin + url.pathname;
+}
+
+/** Copies a file of alerts with its addresses filled in, and gives the path of the copy. */
 function withAddresses(name) {
-  const copy = join(mkdtempSync(join(RUNNER_TEMP, 'alerts-')), name);
+  const copy = join(mkdtempSync(join(RUNNER_TEMP ?? tmpdir(), 'alerts-')), name);
   const text = readFileSync(`.nais/${name}`, 'utf8');
   writeFileSync(
     copy,
-    text.replace(/\$\{(RUNBOOK_URL|DASHBOARD_URL)\}/g, (_, variable) => process.env[variable]),
+    text.replace(/\$\{(\w+_URL)\}/g, (_, variable) => addressIn(variable)),
   );
   return copy;
+}
+
+export function applyAlerts(environment) {
+  nais(environment, ['apply', withAddresses('alerts.yaml'), '--mixin', withAddresses(`alerts.${FLOW}.yaml`)]);
 }
 
 /** Returns once every replica runs the image and is ready, and throws if that does not happen. */
 export async function rollOut(environment, image) {
   // A later run takes a ready image to mean that all was done, so the application comes last.
-  nais(environment, ['apply', withAddresses('alerts.yaml'), '--mixin', withAddresses(`alerts.${FLOW}.yaml`)]);
+  applyAlerts(environment);
   nais(environment, ['apply', `.nais/${FLOW}.yaml`, '--set', `spec.image=${image}`, '--wait']);
 
   // `--wait` also succeeds when it has seen no rollout begin within about 20 seconds.

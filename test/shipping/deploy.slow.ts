@@ -19,6 +19,7 @@ const lines = (text: string) => text.split('\n').filter(Boolean);
 
 const TEAMS = { abonnent: 'teamforeldrepenger', arbeidsflyt: 'bidrag' };
 const [DEV, PROD] = ['teamforeldrepenger dev-gcp', 'teamforeldrepenger prod-gcp'];
+const ABONNENT = { FLOW: 'abonnent', TEAM: TEAMS.abonnent };
 let folder: string;
 const path = (file: string) => join(folder, 'repository', file);
 const git = (...args: string[]) =>
@@ -149,6 +150,17 @@ test('a commit that passes CI after a later one deploys nothing', () => {
   expect(release()).toEqual([]);
 });
 
+test("an old commit's job for production, when it is run again, does not replace a later release", () => {
+  release();
+  const [{ image }] = nais().groups[PROD];
+  commit({ 'migrations/0099_later.sql': '' });
+  release();
+  git('checkout', 'HEAD~1');
+  const { run } = workflow.jobs.prod.steps.at(-1);
+  expect(() => runStep(run, { ...ABONNENT, IMAGE: image })).toThrow('prod-gcp runs a later commit');
+  expect(nais().groups[PROD]).toEqual(nais().groups[DEV]);
+});
+
 test.each([
   ['dev', []],
   ['prod', [DEV]],
@@ -162,6 +174,28 @@ test('the alerts are applied with whole addresses', () => {
   const count = (pattern: RegExp) => nais().alerts.match(pattern).length;
   expect(count(/runbook_url: https:\/\/git.example\/runbook.md#\w+/g)).toBe(count(/- alert:/g));
   expect(count(/dashboard_url: https:\/\/\S+\/d\/hendelsesflyt\?var-app=/g)).toBe(count(/- alert:/g));
+});
+
+describe('alerts that are applied by hand', () => {
+  const [command] = /node \.github\/scripts\/deploy\.mjs alerts.*/.exec(
+    readFileSync('docs/deploy.md', 'utf8'),
+  )!;
+
+  test('take an address as a browser shows it', () => {
+    runStep(command, { ...ABONNENT, DASHBOARD_URL: ' https://grafana.example/d/ours?orgId=1#top' });
+    expect(nais().alerts).toContain('dashboard_url: https://grafana.example/d/ours?var-app=');
+    expect(nais().alerts).not.toContain('${');
+  });
+
+  test.each([undefined, '', 'docs/runbook.md', 'git.example:8443/runbook.md'])(
+    'are refused when the address of the runbook is %p',
+    (RUNBOOK_URL) => {
+      expect(() => runStep(command, { ...ABONNENT, RUNBOOK_URL })).toThrow(
+        'RUNBOOK_URL must be a whole address',
+      );
+      expect(nais().alerts).toBeUndefined();
+    },
+  );
 });
 
 test("production waits for the team's GitHub environment, and refuses one that asks nobody", () => {
