@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-/** The paths that are named after each flow. fp-mottak is the application that abonnent replaces. */
-const NAMED_AFTER = { abonnent: /\/(abonnent|fp-mottak)[/.]/, arbeidsflyt: /\/arbeidsflyt[/.]/ };
+/** A path belongs to the flow whose name is in it. fp-mottak is the application that abonnent replaces. */
+const NAMED_AFTER = { abonnent: /abonnent|fp-mottak/, arbeidsflyt: /arbeidsflyt/ };
 
 const COMMAND_LINE = 'src/cli.ts';
 const WORKFLOWS = 'src/workflows/index.ts';
