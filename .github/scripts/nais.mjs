@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { URL } from 'node:url';
 
 const { FLOW, TEAM, RUNNER_TEMP, ROLLOUT_SECONDS = '300' } = process.env;
 const POLL_MS = 10_000;
