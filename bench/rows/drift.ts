@@ -4,7 +4,7 @@ import { openChromium } from '../../test/ops/chromium';
 import { daysAgo } from '../../test/support/personhendelser';
 import { until } from '../../test/support/until';
 import type { World } from '../../test/support/world';
-import { cleanUp, type Line, median, progress, service, spread } from '../measure';
+import { cleanUp, type Line, median, number, progress, residentMb, service, spread } from '../measure';
 
 const [ROWS, CHUNK] = [500_000, 50_000];
 const FNR = '15812650189';
@@ -48,6 +48,29 @@ async function firstScreen(world: World): Promise<Line> {
   };
 }
 
+/** The service's highest resident memory while it streams the file, for 500,000 rows and for 5,000. */
+async function csvMemory(world: World): Promise<Line> {
+  const headers = { Authorization: `Bearer ${await world.sim.entra.driftToken()}`, Accept: 'text/csv' };
+  async function peakMb(rows: number): Promise<number> {
+    const fra = new Date(Date.now() - (rows + 100) * 90_000).toISOString();
+    const response = await fetch(`${world.url()}/api/drift/hendelser?fra=${fra}`, { headers });
+    if (!response.ok) throw new Error('The CSV failed');
+    const samples: number[] = [];
+    const sample = () => samples.push(residentMb(world.replicas[0].pid));
+    const timer = setInterval(sample, 100);
+    await response.body!.pipeTo(new WritableStream()).finally(() => clearInterval(timer));
+    sample();
+    return Math.max(...samples);
+  }
+  const [small, large] = [Math.max(await peakMb(5000), await peakMb(5000)), await peakMb(ROWS)];
+  return {
+    work: 'Peak memory for a CSV of 500,000 rows',
+    ours: `${number(large)} MB, against ${number(small)} MB for 5,000`,
+    target: '≤ 1.2 × that of 5,000',
+    met: large <= 1.2 * small,
+  };
+}
+
 export async function drift(): Promise<Line[]> {
   const world = await service({ SWEEP_INTERVAL: 'PT1H' });
   const [hash] = identHasher(world.settings.IDENT_HASH_KEY!)([FNR]);
@@ -70,6 +93,10 @@ export async function drift(): Promise<Line[]> {
     'uferdig=true',
     'uferdig=false',
     `ferdigFra=${daysAgo(2)}&ferdigTil=${daysAgo(1)}`,
+    `nesteFra=${daysAgo(0)}`,
+    'sisteUtfall=FORKASTET',
+    'haddeId=true',
+    'kortId=1f2e6745',
     'forfalt=true',
     'forfalt=false',
     `type=FOEDSEL&utfall=SENDT&fra=${daysAgo(400)}&til=${daysAgo(30)}`,
@@ -106,5 +133,5 @@ export async function drift(): Promise<Line[]> {
       met: median(slowest) <= 200,
     });
   }
-  return [...lines, await firstScreen(world)];
+  return [...lines, await csvMemory(world), await firstScreen(world)];
 }
