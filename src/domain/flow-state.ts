@@ -86,8 +86,7 @@ const OWN_PAUSES = {
   IMPORT: { pausedBy: 'hendelsesflyt import', reason: null },
   RESTORE: {
     pausedBy: 'RESTORE',
-    reason:
-      'The database has gone back in time, as after a restore. What drift did since the backup is lost.',
+    reason: 'The database was behind Kafka, as after a restore. What drift did since the backup is lost.',
   },
 };
 
