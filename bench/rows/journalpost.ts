@@ -1,10 +1,11 @@
 import { journalpostEvent } from '../../test/support/journalposter';
 import { until } from '../../test/support/until';
-import { caughtUp, compare, quiet, rateOf, service, takeTurns } from '../measure';
+import { caughtUp, compare, number, quiet, rateOf, service, takeTurns } from '../measure';
 import { emptyWorkflows } from './kept';
 
 const EVENTS = 200;
 
+/** With OPPGAVE_MAX_PER_SECOND lifted, as it is in every test's world. */
 export async function journalpost() {
   const world = await service({ FLOWS: 'arbeidsflyt' });
   const { sim, settings } = world;
@@ -39,7 +40,14 @@ export async function journalpost() {
       return rate;
     },
   });
+  const posts = sim.oppgaver.all().length;
+  const calls = sim.faults.calls.filter(({ service }) => service !== 'entra').length;
+  const { count: workflows } = await world.temporal.workflow.count('TaskQueue = "arbeidsflyt"');
   return [
-    compare('200 journalpost events to JFRs', rates.ours, 'a signal and an empty activity', rates.empty, 0.8),
+    compare('200 journalpost events to JFRs', rates.ours, 'a signal and an empty activity', rates.empty, 0.9),
+    {
+      work: 'For each of them',
+      ours: `${number(calls / posts)} calls, ${number(workflows / posts)} workflows`,
+    },
   ];
 }
