@@ -40,7 +40,9 @@ export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEff
   const isReopenable = (one: Hendelse): boolean => one.utfall === 'ERSTATTET' && !replacementOf(one, after);
   return {
     takenAlong,
-    goOn: heldBack.filter((one) => !one.utfall && !successorInTheWay(one, after)),
+    goOn: heldBack.filter(
+      (one) => !one.utfall && !successorInTheWay(one, after) && !discardedOriginal(one, after),
+    ),
     reopenable: heldBack.filter((one) => isReopenable(one) && !after.bakover(one).some(isReopenable)),
   };
 }

@@ -37,7 +37,7 @@ export function gjeldende({ hendelse, lenket }: MedKjede, utenforKjeden: Hendels
     }));
 }
 
-/** Whether an event that goes on tells of a fact which a successor has put in doubt, and others may have told since. */
+/** For an event that goes on: whether it tells of an unsent fact, and has had a successor that fell away. */
 export function hasOutlivedSuccessor(situasjon: MedKjede): boolean {
   const { hendelse } = situasjon;
   if (hendelse.endringstype === 'ANNULLERT' || erSendt(hendelse)) return false;
@@ -91,7 +91,7 @@ function sisteDelAvKjeden(hendelse: Hendelse, lenker: Lenker): Hendelse[] {
 }
 
 /** The event's chain from its O on, if FP-Sak cannot have heard of anything in it. Otherwise it is empty. */
-export function ukjentForFpSak(situasjon: Situasjon, lenker = lenkerFor(situasjon)): Hendelse[] {
+function ukjentForFpSak(situasjon: Situasjon, lenker: Lenker): Hendelse[] {
   const chain = sisteDelAvKjeden(situasjon.hendelse, lenker);
   const mayBeKnown = chain.some(
     (link) =>

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { idsOf } from '../../../src/domain/abonnent/hendelse';
 import { bekreftetFor } from '../../../src/domain/abonnent/levering';
 import { etter } from '../../../src/domain/abonnent/venting';
 import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
@@ -235,11 +236,12 @@ class Story {
   /** Drift discards the false annulments that stood unchecked, and reopens every true fact's first event that it can. */
   async overrule() {
     for (const { events } of this.standing()) {
-      const annulments = events.filter(isAnnulment);
-      if ((await this.discard(...annulments.map(({ hendelseId }) => hendelseId))).length > 0)
-        drawn.add('overruling');
+      const annulments = idsOf(events.filter(isAnnulment));
+      if ((await this.discard(...annulments)).length > 0) drawn.add('overruling');
       const stopped = await this.endedAs('FORKASTET', 'ERSTATTET');
       await this.reopen(stopped.filter((id) => id === events[0].hendelseId));
+      // An annulment that a later one had replaced has come back too.
+      await this.discard(...annulments);
     }
   }
 
@@ -302,11 +304,11 @@ class Story {
       events.some(({ hendelseId }) => told['id'].includes(hendelseId)),
     );
 
-  /** The annulled facts that FP-Sak has been told of, and has had no annulment of. */
+  /** The annulled facts that FP-Sak has been told of, and has had no annulment of since. */
   private stillHeld = () =>
     this.chains.filter((chain) => {
       const heard = this.heardOf(chain);
-      return !chain.shown && heard.length > 0 && !heard.some(isAnnulment);
+      return !chain.shown && heard.length > 0 && !isAnnulment(heard.at(-1)!);
     });
 
   /** The true facts that FP-Sak has not been told of. One that it still holds serves for a new one with its date. */

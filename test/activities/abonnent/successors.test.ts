@@ -336,6 +336,14 @@ describe('discarding a successor', () => {
     expect(await foreseeDiscard(steps.db.sql, [k])).toEqual(none);
   });
 
+  test('is not foreseen to let a K go on whose O is discarded', async () => {
+    const { event, id: o } = death(steps.sim, DATE);
+    await discard(await steps.receive(event));
+    const correction = change(event, 'KORRIGERT', OTHER);
+    const [, x] = await due(correction, change(correction, 'ANNULLERT'));
+    expect([await outcomes(o), (await foreseeDiscard(steps.db.sql, [x])).goOn]).toEqual([['FORKASTET'], []]);
+  });
+
   test('that has ended, and reopening the O, gives what discarding it in time would have', async () => {
     const { event, id: o, person } = death(steps.sim, DATE);
     person.doedsfall = [{ doedsdato: OTHER }];
