@@ -123,6 +123,11 @@ export function isConfirmedByOthers(
   const shown = REGLER[type].viste?.(person) ?? [];
   // A new death or birth is borne out by any date in PDL.
   const date = shown.includes(dato) ? dato : (shown[0] ?? dato);
-  const count = (dates: (Dato | null)[]): number => dates.filter((other) => other === date).length;
-  return count(confirmed.map((fact) => fact.dato)) >= Math.max(count(shown), 1);
+  const toldWithin = (days: number): boolean => {
+    const isNear = (other: Dato | null): boolean =>
+      other === date || (other !== null && date !== null && dagerMellom(other, date) <= days);
+    return confirmed.filter((fact) => isNear(fact.dato)).length >= Math.max(shown.filter(isNear).length, 1);
+  };
+  // An untold fact with a date nearby may be the one that the event is really about.
+  return toldWithin(0) && toldWithin(REGLER[type].slingringDager ?? 0);
 }

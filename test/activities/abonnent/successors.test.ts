@@ -231,10 +231,14 @@ describe('an event that has outlived its successor', () => {
     expect(await outlive(make(steps.sim, DATE))).toBe('UENDRET');
   });
 
-  test('is sent if it is the twin of the stillbirth that FP-Sak has', async () => {
+  test.each([
+    ['its twin', DATE, 'SENDT'],
+    ['one ten days later', THIRD, 'SENDT'],
+    ['one a year before', '2025-01-15', 'UENDRET'],
+  ])('when PDL shows the stillbirth that FP-Sak has, and %s', async (_, dato, utfall) => {
     const made = stillbirth(steps.sim, DATE);
-    made.person.doedfoedtBarn.push({ dato: DATE });
-    expect(await outlive(made)).toBe('SENDT');
+    made.person.doedfoedtBarn.push({ dato });
+    expect(await outlive(made)).toBe(utfall);
   });
 
   test('is sent if the other event is about to be annulled', async () => {
