@@ -12,3 +12,7 @@ ALTER TABLE inngaaende_hendelse ADD hadde_id boolean NOT NULL DEFAULT false;
 UPDATE inngaaende_hendelse SET hadde_id = true WHERE hendelse_id IN (
   SELECT hendelse_id FROM hendelse_tidslinje WHERE utfall = 'SENDT' GROUP BY hendelse_id
   HAVING max(id) = max(id) FILTER (WHERE starts_with(tekst, 'FP-Sak already had')));
+
+-- Both kinds of row are few, and the filters haddeId and sisteUtfall look for them.
+CREATE INDEX hendelse_hadde_id ON inngaaende_hendelse (hendelse_id) WHERE hadde_id;
+CREATE INDEX hendelse_sendes_igjen ON inngaaende_hendelse (hendelse_id) WHERE sendes_igjen IS NOT NULL;

@@ -79,7 +79,7 @@ const UNDER_WAY = "('SENDT_TIL_SORTERING', 'GROVSORTERT')";
 const LAST_OUTCOME = `CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL THEN (
   SELECT ending FROM (SELECT hendelse_id AS event, id, utfall AS ending FROM hendelse_tidslinje) line
   WHERE event = hendelse_id AND ending IS NOT NULL ORDER BY id DESC LIMIT 1) ELSE utfall END`;
-const IGNORED_AS_REPEAT = `(hadde_id AND ${LAST_OUTCOME} = 'SENDT') IS TRUE`;
+const IGNORED_AS_REPEAT = `(hadde_id AND (${LAST_OUTCOME} = 'SENDT') IS TRUE)`;
 
 const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId",
   status, utfall, ${MULIG_SENDT} AS "muligSendt", opprettet, mottatt,
@@ -135,8 +135,11 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     sisteFeil && among(`siste_feil = ${bind(sisteFeil)}`),
     status && `status = ${bind(status)}`,
     utfall && `utfall = ${bind(utfall)}`,
-    sisteUtfall && `${LAST_OUTCOME} = ${bind(sisteUtfall)}`,
-    haddeId !== undefined && `(${IGNORED_AS_REPEAT}) = ${bind(haddeId)}`,
+    // The first line follows from the second, and lets the indexes narrow the search.
+    sisteUtfall &&
+      `(status = 'HAANDTERT' AND utfall = ${bind(sisteUtfall)} OR sendes_igjen IS NOT NULL)
+        AND ${LAST_OUTCOME} = ${bind(sisteUtfall)}`,
+    haddeId !== undefined && `${haddeId ? '' : 'NOT '}${IGNORED_AS_REPEAT}`,
     type && `type = ${bind(type)}`,
     endringstype && `endringstype = ${bind(endringstype)}`,
     fra && `mottatt >= ${bind(fra)}`,
