@@ -48,8 +48,9 @@ export async function fpMottakOf({ sim }: World) {
     /** Ends every hold, as if a day had passed, and waits until no task is left to run. */
     async finishTasks() {
       await until(async () => {
-        const left = await sql("UPDATE prosess_task SET neste_kjoering_etter = NULL WHERE status = 'KLAR'");
-        return left === 'UPDATE 0\n';
+        await sql("UPDATE prosess_task SET neste_kjoering_etter = NULL WHERE status = 'KLAR'");
+        // An UPDATE that has waited for a running task does not see the task that follows it, so ask anew.
+        return (await sql("SELECT count(*) FROM prosess_task WHERE status = 'KLAR'")) === '0\n';
       });
       expect(await sql("SELECT task_parametere FROM prosess_task WHERE status = 'FEILET'")).toBe('');
     },

@@ -79,8 +79,7 @@ test('the stand-in makes the mistakes that fp-mottak makes when it is given too 
   await old.release();
   await old.finishTasks();
   await old.consumer(true);
-  await until(() => inFpSak().length === 4);
-  expect(inFpSak()).toEqual(['false annulment', 'same date', 'stale', 'too late']);
+  await until(() => (expect(inFpSak()).toEqual(['false annulment', 'same date', 'stale', 'too late']), true));
   const status = `SELECT haandtert_status FROM inngaaende_hendelse WHERE hendelse_id = '${blocked.hendelseId}'`;
   expect(await old.sql(status)).toBe('MOTTATT\n');
   await expect(

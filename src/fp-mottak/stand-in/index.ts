@@ -63,7 +63,7 @@ export class FpMottak {
   }
 
   /** Resolves when the consumer, if it is on, has a lag of 0. */
-  async catchUp(): Promise<void> {
+  private async catchUp(): Promise<void> {
     await (await this.start()).follower.caughtUp();
     await this.inTurn((started) => this.consume(started));
   }
