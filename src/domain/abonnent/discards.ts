@@ -88,7 +88,8 @@ export function obstacleToReopening(
   const successor = replacementOf(hendelse, lenker);
   if (successor) return { reason: 'ERSTATTET', cause: successor.hendelseId };
   const original = discardedOriginal(hendelse, lenker);
-  if (!original || !hasContent(original)) return undefined;
-  const isReopenedToo = ids.has(original.hendelseId) && !replacementOf(original, lenker);
-  return isReopenedToo ? undefined : { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId };
+  if (!original || ids.has(original.hendelseId)) return undefined;
+  // If the discarded event cannot be reopened, this is the only way to bring the correction back.
+  const canBeReopened = hasContent(original) && !replacementOf(original, lenker);
+  return canBeReopened ? { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId } : undefined;
 }

@@ -96,6 +96,7 @@ class Story {
   /** Those that a restore has left the service unable to tell of. */
   private readonly fromBeforeRestore = new Set<string>();
   private readonly sent = new Set<string>();
+  private readonly reopenedByName = new Set<string>();
   private readonly first: { event: Event; person: object; mor?: object; far?: object };
   private readonly lateFather?: object;
   private restore!: () => Promise<void>;
@@ -167,7 +168,8 @@ class Story {
     const correctsFirst = (event) =>
       event === events[0] ||
       (event.endringstype !== 'OPPRETTET' && correctsFirst(byId(event.tidligereHendelseId)));
-    if (byId(id)!.endringstype === 'KORRIGERT' && correctsFirst(byId(id)) && !this.sent.has(id))
+    const isAskedFor = this.sent.has(id) || this.reopenedByName.has(id);
+    if (byId(id)!.endringstype === 'KORRIGERT' && correctsFirst(byId(id)) && !isAskedFor)
       expect(await this.endedAs('FORKASTET')).not.toContain(events[0].hendelseId);
     expect({ sentThoughAnnulledBy: annulments }).toEqual({ sentThoughAnnulledBy: [] });
     if (byId(id)!.endringstype === 'ANNULLERT') {
@@ -230,6 +232,7 @@ class Story {
       overdueBefore: steps.time.now,
     });
     const allowed = ids.filter((id) => !refused.has(id));
+    for (const id of allowed) this.reopenedByName.add(id);
     await steps.db.transaction((sql) => gjenoppta(sql, allowed, steps.time.now, drift));
   }
 
@@ -240,6 +243,10 @@ class Story {
       if ((await this.discard(...annulments)).length > 0) drawn.add('overruling');
       const stopped = await this.endedAs('FORKASTET', 'ERSTATTET');
       await this.reopen(stopped.filter((id) => id === events[0].hendelseId));
+      // If the first event is replaced for good, the corrections that were discarded with it are reopened alone.
+      const discarded = await this.endedAs('FORKASTET');
+      if (discarded.includes(events[0].hendelseId))
+        await this.reopen(idsOf(events).filter((id) => discarded.includes(id)));
       // An annulment that a later one had replaced has come back too.
       await this.discard(...annulments);
     }

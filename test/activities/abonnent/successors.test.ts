@@ -1,5 +1,6 @@
 import { idsOf } from '../../../src/domain/abonnent/hendelse';
 import { etter } from '../../../src/domain/abonnent/venting';
+import { findObstaclesToReopening } from '../../../src/store/abonnent/bulk';
 import { foreseeDiscard } from '../../../src/store/abonnent/discards';
 import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { findHendelser, tidslinjeFor } from '../../../src/store/abonnent/oppslag';
@@ -315,6 +316,16 @@ describe('discarding an O', () => {
     const [k] = await due(change(event, 'KORRIGERT', OTHER));
     expect((await foreseeDiscard(steps.db.sql, [o])).takenAlong).toEqual([]);
     expect([await discard(o), await steps.run(k)]).toEqual([[o], 'SENDT']);
+  });
+
+  test('keeps its K from being reopened alone, unless the O is replaced', async () => {
+    const { o, k, event } = await corrected();
+    await discard(o);
+    const obstacles = () =>
+      findObstaclesToReopening(steps.db.sql, { blant: [k], overdueBefore: steps.time.now });
+    expect(await obstacles()).toEqual(new Map([[k, { reason: 'OPPRINNELIG_FORKASTET', cause: o }]]));
+    await run(...(await due(change(event, 'ANNULLERT'))));
+    expect(await obstacles()).toEqual(new Map());
   });
 
   test('whose content is since erased still takes a new K, which drift can reopen by itself', async () => {
