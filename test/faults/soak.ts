@@ -251,7 +251,7 @@ export async function soak(
       const hasMet = ([service]: string[]) => (world.sim.faults.met[service] ?? 0) > (met[service] ?? 0);
       for (const [service, manner] of misbehaving) {
         // Entra ID is needed only once a token has been refused.
-        if (service === 'entra') world.sim.faults.set('bidrag-organisasjon', { status: 401, times: 2 });
+        if (service === 'entra') world.sim.faults.set('bidrag-sak', { status: 401, times: 2 });
         world.sim.faults.set(service, MISBEHAVIOUR[manner]);
       }
       await traffic.send(Math.ceil(events / rounds));
