@@ -29,6 +29,7 @@ type Event = ReturnType<typeof change>;
 interface Chain {
   events: Event[];
   shown: string | null;
+  firstDate: string;
 }
 
 /** The rarer acts that have really taken place. */
@@ -116,7 +117,7 @@ class Story {
   /** A mother can have several stillborn children. One is born or dies once, unless that is annulled. */
   async register(dato: string) {
     if (this.kind !== 'stillbirth' && this.standing().length > 0) return;
-    this.chains.push({ events: [], shown: dato });
+    this.chains.push({ events: [], shown: dato, firstDate: dato });
     await this.publish(this.chains.at(-1)!, {
       ...change(this.first.event, 'OPPRETTET', dato),
       tidligereHendelseId: null,
@@ -321,9 +322,12 @@ class Story {
   /** The true facts that FP-Sak has not been told of. One that it still holds serves for a new one with its date. */
   untold() {
     const held = this.stillHeld().flatMap(this.heardOf).flatMap(Object.values);
-    return this.standing().filter(
-      (chain) => this.heardOf(chain).every(isAnnulment) && !held.includes(chain.shown),
-    );
+    // PDL bears out the annulment of a date that it no longer shows, and that annulment stands.
+    const isBorneOut = (chain: Chain) =>
+      chain.shown !== chain.firstDate && this.heardOf(chain).some(isAnnulment);
+    return this.standing()
+      .filter((chain) => !isBorneOut(chain))
+      .filter((chain) => this.heardOf(chain).every(isAnnulment) && !held.includes(chain.shown));
   }
 
   /** The facts that FP-Sak still holds, though an annulment was neither discarded nor refuted, nor followed by a sent event. */
