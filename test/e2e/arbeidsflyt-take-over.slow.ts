@@ -3,6 +3,7 @@ import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import { etter } from '../../src/domain/abonnent/venting';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { actAsBidragArbeidsflyt } from '../../src/local/simulator/bidrag-arbeidsflyt';
+import type { Fault } from '../../src/local/simulator/faults';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { MINUTE } from '../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../support/journalposter';
@@ -37,13 +38,26 @@ const change = fc.oneof(
     { tema: 'GEN' },
   ),
 );
+/** How Oppgave fails every create during one round of work. */
+const creates = fc.constantFrom<Fault | undefined>(
+  undefined,
+  undefined,
+  undefined,
+  { status: 400 },
+  { status: 503 },
+  { cut: 'after' },
+);
 /** `missed` is by the old application. */
 const step = fc.oneof(
   { weight: 4, arbitrary: fc.record({ do: fc.constant('event'), post, event, missed: fc.boolean() }) },
   { weight: 5, arbitrary: fc.record({ do: fc.constant('caseworker'), post, change, missed: fc.boolean() }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('closeBehSak'), post }) },
-  { weight: 7, arbitrary: soknadStep },
-  { weight: 4, arbitrary: fc.record({ do: fc.constant('work'), echoes: fc.boolean(), behind: fc.nat(2) }) },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant('jfrByHand'), post, event }) },
+  { weight: 9, arbitrary: soknadStep },
+  {
+    weight: 4,
+    arbitrary: fc.record({ do: fc.constant('work'), echoes: fc.boolean(), behind: fc.nat(2), creates }),
+  },
 );
 const phase = fc.array(step, { minLength: 14, maxLength: 30 });
 
@@ -152,8 +166,22 @@ class Game {
       await this.as('old', () => p.sim.oppgaver.create({ tildeltEnhetsnr, aktoerId, journalpostId }));
   }
 
+  /** A caseworker makes the JFR that a mottatt post lacks. */
+  private async jfrByHand(truth: Truth, { enhet, aktorId }: { enhet: string; aktorId: string }) {
+    const { sim } = this.p;
+    if (!truth.mottatt || openJfr(sim, truth.id).length > 0) return;
+    this.seen.jfrByHand++;
+    const jfr = {
+      journalpostId: truth.id,
+      tildeltEnhetsnr: enhet,
+      aktoerId: aktorId,
+      tilordnetRessurs: 'Z990002',
+    };
+    await this.as('person', () => sim.oppgaver.create(jfr));
+  }
+
   /** The service reads all but the last `behind` events, and acts. */
-  async work({ echoes = true, behind = 0 } = {}) {
+  async work({ echoes = true, behind = 0, creates = undefined as Fault | undefined } = {}) {
     const { p } = this;
     for (const [truth, record] of this.topic.splice(0, this.topic.length - behind)) {
       truth.told = record.timestamp.getTime();
@@ -161,7 +189,10 @@ class Game {
     }
     if (echoes) await p.receive(...p.echoes.splice(0));
     p.time.now = etter(p.time.now, 2 * MINUTE);
+    if (creates) p.sim.faults.set('oppgave', { ...creates, only: 'POST' });
     await p.work();
+    p.sim.faults.clear();
+    this.seen.failedCreates = p.sim.faults.met.oppgave ?? 0;
   }
 
   async play(steps: (typeof step extends fc.Arbitrary<infer Step> ? Step : never)[]) {
@@ -171,6 +202,8 @@ class Game {
       if (step.do === 'event') await this.event(this.posts[step.post], step.event, step.missed);
       if (step.do === 'caseworker') await this.caseworker(this.posts[step.post], step.change, step.missed);
       if (step.do === 'soknadsoppgave') await this.as('person', () => this.soknader.caseworker(step));
+      if (step.do === 'jfrByHand') await this.jfrByHand(this.posts[step.post], step.event);
+      if (step.do === 'soknadsoppgaveByHand') await this.as('person', () => this.soknader.makeByHand(step));
       if (step.do === 'soknad') {
         const record = this.soknader.message(step);
         this.topic.push([this.soknader, record]);
@@ -186,8 +219,24 @@ class Game {
 test("through a shadow, a take-over and a restore, no write undoes a person's later change, no mottatt post lacks its JFR, and each open søknad alone has its one oppgave", async () => {
   const { p } = current;
   let next = 30_000_000;
-  const seen = { tildeltEnhetsnr: 0, aktoerId: 0, kept: 0, letGo: 0, withJfr: 0, journalfoert: 0 };
-  const seenOfSoknader = { soknadOpen: 0, soknadEnded: 0, broughtBack: 0, followed: 0, handedOver: 0 };
+  const seen = {
+    tildeltEnhetsnr: 0,
+    aktoerId: 0,
+    kept: 0,
+    letGo: 0,
+    withJfr: 0,
+    journalfoert: 0,
+    failedCreates: 0,
+    jfrByHand: 0,
+  };
+  const seenOfSoknader = {
+    soknadOpen: 0,
+    soknadEnded: 0,
+    broughtBack: 0,
+    followed: 0,
+    handedOver: 0,
+    soknadsoppgaveByHand: 0,
+  };
 
   await fc.assert(
     fc.asyncProperty(
@@ -214,7 +263,7 @@ test("through a shadow, a take-over and a restore, no write undoes a person's la
         await p.fortsett();
         await game.play(after);
         await game.work();
-        await p.settle();
+        await p.replayAll();
         game.soknader.expectInStep();
         for (const { id } of game.posts) await p.order(id, 'kontroller');
 

@@ -33,6 +33,8 @@ test.each(readdirSync('test/fixtures'))(
         'registrert_for',
         'leveranser',
         'importert_som',
+        // arbeidsflyt-upgrade.test.ts follows this one.
+        'tilstand',
       ];
       const before = (await contents()).map((rows) =>
         rows.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => !moved.includes(name)))),

@@ -19,6 +19,7 @@ export const soknadStep = fc.oneof(
     fordeling: fc.constantFrom(false, false, false, true),
     missed: fc.boolean(),
   }),
+  fc.record({ do: fc.constant('soknadsoppgaveByHand' as const), which }),
   fc.record({
     do: fc.constant('soknadsoppgave' as const),
     which,
@@ -71,11 +72,9 @@ export class SoknadGame {
     if (actor === 'service' && soknad.oppgave && oppgave.versjon === 1) this.seen.broughtBack++;
     if (actor === 'service' && oppgave.versjon > 1 && moved)
       this.seen[oppgave.tilordnetRessurs ? 'handedOver' : 'followed']++;
-    if (actor === 'person' && moved) soknad.moved = now;
+    if (actor === 'person' && moved && oppgave.versjon > 1) soknad.moved = now;
     for (const field of FIELDS.filter((field) => oppgave[field] !== soknad.oppgave?.[field])) {
-      // A move takes the assignee off, whenever that was set.
-      const withMove = field === 'tilordnetRessurs' && moved && !oppgave[field];
-      if (actor === 'service' && !withMove && soknad.set[field] > Math.max(this.told, other.moved))
+      if (actor === 'service' && soknad.set[field] > Math.max(this.told, other.moved))
         this.faults.push(`${soknad.id}: ${field} was undone`);
       soknad.set[field] = actor === 'person' ? now : 0;
     }
@@ -100,6 +99,20 @@ export class SoknadGame {
   async caseworker({ which, change }: Extract<SoknadStep, { do: 'soknadsoppgave' }>) {
     for (const { id } of openFor(this.p.sim, this.soknader[which].id))
       await this.p.sim.oppgaver.change(id, change);
+  }
+
+  /** A caseworker makes the oppgave that an open søknad lacks. */
+  async makeByHand({ which }: { which: number }) {
+    const { id, status, oppgave } = this.soknader[which];
+    if (status !== 'UNDER_BEHANDLING' || oppgave) return;
+    this.seen.soknadsoppgaveByHand++;
+    await this.p.sim.oppgaver.create({
+      oppgavetype: 'BEH_SAK',
+      saksreferanse: String(id),
+      tildeltEnhetsnr: '2103',
+      tilordnetRessurs: 'Z990004',
+      metadata: { SOKNAD_ID: String(id), BEHANDLING_ID: this.joined ? String(this.first) : undefined },
+    });
   }
 
   expectInStep() {

@@ -17,6 +17,6 @@ export const CONCURRENT_READS = 5;
 
 /** For one decision, so that no answer from a Bidrag service is older than the oppgaver that were read. */
 export function newContext({ bidrag, unntatteEnheter, clock }: Dependencies): Context {
-  const merknader = new Set<string>();
-  return { ...bidragClients(bidrag, merknader), unntatteEnheter, now: clock(), merknader, failures: [] };
+  const remarks = new Set<string>();
+  return { ...bidragClients(bidrag, remarks), unntatteEnheter, now: clock(), remarks, failures: [] };
 }

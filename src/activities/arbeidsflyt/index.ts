@@ -28,8 +28,8 @@ export function arbeidsflytActivities(
     async avstemBehandling(mottaker) {
       const result = await engine.pass(mottaker);
       // If it has been joined with another, that one now has its messages.
-      const eiere = await ownersOfKeys(db.sql, [mottaker]);
-      await wake([...eiere.values()].filter((eier) => eier !== mottaker));
+      const owners = await ownersOfKeys(db.sql, [mottaker]);
+      await wake([...owners.values()].filter((owner) => owner !== mottaker));
       return result;
     },
 

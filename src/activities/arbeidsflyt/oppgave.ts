@@ -1,7 +1,7 @@
 // The recipient of events about an oppgave. They go on to its journalpost or behandling, or are dealt with here.
 
 import { noSuchOppgave } from '../../clients/arbeidsflyt/oppgave';
-import { copyOf, DRIFT_ASKED, uuidForCopy } from '../../domain/arbeidsflyt/behandling/copy';
+import { copyOf, DRIFT_ASKED } from '../../domain/arbeidsflyt/behandling/copy';
 import {
   idsInMetadata,
   isSoknadsoppgave,
@@ -9,7 +9,7 @@ import {
 } from '../../domain/arbeidsflyt/behandling/soknadsoppgave';
 import { partOfOppgave } from '../../domain/arbeidsflyt/behandling/state';
 import { isJfrOrVur, planOppgaveWithoutPost } from '../../domain/arbeidsflyt/journalpost/open-oppgave';
-import { type History, medHendelse, medLesing } from '../../domain/arbeidsflyt/shared/history';
+import type { History } from '../../domain/arbeidsflyt/shared/history';
 import {
   candidatePosts,
   parseJournalpostId,
@@ -17,6 +17,8 @@ import {
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
 import { isBidragTema, isOpen, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import { withEvent, withReading } from '../../domain/arbeidsflyt/shared/versions';
+import type { Write } from '../../domain/arbeidsflyt/shared/writes';
 import { claim, ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
 import { loadBehandling } from '../../store/arbeidsflyt/behandling/stored';
 import { enqueue, underWay } from '../../store/arbeidsflyt/inbox';
@@ -45,21 +47,22 @@ function recipient(dependencies: Dependencies, id: number): Recipient {
   return {
     async merge(messages) {
       await read();
-      const meldinger = oppgaveEvents(messages);
+      const events = oppgaveEvents(messages);
       // Only a søknad has a say in a copy. The oppgave is closed and no JFR, so its events mean nothing to others.
       if (asksForCopy(messages))
         return (await hasSoknad(dependencies, oppgave))
           ? findBehandling(dependencies, oppgave, [])
           : undefined;
-      return (
-        (await findPost(dependencies, oppgave, meldinger)) ?? findBehandling(dependencies, oppgave, meldinger)
-      );
+      return (await findPost(dependencies, oppgave, events)) ?? findBehandling(dependencies, oppgave, events);
     },
     act: (pass) =>
-      untilNoConflict(async () => {
-        const result = await decideAndWrite(dependencies, oppgave, pass);
-        if (result === 'conflict') await read();
-        return result;
+      untilNoConflict<Acted>(async () => {
+        const write = await planWrite(dependencies, oppgave, pass);
+        const { stop, oppgaver, refusals } = await pass.outlet.write(write ? [write] : []);
+        // A copy that an earlier call has made is all that was asked for.
+        if (stop !== 'conflict' || oppgaver.length > 0) return { failure: refusals[0]?.error };
+        await read();
+        return 'conflict';
       }),
   };
 }
@@ -67,16 +70,16 @@ function recipient(dependencies: Dependencies, id: number): Recipient {
 async function findPost(
   { db, clock }: Dependencies,
   { id, tema, journalpostId = '' }: Oppgave,
-  meldinger: OppgaveEvent[],
+  events: OppgaveEvent[],
 ): Promise<string | undefined> {
   const owner = (await ownersOf(db.sql, [id])).get(id)?.post;
   // Under another tema it matters only if it has been Bidrag's JFR.
-  const matters = isBidragTema(tema) || owner !== undefined || meldinger.some(({ varJfr }) => varJfr);
+  const matters = isBidragTema(tema) || owner !== undefined || events.some(({ varJfr }) => varJfr);
   const named = matters ? parseJournalpostId(journalpostId) : null;
   const post = named && postForOppgave(named, await knownPosts(db.sql, candidatePosts(named)), owner);
   if (owner && owner !== post) {
     // The post that has lost its JFR must hear of it too.
-    const copies = meldinger.map((melding) => ({ mottaker: owner, melding }));
+    const copies = events.map((melding) => ({ mottaker: owner, melding }));
     await enqueue(db.sql, copies, clock());
   }
   return post ?? undefined;
@@ -85,48 +88,34 @@ async function findPost(
 /** One that names only a behandling has a søknad if that behandling counts it as one's. */
 async function hasSoknad({ db, clock }: Dependencies, oppgave: Oppgave): Promise<boolean> {
   if (idsInMetadata(oppgave).soknadsid) return true;
-  const [eier] = (await ownersOfKeys(db.sql, keysOnOppgave(oppgave))).values();
-  const stored = eier ? await loadBehandling(db.sql, eier, clock) : null;
+  const [owner] = (await ownersOfKeys(db.sql, keysOnOppgave(oppgave))).values();
+  const stored = owner ? await loadBehandling(db.sql, owner, clock) : null;
   return stored !== null && partOfOppgave(stored.state, oppgave.id) !== undefined;
 }
 
 async function findBehandling(
   dependencies: Dependencies,
   oppgave: Oppgave,
-  meldinger: OppgaveEvent[],
+  events: OppgaveEvent[],
 ): Promise<string | undefined> {
   // The rules for a new JFR or VUR hold whatever its metadata says.
-  const erNyJfrEllerVur = isJfrOrVur(oppgave) && meldinger.some(({ opprettet }) => opprettet);
-  if (!dependencies.soknader || !isSoknadsoppgave(oppgave) || erNyJfrEllerVur) return undefined;
+  const isNewJfrOrVur = isJfrOrVur(oppgave) && events.some(({ opprettet }) => opprettet);
+  if (!dependencies.soknader || !isSoknadsoppgave(oppgave) || isNewJfrOrVur) return undefined;
   return (await claim(dependencies, [keysOnOppgave(oppgave)]))[0];
 }
 
-async function makeCopy(dependencies: Dependencies, oppgave: Oppgave, { outlet }: Pass): Promise<Acted> {
-  const kopi = await copyOf(oppgave, { hvorfor: DRIFT_ASKED }, newContext(dependencies));
-  const answer = await outlet.opprett(kopi, uuidForCopy(oppgave.id));
-  return answer.is === 'refused' ? { failure: answer.error } : {};
-}
-
-async function decideAndWrite(
+async function planWrite(
   dependencies: Dependencies,
   oppgave: Oppgave,
-  pass: Pass,
-): Promise<Acted | 'conflict'> {
-  const { messages, outlet } = pass;
-  if (asksForCopy(messages)) return makeCopy(dependencies, oppgave, pass);
-  if (!isOpen(oppgave)) return {};
+  { messages }: Pass,
+): Promise<Write | undefined> {
   const context = newContext(dependencies);
-  const meldinger = oppgaveEvents(messages);
-  const told = [...meldinger, ...(await underWay(dependencies.db.sql, [oppgave.id]))]
-    .flatMap(({ sett }) => sett ?? [])
-    .reduce<History>(medHendelse, []);
-  const historikk = medLesing(told, oppgave, context.now);
-
-  const { patch, grunn } = await planOppgaveWithoutPost(
-    { oppgave, historikk, meldinger, gjenstaar: {} },
-    context,
-  );
-  const answer = patch && (await outlet.endre({ patch, grunn }));
-  if (answer?.is === 'conflict') return 'conflict';
-  return answer?.is === 'refused' ? { failure: answer.error } : {};
+  if (asksForCopy(messages)) return copyOf(oppgave, { why: DRIFT_ASKED }, context);
+  if (!isOpen(oppgave)) return undefined;
+  const events = oppgaveEvents(messages);
+  const told = [...events, ...(await underWay(dependencies.db.sql, [oppgave.id]))]
+    .flatMap(({ sett: shown }) => shown ?? [])
+    .reduce<History>(withEvent, []);
+  const histories = [withReading(told, oppgave, context.now)];
+  return planOppgaveWithoutPost({ oppgave, histories, events, orders: {} }, context);
 }

@@ -4,6 +4,9 @@ import type { CheckRequest, CopyRequest, JournalpostEvent, OppgaveEvent } from '
 /** What a message in the inbox says. */
 export type MessageBody = JournalpostEvent | OppgaveEvent | BehandlingEvent | CheckRequest | CopyRequest;
 
+export const isCheckRequest = (body: MessageBody): body is CheckRequest =>
+  body.kind === 'kontroller' || body.kind === 'synkroniser';
+
 export interface RecipientRules {
   /** What its ids look like. PostgreSQL reads the pattern too. */
   id: RegExp;
@@ -29,8 +32,8 @@ export const RECIPIENT_KINDS = {
 export type RecipientKindName = keyof typeof RECIPIENT_KINDS;
 
 export const recipientKindOf = (mottaker: string): RecipientKindName | undefined =>
-  (Object.keys(RECIPIENT_KINDS) as RecipientKindName[]).find((slag) =>
-    RECIPIENT_KINDS[slag].id.test(mottaker),
+  (Object.keys(RECIPIENT_KINDS) as RecipientKindName[]).find((kindName) =>
+    RECIPIENT_KINDS[kindName].id.test(mottaker),
   );
 
 export const oppgaveRecipient = (oppgaveId: number): string => `oppgave-${oppgaveId}`;

@@ -16,7 +16,7 @@ import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import { code, readFields, text } from '../json';
 import { sporing, toDato } from './fields';
 
-/** A pass looks each line's søknad and sak up before it writes, and has 45 seconds. */
+/** Each line may cost a pass a few calls, and the pass holds all the message's saker meanwhile. */
 const MAX_LINJER = 200;
 
 /** A field that may be absent, and must otherwise be something that `read` understands. */

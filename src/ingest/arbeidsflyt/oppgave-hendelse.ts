@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { type OppgaveVersion, typeOf } from '../../domain/arbeidsflyt/shared/history';
+import { NONE, type OppgaveVersion } from '../../domain/arbeidsflyt/shared/history';
 import { parseJournalpostId, type WrittenId } from '../../domain/arbeidsflyt/shared/journalpost-id';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
 import { isBidragTema, isExternalTema } from '../../domain/arbeidsflyt/shared/oppgave';
 import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
+import { authorNamed, typeOf } from '../../domain/arbeidsflyt/shared/versions';
 import { erPersonIdent } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text } from '../json';
@@ -33,6 +34,7 @@ const flat = z.object(
     versjon,
     opprettetTidspunkt: tid,
     endretTidspunkt: tid,
+    endretAv: hint,
     tildeltEnhetsnr: hint,
     tilordnetRessurs: hint,
     aktoerId: hint,
@@ -43,6 +45,7 @@ const flat = z.object(
 const nested = z.object(
   {
     hendelse: z.object({ hendelsestype: code, tidspunkt: tid }, 'is missing'),
+    utfortAv: lenient(z.object({ navIdent: text })),
     oppgave: z.object(
       {
         oppgaveId: text,
@@ -90,22 +93,24 @@ export function readFlatHendelse(json: unknown, opprettet: boolean, sent: Date):
   const event = readFields(flat, json);
   return toHendelse(event, 'id', opprettet, {
     versjon: event.versjon,
-    tid: (opprettet ? event.opprettetTidspunkt : event.endretTidspunkt) ?? sent.getTime(),
+    at: (opprettet ? event.opprettetTidspunkt : event.endretTidspunkt) ?? sent.getTime(),
+    by: authorNamed(event.endretAv),
     enhet: event.tildeltEnhetsnr,
     person: event.ident?.verdi ?? event.aktoerId,
-    saksbehandler: event.tilordnetRessurs ?? '',
+    assignee: event.tilordnetRessurs ?? NONE,
   });
 }
 
 export function readNestedHendelse(json: unknown, sent: Date): OppgaveHendelse | null {
-  const { hendelse, oppgave } = readFields(nested, json);
+  const { hendelse, utfortAv, oppgave } = readFields(nested, json);
   const { oppgaveId: id, kategorisering, versjon, tilordning, bruker: { ident = '' } = {} } = oppgave;
   const opprettet = hendelse.hendelsestype === 'OPPGAVE_OPPRETTET';
   return toHendelse({ id, ...kategorisering }, 'oppgave.oppgaveId', opprettet, {
     versjon,
-    tid: hendelse.tidspunkt ?? sent.getTime(),
+    at: hendelse.tidspunkt ?? sent.getTime(),
+    by: authorNamed(utfortAv?.navIdent),
     enhet: tilordning?.enhetsnr,
-    saksbehandler: tilordning && (tilordning.navIdent ?? ''),
+    assignee: tilordning && (tilordning.navIdent ?? NONE),
     ...(erPersonIdent(ident) ? { fnr: ident } : { person: ident || undefined }),
   });
 }

@@ -19,7 +19,7 @@ export interface BidragState {
   nedlagteEnheter: string[];
   /** NAVidents that may not see tema FAR. */
   utenFarskap: string[];
-  /** NAVidents that Oppgave refuses as the assignee of a new oppgave. */
+  /** NAVidents that Oppgave refuses as an assignee. */
   utenEnhetstilgang?: string[];
   /** NAVidents that Entra ID no longer knows. */
   sluttet?: string[];

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { resolveJournalpostId } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { isClosed } from '../../domain/arbeidsflyt/shared/oppgave';
+import { asNavIdent, isClosed } from '../../domain/arbeidsflyt/shared/oppgave';
 import { iOslo } from '../../domain/dato';
 import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
 import { readJson } from '../../ingest/json';
-import type { OutgoingRecord } from './producer';
 import type { Folk } from './folk';
 import type { Oppgaver, SimOppgave } from './oppgave';
+import type { OutgoingRecord } from './producer';
 import { learnBehandling } from './soknader';
 import type { State } from './state';
 
@@ -24,7 +24,7 @@ export function nestedEvent(oppgave: SimOppgave): object {
       hendelsestype: `OPPGAVE_${what}`,
       tidspunkt: [year, month, day, hour, minute, second, millisecond * 1e6],
     },
-    utfortAv: null,
+    utfortAv: asNavIdent(oppgave.endretAv) ? { navIdent: oppgave.endretAv } : null,
     oppgave: {
       oppgaveId: id,
       versjon,

@@ -204,6 +204,8 @@ export class Oppgaver {
           refuse(response, 400, `Både ${after.aktoerId} og ${after.orgnr}`);
         else if (fields.personident && fields.orgnr) refuse(response, 400, 'Både personident og orgnr');
         else if (moved && erNedlagt(after.tildeltEnhetsnr)) refuse(response, 400, 'Enheten er nedlagt');
+        else if (bidrag.utenEnhetstilgang?.includes(fields.tilordnetRessurs ?? ''))
+          refuse(response, 400, 'Medarbeideren har ikke tilgang til enheten');
         else if (moved && after.mappeId) refuse(response, 400, 'Mappen tilhører en annen enhet');
         else response.json(await this.change(oppgave.id, withPerson(fields), 'hendelsesflyt'));
       });

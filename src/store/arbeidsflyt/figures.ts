@@ -4,7 +4,7 @@ import { OSLO } from '../../domain/dato';
 import type { Failing, Unexplained } from '../../domain/problemer';
 import { type DayCount, only, type Sql } from '../database';
 import { DIFFERING } from './differences';
-import { WITH_SEVERAL_JFRS, WITHOUT_JFR } from './journalpost/queries';
+import { IS_STOPPED, WITH_SEVERAL_JFRS, WITHOUT_JFR } from './journalpost/queries';
 import { FAILED, UNDER_WAY } from './list';
 
 const WRITES = "'OPPRETTET', 'GJENOPPRETTET', 'ENDRET', 'LUKKET', 'BEH_SAK', 'SOKNADSOPPGAVE'";
@@ -55,7 +55,7 @@ export async function countByStatus(sql: Sql): Promise<Record<string, number>> {
   return only(
     await sql(
       `SELECT (SELECT count(*) FROM journalpost) AS "MOTTATT", count(*) AS "STOPPET"
-       FROM journalpost_tilstand WHERE ferdig_siden IS NULL AND tilstand->'stoppet' = 'true'`,
+       FROM journalpost_tilstand WHERE ferdig_siden IS NULL AND ${IS_STOPPED}`,
     ),
   );
 }

@@ -32,7 +32,7 @@ export const synchronisePost: Intervention<Post> = {
 
 export const stopBehandling: Intervention<Behandling> = {
   hva: 'STOPP',
-  tekst: 'Drift said that its søknader are to get no oppgave',
+  tekst: 'Drift said that its søknader are to get no oppgave, and that none is to be moved',
   change(behandling) {
     const stopped = setStopped(behandling, true);
     return isBehandlingStopped(stopped) ? stopped : null;

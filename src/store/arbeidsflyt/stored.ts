@@ -13,7 +13,7 @@ import { insertLines } from './timeline';
 export interface Extras {
   /** New lines for the timeline. */
   lines?: TimelineEntry[];
-  /** A journalpost's open JFRs as they were just read or written. `egen` when this service made one. */
+  /** Oppgaver as they were just read or written. A journalpost keeps a row for each that is its open JFR. `egen` when this service made one. */
   oppgaver?: (Oppgave & { egen?: boolean })[];
   /** A transaction to save in. */
   sql?: Sql;

@@ -30,6 +30,9 @@ const wakeSignal = defineSignal<[reason?: 'NEW_WORK']>(vekkSignal.name);
 /** Temporal's default priority. */
 const ORDINARY = { priorityKey: 3 };
 
+/** A pass may need many answers in a row, and each may take 15 seconds. Its heartbeat shows if its replica has died. */
+const LONGEST_PASS = '1 hour';
+
 const SHADOW_WAIT = 'A shadow: waiting for the old application to act';
 
 /** The single writer for one journalpost's oppgaver. */
@@ -58,6 +61,7 @@ async function drainInbox(
     proxyActivities<ArbeidsflytActivities>({
       summary,
       ...ACTIVITY_TIMEOUTS,
+      startToCloseTimeout: LONGEST_PASS,
       retry: { ...retry, maximumAttempts: maxRetry + 1 },
       cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
       priority: hasNewWork ? ORDINARY : undefined,

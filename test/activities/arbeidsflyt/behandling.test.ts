@@ -6,7 +6,7 @@ import { purgeBehandlinger } from '../../../src/store/arbeidsflyt/behandling/own
 import { listBehandlinger } from '../../../src/store/arbeidsflyt/behandling/queries';
 import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
-import { leaseSak, releaseSak } from '../../../src/store/arbeidsflyt/sak-lease';
+import { leaseSak, releaseSaker } from '../../../src/store/arbeidsflyt/sak-lease';
 import { currentWork } from '../../../src/telemetry/work';
 import {
   BARN,
@@ -19,7 +19,8 @@ import {
   soknadsoppgaver,
 } from '../../support/behandlinger';
 import { MINUTE } from '../../support/hendelse';
-import { behSaker, journalfoering } from '../../support/journalposter';
+import { behSaker, journalfoering, journalpostEvent } from '../../support/journalposter';
+import { callsTo } from '../../support/personhendelser';
 import { type Passes, usePasses } from '../../support/passes';
 
 const current = usePasses();
@@ -259,6 +260,35 @@ describe('a new søknadsoppgave', () => {
     ]);
   });
 
+  test('that a caseworker makes by hand after a failed create is not taken for ours, and follows no older transfer', async () => {
+    await send();
+    p.sim.faults.set('oppgave', { status: 503, only: 'POST' });
+    await send(both());
+    await byHand({ tildeltEnhetsnr: '4817' });
+    const metadata = { SOKNAD_ID: String(b), BEHANDLING_ID: String(a) };
+    await p.sim.oppgaver.create(onSak({ saksreferanse: String(b), metadata, tilordnetRessurs: 'Z990002' }));
+    p.writes();
+    await p.settle();
+    expect([p.writes(), where(b), await parked()]).toEqual([[], ['4806 Z990002'], []]);
+  });
+
+  test('in each of many saker is kept through a failure, and what was looked up for it is not asked again', async () => {
+    const soknader = Array.from({ length: 25 }, (_, i) => a * 100 + i);
+    await p.receive(event({ behandlingsid: a, barn: soknader.map((n) => linje(n)) }, soknader[0]));
+    const { echo } = p.sim.oppgaver;
+    p.sim.oppgaver.echo = async () => {
+      if (where(...soknader).length === 20) p.sim.faults.set('oppgave', { status: 503, times: 1 });
+    };
+    p.time.tick();
+    expect([await p.attempt(id), where(...soknader).length]).toEqual(['OPPGAVE_HTTP_503', 20]);
+    p.sim.oppgaver.echo = echo;
+    p.writes();
+    await p.attempt(id);
+    const calls = ['bidrag-bbm', 'bidrag-sak', 'oppgave'].map((service) => callsTo(p.sim, service).length);
+    // Oppgave gets three searches and five creates.
+    expect([where(...soknader).length, calls]).toEqual([25, [5, 5, 8]]);
+  });
+
   test('that Oppgave refuses holds up no other, and a later message makes it', async () => {
     p.sim.faults.set('oppgave', { status: 400, only: 'POST', times: 1 });
     await send({ ...both(), sporingsdata: {} });
@@ -273,7 +303,7 @@ describe('a new søknadsoppgave', () => {
     await p.receive(event(both()));
     await leaseSak(p.db.sql, String(b), current.id);
     expect([await hurried(), where(a, b).length]).toEqual(['UFERDIG', 0]);
-    await releaseSak(p.db.sql, String(b), current.id);
+    await releaseSaker(p.db.sql, [String(b)], current.id);
     expect([await hurried(), where(a, b).length]).toEqual(['UFERDIG', 1]);
     expect([await hurried(), where(a, b).length]).toEqual(['FERDIG', 2]);
   });
@@ -335,7 +365,10 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
     await send();
     await send(ENDED);
     await send();
-    expect(open()).toEqual([]);
+    expect([open(), await p.timeline(id, 'MERKNAD')]).toEqual([
+      [],
+      [expect.stringMatching(/bidrag-bbm has said that it has ended.*synkroniser/)],
+    ]);
     await drift(synchroniseBehandling);
     expect(open()).toHaveLength(1);
   });
@@ -505,6 +538,16 @@ describe('gjenopprett', () => {
     ]);
   });
 
+  test('leaves the copy open also when the answer to its create is lost', async () => {
+    await send();
+    await send(ENDED);
+    p.sim.faults.set('oppgave', { cut: 'after', only: 'POST', times: 1 });
+    await gjenopprett(soknadsoppgaver(p.sim, a)[0].id);
+    await p.replayAll();
+    await p.order(id, 'kontroller');
+    expect(soknadsoppgaver(p.sim, a)).toMatchObject([CLOSED, { status: 'OPPRETTET' }]);
+  });
+
   test('leaves the copy open also when the line had no søknadsid', async () => {
     const barn = [linje(a, { søknadsid: null })];
     await send({ barn });
@@ -567,6 +610,26 @@ describe('a "Behandle dokument"', () => {
     await meanwhile();
     await deliver(old);
     expect(behSaker(p.sim, String(a))[0].status).toBe(status);
+  });
+
+  test.each([
+    ['one journalføring and then a søknad', ['post', 'søknad'], 'FERDIGSTILT'],
+    ['two and then a søknad', ['post', 'post', 'søknad'], 'FERDIGSTILT'],
+    ['a søknad between two', ['post', 'søknad', 'post'], 'OPPRETTET'],
+    ['a søknad and then a journalføring', ['søknad', 'post'], 'OPPRETTET'],
+  ])('is as old as its records, when a backlog has %s', async (_, kinds, status) => {
+    const records = kinds.map((kind, i) =>
+      kind === 'post'
+        ? p.record('journalpost', journalpostEvent(p.sim, `JOARK-${a}${i}`, journalfoering([String(a)])))
+        : event(),
+    );
+    p.time.now = etter(p.time.now, DAY);
+    for (const topic of ['journalpost', 'behandling'])
+      await deliver(...records.filter((record) => record.topic === topic));
+    expect(behSaker(p.sim, String(a))[0]).toMatchObject({
+      status,
+      beskrivelse: expect.stringContaining('Behandle dokument'),
+    });
   });
 
   test('is not closed by the nightly check, by an oppgave that comes back, or by a message after the end', async () => {
@@ -635,6 +698,85 @@ describe("a behandling's oppgaver follow each other", () => {
     await byHand({ beskrivelse: 'Ringt' });
     p.echoes.length = 0;
     await p.order(id, 'kontroller');
+    expect(where(b)).toEqual(['4817 -']);
+  });
+
+  test('also when the event of our own note on the transferred one never comes', async () => {
+    await caseworker({ tildeltEnhetsnr: '4817' });
+    await caseworker({ tilordnetRessurs: 'Z990002' }, b);
+    await p.send(current.id, journalfoering([String(a)]));
+    await caseworker({ tildeltEnhetsnr: '4833' });
+    expect(where(b)).toEqual(['4833 -']);
+  });
+
+  describe.each(['nested', 'flat', 'lagging'] as const)('at the take-over, with %s events,', (events) => {
+    beforeEach(async () => {
+      if (events === 'flat') p.echoAs = p.flat;
+      await p.flow.start({ shadow: true });
+    });
+    async function takeOver() {
+      if (events === 'lagging') await p.receive(event(both()));
+      else await p.receive(...p.echoes.splice(0));
+      await p.fortsett();
+      await p.settle();
+    }
+
+    test.each([
+      ['Z990001', '4817 -'],
+      ['bidrag-arbeidsflyt', '4806 Z990001'],
+    ])('when %s has moved and assigned one in a single change, the other ends on %s', async (by, ends) => {
+      await p.sim.oppgaver.change(open()[0].id, { tildeltEnhetsnr: '4817', tilordnetRessurs: 'Z990002' }, by);
+      await takeOver();
+      expect(where(a, b)).toEqual(['4817 Z990002', ends]);
+    });
+
+    test.each([
+      ['taken', { tilordnetRessurs: 'Z990002' }, '4806 Z990002'],
+      ['let go of', { tilordnetRessurs: '' }, '4817 -'],
+      ['commented on', { beskrivelse: 'Ringt' }, '4817 -'],
+    ])('one that somebody has %s days after the transfer ends as it should', async (_, change, ends) => {
+      await byHand({ tildeltEnhetsnr: '4817' });
+      p.time.now = etter(p.time.now, 3 * DAY);
+      await byHand(change, b);
+      await takeOver();
+      expect(where(b)).toEqual([ends]);
+    });
+  });
+
+  test('once the events show that an assignment, which looked newer than the transfer, was older', async () => {
+    await byHand({ tilordnetRessurs: 'Z990002' }, b);
+    await byHand({ tildeltEnhetsnr: '4817' });
+    await byHand({ beskrivelse: 'Ringt' }, b);
+    const lagging = p.echoes.splice(0);
+    await p.order(id, 'kontroller');
+    expect(where(b)).toEqual(['4806 Z990002']);
+    await deliver(...lagging);
+    expect(where(b)).toEqual(['4817 -']);
+  });
+
+  test('except one without BEHANDLING_ID, which neither leads nor follows', async () => {
+    p.sim.oppgaver.put({ ...open(b)[0], metadata: { SOKNAD_ID: String(b) } });
+    await caseworker({ tildeltEnhetsnr: '4817' });
+    expect(where(b)).toEqual(['4806 Z990001']);
+    await caseworker({ tildeltEnhetsnr: '4833' }, b);
+    expect(where(a)).toEqual(['4817 Z990001']);
+  });
+
+  test('except while drift has stopped the behandling, whose oppgaver are still closed at the end', async () => {
+    await drift(stopBehandling);
+    await caseworker({ tildeltEnhetsnr: '4817' });
+    fordeling();
+    await send(both());
+    await p.order(id, 'kontroller');
+    expect(where(a, b)).toEqual(['4817 Z990001', '4806 Z990001']);
+    await send({ ...both(), ...ENDED });
+    expect(where(a, b)).toEqual([]);
+  });
+
+  test('when synkroniser ends a stop', async () => {
+    await drift(stopBehandling);
+    await caseworker({ tildeltEnhetsnr: '4817' });
+    await drift(synchroniseBehandling);
     expect(where(b)).toEqual(['4817 -']);
   });
 
@@ -732,6 +874,51 @@ describe('a forholdsmessig fordeling', () => {
     await deliver(...Array.from({ length: MESSAGES_PER_PASS + 1 }, () => event()));
     await resume();
     expect(where(a)).toEqual(['4812 Z990003']);
+  });
+
+  test.each([
+    [FORDELING, '4812 -'],
+    [{ opprettetAvSaksbehandler: 'Z990003' }, '4806 -'],
+  ])('by %j, whom Oppgave refuses as the assignee, leaves the oppgave on %s', async (fields, lies) => {
+    await send();
+    p.sim.state.bidrag.utenEnhetstilgang = ['Z990003'];
+    fordeling(fields);
+    await send();
+    expect([where(a), open()[0].beskrivelse, await parked(), await p.timeline(id, 'ENDRET')]).toEqual([
+      [lies],
+      expect.stringMatching(/fra Z990001 til ikke valgt/),
+      [],
+      [expect.stringContaining('refused it with its assignee')],
+    ]);
+  });
+
+  test.each([
+    ['adds a søknad', () => both()],
+    ['has a line of its type', () => ({ barn: [linje(a, { behandlingstype: 'FORHOLDSMESSIG_FORDELING' })] })],
+  ])(
+    'is dated after a restore at the message that %s, and not at an ordinary one before it',
+    async (_, fields) => {
+      const restore = await p.backup();
+      await send();
+      await caseworker({ tilordnetRessurs: 'Z990002' });
+      await pause();
+      fordeling();
+      await send(fields());
+      await restore();
+      await p.fortsett().then(p.settle);
+      expect(where(a)).toEqual(['4812 Z990003']);
+    },
+  );
+
+  test('is not dated after a restore at a søknad that joined when the hand-over was over', async () => {
+    const restore = await p.backup();
+    fordeling();
+    await send();
+    await caseworker({ tilordnetRessurs: 'Z990002' });
+    await send(both());
+    await restore();
+    await p.fortsett().then(p.settle);
+    expect(where(a)).toEqual(['4812 Z990002']);
   });
 
   test('is not handed over again after a restore', async () => {
@@ -834,14 +1021,13 @@ describe('who owns a søknad', () => {
     expect([await owners(), soknadsoppgaver(p.sim, a)]).toMatchObject([[`soknad-${a}`], [CLOSED]]);
   });
 
-  test('is one when a behandling joins two, whose oppgaver then follow each other, and a message about one alone applies', async () => {
+  test('is one when a behandling joins two, and a message about one alone applies', async () => {
     await send(alone);
     await send(alone, b);
     await caseworker({ tildeltEnhetsnr: '4833' }, b);
     await send(both());
     expect([await owners(), where(a, b)]).toEqual([[`soknad-${a}`], ['4806 Z990001', '4833 Z990001']]);
-    await caseworker({ tildeltEnhetsnr: '4817' }, b);
-    expect([where(a), (await p.timeline(`soknad-${a}`, 'SOKNADSOPPGAVE')).length]).toEqual([['4817 -'], 2]);
+    expect(await p.timeline(`soknad-${a}`, 'SOKNADSOPPGAVE')).toHaveLength(2);
     await send({ ...alone, ...ENDED }, b);
     expect([open(a).length, open(b).length]).toEqual([1, 0]);
   });

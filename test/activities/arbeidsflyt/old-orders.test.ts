@@ -87,7 +87,7 @@ describe.each(Object.keys(DELAYS))('an order that has waited in %s', (delay) => 
       expect(jfr()).toEqual([expected]);
     });
 
-    test("that the post is mottatt is spent by fagpost's close", async () => {
+    test("that the post is mottatt is outdated by fagpost's close", async () => {
       await late({}, done({ ...CLOSED, tildeltEnhetsnr: '2950' }));
       await p.settle();
       await p.order(id, 'kontroller');
@@ -104,7 +104,7 @@ describe.each(Object.keys(DELAYS))('an order that has waited in %s', (delay) => 
     });
   });
 
-  test('is spent by a move there and back, which only the events show', async () => {
+  test('is outdated by a move there and back, which only the events show', async () => {
     await p.send(id);
     await late({ enhet: '4806', aktorId: THIRD }, async () => {
       await byHand({ tildeltEnhetsnr: '4806', aktoerId: THIRD });
@@ -114,7 +114,7 @@ describe.each(Object.keys(DELAYS))('an order that has waited in %s', (delay) => 
     expect(jfr()).toEqual([['4833', AKTOER]]);
   });
 
-  test('is not spent by a change from before it, though there is a comment after', async () => {
+  test('is not outdated by a change from before it, though there is a comment after', async () => {
     await p.send(id);
     await byHand({ tildeltEnhetsnr: '2103', aktoerId: CORRECTED });
     await deliverEchoes();
@@ -122,7 +122,7 @@ describe.each(Object.keys(DELAYS))('an order that has waited in %s', (delay) => 
     expect(jfr()).toEqual([['4833', AKTOER]]);
   });
 
-  test('is spent for an oppgave that was made afterwards, and the timeline says so', async () => {
+  test('is outdated for an oppgave that was made afterwards, and the timeline says so', async () => {
     await late({ tema: 'FAR', enhet: '4806' }, () =>
       madeByOthers({ tildeltEnhetsnr: '4860', aktoerId: CORRECTED }),
     );
@@ -154,10 +154,9 @@ describe('an oppgave that is first seen after the order', () => {
   });
 });
 
-describe('a write of ours spends no newer order', () => {
+describe('a write of ours outdates no newer order', () => {
   test.each([
     ['a creation', false, undefined],
-    ['a creation whose reply is lost', false, 'POST'],
     ['a patch', true, undefined],
     ['a patch whose reply is lost', true, 'PATCH'],
   ])('when it is %s', async (_, hasJfr, lost) => {
@@ -185,6 +184,71 @@ describe('a write of ours spends no newer order', () => {
     await p.settle();
     expect(jfr()).toEqual([['2103', CORRECTED]]);
   });
+});
+
+describe('a JFR is ours only when Oppgave has said so', () => {
+  const creations = () => p.writes().filter(({ uuid }) => uuid);
+
+  test.each([400, 503])(
+    'one that is made by hand after a create that met %i is left as it is',
+    async (status) => {
+      p.sim.faults.set('oppgave', { status, only: 'POST' });
+      await p.send(id);
+      await p.send(id, { enhet: '4806' });
+      p.sim.faults.clear();
+      p.writes();
+      await madeByOthers({ tildeltEnhetsnr: '2103', aktoerId: CORRECTED, tilordnetRessurs: 'Z990002' });
+      await p.settle();
+      await p.replayAll();
+      expect([p.writes(), jfr(), await p.sql('SELECT FROM dead_letter_kafka')]).toEqual([
+        [],
+        [['2103', CORRECTED]],
+        [],
+      ]);
+    },
+  );
+
+  async function withLostAnswer() {
+    const [older, newer] = [event({ tema: 'FAR' }), event({ tema: 'FAR', aktorId: THIRD })];
+    p.sim.faults.set('oppgave', { cut: 'after', only: 'POST', times: 1 });
+    await p.receive(older);
+    await p.attempt(id);
+    await p.receive(newer);
+  }
+
+  test("one that is found after our answer was lost counts as somebody else's, and no create is sent beside it", async () => {
+    await withLostAnswer();
+    await p.settle();
+    expect([creations().length, jfr()]).toEqual([1, [['4860', AKTOER]]]);
+    await p.send(id, { tema: 'FAR', aktorId: THIRD });
+    expect(jfr()).toEqual([['4860', THIRD]]);
+  });
+
+  test('the 409 for our uuid is proof, so the JFR takes the orders that it was not made for, and no others', async () => {
+    await withLostAnswer();
+    const laggingSearch = jest.spyOn(p.dependencies.oppgaver, 'soek').mockResolvedValueOnce([]);
+    await p.attempt(id);
+    laggingSearch.mockRestore();
+    expect([creations().length, jfr()]).toEqual([2, [['4860', THIRD]]]);
+  });
+});
+
+test('an assignment after a transfer of the post does not keep its JFR from following', async () => {
+  await p.send(id);
+  await DELAYS['a backlog']({ enhet: '4806' }, () =>
+    byHand({ tilordnetRessurs: 'Z990002' }).then(deliverEchoes),
+  );
+  expect(openJfr(p.sim, id).map((o) => [o.tildeltEnhetsnr, o.tilordnetRessurs])).toEqual([
+    ['4806', undefined],
+  ]);
+});
+
+test("a JFR made by hand elsewhere ends fagpost's stop, also when it is lost before we see it", async () => {
+  await p.send(id);
+  await byHand({ ...CLOSED, tildeltEnhetsnr: '2950' }).then(p.settle);
+  await madeByOthers({ tildeltEnhetsnr: '2103', aktoerId: CORRECTED });
+  await byHand(CLOSED).then(p.settle);
+  expect(jfr()).toEqual([['2103', CORRECTED]]);
 });
 
 test("an event from before fagpost's close does not end the stop, however late it comes", async () => {

@@ -21,7 +21,11 @@ async function oppgaveFor(fields: object) {
     enhetErAktiv: async () => true,
   };
   const del = { soknadsid: 1, sak: '1', linjer: [line], tid: 0 };
-  const { oppgave } = await newSoknadsoppgave({ soknad: {}, del, svar: null }, line, context as never);
+  const { oppgave } = await newSoknadsoppgave(
+    { soknad: {}, part: del, answer: null },
+    line,
+    context as never,
+  );
   const days = (Date.parse(oppgave.fristFerdigstillelse!) - Date.parse(MOTTATT)) / 86_400_000;
   return { ...oppgave, days, label: oppgave.beskrivelse.split('\r\n')[1] };
 }

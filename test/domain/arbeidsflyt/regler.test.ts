@@ -1,15 +1,14 @@
 import fc from 'fast-check';
+import { mergeJournalpostEvent } from '../../../src/domain/arbeidsflyt/journalpost/facts';
+import { isTracked, newPost } from '../../../src/domain/arbeidsflyt/journalpost/state';
 import { signatureOf } from '../../../src/domain/arbeidsflyt/shared/beskrivelse';
 import {
-  resolveJournalpostId,
   parseJournalpostId,
+  resolveJournalpostId,
   spellingsOf,
 } from '../../../src/domain/arbeidsflyt/shared/journalpost-id';
-import { medOrdretider } from '../../../src/domain/arbeidsflyt/journalpost/lagret';
 import { isNewerRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
 import { nextVirkedag } from '../../../src/domain/arbeidsflyt/shared/oppgave';
-import { mergeJournalpostEvent } from '../../../src/domain/arbeidsflyt/journalpost/transitions';
-import { newPost } from '../../../src/domain/arbeidsflyt/journalpost/state';
 import { seeded } from '../../support/property';
 
 test.each([
@@ -110,27 +109,9 @@ test('messages merged in any order, and any number of times, give the facts that
         newPost('BID-1'),
       );
       const { status, tema, enhet } = Object.assign({}, ...messages);
-      expect(merged).toEqual(expect.objectContaining({ sporet: status === 'MOTTATT' && tema !== 'BAR' }));
+      expect(isTracked(merged)).toBe(status === 'MOTTATT' && tema !== 'BAR');
       expect([merged.status, merged.tema, merged.enhet]).toEqual([status, tema, enhet]);
     }),
     seeded(500),
   );
-});
-
-test('the flags that an earlier release stored become orders, with the time of the event or else of today', () => {
-  const stempel = (tid: number, offset = tid) => ({ partisjon: 't/0', offset, tid, nummer: 1 });
-  const stored = {
-    ...newPost('BID-1'),
-    stempler: { status: stempel(1), tema: stempel(2), enhet: stempel(3, 3.5), gjelder: stempel(4) },
-    gjenstaar: { mottatt: true },
-    gjenstaarFor: { 7: { flytt: true, forrigeTema: 'FAR', avvist: true } },
-    tapt: { id: 6, lukket: true, enhet: '4806' },
-  };
-  const post = medOrdretider(stored as never, new Date(99));
-  expect(post).toMatchObject({
-    gjenstaar: { mottatt: 1, gjelder: 4 },
-    gjenstaarFor: { 7: { flytt: 99, nyEnhet: 99, nyttTema: 2, forrigeTema: 'FAR', avvist: true } },
-    tapt: { id: 6, tid: 0, enhet: '4806' },
-  });
-  expect(medOrdretider(post, new Date(100))).toEqual(post);
 });

@@ -94,9 +94,10 @@ test.each([
   };
   const sett = {
     versjon: 1,
-    tid: Date.parse(time),
+    at: Date.parse(time),
+    by: 'unknown',
     enhet: '4806',
-    saksbehandler: '',
+    assignee: 'none',
     fnr: '15812650189',
     type: 'JFR',
   };
@@ -120,12 +121,27 @@ test.each([{ aktoerId: '9915812650189' }, { ident: { identType: 'AKTOERID', verd
       ...person,
     };
     expect(readFlatHendelse(event, false, SENT)!.melding.sett).toMatchObject({
-      tid: Date.parse('2026-03-02T08:15:07Z'),
+      at: Date.parse('2026-03-02T08:15:07Z'),
       enhet: '4806',
       person: '9915812650189',
     });
   },
 );
+
+test.each([
+  ['Z990001', 'person'],
+  [' z990001 ', 'person'],
+  ['bidrag-arbeidsflyt', 'application'],
+  [null, 'unknown'],
+  [{}, 'unknown'],
+])('an event that names %j was made by: %s', (name, by) => {
+  const nested = { hendelse: {}, utfortAv: { navIdent: name }, oppgave: { oppgaveId: 7, versjon: 2 } };
+  const events = [
+    readNestedHendelse(nested, SENT),
+    readFlatHendelse({ id: 7, versjon: 2, endretAv: name }, false, SENT),
+  ];
+  expect(events.map((event) => event!.melding.sett!.by)).toEqual([by, by]);
+});
 
 test('a message over the limit is parked unread', async () => {
   const record = {

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Soek } from '../../../clients/arbeidsflyt/oppgave';
-import { transfersToFollow } from '../../../domain/arbeidsflyt/behandling/moves';
-import { hasMessageInPass, type Occasion } from '../../../domain/arbeidsflyt/behandling/reconcile';
+import { transfersToFollow } from '../../../domain/arbeidsflyt/behandling/following';
+import { hasMessageInPass, type Occasion } from '../../../domain/arbeidsflyt/behandling/part';
 import { SOKNAD_TEMAER } from '../../../domain/arbeidsflyt/behandling/soknadsoppgave';
 import {
   type Behandling,
@@ -24,17 +24,25 @@ export interface BehandlingRead {
 }
 
 interface Wanted {
-  anledning: Occasion;
+  occasion: Occasion;
   /** The oppgaver that a message names. */
   named: number[];
   /** A message may have been acted on, and its oppgave closed, without our having a record of it. */
-  kanskjeGjort: boolean;
-  ukjentTil: Instant;
+  mayBeHandled: boolean;
+  unknownUntil: Instant;
 }
 
-const inSak = (sak: string): Soek => ({ saksreferanse: [sak] });
-const withMetadata = (noekkel: string, id: number): Soek => ({
-  metadatanokkel: [noekkel],
+/** How many saker one search names, and how many parts are looked up side by side. */
+const BATCH_SIZE = 10;
+
+export const inBatches = <T>(all: T[]): T[][] =>
+  Array.from({ length: Math.ceil(all.length / BATCH_SIZE) }, (_, i) =>
+    all.slice(i * BATCH_SIZE, (i + 1) * BATCH_SIZE),
+  );
+
+const inSaker = (saker: string[]): Soek[] => inBatches(saker).map((saksreferanse) => ({ saksreferanse }));
+const withMetadata = (key: string, id: number): Soek => ({
+  metadatanokkel: [key],
   metadataverdi: [String(id)],
 });
 
@@ -42,7 +50,7 @@ const withMetadata = (noekkel: string, id: number): Soek => ({
 export async function read(
   { db, oppgaver: api, clock }: Dependencies,
   before: Behandling,
-  { anledning, named, kanskjeGjort, ukjentTil }: Wanted,
+  { occasion, named, mayBeHandled, unknownUntil }: Wanted,
 ): Promise<BehandlingRead> {
   let behandling = before;
   const found = new Map<number, Oppgave>();
@@ -57,39 +65,35 @@ export async function read(
     const ours = fetched.map(({ id }) => id).filter((id) => id in behandling.oppgaver);
     behandling = (await underWay(db.sql, ours)).reduce(noteOppgaveEvent, behandling);
   }
-  const search = (soek: Soek[], statuskategori?: 'AVSLUTTET'): Promise<void> =>
-    add(soek, (one) => api.soek({ tema: SOKNAD_TEMAER, ...one }, statuskategori));
+  const search = (query: Soek[], statuskategori?: 'AVSLUTTET'): Promise<void> =>
+    add(query, (one) => api.soek({ tema: SOKNAD_TEMAER, ...one }, statuskategori));
 
   const saker = sakerIn(before);
-  const deler = Object.values(before.deler);
+  const parts = Object.values(before.deler);
   // A message without lines names no sak.
-  const utenSak = entriesById(before.soknader).filter(
-    ([id, soknad]) => hasMessageInPass(soknad, anledning) && !deler.some(({ soknadsid }) => soknadsid === id),
+  const withoutSak = entriesById(before.soknader).filter(
+    ([id, soknad]) => hasMessageInPass(soknad, occasion) && !parts.some(({ soknadsid }) => soknadsid === id),
   );
-  await search([...saker.map(inSak), ...utenSak.map(([id]) => withMetadata('SOKNAD_ID', id))]);
+  await search([...inSaker(saker), ...withoutSak.map(([id]) => withMetadata('SOKNAD_ID', id))]);
 
   // Fetching by id also covers a search that lags behind a creation.
-  const unsettled = entriesById(before.oppgaver).flatMap(([id, kjent]) => (needsWatching(kjent) ? id : []));
+  const unsettled = entriesById(before.oppgaver).flatMap(([id, known]) => (needsWatching(known) ? id : []));
   await add(
     [...new Set([...named, ...unsettled])].filter((id) => !found.has(id)),
     (id) => api.hent(id),
   );
-  await search(
-    sakerIn(behandling)
-      .filter((sak) => !saker.includes(sak))
-      .map(inSak),
-  );
+  await search(inSaker(sakerIn(behandling).filter((sak) => !saker.includes(sak))));
 
-  const mangler = Object.values(behandling.deler).filter(
-    (del) => isInProgress(behandling, del) && !hasOpenOppgave(behandling, del),
+  const missing = Object.values(behandling.deler).filter(
+    (part) => isInProgress(behandling, part) && !hasOpenOppgave(behandling, part),
   );
-  const usikre = mangler.filter(
-    (del) => anledning.synkroniser || (kanskjeGjort && hasMessageInPass(del, anledning)),
+  const uncertain = missing.filter(
+    (part) => occasion.synkroniser || (mayBeHandled && hasMessageInPass(part, occasion)),
   );
-  await search([...new Set(usikre.map(({ sak }) => sak))].map(inSak), 'AVSLUTTET');
+  await search(inSaker([...new Set(uncertain.map(({ sak }) => sak))]), 'AVSLUTTET');
 
   // Those that are to follow a transfer may lie in saker that we do not know of.
-  const overfoerte = transfersToFollow(behandling, [...found.values()], ukjentTil).keys();
-  await search([...overfoerte].map((id) => withMetadata('BEHANDLING_ID', id)));
+  const transferred = transfersToFollow(behandling, [...found.values()], unknownUntil).keys();
+  await search([...transferred].map((id) => withMetadata('BEHANDLING_ID', id)));
   return { behandling, oppgaver: [...found.values()] };
 }

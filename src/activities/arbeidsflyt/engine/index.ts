@@ -23,11 +23,11 @@ import {
 import type { Database } from '../../../store/database';
 import { loadFlowState, requireMode } from '../../../store/flyt';
 import type { PassResult, Postponed } from '../contract';
-import { PassOutlet } from './outlet';
+import { Outlet } from './outlet';
 import type { Acted, Pass, RecipientKind } from './recipient';
 import { settle } from './settle';
 
-/** Each message may cost a few calls, and a pass has 45 seconds. */
+/** Each message may cost a few calls, and nothing is settled until the pass ends. */
 export const MESSAGES_PER_PASS = 25;
 
 const NO_REST: Rest = { some: false, unmerged: false, untried: false, newest: null };
@@ -58,10 +58,10 @@ export class Engine {
   ) {}
 
   async pass(mottaker: string): Promise<PassResult | Postponed> {
-    const slag = recipientKindOf(mottaker);
-    const kind = slag && this.kinds[slag];
+    const kindName = recipientKindOf(mottaker);
+    const kind = kindName && this.kinds[kindName];
     if (!kind) return 'FERDIG';
-    return this.makePass(mottaker, slag, kind).catch((error: unknown) => {
+    return this.makePass(mottaker, kindName, kind).catch((error: unknown) => {
       // Drift can change a recipient in the middle of a pass, and that is no failure.
       if (error instanceof Overtaken) return 'UFERDIG';
       throw error;
@@ -70,30 +70,30 @@ export class Engine {
 
   /** Makes dead letters of the messages that a pass has failed on for the last time. */
   async park(mottaker: string, aarsak: string): Promise<void> {
-    const slag = recipientKindOf(mottaker);
-    const kind = slag && this.kinds[slag];
+    const kindName = recipientKindOf(mottaker);
+    const kind = kindName && this.kinds[kindName];
     if (!kind) return;
     await this.loadMode();
-    const messages = await this.take(mottaker, slag, 'TATT');
+    const messages = await this.take(mottaker, kindName, 'TATT');
     const ending = { mottaker, messages, lastAttempt: true };
     await settle(this.dependencies, ending, { failure: new Failure(aarsak) });
   }
 
   private async makePass(
     mottaker: string,
-    slag: RecipientKindName,
+    kindName: RecipientKindName,
     kind: RecipientKind,
   ): Promise<PassResult | Postponed> {
     const { db, writer } = this.dependencies;
     const { compares, paused, ...times } = await this.loadMode();
     // Loaded before the messages are taken, so that its version shows if another pass settles them meanwhile.
     const recipient = await kind.load(mottaker);
-    const taken = await this.take(mottaker, slag);
+    const taken = await this.take(mottaker, kindName);
     if (taken.length === 0) return 'FERDIG';
-    const inbox = { mottaker, kinds: RECIPIENT_KINDS[slag].meldinger };
+    const inbox = { mottaker, kinds: RECIPIENT_KINDS[kindName].meldinger };
     const rest = taken.length < MESSAGES_PER_PASS ? NO_REST : await lookAtRest(db.sql, inbox, taken);
     const messages = taken.filter((message): message is Taken & Message => message.melding !== null);
-    const outlet = new PassOutlet(db, mottaker, compares ? null : writer);
+    const outlet = new Outlet(db, mottaker, compares ? null : writer);
     const later = async <T>(result: T): Promise<T> => setAside(db.sql, taken).then(() => result);
 
     let acted: Acted;
@@ -114,10 +114,10 @@ export class Engine {
     }
 
     if (outlet.paused) return later('PAUSE');
-    const differs = outlet.noted.length > 0;
+    const differs = outlet.wouldHaveWritten.length > 0;
     // A shadow saves no progress on what differs, and would begin at the same place for ever.
     if (acted.unfinished && !differs) return 'UFERDIG';
-    const ending = { mottaker, messages: taken, noted: compares ? outlet.noted : undefined };
+    const ending = { mottaker, messages: taken, noted: compares ? outlet.wouldHaveWritten : undefined };
     const result = await settle(this.dependencies, ending, acted);
     return (differs ? rest.untried : rest.some) ? 'UFERDIG' : result;
   }
@@ -137,11 +137,11 @@ export class Engine {
   }
 
   /** With the dead letters as the table shows them now. None if nothing but those waits. */
-  private async take(mottaker: string, slag: RecipientKindName, status?: 'TATT'): Promise<Taken[]> {
+  private async take(mottaker: string, kindName: RecipientKindName, status?: 'TATT'): Promise<Taken[]> {
     const { db, reread } = this.dependencies;
     const taken = await take(
       db.sql,
-      { mottaker, kinds: RECIPIENT_KINDS[slag].meldinger },
+      { mottaker, kinds: RECIPIENT_KINDS[kindName].meldinger },
       MESSAGES_PER_PASS,
       status,
     );

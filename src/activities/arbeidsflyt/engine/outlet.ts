@@ -1,107 +1,165 @@
+// The one way to write to Oppgave. For each write the outlet notes the intention in the recipient's state, makes the
+// call, and adopts the answer. So an oppgave becomes ours only here, when Oppgave has answered that it is.
+
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
-import type { Creation, Oppgave, Update } from '../../../domain/arbeidsflyt/shared/oppgave';
+import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
 import {
-  createdEntry,
-  patchedEntry,
   type TimelineEntry,
-  wouldCreateEntry,
-  wouldPatchEntry,
+  wouldWriteEntry,
+  writtenEntry,
 } from '../../../domain/arbeidsflyt/shared/timeline';
+import type { Ledger, Write, Written } from '../../../domain/arbeidsflyt/shared/writes';
 import { Failure, FinalFailure } from '../../../runtime/failure';
 import { noteOwnWrite } from '../../../store/arbeidsflyt/echoes';
 import { noteRefusal } from '../../../store/arbeidsflyt/inbox';
+import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Database } from '../../../store/database';
 import { beginWrite } from '../../../store/flyt';
 import { log } from '../../../telemetry/log';
 import { metrics } from '../../../telemetry/metrics';
+import { currentWork } from '../../../telemetry/work';
 
-/**
- * `written` has the oppgave as it became, and a line for the timeline. It is `earlier` if a call before this one made it.
- * `noted` and `paused` are the same to a recipient: nothing was written, so the work remains and it goes on.
- * `conflict` means that somebody changed the oppgave first.
- */
-export type Answer =
-  | { is: 'written'; oppgave: Oppgave; linje: TimelineEntry; earlier?: boolean }
-  | { is: 'noted' | 'paused' | 'conflict' }
-  | { is: 'refused'; error: FinalFailure };
-
-/** Runs only if the write is really sent, and right before. It stores what a lost reply must not lose. */
-type Before = () => Promise<void>;
-
-/** The one way to write to Oppgave. */
-export interface Outlet {
-  /** Safe to repeat with the same uuid. */
-  opprett(ny: Creation, uuid: string, before?: Before): Promise<Answer>;
-  endre(endring: Update, before?: Before): Promise<Answer>;
+/** A recipient's stored state, and how writes are recorded in it. */
+export interface Books<State, W extends Write> {
+  stored: Stored<State>;
+  ledger: Ledger<State, W>;
 }
+
+export interface Refusal {
+  /** Absent when it was a new oppgave that Oppgave refused. */
+  oppgaveId?: number;
+  error: FinalFailure;
+}
+
+export const idsIn = (refusals: Refusal[]): number[] => refusals.flatMap(({ oppgaveId }) => oppgaveId ?? []);
+
+export interface WriteReport {
+  /**
+   * Why the remaining writes were not made. After a `conflict` the plan no longer fits what is in Oppgave, so the
+   * recipient reads again. After `unfinished` the next pass goes on.
+   */
+  stop?: 'conflict' | 'unfinished';
+  /** Every write was made. In a pause or a shadow none is, and the work then remains to be done. */
+  isComplete: boolean;
+  /** The oppgaver that were written, as they became. */
+  oppgaver: Oppgave[];
+  refusals: Refusal[];
+}
+
+/** `withheld` in a pause or a shadow, and `conflict` when somebody changed the oppgave first. */
+type Answer = Written | FinalFailure | 'withheld' | 'conflict';
+
+/** After this long a pass leaves its other writes to the next, which reads Oppgave anew. */
+const MAX_WRITING_MS = 120_000;
+/** One call, and time to store its result. */
+const ONE_STEP_MS = 20_000;
 
 const UNASSIGNED = 'It is unassigned, since Oppgave refused it with its assignee';
 
-/** The outlet of one pass. Without a writer it is a shadow's, and notes what it would have written. */
-export class PassOutlet implements Outlet {
-  readonly noted: TimelineEntry[] = [];
+/** The same write without its assignee, if it has one. */
+function withoutAssignee<W extends Write>(write: W): W | undefined {
+  const reason = `${write.reason ?? ''}. ${UNASSIGNED}`;
+  if ('patch' in write)
+    return write.unassigned && { ...write, patch: write.unassigned, unassigned: undefined, reason };
+  const { tilordnetRessurs, ...oppgave } = write.oppgave;
+  return tilordnetRessurs ? { ...write, oppgave, reason } : undefined;
+}
+
+async function call(writer: OppgaveWriter, write: Write): Promise<Answer> {
+  if ('patch' in write) {
+    const changed = await writer.endre(write.patch);
+    if (!changed) return 'conflict';
+    return changed instanceof FinalFailure ? changed : { oppgave: changed, isFromEarlierCall: false };
+  }
+  const created = await writer.opprett(write.oppgave, write.uuid);
+  return created instanceof FinalFailure
+    ? created
+    : { oppgave: created.oppgave, isFromEarlierCall: !created.ny };
+}
+
+const isWritten = (answer: Answer): answer is Written => typeof answer === 'object' && 'oppgave' in answer;
+
+/** The outlet of one pass. Without a writer it is a shadow's, and only lists what it would have written. */
+export class Outlet {
+  readonly wouldHaveWritten: TimelineEntry[] = [];
   paused = false;
+  private firstWriteAt?: number;
 
   constructor(
     private readonly db: Database,
-    private readonly mottaker: string,
+    private readonly recipientId: string,
     private readonly writer: OppgaveWriter | null,
   ) {}
 
-  async opprett(ny: Creation, uuid: string, before?: Before): Promise<Answer> {
-    const answer = await this.send(wouldCreateEntry(ny), before, async (writer) => {
-      const created = await writer.opprett(ny.oppgave, uuid);
-      if (created instanceof FinalFailure) return { is: 'refused', error: created };
-      const linje = createdEntry(
-        created.oppgave,
-        created.ny ? ny.grunn : 'an earlier call chose it',
-        ny.erstatter,
-      );
-      return { is: 'written', oppgave: created.oppgave, linje, earlier: !created.ny };
-    });
-    // Oppgave refuses an assignee who lacks access to the enhet, in words that cannot be relied on.
-    const { tilordnetRessurs, ...oppgave } = ny.oppgave;
-    if (answer.is !== 'refused' || !tilordnetRessurs) return answer;
-    return this.opprett({ ...ny, oppgave, grunn: `${ny.grunn}. ${UNASSIGNED}` }, uuid);
+  /** The pass should begin on no more work, and leave the rest to the next pass. */
+  isOutOfTime(): boolean {
+    const { deadline = Infinity } = currentWork.getStore() ?? {};
+    return Date.now() > Math.min((this.firstWriteAt ?? Infinity) + MAX_WRITING_MS, deadline - ONE_STEP_MS);
   }
 
-  endre(endring: Update, before?: Before): Promise<Answer> {
-    return this.send(wouldPatchEntry(endring), before, async (writer) => {
-      const changed = await writer.endre(endring.patch);
-      if (!changed) return { is: 'conflict' };
-      if (changed instanceof FinalFailure) return { is: 'refused', error: changed };
-      return { is: 'written', oppgave: changed, linje: patchedEntry(endring) };
-    });
+  /** Makes the writes in order, and saves the state after each. One that is refused holds up no other. */
+  async write<State, W extends Write>(writes: W[], books?: Books<State, W>): Promise<WriteReport> {
+    const report: WriteReport = { isComplete: true, oppgaver: [], refusals: [] };
+    const stopped = (stop: WriteReport['stop']): WriteReport => ({ ...report, isComplete: false, stop });
+    for (const write of writes) {
+      // Every pass makes at least one write, so that the work always gets further.
+      if (this.firstWriteAt !== undefined && this.isOutOfTime()) return stopped('unfinished');
+      const answer = await this.send(write, books);
+      report.isComplete &&= isWritten(answer);
+      if (answer === 'conflict') return stopped('conflict');
+      if (answer instanceof FinalFailure) {
+        report.refusals.push({ oppgaveId: 'patch' in write ? write.patch.id : undefined, error: answer });
+        if (write.othersDependOnIt) return stopped('conflict');
+      }
+      if (!isWritten(answer)) continue;
+      report.oppgaver.push(answer.oppgave);
+      // What an earlier call made may have been changed or closed since.
+      if (answer.isFromEarlierCall) return stopped('conflict');
+    }
+    return report;
   }
 
-  private async send(
-    instead: TimelineEntry,
-    before: Before | undefined,
-    write: (writer: OppgaveWriter) => Promise<Answer>,
-  ): Promise<Answer> {
+  private async send<State, W extends Write>(write: W, books?: Books<State, W>): Promise<Answer> {
     if (!this.writer) {
-      this.noted.push(instead);
-      return { is: 'noted' };
+      this.wouldHaveWritten.push(wouldWriteEntry(write));
+      return 'withheld';
     }
     // The wait for the rate limit comes first, so that no time passes between the check for a pause and the write.
     const writer = this.paused ? this.writer : await this.writer.ready();
     // A pause can begin in the middle of a pass. It then holds for the rest of it, so that no write is skipped.
     this.paused ||= !(await beginWrite(this.db, 'arbeidsflyt'));
-    if (this.paused) return { is: 'paused' };
+    if (this.paused) return 'withheld';
 
-    await before?.();
+    await books?.stored.saveIfChanged(books.ledger.intend(books.stored.state, write));
     const answer = await noteOwnWrite(
       this.db.sql,
-      () => write(writer),
-      (result) => (result.is === 'written' && !result.earlier ? result.oppgave : undefined),
+      () => call(writer, write),
+      (result) => (isWritten(result) && !result.isFromEarlierCall ? result.oppgave : undefined),
     );
-    if (answer.is === 'refused')
-      await noteRefusal(this.db.sql, this.mottaker, Failure.answerOf(answer.error));
-    if (answer.is === 'written') {
-      metrics.oppgaveWrites.inc({ write: answer.linje.hva });
-      log.info(answer.linje.tekst);
-    }
-    return answer;
+    if (isWritten(answer)) await this.adopt(write, answer, books);
+    if (!(answer instanceof FinalFailure)) return answer;
+
+    await noteRefusal(this.db.sql, this.recipientId, Failure.answerOf(answer));
+    // Oppgave refuses an assignee who lacks access to the enhet, in words that cannot be relied on.
+    const unassigned = withoutAssignee(write);
+    return unassigned ? this.send(unassigned, books) : answer;
+  }
+
+  private async adopt<State, W extends Write>(
+    write: W,
+    written: Written,
+    books?: Books<State, W>,
+  ): Promise<void> {
+    this.firstWriteAt ??= Date.now();
+    const entry = writtenEntry(write, written);
+    metrics.oppgaveWrites.inc({ write: entry.hva });
+    log.info(entry.tekst);
+    if (!books) return;
+    const { stored, ledger } = books;
+    await stored.save(ledger.adopt(stored.state, write, written, stored.clock()), {
+      lines: [entry],
+      oppgaver: [{ ...written.oppgave, egen: !('patch' in write) && !written.isFromEarlierCall }],
+    });
   }
 }
 

@@ -4,7 +4,6 @@ import type { Message, Outcome } from '../../../domain/arbeidsflyt/fate';
 import type { OppgaveEvent } from '../../../domain/arbeidsflyt/shared/messages';
 import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import type { Sql } from '../../../store/database';
-import { currentWork } from '../../../telemetry/work';
 import type { Outlet } from './outlet';
 
 export interface RecipientKind {
@@ -46,9 +45,3 @@ export const mayBeHandled = ({ tid, role }: Message, { unknownUntil }: Pick<Pass
 
 export const oppgaveEvents = (messages: readonly Message[]): OppgaveEvent[] =>
   messages.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding : []));
-
-const TIME_FOR_A_STEP_MS = 20_000;
-
-/** Too little is left of the activity's time to begin on more, which should be left to the next pass. */
-export const outOfTime = (): boolean =>
-  Date.now() + TIME_FOR_A_STEP_MS > (currentWork.getStore()?.deadline ?? Infinity);

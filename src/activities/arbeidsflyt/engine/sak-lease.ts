@@ -1,25 +1,38 @@
 import { setTimeout } from 'node:timers/promises';
-import { leaseSak, releaseSak } from '../../../store/arbeidsflyt/sak-lease';
+import { leaseSak, releaseSaker, renewLeases } from '../../../store/arbeidsflyt/sak-lease';
 import type { Sql } from '../../../store/database';
-import { outOfTime } from './recipient';
+import type { Outlet } from './outlet';
 
 const POLL_MS = 200;
+const MAX_WAIT_MS = 20_000;
+/** A lease lasts a minute, and a pass with slow neighbours lasts longer. */
+const RENEW_MS = 15_000;
 
 /**
- * Lets one recipient at a time work on a sak's oppgaver. Gives undefined if the pass ran out of time while it waited.
- * All take their saker in the same order, so that no two wait for each other.
+ * Lets one recipient at a time work on a sak's oppgaver. Gives undefined if another recipient kept a sak too long, and
+ * the work is then left to the next pass. All take their saker in the same order, so that no two wait for each other.
  */
 export async function underLease<T>(
-  sql: Sql,
+  { sql, recipientId, outlet }: { sql: Sql; recipientId: string; outlet: Outlet },
   saker: string[],
-  mottaker: string,
   work: () => Promise<T>,
 ): Promise<T | undefined> {
-  const [sak, ...rest] = saker.toSorted();
-  if (sak === undefined) return work();
-  while (!(await leaseSak(sql, sak, mottaker))) {
-    if (outOfTime()) return undefined;
-    await setTimeout(POLL_MS);
+  if (saker.length === 0) return work();
+  const giveUpAt = Date.now() + MAX_WAIT_MS;
+  // If the database is down, the pass finds that out at its next save.
+  const renewal = setInterval(
+    () => void renewLeases(sql, saker, recipientId).catch(() => undefined),
+    RENEW_MS,
+  );
+  try {
+    for (const sak of saker.toSorted())
+      while (!(await leaseSak(sql, sak, recipientId))) {
+        if (Date.now() > giveUpAt || outlet.isOutOfTime()) return undefined;
+        await setTimeout(POLL_MS);
+      }
+    return await work();
+  } finally {
+    clearInterval(renewal);
+    await releaseSaker(sql, saker, recipientId);
   }
-  return underLease(sql, rest, mottaker, work).finally(() => releaseSak(sql, sak, mottaker));
 }

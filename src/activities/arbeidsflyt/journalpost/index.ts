@@ -1,29 +1,31 @@
 // The recipient for one journalpost: from its messages, to oppgaver that are in step with it.
 
+import { randomUUID } from 'node:crypto';
 import { noSuchOppgave } from '../../../clients/arbeidsflyt/oppgave';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
 import { checkPost } from '../../../domain/arbeidsflyt/journalpost/check';
-import { type PostPlan, reconcilePost } from '../../../domain/arbeidsflyt/journalpost/reconcile';
+import { mergeJournalpostEvent } from '../../../domain/arbeidsflyt/journalpost/facts';
+import { type PostSituation, reconcilePost } from '../../../domain/arbeidsflyt/journalpost/reconcile';
 import type { Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import { messageEntry, planEntries } from '../../../domain/arbeidsflyt/journalpost/timeline';
 import {
   endPass,
   giveUpRefused,
-  mergeJournalpostEvent,
   noteOppgaveEvent,
+  POST_LEDGER,
+  type PostWrite,
 } from '../../../domain/arbeidsflyt/journalpost/transitions';
-import { isOpenJfr } from '../../../domain/arbeidsflyt/shared/oppgave';
+import { isCheckRequest } from '../../../domain/arbeidsflyt/recipients';
 import type { TimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
 import { underWay } from '../../../store/arbeidsflyt/inbox';
 import { loadPost } from '../../../store/arbeidsflyt/journalpost/stored';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
-import { untilNoConflict } from '../engine/outlet';
+import { idsIn, type Refusal, untilNoConflict } from '../engine/outlet';
 import { type Acted, oppgaveEvents, type Pass, type RecipientKind } from '../engine/recipient';
 import { read } from './read';
 import { tellSaker } from './saker';
-import { write } from './write';
 
 export const journalposter = (dependencies: Dependencies): RecipientKind => ({
   async load(id) {
@@ -34,34 +36,36 @@ export const journalposter = (dependencies: Dependencies): RecipientKind => ({
 
 async function merge(stored: Stored<Post>, messages: readonly Message[]): Promise<undefined> {
   let post = messages.every(({ role }) => role === 'live') ? giveUpRefused(stored.state) : stored.state;
-  const linjer: TimelineEntry[] = [];
+  const lines: TimelineEntry[] = [];
   const work = currentWork.getStore();
   for (const { melding, stempel, tid, fresh } of messages) {
     if (melding.kind === 'oppgave') post = noteOppgaveEvent(post, melding);
     if (melding.kind !== 'journalpost') continue;
     post = mergeJournalpostEvent(post, melding, stempel, tid);
-    if (fresh) linjer.push(messageEntry(melding.fakta));
+    if (fresh) lines.push(messageEntry(melding.fakta));
     if (work) work.correlationId = melding.sporing?.correlationId;
   }
-  await stored.save(post, { lines: linjer });
+  await stored.save(post, { lines });
   return undefined;
 }
 
 async function act(dependencies: Dependencies, stored: Stored<Post>, pass: Pass): Promise<Acted> {
-  const refused = new Map<number, Setback>();
+  const refusals: Refusal[] = [];
+  async function bringOppgaverInStep(): Promise<Acted | 'conflict'> {
+    const { writes, failure, failed } = await decide(dependencies, stored, pass, refusals);
+    const report = await pass.outlet.write(writes, { stored, ledger: POST_LEDGER });
+    refusals.push(...report.refusals);
+    if (report.stop === 'conflict') return 'conflict';
+    const refusedJfr = refusals.find(({ oppgaveId }) => !oppgaveId);
+    return { failure: failure ?? refusedJfr?.error, failed, unfinished: report.stop === 'unfinished' };
+  }
   const ending = (acted: Acted): Acted => ({
     ...acted,
-    refusals: [...refused.values()],
-    save: (sql) => stored.save(endPass(stored.state, [...refused.keys()]), { sql }),
+    refusals: refusals.flatMap(({ oppgaveId, error }) => (oppgaveId ? error : [])),
+    save: (sql) => stored.save(endPass(stored.state, idsIn(refusals)), { sql }),
   });
   try {
-    const oppgaver = await untilNoConflict<Acted>(async () => {
-      const { plan, failure, failed } = await decide(dependencies, stored, pass, [...refused.keys()]);
-      const written = await write(stored, pass.outlet, plan);
-      for (const [id, refusal] of written.refused) refused.set(id, refusal);
-      if (written.end === 'conflict') return 'conflict';
-      return { failure: failure ?? written.failure, failed, unfinished: written.end === 'unfinished' };
-    });
+    const oppgaver = await untilNoConflict(bringOppgaverInStep);
     if (oppgaver.unfinished) return oppgaver;
 
     const saker = await tellSaker(dependencies, stored, pass);
@@ -77,8 +81,8 @@ async function decide(
   dependencies: Dependencies,
   stored: Stored<Post>,
   pass: Pass,
-  avviste: number[],
-): Promise<Acted & { plan: PostPlan }> {
+  refusals: Refusal[],
+): Promise<Acted & { writes: PostWrite[] }> {
   const { oppgaver, missing } = await read(dependencies, stored.state, pass);
   const ids = oppgaver.map(({ id }) => id);
   let post = (await underWay(dependencies.db.sql, ids)).reduce(noteOppgaveEvent, stored.state);
@@ -90,7 +94,7 @@ async function decide(
     const { melding, tid } = message;
     if (melding.kind === 'oppgave' && missing.includes(melding.oppgaveId))
       failed.set(message, noSuchOppgave(melding.oppgaveId));
-    if (melding.kind !== 'kontroller' && melding.kind !== 'synkroniser') continue;
+    if (!isCheckRequest(melding)) continue;
     // A check that fails concerns only the message that asked for it.
     const failures: Error[] = [];
     post = await checkPost(post, melding, tid, { ...context, failures });
@@ -98,11 +102,16 @@ async function decide(
     else synkroniser ||= melding.kind === 'synkroniser';
   }
 
-  const meldinger = oppgaveEvents(pass.messages);
-  const plan = await reconcilePost({ post, oppgaver, meldinger, avviste, synkroniser }, context);
-  await stored.save(plan.post, {
-    lines: planEntries(post, plan, context.merknader),
-    oppgaver: oppgaver.filter(isOpenJfr),
-  });
-  return { plan, failure: context.failures[0], failed };
+  const situation: PostSituation = {
+    post,
+    oppgaver,
+    events: oppgaveEvents(pass.messages),
+    refusedIds: idsIn(refusals),
+    isJfrRefused: refusals.some(({ oppgaveId }) => !oppgaveId),
+    newUuid: randomUUID(),
+    synkroniser,
+  };
+  const plan = await reconcilePost(situation, context);
+  await stored.save(plan.post, { lines: planEntries(post, plan, context.remarks), oppgaver });
+  return { writes: plan.writes, failure: context.failures[0], failed };
 }

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { lastSeenJfr, mayGetJfr, type Post } from '../../../domain/arbeidsflyt/journalpost/state';
+import { isTracked, lastSeenJfr, mayGetJfr, type Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import {
   candidatePosts,
   type JournalpostId,
@@ -22,12 +22,12 @@ export async function read(
   post: Post,
   pass: Pass,
 ): Promise<{ oppgaver: Oppgave[]; missing: number[] }> {
-  const soek = { tema: ['BID', 'FAR'], journalpostId: spellingsOf(post.id) };
-  const meldinger = oppgaveEvents(pass.messages);
-  const found = new Map((await oppgaver.soek(soek)).map((oppgave) => [oppgave.id, oppgave]));
+  const query = { tema: ['BID', 'FAR'], journalpostId: spellingsOf(post.id) };
+  const events = oppgaveEvents(pass.messages);
+  const found = new Map((await oppgaver.soek(query)).map((oppgave) => [oppgave.id, oppgave]));
 
   // Fetching by id also covers a search that lags behind a creation.
-  const named = new Set([...post.jfr, ...lastSeenJfr(post), ...meldinger.map(({ oppgaveId }) => oppgaveId)]);
+  const named = new Set([...post.jfr, ...lastSeenJfr(post), ...events.map(({ oppgaveId }) => oppgaveId)]);
   const others = [...named].filter((id) => !found.has(id));
   for (const oppgave of await pMap(others, (id) => oppgaver.hent(id), { concurrency: CONCURRENT_READS }))
     if (oppgave) found.set(oppgave.id, oppgave);
@@ -36,12 +36,12 @@ export async function read(
 
   // Somebody may have made the JFR already, and fagpost closed it, while the events that tell of that lag.
   const wantsJfr =
-    !its.some(isOpenJfr) && mayGetJfr(post) && (post.sporet || meldinger.some(({ varJfr }) => varJfr));
+    !its.some(isOpenJfr) && mayGetJfr(post) && (isTracked(post) || events.some(({ varJfr }) => varJfr));
   const old =
     (post.gjenstaar.mottatt ?? Infinity) <= pass.unknownUntil ||
     pass.messages.some((message) => mayBeHandled(message, pass));
   if (!wantsJfr || !old) return { oppgaver: its, missing };
-  const closed = await oppgaver.soek({ ...soek, oppgavetype: ['JFR'] }, 'AVSLUTTET');
+  const closed = await oppgaver.soek({ ...query, oppgavetype: ['JFR'] }, 'AVSLUTTET');
   const unseen = closed.filter(({ id }) => !found.has(id));
   return { oppgaver: [...its, ...(await belongingTo(db.sql, post.id, unseen))], missing };
 }

@@ -1,3 +1,5 @@
+// Tells the saker that a post has been journalført on, by a note on each sak's BEH_SAK or by a new one.
+
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
 import {
   type BehSakRequest,
@@ -5,14 +7,15 @@ import {
   sakAlreadyHasNote,
 } from '../../../domain/arbeidsflyt/journalpost/beh-sak';
 import type { Post } from '../../../domain/arbeidsflyt/journalpost/state';
-import { noteSakTold } from '../../../domain/arbeidsflyt/journalpost/transitions';
-import { isExternalTema, uuidFor } from '../../../domain/arbeidsflyt/shared/oppgave';
-import { isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/shared/time';
+import { behSakLedger, noteSakTold } from '../../../domain/arbeidsflyt/journalpost/transitions';
+import { isExternalTema } from '../../../domain/arbeidsflyt/shared/oppgave';
+import { type Instant, isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/shared/time';
+import { uuidFor } from '../../../domain/arbeidsflyt/shared/writes';
 import { FinalFailure } from '../../../runtime/failure';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { type Dependencies, newContext } from '../dependencies';
-import { type Answer, type Outlet, untilNoConflict } from '../engine/outlet';
-import { type Acted, mayBeHandled, outOfTime, type Pass } from '../engine/recipient';
+import { type Outlet, untilNoConflict } from '../engine/outlet';
+import { type Acted, mayBeHandled, type Pass } from '../engine/recipient';
 import { underLease } from '../engine/sak-lease';
 
 const TOO_OLD = {
@@ -20,54 +23,59 @@ const TOO_OLD = {
   tekst: 'No BEH_SAK, since the journalføring is from long before this service',
 };
 
-type SakRequest = BehSakRequest & { uuid: string; kanskjeGjort: boolean };
+interface SakRequest extends BehSakRequest {
+  journalfoertAt: Instant;
+  /** Somebody may have told the sak already, and closed that oppgave, without our having a record of it. */
+  mayBeTold: boolean;
+}
 
-/** `remains` when the outlet wrote nothing, and a FinalFailure when trying again will not help. */
-type Told = 'told' | 'remains' | FinalFailure;
+/** `withheld` in a pause or a shadow, and a FinalFailure when trying again will not help. */
+type Told = 'told' | 'withheld' | 'unfinished' | FinalFailure;
 
 /**
- * Tells the saker of each journalføring among the messages. Each sak is noted in the post once it is told or
- * refused, so a later pass goes on where this one ends. A failure concerns only its own message.
+ * Goes through each journalføring among the messages. Each sak is noted in the post once it is told or refused, so
+ * that a later pass goes on where this one ends. A failure concerns only its own message.
  */
 export async function tellSaker(
   dependencies: Dependencies,
   stored: Stored<Post>,
   pass: Pass,
 ): Promise<Acted> {
+  const { outlet } = pass;
+  const holder = { sql: dependencies.db.sql, recipientId: stored.id, outlet };
   const failed = new Map<Message, Setback>();
   const skipped: Message[] = [];
   for (const message of pass.messages) {
-    const { melding, stempel, tid, role } = message;
-    if (melding.kind !== 'journalpost' || !melding.journalfoering) continue;
+    const { melding: event, stempel: stamp, tid: journalfoertAt, role } = message;
+    if (event.kind !== 'journalpost' || !event.journalfoering) continue;
     // No later message asks for a journalføring's BEH_SAK, so its dead letter waits for its own replay.
     if (role === 'parked') skipped.push(message);
-    if (role === 'parked' || isExternalTema(melding.fakta.tema ?? stored.state.tema)) continue;
-    if (isLongBeforeFirstStart(tid, pass.firstStart)) {
+    if (role === 'parked' || isExternalTema(event.fakta.tema ?? stored.state.tema)) continue;
+    if (isLongBeforeFirstStart(journalfoertAt, pass.firstStart)) {
       await stored.save(stored.state, { lines: [TOO_OLD] });
       continue;
     }
-    const { journalfoering, sporing } = melding;
-    const common = {
-      ...journalfoering,
-      sporing,
-      post: stored.state,
-      kanskjeGjort: mayBeHandled(message, pass),
-    };
+    const { journalfoering, sporing } = event;
+    const mayBeTold = mayBeHandled(message, pass);
+    const common = { ...journalfoering, sporing, post: stored.state, journalfoertAt, mayBeTold };
     try {
       for (const sak of journalfoering.saker) {
-        const uuid = uuidFor(stored.state.id, sak, stempel.partisjon, stempel.offset, stempel.tid);
-        const avslag = stored.state.meldteSaker[uuid];
-        if (avslag && !failed.has(message)) failed.set(message, new FinalFailure(avslag));
-        if (avslag !== undefined) continue;
+        const uuid = uuidFor(stored.id, sak, stamp.partisjon, stamp.offset, stamp.tid);
+        const refusal = stored.state.meldteSaker[uuid];
+        if (refusal && !failed.has(message)) failed.set(message, new FinalFailure(refusal));
+        if (refusal !== undefined) continue;
 
         // Several posts can be journalført on one sak at once, and only one of them may create its BEH_SAK.
-        const told = await underLease(dependencies.db.sql, [sak], stored.state.id, () =>
-          untilNoConflict(() => tellSak(dependencies, stored, pass.outlet, { ...common, sak, uuid })),
+        const told = await underLease(holder, [sak], () =>
+          untilNoConflict(() => tellSak(dependencies, stored, outlet, { ...common, sak, uuid })),
         );
-        if (told instanceof FinalFailure) failed.set(message, told);
-        if (told && told !== 'remains')
-          await stored.save(noteSakTold(stored.state, uuid, told === 'told' ? null : told.message));
-        if (!told || outOfTime()) return { failed, skipped, unfinished: true };
+        if (told instanceof FinalFailure) {
+          failed.set(message, told);
+          await stored.save(noteSakTold(stored.state, uuid, told.message));
+        }
+        if (told === 'told') await stored.save(noteSakTold(stored.state, uuid, null));
+        if (!told || told === 'unfinished' || outlet.isOutOfTime())
+          return { failed, skipped, unfinished: true };
       }
     } catch (error) {
       failed.set(message, error as Error);
@@ -80,32 +88,21 @@ async function tellSak(
   dependencies: Dependencies,
   stored: Stored<Post>,
   outlet: Outlet,
-  oppdrag: SakRequest,
+  request: SakRequest,
 ): Promise<Told | 'conflict'> {
   const { oppgaver } = dependencies;
-  const soek = { tema: ['BID', 'FAR'], saksreferanse: [oppdrag.sak] };
-  const aapne = await oppgaver.soek(soek);
-  const alle = oppdrag.kanskjeGjort ? [...aapne, ...(await oppgaver.soek(soek, 'AVSLUTTET'))] : [];
-  if (alle.some((oppgave) => sakAlreadyHasNote(oppgave, oppdrag.post))) return 'told';
+  const query = { tema: ['BID', 'FAR'], saksreferanse: [request.sak] };
+  const open = await oppgaver.soek(query);
+  const all = request.mayBeTold ? [...open, ...(await oppgaver.soek(query, 'AVSLUTTET'))] : [];
+  if (all.some((oppgave) => sakAlreadyHasNote(oppgave, request.post))) return 'told';
 
-  const context = newContext(dependencies);
-  const behSaker = aapne.filter(({ tema, oppgavetype }) => tema === 'BID' && oppgavetype === 'BEH_SAK');
-  const plan = await planBehSak(oppdrag, behSaker, context);
-  if ('mangler' in plan)
-    return new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.mangler.join(' and ')}`);
+  const behSaker = open.filter(({ tema, oppgavetype }) => tema === 'BID' && oppgavetype === 'BEH_SAK');
+  const plan = await planBehSak(request, behSaker, newContext(dependencies));
+  if ('missing' in plan)
+    return new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.missing.join(' and ')}`);
 
-  const writes = plan.patcher.map((patch) => (): Promise<Answer> => outlet.endre({ patch }));
-  if (plan.opprett) {
-    const ny = { ...plan.opprett, grunn: [plan.opprett.grunn, ...context.merknader].join('. ') };
-    writes.push(() => outlet.opprett(ny, oppdrag.uuid));
-  }
-  let told: Told = 'told';
-  for (const write of writes) {
-    const answer = await write();
-    if (answer.is === 'conflict') return 'conflict';
-    if (answer.is === 'refused') return answer.error;
-    if (answer.is === 'written') await stored.save(stored.state, { lines: [answer.linje] });
-    else told = 'remains';
-  }
-  return told;
+  const report = await outlet.write(plan.writes, { stored, ledger: behSakLedger(request.journalfoertAt) });
+  // A BEH_SAK that an earlier call made has told the sak, even if it has been closed since.
+  if (report.oppgaver.length === plan.writes.length) return 'told';
+  return report.stop ?? report.refusals[0]?.error ?? 'withheld';
 }

@@ -108,5 +108,5 @@ export type BehandlingStatus = (typeof BEHANDLING_STATUSES)[number];
 export const isEndStatus = (status: BehandlingStatus | undefined): boolean =>
   status === 'AVBRUTT' || status === 'VEDTAK_FATTET';
 
-export const codesIn = <T extends object>(liste: T): (keyof T & string)[] =>
-  Object.keys(liste) as (keyof T & string)[];
+export const codesIn = <T extends object>(list: T): (keyof T & string)[] =>
+  Object.keys(list) as (keyof T & string)[];

@@ -2,7 +2,8 @@ import { iDag } from '../../dato';
 import { AUTOMATIC_JOB, NL, norwegianDate, noteHeader } from '../shared/beskrivelse';
 import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET } from '../shared/enhet';
 import type { Context } from '../shared/look-ups';
-import { type Creation, isClosed, type Oppgave, uuidFor } from '../shared/oppgave';
+import { isClosed, type Oppgave } from '../shared/oppgave';
+import { type Creation, uuidFor } from '../shared/writes';
 import { isSoknadsoppgave, SOKNAD_TEMAER } from './soknadsoppgave';
 
 export const DRIFT_ASKED = 'drift asked for it';
@@ -15,48 +16,47 @@ export function obstacleToCopy(oppgave: Oppgave): string | undefined {
   return oppgave.saksreferanse ? undefined : 'belongs to no sak';
 }
 
-/** Whoever asks for the copy of an oppgave, and however often, Oppgave makes one. */
-export const uuidForCopy = (oppgaveId: number): string => uuidFor('kopi', oppgaveId);
-
 interface CopyOptions {
-  hvorfor: string;
+  why: string;
   /** What the oppgave is about, which is told again if its notes no longer say it. */
-  etikett?: string;
+  label?: string;
   /** Where it goes if its enhet is nedlagt. */
-  ellers?: Partial<EnhetChoice>[];
+  fallbacks?: Partial<EnhetChoice>[];
 }
 
 /** A closed oppgave as it comes back: where it lay, with its assignee, frist and notes. */
 export async function copyOf(
-  gammel: Oppgave,
-  { hvorfor, etikett = '', ellers = [] }: CopyOptions,
+  old: Oppgave,
+  { why, label = '', fallbacks = [] }: CopyOptions,
   context: Context,
 ): Promise<Creation> {
-  const { id, aktoerId, beskrivelse = '', fristFerdigstillelse: frist, metadata } = gammel;
-  const valg = [{ enhet: gammel.tildeltEnhetsnr, grunn: 'it lay there' }, ...ellers];
-  const { enhet, grunn } = await firstActiveEnhet(valg, aktoerId ? { aktoerId } : undefined, context);
-  const notat = [!beskrivelse.includes(etikett) && etikett, `· Oppgaven er gjenopprettet fra oppgave ${id}`];
+  const { id, aktoerId, beskrivelse = '', fristFerdigstillelse: frist, metadata } = old;
+  const candidates = [{ enhet: old.tildeltEnhetsnr, reason: 'it lay there' }, ...fallbacks];
+  const { enhet, reason } = await firstActiveEnhet(candidates, aktoerId ? { aktoerId } : undefined, context);
+  const note = [!beskrivelse.includes(label) && label, `· Oppgaven er gjenopprettet fra oppgave ${id}`];
   const normDato = metadata?.NORM_DATO ?? (frist && norwegianDate(frist));
   return {
-    erstatter: id,
-    grunn: `${hvorfor}, and ${grunn}`,
+    replaces: id,
+    // Whoever asks for the copy of an oppgave, and however often, Oppgave makes one.
+    uuid: uuidFor('kopi', id),
+    reason: `${why}, and ${reason}`,
     oppgave: {
-      tema: gammel.tema,
-      oppgavetype: gammel.oppgavetype,
-      behandlingstype: gammel.behandlingstype,
-      behandlesAvApplikasjon: gammel.behandlesAvApplikasjon,
+      tema: old.tema,
+      oppgavetype: old.oppgavetype,
+      behandlingstype: old.behandlingstype,
+      behandlesAvApplikasjon: old.behandlesAvApplikasjon,
       prioritet: 'LAV',
       aktivDato: iDag(context.now),
       fristFerdigstillelse: frist,
-      saksreferanse: gammel.saksreferanse,
+      saksreferanse: old.saksreferanse,
       aktoerId,
-      orgnr: gammel.orgnr,
+      orgnr: old.orgnr,
       tildeltEnhetsnr: enhet,
-      opprettetAvEnhetsnr: gammel.opprettetAvEnhetsnr ?? MACHINE_ENHET,
-      tilordnetRessurs: enhet === gammel.tildeltEnhetsnr ? gammel.tilordnetRessurs : undefined,
+      opprettetAvEnhetsnr: old.opprettetAvEnhetsnr ?? MACHINE_ENHET,
+      tilordnetRessurs: enhet === old.tildeltEnhetsnr ? old.tilordnetRessurs : undefined,
       beskrivelse:
-        noteHeader(context.now, AUTOMATIC_JOB) + notat.filter(Boolean).join(NL) + NL + NL + beskrivelse,
-      metadata: isSoknadsoppgave(gammel) ? { ...metadata, NORM_DATO: normDato } : undefined,
+        noteHeader(context.now, AUTOMATIC_JOB) + note.filter(Boolean).join(NL) + NL + NL + beskrivelse,
+      metadata: isSoknadsoppgave(old) ? { ...metadata, NORM_DATO: normDato } : undefined,
     },
   };
 }

@@ -17,7 +17,7 @@ export const keysFor = (behandlingsid: number | undefined, soknader: (number | u
   ...soknader.flatMap((id) => (id ? soknadKey(id) : [])),
 ];
 
-export function parseKey(noekkel: string): SoknadIds {
-  const [slag, id] = noekkel.split('-');
-  return slag === 'soknad' ? { soknadsid: Number(id) } : { behandlingsid: Number(id) };
+export function parseKey(key: string): SoknadIds {
+  const [kindName, id] = key.split('-');
+  return kindName === 'soknad' ? { soknadsid: Number(id) } : { behandlingsid: Number(id) };
 }

@@ -28,7 +28,7 @@ export interface SoknadLookUps {
 
 export interface SoknadContext extends Context, SoknadLookUps {
   /** The first start with the topic. What is older, the old application has dealt with. */
-  foersteStart: Instant;
+  firstStart: Instant;
   /** What happened up to this time, somebody may have acted on without our having a record of it. */
-  ukjentTil: Instant;
+  unknownUntil: Instant;
 }

@@ -3,8 +3,9 @@
 import { iDag, pluss } from '../../dato';
 import { norwegianDate, noteHeader, signatureOf } from '../shared/beskrivelse';
 import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET, UTLAND } from '../shared/enhet';
-import { asNavIdent, type Creation, type Oppgave } from '../shared/oppgave';
+import { asNavIdent, type Oppgave } from '../shared/oppgave';
 import { withName } from '../shared/patch';
+import { type Creation, uuidFor } from '../shared/writes';
 import { KATEGORI_LABELS, KLAGE_LABELS, TEMA_LABELS, TYPE_LABELS } from './codes';
 import { isClosedLine, type SoknadLine } from './event';
 import { keysFor, parseIdNumber, type SoknadIds } from './keys';
@@ -31,9 +32,9 @@ export const leadingLine = ({ linjer }: SoknadPart): SoknadLine | undefined =>
   linjer.find((linje) => !isClosedLine(linje)) ?? linjer[0];
 
 export function labelFor({ type, tema, medInnkreving, kategori }: SoknadLine): string {
-  const [uten, med = uten]: [string, string?] = TEMA_LABELS[tema];
+  const [without, withInnkreving = without]: [string, string?] = TEMA_LABELS[tema];
   const hva = tema === 'SÆRBIDRAG' && kategori ? `, ${KATEGORI_LABELS[kategori]}` : '';
-  return `${TYPE_LABELS[type]} - ${medInnkreving ? med : uten}${hva}`;
+  return `${TYPE_LABELS[type]} - ${medInnkreving ? withInnkreving : without}${hva}`;
 }
 
 function daysToFrist({ type, stoenadstype }: SoknadLine): number {
@@ -50,47 +51,49 @@ const OPPGAVETYPE_BY_TEMA: Partial<Record<SoknadLine['tema'], string>> = {
 
 async function personFor(linje: SoknadLine, context: SoknadContext): Promise<string | undefined> {
   const { bm, bp } = await context.roller(linje.sak);
-  const erBpsKrav = linje.soektAvBp && (linje.tema === 'SAKSOMKOSTNINGER' || linje.tema === 'ERSTATNING');
-  return erBpsKrav ? bp : (bm ?? linje.ident);
+  const isClaimByBp = linje.soektAvBp && (linje.tema === 'SAKSOMKOSTNINGER' || linje.tema === 'ERSTATNING');
+  return isClaimByBp ? bp : (bm ?? linje.ident);
 }
 
 export const enhetCandidates = (
   linje: SoknadLine | undefined,
-  svar?: SoknadInBbm | null,
+  answer?: SoknadInBbm | null,
 ): Partial<EnhetChoice>[] => [
-  { enhet: svar?.enhet, grunn: "it is the søknad's enhet in bidrag-bbm" },
-  { enhet: linje?.enhet, grunn: "it is the line's enhet" },
+  { enhet: answer?.enhet, reason: "it is the søknad's enhet in bidrag-bbm" },
+  { enhet: linje?.enhet, reason: "it is the line's enhet" },
 ];
 
 export interface SoknadFacts {
   soknad: Soknad;
-  del: SoknadPart;
+  part: SoknadPart;
   /** Null if bidrag-bbm has no such søknad, and undefined if it did not answer. */
-  svar: SoknadInBbm | null | undefined;
+  answer: SoknadInBbm | null | undefined;
 }
 
 /** The søknad's first oppgave in a sak, made from its leading line. */
 export async function newSoknadsoppgave(
-  { soknad, del, svar }: SoknadFacts,
+  { soknad, part, answer }: SoknadFacts,
   linje: SoknadLine,
   context: SoknadContext,
 ): Promise<Creation> {
-  const { sporing } = del;
+  const { sporing } = part;
   const personident = await personFor(linje, context);
   const gjelder = personident ? { fnr: personident } : undefined;
-  const { enhet, grunn } = await firstActiveEnhet(
-    enhetCandidates(linje, linje.soknadsid ? svar : null),
+  const { enhet, reason } = await firstActiveEnhet(
+    enhetCandidates(linje, linje.soknadsid ? answer : null),
     gjelder,
     context,
   );
-  // bidrag-bbm never says ÅPEN, and its word counts before the messages'.
-  const fra = (svar ? undefined : soknad.normDato) ?? linje.mottattDato;
-  const frist = pluss(fra, { days: daysToFrist(linje) });
+  // A frist counts from the day when the søknad left ÅPEN only if bidrag-bbm, which has no such status, is silent.
+  const countsFrom = (answer ? undefined : soknad.normDato) ?? linje.mottattDato;
+  const frist = pluss(countsFrom, { days: daysToFrist(linje) });
   const behandlingsid = soknad.behandling?.id;
   // Without either id it would be no søknadsoppgave.
-  const soknadsid = behandlingsid ? linje.soknadsid : del.soknadsid;
+  const soknadsid = behandlingsid ? linje.soknadsid : part.soknadsid;
   return {
-    grunn: `søknad ${del.soknadsid} needs one in sak ${del.sak}, and ${grunn}`,
+    // It stays the same until an oppgave has come of it, so that neither a lost answer nor a restore makes two.
+    uuid: uuidFor('søknad', part.soknadsid, part.sak, part.sistLaget ?? 0),
+    reason: `søknad ${part.soknadsid} needs one in sak ${part.sak}, and ${reason}`,
     oppgave: {
       tema: linje.stoenadstype === 'MOTREGNING' ? 'BII' : 'BID',
       oppgavetype: OPPGAVETYPE_BY_TEMA[linje.tema] ?? 'BEH_SAK',
@@ -98,7 +101,7 @@ export async function newSoknadsoppgave(
       prioritet: 'LAV',
       aktivDato: iDag(context.now),
       fristFerdigstillelse: frist,
-      saksreferanse: del.sak,
+      saksreferanse: part.sak,
       personident,
       tildeltEnhetsnr: enhet,
       opprettetAvEnhetsnr: sporing?.enhet ?? MACHINE_ENHET,

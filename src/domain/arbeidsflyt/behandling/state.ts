@@ -1,83 +1,99 @@
-// What is stored of a behandling. Only the transitions in overganger.ts change it.
+// What is stored of a behandling. Only the functions in merge.ts and transitions.ts change it.
 
 import type { Dato } from '../../dato';
-import type { History } from '../shared/history';
+import { type Change, changesIn, type History } from '../shared/history';
 import type { RecordStamp, Sporing } from '../shared/messages';
 import type { Instant } from '../shared/time';
 import { needsOppgave, type SoknadLine } from './event';
 import { behandlingKey, soknadKey } from './keys';
 
 export interface Soknad {
-  /** The `endret` of its newest message, and where that stood. */
+  /** The producer's own time on the newest message about it, and that message's record. */
   endret?: Instant;
   stempel?: RecordStamp;
   /** A message has told of its end. From then on it gets an oppgave only if bidrag-bbm shows it as open. */
   meldtSlutt?: boolean;
-  /** The time of its newest message, if that is AVSLUTTET. */
+  /** If its newest message is AVSLUTTET, the time of that message. */
   lukkesFra?: Instant;
   /** bidrag-bbm has said that it has ended. Only drift's `synkroniser` undoes that. */
   avsluttet?: boolean;
-  /** Its behandling, and when a message first said so. */
-  behandling?: { id: number; fra: Instant };
-  /** It is ÅPEN, which is to say not yet taken up; and the day on which it was taken up. */
+  /** When we last asked bidrag-bbm about it and got an answer. */
+  bbmAnsweredAt?: Instant;
+  behandling?: { id: number };
+  /** Its status is ÅPEN, which means that nobody has begun to work on it. */
   venter?: boolean;
+  /** The day on which somebody began to work on it. */
   normDato?: Dato;
-  /** Drift has said that it is to get no oppgave. */
+  /** Drift has stopped it. */
   stoppet?: boolean;
 }
 
-/** A søknad in one of its saker, which is what has one open oppgave. */
+/** A søknad may concern several saker. A part is one søknad in one sak, and each part has one open oppgave. */
 export interface SoknadPart {
   soknadsid: number;
   sak: string;
-  /** From the newest message that had any. None if we know it only from an oppgave. */
+  /** Its lines in the newest message that had any. It has none if we know of it only from an oppgave. */
   linjer: SoknadLine[];
+  /** That message's record, its time, and who acted. */
   stempel?: RecordStamp;
   tid: Instant;
   sporing?: Sporing;
-  /** When it lost an oppgave that did not come back. That spends the messages before it. */
+  /** When it lost an oppgave that did not come back. A message from before that gives it no new one. */
   sluppet?: Instant;
-  /** The oppgave that was last made for it. */
+  /** The id of the oppgave that we last made for it. */
   sistLaget?: number;
-  /** What we are to know of an oppgave that we have asked for, and not learnt the id of. */
-  underveis?: KnownOppgave;
+  /** The time of the message for which we last made it an oppgave that was no copy. */
+  madeFor?: Instant;
+  /** We have asked for an oppgave without an answer. See `beholdes` for what it means to leave that open. */
+  intended?: { leaveOpen?: boolean };
 }
 
-/** A søknadsoppgave, open or not. It has only its history until it has been read. */
+/** A søknadsoppgave, open or not. Until it has been read, it has only the history that its events give. */
 export interface KnownOppgave {
   historikk: History;
-  /** The key of its `Del`. It has none if it only shares the behandling. */
+  /** The key of its part. It has none if it is in the behandling but for a søknad that no message has told of. */
   del?: string;
   enhet?: string;
   aapen?: boolean;
-  /** This service made it. */
-  egen?: boolean;
-  /** Its close needs nothing more: it was ours, or has been made good, or was in order. */
+  /** It is closed, and that needs nothing more: we closed it, or it has been replaced, or it is to stay closed. */
   avgjort?: boolean;
-  /** The oppgave that came instead of it. */
+  /** The id of the copy that replaced it. */
   kopi?: number;
   /** Drift brought it back after its søknad had ended, so it is left for a person to close. */
   beholdes?: boolean;
 }
 
-/** What the oppgaver of one behandlingsid have in common. */
+/** The messages that order a hand-over, in case the behandling turns out to be a forholdsmessig fordeling. */
+export interface HandOverOrder {
+  /** The times of the first and the last of them. */
+  foerst: Instant;
+  sist: Instant;
+  /** The time of the first one that bears a sign of a fordeling. */
+  firstSign?: Instant;
+  /** One of them is from before the service's first start. */
+  gammel?: boolean;
+}
+
+/** How far the oppgaver of one behandlingsid have got with the moves that they make together. */
 export interface MoveState {
-  /** The time of the last transfer that they have followed. */
+  /** The time of the last transfer or hand-over that they have followed. */
   fulgt?: Instant;
-  /** The newest message that could have had them handed over. */
+  /** The time of the newest message that ordered a hand-over. */
   meldt?: Instant;
-  /** The first and last order to hand them over, if it is a fordeling. `gammel` if one is from before the first start. */
-  ordre?: { foerst: Instant; sist: Instant; gammel?: boolean };
-  /** It is a fordeling, and the hand-over keeps this time however long it takes. */
+  ordre?: HandOverOrder;
+  /** A hand-over has begun, and this is its order's time however long it takes. */
   overleveresFra?: Instant;
+  /** The hand-over is done, and is never made again. */
   overlevert?: boolean;
 }
 
 /** One recipient's state. It has several behandlingsider only if they have shared a søknad. */
 export interface Behandling {
   soknader: Record<number, Soknad>;
+  /** The parts, by `partKey`. */
   deler: Record<string, SoknadPart>;
   oppgaver: Record<number, KnownOppgave>;
+  /** By behandlingsid. */
   felles: Record<number, MoveState>;
   /** The oppgaver that Oppgave has refused to move. A dead letter stands for them. */
   avviste: number[];
@@ -95,7 +111,7 @@ export const EMPTY_BEHANDLING: Behandling = {
 export type KeyMemory = Pick<Soknad, 'endret' | 'meldtSlutt' | 'lukkesFra' | 'avsluttet'> &
   Pick<MoveState, 'overlevert'>;
 
-export const keyMemoriesOf = ({ soknader, felles }: Behandling): [noekkel: string, KeyMemory][] => [
+export const keyMemoriesOf = ({ soknader, felles }: Behandling): [key: string, KeyMemory][] => [
   ...entriesById(soknader).map(([id, { endret, meldtSlutt, lukkesFra, avsluttet }]): [string, KeyMemory] => [
     soknadKey(id),
     { endret, meldtSlutt, lukkesFra, avsluttet },
@@ -117,16 +133,25 @@ export const knownOppgave = (behandling: Behandling, id: number): KnownOppgave =
 export const partOfOppgave = (behandling: Behandling, oppgaveId: number): SoknadPart | undefined =>
   behandling.deler[knownOppgave(behandling, oppgaveId).del ?? ''];
 
+/** What has been done to an oppgave, and before that to the closed oppgaver of its part, which it replaces. */
+export function changesBehind(behandling: Behandling, oppgaveId: number): Change[] {
+  const { del, historikk } = knownOppgave(behandling, oppgaveId);
+  const replaced = entriesById(behandling.oppgaver).flatMap(([id, other]) =>
+    del && other.del === del && !other.aapen && id < oppgaveId ? [other.historikk] : [],
+  );
+  return [...replaced, historikk].flatMap(changesIn);
+}
+
 /** The entries of a record whose keys are ids. */
 export const entriesById = <T>(record: Record<number, T>): [number, T][] =>
   Object.entries(record).map(([id, value]) => [Number(id), value]);
 
-export const sakerIn = ({ deler }: Behandling): string[] => [
-  ...new Set(Object.values(deler).map(({ sak }) => sak)),
+export const sakerIn = ({ deler: parts }: Behandling): string[] => [
+  ...new Set(Object.values(parts).map(({ sak }) => sak)),
 ];
 
-export const identsIn = ({ deler }: Behandling): string[] => [
-  ...new Set(Object.values(deler).flatMap(({ linjer }) => linjer.flatMap(({ ident }) => ident ?? []))),
+export const identsIn = ({ deler: parts }: Behandling): string[] => [
+  ...new Set(Object.values(parts).flatMap(({ linjer }) => linjer.flatMap(({ ident }) => ident ?? []))),
 ];
 
 /** Its messages say that it needs an oppgave, or none has said otherwise. */
@@ -134,21 +159,27 @@ export const messagesSayInProgress = (behandling: Behandling, { soknadsid, linje
   soknadFor(behandling, soknadsid).lukkesFra === undefined &&
   (linjer.length === 0 || linjer.some(needsOppgave));
 
-export const isInProgress = (behandling: Behandling, del: SoknadPart): boolean =>
-  messagesSayInProgress(behandling, del) && !soknadFor(behandling, del.soknadsid).avsluttet;
+export const isInProgress = (behandling: Behandling, part: SoknadPart): boolean =>
+  messagesSayInProgress(behandling, part) && !soknadFor(behandling, part.soknadsid).avsluttet;
 
-export const hasOpenOppgave = ({ oppgaver }: Behandling, til: SoknadPart): boolean =>
-  Object.values(oppgaver).some(({ del, aapen }) => aapen && del === partKey(til));
+export const hasOpenOppgave = ({ oppgaver }: Behandling, part: SoknadPart): boolean =>
+  Object.values(oppgaver).some(({ del, aapen }) => aapen && del === partKey(part));
 
 export const isBehandlingStopped = (behandling: Behandling): boolean =>
   Object.values(behandling.deler).some(
-    (del) => soknadFor(behandling, del.soknadsid).stoppet && isInProgress(behandling, del),
+    (part) => soknadFor(behandling, part.soknadsid).stoppet && isInProgress(behandling, part),
   );
 
-/** It is a søknad's, and is open or has been closed without our having looked into that. */
-export const needsWatching = ({ del, aapen, avgjort }: KnownOppgave): boolean =>
-  del !== undefined && (aapen === true || !avgjort);
+/** The oppgave belongs to a part, and is either open or has been closed without our having looked into why. */
+export const needsWatching = ({ del: part, aapen, avgjort }: KnownOppgave): boolean =>
+  part !== undefined && (aapen === true || !avgjort);
 
 /** Nothing more is to be done or remembered for it, unless a message comes. */
 export const isBehandlingFinished = (behandling: Behandling): boolean =>
   !isBehandlingStopped(behandling) && !Object.values(behandling.oppgaver).some(needsWatching);
+
+/** The parts whose søknad is in this behandling. */
+export const partsIn = (behandling: Behandling, behandlingsid: number | undefined): SoknadPart[] =>
+  Object.values(behandling.deler).filter(
+    ({ soknadsid }) => soknadFor(behandling, soknadsid).behandling?.id === behandlingsid,
+  );

@@ -1,25 +1,30 @@
-import { NEW_DOCUMENT, NL, norwegianDate, noteHeader, signatureOf } from '../shared/beskrivelse';
+import {
+  ATTACHED,
+  FIRST_DOCUMENT,
+  NEW_DOCUMENT,
+  NL,
+  norwegianDate,
+  noteHeader,
+  signatureOf,
+} from '../shared/beskrivelse';
 import { usualEnhet } from '../shared/enhet';
 import { numberOf, parseJournalpostId } from '../shared/journalpost-id';
 import { aktoerIdFor, type Context } from '../shared/look-ups';
 import type { Journalfoering, Sporing } from '../shared/messages';
-import {
-  asNavIdent,
-  type Creation,
-  defaultFields,
-  type NewOppgave,
-  type Oppgave,
-  type Patch,
-} from '../shared/oppgave';
+import { asNavIdent, defaultFields, type NewOppgave, type Oppgave } from '../shared/oppgave';
+import type { Update, Write } from '../shared/writes';
 import type { Post } from './state';
 
 export interface BehSakRequest extends Omit<Journalfoering, 'saker'> {
   post: Post;
   sak: string;
   sporing?: Sporing;
+  /** The uuid for a new BEH_SAK. */
+  uuid: string;
 }
 
-export type BehSakPlan = { mangler: string[] } | { opprett?: Creation; patcher: Patch[] };
+/** `missing` names the fields that the event should have had. */
+export type BehSakPlan = { missing: string[] } | { writes: Write[] };
 
 function mentions({ journalpostId = '', beskrivelse = '' }: Oppgave, post: Post): boolean {
   const nummer = numberOf(post.id);
@@ -32,33 +37,31 @@ export const sakAlreadyHasNote = (oppgave: Oppgave, post: Post): boolean =>
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
 export async function planBehSak(
-  oppdrag: BehSakRequest,
-  aapne: Oppgave[],
+  request: BehSakRequest,
+  open: Oppgave[],
   context: Context,
 ): Promise<BehSakPlan> {
-  const { post, sak, sporing, tittel, dokumentDato } = oppdrag;
-  const unaware = aapne.filter((oppgave) => !mentions(oppgave, post));
-  if (aapne.length > 0 && unaware.length === 0) return { patcher: [] };
+  const { post, sak, sporing, tittel, dokumentDato } = request;
+  const unaware = open.filter((oppgave) => !mentions(oppgave, post));
+  if (open.length > 0 && unaware.length === 0) return { writes: [] };
 
   const enhet = sporing?.enhet;
   if (tittel === undefined || !dokumentDato || !enhet) {
     const needed = Object.entries({ tittel, dokumentDato, 'sporing.enhetsnummer': enhet });
-    return { mangler: needed.filter(([, value]) => value === undefined).map(([name]) => name) };
+    return { missing: needed.filter(([, value]) => value === undefined).map(([name]) => name) };
   }
-  const entry = (lead: string): string =>
+  const note = (lead: string): string =>
     `${noteHeader(context.now, signatureOf(sporing))}${lead}${tittel && ` (${tittel})`} mottatt ${norwegianDate(dokumentDato)}${NL}` +
-    `· Dokumenter vedlagt: ${post.id}${NL}${NL}`;
+    `${ATTACHED}${post.id}${NL}${NL}`;
 
-  if (aapne.length > 0) {
-    const noted = ({ id, versjon, beskrivelse = '' }: Oppgave): Patch => ({
-      id,
-      versjon,
-      beskrivelse: entry(NEW_DOCUMENT) + beskrivelse,
+  if (open.length > 0) {
+    const withNote = ({ id, versjon, beskrivelse = '' }: Oppgave): Update => ({
+      patch: { id, versjon, beskrivelse: note(NEW_DOCUMENT) + beskrivelse },
     });
-    return { patcher: unaware.map(noted) };
+    return { writes: unaware.map(withNote) };
   }
-  const valg = (await context.enhetErAktiv(enhet))
-    ? { enhet, grunn: 'the post was journalført there' }
+  const choice = (await context.enhetErAktiv(enhet))
+    ? { enhet, reason: 'the post was journalført there' }
     : await usualEnhet(post, context);
   const oppgave: NewOppgave = {
     ...defaultFields(context.now),
@@ -66,10 +69,11 @@ export async function planBehSak(
     saksreferanse: sak,
     journalpostId: null,
     aktoerId: await aktoerIdFor(post.gjelder, context),
-    tildeltEnhetsnr: valg.enhet,
-    opprettetAvEnhetsnr: valg.enhet,
+    tildeltEnhetsnr: choice.enhet,
+    opprettetAvEnhetsnr: choice.enhet,
     tilordnetRessurs: asNavIdent(sporing.brukerident),
-    beskrivelse: entry('Behandle dokument'),
+    beskrivelse: note(FIRST_DOCUMENT),
   };
-  return { opprett: { oppgave, grunn: valg.grunn }, patcher: [] };
+  const reason = [choice.reason, ...context.remarks].join('. ');
+  return { writes: [{ oppgave, uuid: request.uuid, reason }] };
 }

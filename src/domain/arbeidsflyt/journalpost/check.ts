@@ -1,30 +1,31 @@
 import { aktoerIdFor, attempt, type Context } from '../shared/look-ups';
 import type { CheckRequest, Gjelder } from '../shared/messages';
 import type { Instant } from '../shared/time';
+import { correctFacts } from './facts';
 import { NO_LONGER_MOTTATT } from './missing-jfr';
 import { isPostFinished, type Post } from './state';
-import { correctFacts } from './transitions';
 
 /** The nightly check and `synkroniser` take the post's facts from bidrag-dokument. */
 export async function checkPost(
   post: Post,
   { kind }: CheckRequest,
-  tid: Instant,
+  givenAt: Instant,
   context: Context,
 ): Promise<Post> {
   const synkroniser = kind === 'synkroniser';
   if (isPostFinished(post) && !synkroniser) return post;
-  const kilde = await attempt(context.journalpost(post.id), context);
-  if (kilde === undefined) return post;
-  const { status, tema, enhet, gjelder } = kilde ?? {};
+  const archive = await attempt(context.journalpost(post.id), context);
+  if (archive === undefined) return post;
+  const { status, tema, enhet, gjelder } = archive ?? {};
   if (isPostFinished({ status, tema })) {
-    context.merknader.add(NO_LONGER_MOTTATT);
-    return correctFacts(post, { status, tema }, tid, false);
+    context.remarks.add(NO_LONGER_MOTTATT);
+    return correctFacts(post, { status, tema }, givenAt, false);
   }
-  // Only another person is news, so a caseworker's own correction of an oppgave stands. `synkroniser` insists.
-  const kjent = synkroniser ? post.gjelder : undefined;
-  const annen = await attempt(isAnotherPerson(gjelder, post, context), context);
-  return correctFacts(post, { status, tema, enhet, gjelder: annen ? gjelder : kjent }, tid, synkroniser);
+  // The nightly check orders a person only if the post has a new one, so that a caseworker's correction stands.
+  // Drift's `synkroniser` orders the post's person in any case.
+  const known = synkroniser ? post.gjelder : undefined;
+  const isNew = await attempt(isAnotherPerson(gjelder, post, context), context);
+  return correctFacts(post, { status, tema, enhet, gjelder: isNew ? gjelder : known }, givenAt, synkroniser);
 }
 
 async function isAnotherPerson(gjelder: Gjelder | undefined, post: Post, context: Context): Promise<boolean> {

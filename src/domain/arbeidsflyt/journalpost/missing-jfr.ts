@@ -9,45 +9,54 @@ import {
 } from '../shared/enhet';
 import { idInOppgave } from '../shared/journalpost-id';
 import { aktoerIdFor, type Context } from '../shared/look-ups';
-import { type Creation, defaultFields, type NewOppgave } from '../shared/oppgave';
+import { defaultFields, type NewOppgave } from '../shared/oppgave';
+import type { Creation } from '../shared/writes';
+import { correctFacts } from './facts';
 import { type OrderedOppgave, shouldFollowPost, shouldGetGjelder } from './orders';
-import { historyOf, isMottatt, isPostFinished, isReleasedByFagpost, type LostJfr, type Post } from './state';
-import { correctFacts, forgoJfr, stopByFagpost } from './transitions';
+import {
+  historiesBehind,
+  isMottatt,
+  isPostFinished,
+  isReleasedByFagpost,
+  isTracked,
+  type LostJfr,
+  type Post,
+} from './state';
+import { forgoJfr, stopByFagpost } from './transitions';
 
 const JFR_BESKRIVELSE =
   'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
 export const NO_LONGER_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
 
-export interface JfrPlan {
-  post: Post;
-  opprett?: Creation;
-}
-
-/** A JFR that comes back is as the lost one was, but for the orders that would have changed that one. */
-const ordersFor = (post: Post, { id, enhet }: LostJfr): OrderedOppgave => ({
+/** A replacement looks like the lost JFR, except where an order would have changed that one. */
+const asOrdered = (post: Post, { id, enhet }: LostJfr): OrderedOppgave => ({
   oppgave: { id, oppgavetype: 'JFR', tildeltEnhetsnr: enhet },
-  historikk: historyOf(post, id),
-  gjenstaar: post.gjenstaar,
+  histories: historiesBehind(post, id),
+  orders: post.gjenstaar,
 });
 
 async function personFor(post: Post, context: Context): Promise<string | null> {
-  const { tapt } = post;
+  const lost = post.tapt;
   const gjelder = await aktoerIdFor(post.gjelder, context);
-  if (!tapt?.aktoerId || tapt.aktoerId === gjelder) return gjelder;
-  return gjelder && (await shouldGetGjelder(ordersFor(post, tapt), context)) ? gjelder : tapt.aktoerId;
+  if (!lost?.aktoerId || lost.aktoerId === gjelder) return gjelder;
+  return gjelder && (await shouldGetGjelder(asOrdered(post, lost), context)) ? gjelder : lost.aktoerId;
 }
 
 async function enhetFor(post: Post, context: Context): Promise<EnhetChoice> {
-  const { tapt } = post;
-  const blir = tapt?.enhet && !shouldFollowPost(ordersFor(post, tapt), post, context) && tapt.enhet;
-  if (blir && (await jfrMayBeSentTo(blir, context))) return { enhet: blir, grunn: 'the lost JFR lay there' };
-  // A post that was transferred before its JFR could be made gets it where it would have followed.
-  return tapt || post.overfoert ? enhetFollowingPost(post, context) : enhetForFirstJfr(post, context);
+  const lost = post.tapt;
+  const staysOn = lost?.enhet && !shouldFollowPost(asOrdered(post, lost), post, context) && lost.enhet;
+  if (staysOn && (await jfrMayBeSentTo(staysOn, context)))
+    return { enhet: staysOn, reason: 'the lost JFR lay there' };
+  // If the post was transferred before its JFR could be made, the JFR is made where it would have been sent.
+  return lost || post.overfoert ? enhetFollowingPost(post, context) : enhetForFirstJfr(post, context);
 }
 
-async function newJfr(post: Post, context: Context): Promise<Creation> {
+async function newJfr(post: Post, uuid: string, context: Context): Promise<Creation> {
   const aktoerId = await personFor(post, context);
-  const { enhet, grunn } = await enhetFor({ ...post, gjelder: aktoerId ? { aktoerId } : undefined }, context);
+  const { enhet, reason } = await enhetFor(
+    { ...post, gjelder: aktoerId ? { aktoerId } : undefined },
+    context,
+  );
   const oppgave: NewOppgave = {
     ...defaultFields(context.now),
     ...(post.tapt?.frist && { fristFerdigstillelse: post.tapt.frist }),
@@ -58,30 +67,35 @@ async function newJfr(post: Post, context: Context): Promise<Creation> {
     opprettetAvEnhetsnr: MACHINE_ENHET,
     beskrivelse: JFR_BESKRIVELSE,
   };
-  return { oppgave, grunn, erstatter: post.tapt?.id };
+  return { oppgave, uuid, reason, replaces: post.tapt?.id, othersDependOnIt: true };
 }
 
-export async function planJfr(post: Post, context: Context): Promise<JfrPlan> {
-  const { sporet, tapt } = post;
-  if (!sporet && !tapt) return { post };
+/** Asks bidrag-dokument, and gives the post as that answer leaves it, with a new JFR if it is to have one. */
+export async function planJfr(
+  post: Post,
+  newUuid: string,
+  context: Context,
+): Promise<{ post: Post; creation?: Creation }> {
+  const lost = post.tapt;
+  if (!isTracked(post) && !lost) return { post };
 
   const { status, tema } = (await context.journalpost(post.id)) ?? {};
-  const kilde = { status, tema };
-  const meldtMottatt = post.gjenstaar.mottatt !== undefined;
-  const now = context.now.getTime();
-  if (isPostFinished(kilde)) {
-    context.merknader.add(NO_LONGER_MOTTATT);
-    // Against a fresh event that says mottatt, the post stays tracked until it is looked at again.
-    return { post: forgoJfr(sporet && !meldtMottatt ? correctFacts(post, kilde, now, false) : post) };
+  const archive = { status, tema };
+  const corrected = correctFacts(post, archive, context.now.getTime(), false);
+  const saidMottatt = post.gjenstaar.mottatt !== undefined;
+  if (isPostFinished(archive)) {
+    context.remarks.add(NO_LONGER_MOTTATT);
+    // If an event has just said mottatt, the archive may be behind. The post then stays tracked until the next check.
+    return { post: forgoJfr(isTracked(post) && !saidMottatt ? corrected : post) };
   }
-  if (tapt && isReleasedByFagpost(post)) {
-    context.merknader.add(`Stopped, since fagpost closed or took over oppgave ${tapt.id}`);
-    return { post: stopByFagpost(post, tapt.tid) };
+  if (lost && isReleasedByFagpost(post)) {
+    context.remarks.add(`Stopped, since fagpost closed or took over oppgave ${lost.id}`);
+    return { post: stopByFagpost(post, lost.tid) };
   }
-  if (!meldtMottatt && !isMottatt(kilde)) {
-    context.merknader.add('No JFR is made, since bidrag-dokument does not confirm that the post is mottatt');
+  if (!saidMottatt && !isMottatt(archive)) {
+    context.remarks.add('No JFR is made, since bidrag-dokument does not confirm that the post is mottatt');
     return { post };
   }
-  const tracked = sporet ? post : correctFacts(post, kilde, now, false);
-  return { post: tracked, opprett: await newJfr(tracked, context) };
+  const tracked = isTracked(post) ? post : corrected;
+  return { post: tracked, creation: await newJfr(tracked, post.intendedJfr?.uuid ?? newUuid, context) };
 }

@@ -2,42 +2,45 @@
 
 import { lastNotedTema } from '../shared/beskrivelse';
 import { type EnhetChoice, enhetFollowingPost, FARSKAP, jfrMayLieOn, usualEnhet } from '../shared/enhet';
-import { erEndretEtter, erLagetEtter, type Felter, type History } from '../shared/history';
+import { changesIn, type Field, isOutdated } from '../shared/history';
 import { aktoerIdFor, attempt, type Context } from '../shared/look-ups';
 import type { Gjelder, OppgaveEvent } from '../shared/messages';
-import type { Oppgave, Update, WantedChanges } from '../shared/oppgave';
-import { moveTo, toUpdate, unassignIfMoved } from '../shared/patch';
-import { shouldFollowPost, shouldGetGjelder } from './orders';
+import type { Oppgave, WantedChanges } from '../shared/oppgave';
+import { assignTo, moveTo, toUpdate } from '../shared/patch';
+import { LONG_AGO } from '../shared/time';
+import type { Update } from '../shared/writes';
+import { type OrderedOppgave, shouldFollowPost, shouldGetGjelder } from './orders';
 import { isMottatt, type PendingOrders, type Post } from './state';
 
 /** An open oppgave, and the reasons to look at it. */
-export interface OppgaveSituation {
+export interface OppgaveSituation extends OrderedOppgave {
   oppgave: Oppgave;
-  historikk: History;
   /** Absent for an oppgave that belongs to no journalpost. */
   post?: Post;
-  gjenstaar: PendingOrders;
-  /** The events about this oppgave. */
-  meldinger: OppgaveEvent[];
+  /** The events about this oppgave that are in the pass. */
+  events: OppgaveEvent[];
 }
 
-/** There is no `patch` when the oppgave is as it should be. */
-export interface OppgavePlan extends Partial<Update> {
+export interface OppgavePlan {
+  /** Absent when the oppgave is as it should be. */
+  update?: Update;
   /** The orders that a failed look-up holds up. */
-  rest?: PendingOrders;
+  heldUp?: PendingOrders;
 }
 
+/** Gives the changes that the rule wants. It is also told what the rules before it want. */
 type OppgaveRule = (
-  situasjon: OppgaveSituation,
+  situation: OppgaveSituation,
   context: Context,
-  hittil: WantedChanges,
+  soFar: WantedChanges,
 ) => Promise<WantedChanges> | WantedChanges;
 
-/** An event says that the oppgave is new, and nobody has changed this field since. */
-const isUntouchedSinceCreation = ({ meldinger, historikk }: OppgaveSituation, felt: keyof Felter): boolean =>
-  meldinger.some(({ opprettet }) => opprettet) && !erEndretEtter(historikk, felt, 0);
+/** An event says that the oppgave is new, and nobody else has ever changed this field. */
+const isNewAndUntouched = ({ events, histories }: OppgaveSituation, field: Field): boolean =>
+  events.some(({ opprettet }) => opprettet) &&
+  !isOutdated({ givenAt: LONG_AGO, yieldsTo: [field] }, histories.flatMap(changesIn));
 
-/** Only these are held to the enheter where a JFR may lie. */
+/** Only these two types are held to the enheter where a JFR may lie. */
 export const isJfrOrVur = ({ oppgavetype }: Oppgave): boolean =>
   oppgavetype === 'JFR' || oppgavetype === 'VUR';
 
@@ -50,61 +53,66 @@ async function enhetWhenFollowing(
 ): Promise<EnhetChoice | undefined> {
   const { enhet, gjelder = personOn(oppgave) } = post;
   if (isJfrOrVur(oppgave)) return enhetFollowingPost({ ...post, gjelder }, context);
-  if (enhet && (await context.enhetErAktiv(enhet))) return { enhet, grunn: "it is the post's enhet" };
-  context.merknader.add(`Oppgave ${oppgave.id} does not follow the post, whose enhet is nedlagt`);
+  if (enhet && (await context.enhetErAktiv(enhet))) return { enhet, reason: "it is the post's enhet" };
+  context.remarks.add(`Oppgave ${oppgave.id} does not follow the post, whose enhet is nedlagt`);
   return undefined;
 }
 
-async function rightEnhet(situasjon: OppgaveSituation, context: Context): Promise<EnhetChoice | undefined> {
-  const { oppgave, post, meldinger } = situasjon;
+/** Where the oppgave is to go, or undefined if nothing calls for a move. */
+async function rightEnhet(situation: OppgaveSituation, context: Context): Promise<EnhetChoice | undefined> {
+  const { oppgave, post, events } = situation;
   const { oppgavetype, tildeltEnhetsnr, journalpostId } = oppgave;
-  if (post && shouldFollowPost(situasjon, post, context)) return enhetWhenFollowing(oppgave, post, context);
+  if (post && shouldFollowPost(situation, post, context)) return enhetWhenFollowing(oppgave, post, context);
 
-  const ny = isUntouchedSinceCreation(situasjon, 'enhet');
-  if (post && ny && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
+  const isNew = isNewAndUntouched(situation, 'enhet');
+  if (post && isNew && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
     const { tema } = (await context.journalpost(post.id)) ?? post;
-    if (tema === 'FAR') return { enhet: FARSKAP, grunn: 'it is the RETUR of a FAR post' };
+    if (tema === 'FAR') return { enhet: FARSKAP, reason: 'it is the RETUR of a FAR post' };
   }
-  const meldt = ny || (meldinger.length > 0 && journalpostId !== undefined);
-  if (meldt && isJfrOrVur(oppgave) && !(await jfrMayLieOn(tildeltEnhetsnr, context)))
+  const isReported = isNew || (events.length > 0 && journalpostId !== undefined);
+  if (isReported && isJfrOrVur(oppgave) && !(await jfrMayLieOn(tildeltEnhetsnr, context)))
     return usualEnhet({ behandlingstema: post?.behandlingstema, gjelder: personOn(oppgave) }, context);
   return undefined;
 }
 
-const moveRule: OppgaveRule = async (situasjon, context) =>
-  moveTo(situasjon.oppgave, await rightEnhet(situasjon, context));
+const moveRule: OppgaveRule = async (situation, context) =>
+  moveTo(situation.oppgave, await rightEnhet(situation, context));
 
-/** The tema of a mottatt post, if this is its JFR. */
+/** A new type or enhet takes the assignee off. */
+const unassignRule: OppgaveRule = ({ oppgave }, _, { oppgavetype, tildeltEnhetsnr }) =>
+  (oppgavetype ?? tildeltEnhetsnr) ? assignTo(oppgave, undefined) : {};
+
+/** The tema of a mottatt post, if this oppgave is its JFR. */
 const temaOfJfr = ({ oppgave, post }: OppgaveSituation): string | undefined =>
   oppgave.oppgavetype === 'JFR' && post && isMottatt(post) ? post.tema : undefined;
 
-function temaNote({ oppgave, gjenstaar }: OppgaveSituation, til: string): WantedChanges {
-  const fra = lastNotedTema(oppgave.beskrivelse) ?? gjenstaar.forrigeTema;
-  return fra === til ? {} : { tema: { fra, til } };
+function temaNote({ oppgave, orders }: OppgaveSituation, to: string): WantedChanges {
+  const from = lastNotedTema(oppgave.beskrivelse) ?? orders.forrigeTema;
+  return from === to ? {} : { tema: { from, to } };
 }
 
-/** A move between BID and FAR is noted on a JFR that was there at the time. */
-const temaChangeRule: OppgaveRule = (situasjon) => {
-  const { historikk, gjenstaar } = situasjon;
-  const tema = temaOfJfr(situasjon);
-  if (!tema || gjenstaar.nyttTema === undefined || erLagetEtter(historikk, gjenstaar.nyttTema)) return {};
-  return temaNote(situasjon, tema);
+/** A move between BID and FAR is noted on a JFR that existed at the time. */
+const temaChangeRule: OppgaveRule = (situation) => {
+  const [tema, givenAt] = [temaOfJfr(situation), situation.orders.nyttTema];
+  if (!tema || givenAt === undefined) return {};
+  const isNewer = isOutdated({ givenAt, yieldsTo: ['created'] }, situation.histories.flatMap(changesIn));
+  return isNewer ? {} : temaNote(situation, tema);
 };
 
-/** An assignee who may not see the tema loses the JFR. One who has lost it already needs no check. */
-const accessRule: OppgaveRule = async (situasjon, context, hittil) => {
-  const { oppgave, gjenstaar } = situasjon;
-  const tema = temaOfJfr(situasjon);
-  const meldt = (gjenstaar.mottatt ?? gjenstaar.nyttTema) !== undefined;
-  if (!tema || !meldt || !oppgave.tilordnetRessurs || hittil.tilordnetRessurs === '') return {};
+/** An assignee who may not see the post's tema loses the JFR. One who is losing it anyway needs no check. */
+const accessRule: OppgaveRule = async (situation, context, soFar) => {
+  const { oppgave, orders } = situation;
+  const tema = temaOfJfr(situation);
+  const isOrdered = (orders.mottatt ?? orders.nyttTema) !== undefined;
+  if (!tema || !isOrdered || !oppgave.tilordnetRessurs || soFar.tilordnetRessurs === '') return {};
   if (await context.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
-  return { tilordnetRessurs: '', ...temaNote(situasjon, tema) };
+  return { ...assignTo(oppgave, undefined), ...temaNote(situation, tema) };
 };
 
-const gjelderRule: OppgaveRule = async (situasjon, context) => {
-  const { oppgave, post, gjenstaar } = situasjon;
-  const aktoerId = gjenstaar.gjelder !== undefined && (await aktoerIdFor(post?.gjelder, context));
-  if (!aktoerId || aktoerId === oppgave.aktoerId || !(await shouldGetGjelder(situasjon, context))) return {};
+const gjelderRule: OppgaveRule = async (situation, context) => {
+  const { oppgave, post, orders } = situation;
+  const aktoerId = orders.gjelder !== undefined && (await aktoerIdFor(post?.gjelder, context));
+  if (!aktoerId || aktoerId === oppgave.aktoerId || !(await shouldGetGjelder(situation, context))) return {};
   // An orgnr cannot be cleared, and only `personident` replaces it.
   return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
 };
@@ -112,48 +120,50 @@ const gjelderRule: OppgaveRule = async (situasjon, context) => {
 /** The rules in order, each with the orders that it carries out. Those remain if the rule's look-up fails. */
 const RULES: [OppgaveRule, (keyof PendingOrders)[]][] = [
   [moveRule, ['flytt', 'nyEnhet']],
-  [({ oppgave }, _, hittil) => unassignIfMoved(oppgave, hittil), []],
+  [unassignRule, []],
   [temaChangeRule, ['nyttTema', 'forrigeTema']],
   [accessRule, ['mottatt', 'nyttTema', 'forrigeTema']],
   [gjelderRule, ['gjelder']],
 ];
 
-const toPlan = (
-  { oppgave, post, gjenstaar: { aktoer } }: OppgaveSituation,
-  oenske: WantedChanges,
+const updateFor = (
+  { oppgave, post, orders }: OppgaveSituation,
+  wanted: WantedChanges,
   now: Date,
-): OppgavePlan => toUpdate(oppgave, oenske, aktoer && { ...aktoer, enhet: post?.enhet }, now) ?? {};
+): Update | undefined =>
+  toUpdate(oppgave, wanted, orders.aktoer && { ...orders.aktoer, enhet: post?.enhet }, now);
 
-export const planClose = (situasjon: OppgaveSituation, { now }: Context): OppgavePlan =>
-  toPlan(situasjon, { status: 'FERDIGSTILT' }, now);
+export const planClose = (situation: OppgaveSituation, { now }: Context): OppgavePlan => ({
+  update: updateFor(situation, { status: 'FERDIGSTILT' }, now),
+});
 
 /** Runs every rule. One whose look-up fails holds up no other. */
 export async function planOppgave(
-  situasjon: OppgaveSituation,
+  situation: OppgaveSituation,
   context: Context,
-  nyType?: string,
+  newType?: string,
 ): Promise<OppgavePlan> {
-  const { gjenstaar } = situasjon;
-  let oenske: WantedChanges = nyType ? { oppgavetype: nyType } : {};
-  let rest: PendingOrders | undefined;
-  for (const [regel, orders] of RULES) {
-    const wanted = await attempt(Promise.resolve(regel(situasjon, context, oenske)), context);
-    const its = Object.fromEntries(orders.map((key) => [key, gjenstaar[key]]));
-    if (!wanted) rest = { ...rest, ...its, aktoer: gjenstaar.aktoer };
-    oenske = { ...oenske, ...wanted };
+  const { orders } = situation;
+  let wanted: WantedChanges = newType ? { oppgavetype: newType } : {};
+  let heldUp: PendingOrders | undefined;
+  for (const [rule, itsOrders] of RULES) {
+    const more = await attempt(Promise.resolve(rule(situation, context, wanted)), context);
+    const pending = Object.fromEntries(itsOrders.map((order) => [order, orders[order]]));
+    if (!more) heldUp = { ...heldUp, ...pending, aktoer: orders.aktoer };
+    wanted = { ...wanted, ...more };
   }
-  return { ...toPlan(situasjon, oenske, context.now), rest };
+  return { update: updateFor(situation, wanted, context.now), heldUp };
 }
 
-/** For an oppgave that belongs to no journalpost. A new VUR without a document is a henvendelse. */
+/** For an oppgave that belongs to no journalpost. A new VUR without a document becomes a VURD_HENV. */
 export async function planOppgaveWithoutPost(
-  situasjon: OppgaveSituation,
+  situation: OppgaveSituation,
   context: Context,
-): Promise<OppgavePlan> {
-  const { oppgavetype, journalpostId } = situasjon.oppgave;
-  const henvendelse = oppgavetype === 'VUR' && !journalpostId && isUntouchedSinceCreation(situasjon, 'type');
-  const decided = await planOppgave(situasjon, context, henvendelse ? 'VURD_HENV' : undefined);
-  // All or nothing, since a VUR that has become a henvendelse is no longer moved.
+): Promise<Update | undefined> {
+  const { oppgavetype, journalpostId } = situation.oppgave;
+  const isHenvendelse = oppgavetype === 'VUR' && !journalpostId && isNewAndUntouched(situation, 'type');
+  const { update } = await planOppgave(situation, context, isHenvendelse ? 'VURD_HENV' : undefined);
+  // The type must not change without the move, since a VURD_HENV is never moved.
   if (context.failures[0]) throw context.failures[0];
-  return decided;
+  return update;
 }

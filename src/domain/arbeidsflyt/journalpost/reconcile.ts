@@ -1,10 +1,17 @@
-import { erUtdatert } from '../shared/history';
+// This folder has the rules for a journalpost: a post that is mottatt has exactly one open JFR, and its oppgaver
+// follow it. This file puts the rules together. From a post and its oppgaver it plans the writes that are needed.
+
+import { changesIn, isOutdated, NONE, type Order } from '../shared/history';
 import { attempt, type Context } from '../shared/look-ups';
 import type { OppgaveEvent } from '../shared/messages';
-import { asNavIdent, isClosed, isOpen, isOpenJfr, type Oppgave, type Update } from '../shared/oppgave';
-import { type JfrPlan, planJfr } from './missing-jfr';
-import { type OppgavePlan, type OppgaveSituation, planClose, planOppgave } from './open-oppgave';
+import { isClosed, isOpen, isOpenJfr, type Oppgave } from '../shared/oppgave';
+import { LONG_AGO } from '../shared/time';
+import { authorNamed } from '../shared/versions';
+import { correctFacts } from './facts';
+import { planJfr } from './missing-jfr';
+import { type OppgaveSituation, planClose, planOppgave } from './open-oppgave';
 import {
+  historiesBehind,
   historyOf,
   isMottatt,
   isPostFinished,
@@ -13,124 +20,139 @@ import {
   mayGetJfr,
   type Post,
 } from './state';
-import { correctFacts, finishPatch, handOutOrders, noteLostJfr, noteReading } from './transitions';
+import { handOutOrders, noteInStep, noteLostJfr, noteReading, type PostWrite } from './transitions';
 
 /** A journalpost and its oppgaver as they are right now. */
 export interface PostSituation {
   post: Post;
-  /** Its open oppgaver, and those that a message names or that have been its JFRs, open or not. */
+  /** Its open oppgaver, and also the closed ones that an event names or that have been its JFRs. */
   oppgaver: Oppgave[];
-  meldinger: OppgaveEvent[];
-  /** Oppgaver whose patch Oppgave has refused in this pass. They must not hold up the rest. */
-  avviste: number[];
+  events: OppgaveEvent[];
+  /** What Oppgave has refused earlier in this pass. Those writes are not planned again, so that the others go on. */
+  refusedIds: number[];
+  isJfrRefused: boolean;
+  /** The uuid for a new JFR, unless an earlier attempt has chosen one. */
+  newUuid: string;
   /** Drift has asked for this pass, and is to be told why a JFR stays where it is. */
   synkroniser: boolean;
 }
 
-/** The state to store before any write, a JFR to create first, and at most one patch for each oppgave. */
-export interface PostPlan extends JfrPlan {
-  endringer: (OppgavePlan & Update)[];
+export interface PostPlan {
+  /** The post as it is to be stored before any write. */
+  post: Post;
+  /** A new JFR comes first. Then there is at most one patch for each oppgave. */
+  writes: PostWrite[];
 }
 
-/** From a post and its oppgaver to the writes that bring them in step. When they are in step there are none. */
-export async function reconcilePost(bilde: PostSituation, context: Context): Promise<PostPlan> {
-  const { oppgaver, avviste } = bilde;
-  const lest = noteReading(bilde.post, oppgaver, context.now);
-  const { post: sjekket, uavklarte } = await checkWhetherSentBack(lest, oppgaver, context);
-  const post = handOutOrders(noteLostJfr(sjekket, lastLostJfr(sjekket, bilde)), oppgaver);
-  const aapne = oppgaver.filter((o) => isOpen(o) && !avviste.includes(o.id) && !uavklarte.includes(o));
+/** When the post and its oppgaver are in step, the plan has no writes. */
+export async function reconcilePost(situation: PostSituation, context: Context): Promise<PostPlan> {
+  const { oppgaver, refusedIds } = situation;
+  const read = oppgaver.reduce((post, oppgave) => noteReading(post, oppgave, context.now), situation.post);
+  const { post: checked, undecided } = await checkWhetherSentBack(read, oppgaver, context);
+  const post = handOutOrders(noteLostJfr(checked, lastLostJfr(checked, situation)), oppgaver);
+  const open = oppgaver.filter((o) => isOpen(o) && !refusedIds.includes(o.id) && !undecided.includes(o));
+  const premature = await prematureVurs(post, open, situation, context);
 
-  // A document that is only mottatt must be journalført before it is assessed, so a VUR then comes too early.
-  const meldteVur = aapne.filter(
-    (oppgave) => oppgave.oppgavetype === 'VUR' && eventsAbout(oppgave, bilde).length > 0,
-  );
-  const kilde =
-    meldteVur.length > 0 && !isPostFinished(post) && (await attempt(context.journalpost(post.id), context));
-  const forTidlige = kilde && isMottatt(kilde) ? meldteVur : [];
+  // Such a VUR becomes the JFR that is missing, unless a JFR that we have asked for may yet turn up.
+  const lacksJfr = post.jfr.length === 0 && mayGetJfr(post);
+  const becomesJfr = lacksJfr && !post.intendedJfr && !isReleasedByFagpost(post) ? premature[0] : undefined;
+  const needsNewJfr = lacksJfr && !becomesJfr && !situation.isJfrRefused;
+  const jfrPlan = needsNewJfr ? await attempt(planJfr(post, situation.newUuid, context), context) : undefined;
+  const plan: PostPlan = { post: jfrPlan?.post ?? post, writes: jfrPlan?.creation ? [jfrPlan.creation] : [] };
+  const getsJfr = post.jfr.length > 0 || becomesJfr !== undefined || jfrPlan?.creation !== undefined;
 
-  // Such a VUR becomes the JFR that is missing, unless a creation may yet land. Otherwise a new one is made.
-  const manglerJfr = post.jfr.length === 0 && mayGetJfr(post);
-  const blirJfr = manglerJfr && !post.opprettelse && !isReleasedByFagpost(post) ? forTidlige[0] : undefined;
-  const ny = manglerJfr && !blirJfr ? await attempt(planJfr(post, context), context) : undefined;
-  const plan: PostPlan = { post, ...ny, endringer: [] };
-  const faarJfr = post.jfr.length > 0 || blirJfr !== undefined || plan.opprett !== undefined;
-
-  for (const oppgave of aapne) {
-    const situasjon = {
+  for (const oppgave of open) {
+    const its: OppgaveSituation = {
       oppgave,
-      historikk: historyOf(post, oppgave.id),
+      histories: historiesBehind(post, oppgave.id),
       post: plan.post,
-      gjenstaar: post.gjenstaarFor[oppgave.id] ?? {},
-      meldinger: eventsAbout(oppgave, bilde),
+      orders: post.gjenstaarFor[oppgave.id] ?? {},
+      events: eventsAbout(oppgave, situation),
     };
-    const lukkes = isOpenJfr(oppgave)
+    const isToClose = isOpenJfr(oppgave)
       ? isPostFinished(post)
-      : faarJfr && oppgave !== blirJfr && forTidlige.includes(oppgave);
-    const nyType = oppgave === blirJfr ? 'JFR' : undefined;
-    const { patch, ...decided } = lukkes
-      ? planClose(situasjon, context)
-      : await planOppgave(situasjon, context, nyType);
-    if (patch) plan.endringer.push({ patch, ...decided });
-    else plan.post = finishPatch(plan.post, oppgave, decided.rest);
-    if (bilde.synkroniser && isOpenJfr(oppgave) && !lukkes && !patch?.tildeltEnhetsnr)
-      context.merknader.add(whyJfrStays(situasjon));
+      : getsJfr && oppgave !== becomesJfr && premature.includes(oppgave);
+    const { update, heldUp } = isToClose
+      ? planClose(its, context)
+      : await planOppgave(its, context, oppgave === becomesJfr ? 'JFR' : undefined);
+    if (update) plan.writes.push({ ...update, heldUp, othersDependOnIt: oppgave === becomesJfr });
+    else plan.post = noteInStep(plan.post, oppgave, heldUp);
+    if (situation.synkroniser && isOpenJfr(oppgave) && !isToClose && !update?.patch.tildeltEnhetsnr)
+      context.remarks.add(whyJfrStays(its));
   }
   return plan;
 }
 
-const eventsAbout = ({ id }: Oppgave, { meldinger }: PostSituation): OppgaveEvent[] =>
-  meldinger.filter(({ oppgaveId }) => oppgaveId === id);
+const eventsAbout = ({ id }: Oppgave, { events }: PostSituation): OppgaveEvent[] =>
+  events.filter(({ oppgaveId }) => oppgaveId === id);
+
+/** A VUR asks somebody to assess a document. It comes too early if the document is still waiting to be journalført. */
+async function prematureVurs(
+  post: Post,
+  open: Oppgave[],
+  situation: PostSituation,
+  context: Context,
+): Promise<Oppgave[]> {
+  const reported = open.filter((o) => o.oppgavetype === 'VUR' && eventsAbout(o, situation).length > 0);
+  if (reported.length === 0 || isPostFinished(post)) return [];
+  const archive = await attempt(context.journalpost(post.id), context);
+  return archive && isMottatt(archive) ? reported : [];
+}
 
 function whyJfrStays({
   oppgave: { id, tildeltEnhetsnr = 'no enhet' },
   post,
-  gjenstaar,
+  orders,
 }: OppgaveSituation): string {
   const why =
-    gjenstaar.flytt === undefined
+    orders.flytt === undefined
       ? 'has not changed, and a check moves a JFR only when it has'
       : 'gives it no other';
   return `JFR ${id} stays on ${tildeltEnhetsnr}: the post's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
 }
 
 /**
- * Other temaer send a post back with its JFR, and the JFR's event can come first or alone. So one that is newer than
- * the event that finished the post is closed only when bidrag-dokument has been asked. Until then it is `uavklart`.
+ * Another tema can send a post back to Bidrag together with a JFR, and the JFR's event may come first or alone. So
+ * bidrag-dokument is asked before we close a JFR that is newer than the event which finished the post. While
+ * bidrag-dokument does not answer, that JFR is undecided and is left alone.
  */
 async function checkWhetherSentBack(
   post: Post,
   oppgaver: Oppgave[],
   context: Context,
-): Promise<{ post: Post; uavklarte: Oppgave[] }> {
-  const ferdigTid = Math.max(post.stempler.status?.tid ?? 0, post.stempler.tema?.tid ?? 0);
-  const nyere = oppgaver.filter((o) => isOpenJfr(o) && erUtdatert(historyOf(post, o.id), 'type', ferdigTid));
-  if (!isPostFinished(post) || nyere.length === 0) return { post, uavklarte: [] };
+): Promise<{ post: Post; undecided: Oppgave[] }> {
+  const finishedAt = Math.max(post.stempler.status?.tid ?? LONG_AGO, post.stempler.tema?.tid ?? LONG_AGO);
+  const toClose: Order = { givenAt: finishedAt, yieldsTo: ['created', 'type'] };
+  const newer = oppgaver.filter((o) => isOpenJfr(o) && isOutdated(toClose, changesIn(historyOf(post, o.id))));
+  if (!isPostFinished(post) || newer.length === 0) return { post, undecided: [] };
 
-  const kilde = await attempt(context.journalpost(post.id), context);
-  if (!kilde || !isMottatt(kilde)) return { post, uavklarte: kilde === undefined ? nyere : [] };
-  context.merknader.add('The post has come back with a JFR, and bidrag-dokument says that it is mottatt');
-  return { post: correctFacts(post, kilde, ferdigTid, true), uavklarte: [] };
+  const archive = await attempt(context.journalpost(post.id), context);
+  if (!archive || !isMottatt(archive)) return { post, undecided: archive === undefined ? newer : [] };
+  context.remarks.add('The post has come back with a JFR, and bidrag-dokument says that it is mottatt');
+  return { post: correctFacts(post, archive, finishedAt, true), undecided: [] };
 }
 
 /** The JFR that somebody else has last closed, retyped or moved to another tema. */
-function lastLostJfr(post: Post, bilde: PostSituation): LostJfr | undefined {
-  const tapte = bilde.oppgaver.flatMap((oppgave): LostJfr[] => {
+function lastLostJfr(post: Post, situation: PostSituation): LostJfr | undefined {
+  const wasJustFinished = post.state.is === 'finished' || post.state.is === 'returned';
+  const lost = situation.oppgaver.flatMap((oppgave): LostJfr[] => {
     const { id, oppgavetype, tildeltEnhetsnr, fristFerdigstillelse: frist, aktoerId } = oppgave;
-    // We, or the old application, closed it because the post was finished. That can be after the post came back.
-    const lukketMedPosten =
-      (post.varFerdig === true || isPostFinished(post)) && isClosed(oppgave) && !asNavIdent(oppgave.endretAv);
-    if (isOpenJfr(oppgave) || lukketMedPosten) return [];
-    const historikk = historyOf(post, id);
-    const sistJfr = historikk.findLastIndex(({ type }) => type === 'JFR');
-    // It was lost when it stopped being a JFR, or else by the close that is its last versjon.
-    const tap = historikk.slice(sistJfr + 1).find(({ type }) => type) ?? historikk.at(-1);
-    const { tid = 0, enhet = tildeltEnhetsnr } = tap ?? {};
+    // An application closes a JFR because its post is finished, and may do so after the post has returned.
+    const isClosedWithPost =
+      wasJustFinished && isClosed(oppgave) && authorNamed(oppgave.endretAv) !== 'person';
+    if (isOpenJfr(oppgave) || isClosedWithPost) return [];
+    const history = historyOf(post, id);
+    const lastAsJfr = history.findLastIndex(({ type }) => type === 'JFR');
+    // It was lost in the version that gave it another type, or else in its last version, which closed it.
+    const loss = history.slice(lastAsJfr + 1).find(({ type }) => type) ?? history.at(-1);
+    const { at = LONG_AGO, enhet = tildeltEnhetsnr } = loss ?? {};
 
-    const varJfr =
-      oppgavetype === 'JFR' || sistJfr >= 0 || eventsAbout(oppgave, bilde).some(({ varJfr }) => varJfr);
-    // One that we never saw open is old news, if the post's status has been told since.
-    const erNytt = varJfr && tid >= (post.stempler.status?.tid ?? 0);
-    return post.jfr.includes(id) || erNytt ? [{ id, tid, enhet, frist, aktoerId }] : [];
+    const wasJfr =
+      oppgavetype === 'JFR' || lastAsJfr >= 0 || eventsAbout(oppgave, situation).some(({ varJfr }) => varJfr);
+    // The loss of a JFR that we never saw open is old news, if an event has told the post's status since.
+    const isNews = wasJfr && at >= (post.stempler.status?.tid ?? LONG_AGO);
+    const lostJfr = { id, tid: at, enhet: enhet === NONE ? undefined : enhet, frist, aktoerId };
+    return post.jfr.includes(id) || isNews ? [lostJfr] : [];
   });
-  return [...tapte, ...(post.tapt ? [post.tapt] : [])].sort((a, b) => b.tid - a.tid || b.id - a.id)[0];
+  return [...lost, ...(post.tapt ? [post.tapt] : [])].sort((a, b) => b.tid - a.tid || b.id - a.id)[0];
 }

@@ -1,3 +1,5 @@
+// What is stored of a journalpost. Only the functions in facts.ts and transitions.ts change it.
+
 import type { Dato } from '../../dato';
 import { FAGPOST } from '../shared/enhet';
 import type { History } from '../shared/history';
@@ -5,22 +7,38 @@ import type { JournalpostId } from '../shared/journalpost-id';
 import type { PostFacts, RecordStamp, Sporing } from '../shared/messages';
 import { isExternalTema } from '../shared/oppgave';
 import type { Instant } from '../shared/time';
+import { isOurCreation } from '../shared/versions';
 
-/** The orders that no pass has carried out yet, each with the time at which it was last given. */
+/**
+ * - `unknown`: no event has told its status. It gets a JFR if it loses one and bidrag-dokument says that it is mottatt.
+ * - `tracked`: it is mottatt, so it must have a JFR.
+ * - `returned`: it is tracked again after having been finished, and has had no open JFR since.
+ * - `finished`: it is no longer mottatt under BID or FAR, so it must have no JFR.
+ * - `untracked`: it is mottatt, but its row in the table `journalpost` is gone. The next mottatt event tracks it again.
+ * - `stoppedByDrift`: drift has said that it is to get no JFR.
+ * - `stoppedByFagpost`: fagpost closed its JFR at the time `since`. It gets none unless it is wanted again after that.
+ */
+export type PostState =
+  | { is: 'unknown' | 'tracked' | 'returned' | 'finished' | 'untracked' | 'stoppedByDrift' }
+  | { is: 'stoppedByFagpost'; since: Instant };
+
+/** The orders that no pass has carried out yet. Each has the time at which it was last given. */
 export interface PendingOrders {
-  /** Who acted last. Absent when no journalpost event gave the orders. */
-  aktoer?: { sporing?: Sporing };
-  /** The post is mottatt: it needs a JFR, held by one who has access. */
+  /** The post was said to be mottatt: it needs a JFR, held by somebody who has access to its tema. */
   mottatt?: Instant;
-  /** Its enhet was named. */
+  /** The post's enhet was named, so its oppgaver are to move there. */
   flytt?: Instant;
-  /** Its enhet was changed. */
+  /** The post's enhet was changed, and not only repeated. */
   nyEnhet?: Instant;
+  /** The post's person was named, so its oppgaver are to get that person. */
   gjelder?: Instant;
-  /** Its tema was changed, from `forrigeTema`. */
+  /** The post's tema was changed, which is to be noted on its JFR. */
   nyttTema?: Instant;
+  /** The tema before that change. */
   forrigeTema?: string;
-  /** Oppgave has refused the patch, and a dead letter stands for it. */
+  /** Who gave the last order. It is absent when the orders come from a check and not from an event. */
+  aktoer?: { sporing?: Sporing };
+  /** Oppgave has refused to carry out these orders, and a dead letter stands for them. */
   avvist?: true;
 }
 
@@ -34,74 +52,82 @@ export interface LostJfr {
   aktoerId?: string;
 }
 
-/** A journalpost's stored state. Only the transitions in overganger.ts change it. */
 export interface Post extends PostFacts {
   id: JournalpostId;
-  /** For each fact, the message that gave it. */
-  stempler: Partial<Record<keyof PostFacts, RecordStamp>>;
-  /** It has a row in `journalpost`, so it must have a JFR. */
-  sporet: boolean;
-  /** Drift or fagpost has said that it is to have no JFR. */
-  stoppet: boolean;
-  /** The stop is fagpost's, so it ends when the post is wanted again after `stoppetTid`. */
-  stoppetAvFagpost?: boolean;
-  stoppetTid?: Instant;
+  state: PostState;
+  /** For each fact, the record that gave it. `corrected` means that bidrag-dokument has since said otherwise. */
+  stempler: Partial<Record<keyof PostFacts, RecordStamp & { corrected?: true }>>;
+  /** The post's enhet before the present one. */
   forrigeEnhet?: string;
-  /** While it was mottatt, an order has come that would have moved its first JFR. */
+  /** The post has been transferred while it was mottatt, so even its first JFR goes where it was sent. */
   overfoert?: boolean;
-  /** Orders that are not yet handed out to the post's oppgaver, and those that are, by oppgave id. */
+  /** The orders that have not been handed out to the post's oppgaver yet. */
   gjenstaar: PendingOrders;
+  /** The orders that have been handed out, by oppgave id. */
   gjenstaarFor: Partial<Record<number, PendingOrders>>;
-  /** By oppgave id, for those that are open and the JFR that is lost. */
+  /** The history of each open oppgave and of the lost JFR, by oppgave id. */
   historikk: Partial<Record<number, History>>;
-  /** Its open JFRs, which are its rows in `oppgave`. */
+  /** The histories of the last JFRs that we have replaced. What people did to those holds for the replacement too. */
+  replacedJfrs: History[];
+  /** The ids of its open JFRs, which are its rows in the table `oppgave`. */
   jfr: number[];
-  /** It has been finished since it last had an open JFR, which explains a close that no person made. */
-  varFerdig?: boolean;
+  /** The JFR that it has lost, until it gets another. */
   tapt?: LostJfr;
-  /** The uuid of a creation whose oppgave we have not learnt the id of, and how that one's history begins. */
-  opprettelse?: string;
-  nyHistorikk?: History;
+  /** A JFR that we have asked for without an answer. It was to carry out the orders given up to `ordersUpTo`. */
+  intendedJfr?: { uuid: string; ordersUpTo?: Instant };
+  /** How many times we have replaced its JFR. */
   gjenopprettinger: number;
-  /** For each sak of a journalføring, by uuid: null once it is told, or why that was refused. */
+  /** For each sak that the post is journalført on, by uuid: null once the sak is told, or why Oppgave refused that. */
   meldteSaker: Record<string, string | null>;
+  /** For each BEH_SAK on which we have entered this post, by oppgave id: the time of the journalføring's record. */
+  enteredOn?: Partial<Record<number, Instant>>;
 }
 
 export const newPost = (id: JournalpostId): Post => ({
   id,
+  state: { is: 'unknown' },
   stempler: {},
-  sporet: false,
-  stoppet: false,
   gjenstaar: {},
   gjenstaarFor: {},
   historikk: {},
+  replacedJfrs: [],
   jfr: [],
   gjenopprettinger: 0,
   meldteSaker: {},
 });
 
-export const historyOf = (post: Post, oppgaveId: number): History => post.historikk[oppgaveId] ?? [];
+/** It has a row in the table `journalpost`. */
+export const isTracked = ({ state }: Post): boolean => state.is === 'tracked' || state.is === 'returned';
 
-/** The id, if any, of the oppgave that was last seen as a JFR. Its events may be all that we have of it. */
-export function lastSeenJfr({ historikk }: Post): number[] {
-  const seen = Object.entries(historikk).flatMap(([id, sett = []]) =>
-    sett.filter(({ type }) => type === 'JFR').map(({ tid }) => ({ id: Number(id), tid })),
-  );
-  return seen
-    .sort((a, b) => a.tid - b.tid)
-    .slice(-1)
-    .map(({ id }) => id);
-}
+export const isPostStopped = ({ state }: Post): boolean =>
+  state.is === 'stoppedByDrift' || state.is === 'stoppedByFagpost';
 
-export const isReleasedByFagpost = ({ tapt }: Post): boolean => tapt?.enhet === FAGPOST;
+export const mayGetJfr = (post: Post): boolean => isTracked(post) || post.state.is === 'unknown';
 
-/** It is to have no open JFR. A post whose status is unknown is neither this nor `erMottatt`. */
+/** These facts say that the post is to have no open JFR. An unknown status is neither finished nor mottatt. */
 export const isPostFinished = ({ status, tema }: PostFacts): boolean =>
   isExternalTema(tema) || (status !== undefined && status !== 'MOTTATT');
 
 export const isMottatt = ({ status, tema }: PostFacts): boolean =>
   status === 'MOTTATT' && !isExternalTema(tema);
 
-/** Tracked, or never seen. A mottatt post without its row is one that somebody has let go. */
-export const mayGetJfr = (post: Post): boolean =>
-  post.sporet || (post.status === undefined && !post.stoppet && !isPostFinished(post));
+export const isReleasedByFagpost = ({ tapt }: Post): boolean => tapt?.enhet === FAGPOST;
+
+export const historyOf = (post: Post, oppgaveId: number): History => post.historikk[oppgaveId] ?? [];
+
+/** An oppgave's own history and, if we made it, those of the JFRs that it replaces. */
+export function historiesBehind(post: Post, oppgaveId: number): History[] {
+  const history = historyOf(post, oppgaveId);
+  return isOurCreation(history) ? [...post.replacedJfrs, history] : [history];
+}
+
+/** The id, if any, of the oppgave that was last seen as a JFR. Its events may be all that we have of it. */
+export function lastSeenJfr({ historikk }: Post): number[] {
+  const seen = Object.entries(historikk).flatMap(([id, history = []]) =>
+    history.filter(({ type }) => type === 'JFR').map(({ at }) => ({ id: Number(id), at })),
+  );
+  return seen
+    .sort((a, b) => a.at - b.at)
+    .slice(-1)
+    .map(({ id }) => id);
+}

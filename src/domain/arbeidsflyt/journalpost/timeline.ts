@@ -11,14 +11,14 @@ export function messageEntry({ status, tema, enhet }: PostFacts): TimelineEntry 
 }
 
 /** The open JFRs that a decision has found, and its remarks. */
-export function planEntries(before: Post, { post }: PostPlan, merknader: Set<string>): TimelineEntry[] {
+export function planEntries(before: Post, { post }: PostPlan, remarks: Set<string>): TimelineEntry[] {
   const found = isPostFinished(post) ? [] : post.jfr.filter((id) => !before.jfr.includes(id));
-  const linjer: TimelineEntry[] = found.map((id) => ({
+  const entries: TimelineEntry[] = found.map((id) => ({
     hva: 'FUNNET',
     tekst: `JFR ${id} is open`,
     oppgaveId: id,
   }));
   if (found.length > 0 && post.jfr.length > 1)
-    linjer.push({ hva: 'DOBBEL', tekst: `More than one JFR is open: ${post.jfr.join(', ')}` });
-  return [...linjer, ...remarkEntries(merknader)];
+    entries.push({ hva: 'DOBBEL', tekst: `More than one JFR is open: ${post.jfr.join(', ')}` });
+  return [...entries, ...remarkEntries(remarks)];
 }

@@ -1,14 +1,16 @@
 import { type Dato, iOslo } from '../../dato';
 import type { Sporing } from './messages';
 import type { Oppgave, WantedChanges } from './oppgave';
-import type { Requester } from './patch';
 import { type Instant, parseInstant } from './time';
 
-// Caseworkers' tools read these entries, so their form is that of bidrag-arbeidsflyt. The newest comes first.
+// An oppgave's beskrivelse is a list of notes, the newest first. Caseworkers' tools read the notes, so they have the
+// form that bidrag-arbeidsflyt gave them.
 
 export const NL = '\r\n';
 export const AUTOMATIC_JOB = 'Automatisk jobb';
+export const FIRST_DOCUMENT = 'Behandle dokument';
 export const NEW_DOCUMENT = '· Nytt dokument';
+export const ATTACHED = '· Dokumenter vedlagt: ';
 const NOBODY = 'ikke valgt';
 
 const TYPE_LABELS: Record<string, string | undefined> = {
@@ -29,13 +31,29 @@ export const norwegianDate = (dato: Dato): string => dato.split('-').reverse().j
 export const noteHeader = (now: Date, who: string): string =>
   `--- ${iOslo(now).toFormat('dd.MM.yyyy HH:mm')} ${who} ---${NL}`;
 
-/** The end of the minute in which a document was last noted. Infinity if its entry has no time. */
-export function lastNotedDocument(beskrivelse = ''): Instant | undefined {
-  const at = beskrivelse.indexOf(NEW_DOCUMENT);
-  if (at < 0) return undefined;
-  const header = [...beskrivelse.slice(0, at).matchAll(/^--- (\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d) /gm)].at(-1);
-  const [, day = '', month = '', year = '', time = ''] = header ?? [];
-  return parseInstant(`${year}-${month}-${day}T${time}:59.999`) ?? Infinity;
+/** A note that enters a journalført document on a BEH_SAK. */
+export interface DocumentNote {
+  /** It is the note that the oppgave was made with. */
+  isFirst: boolean;
+  /** The journalpost's id, if the note names exactly one. */
+  post?: string;
+  /** The end of the minute in the note's header. It is Infinity if the note has no header. */
+  writtenBy: Instant;
+}
+
+export function documentNotes(beskrivelse = ''): DocumentNote[] {
+  return beskrivelse.split(/^(?=--- )/m).flatMap((note) => {
+    const isAdded = note.includes(NEW_DOCUMENT);
+    if (!isAdded && !note.includes(NL + FIRST_DOCUMENT)) return [];
+    const [, day = '', month = '', year = '', time = ''] =
+      /^--- (\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d) /.exec(note) ?? [];
+    const posts = note.split(ATTACHED).slice(1);
+    return {
+      isFirst: !isAdded,
+      post: posts.length === 1 ? posts[0]?.split(NL)[0] : undefined,
+      writtenBy: parseInstant(`${year}-${month}-${day}T${time}:59.999`) ?? Infinity,
+    };
+  });
 }
 
 /** The tema that the newest note names. It keeps a retry from writing the same note twice. */
@@ -44,26 +62,32 @@ export function lastNotedTema(beskrivelse = ''): string | undefined {
   return noted && (noted === 'Farskap' ? 'FAR' : 'BID');
 }
 
-/** The entry for a change, or nothing if there is nothing to tell. Without `aktoer` the service itself acted. */
+/** Who asked for a change, and the enhet to use if they name none. */
+export interface Requester {
+  sporing?: Sporing;
+  enhet?: string;
+}
+
+/** The note for a change. It is empty if there is nothing to tell. */
 export function noteFor(
-  foer: Oppgave,
+  before: Oppgave,
   changes: WantedChanges,
-  aktoer: Requester | undefined,
+  requester: Requester | undefined,
   now: Date,
 ): string {
-  const { tema, oppgavetype: type, tildeltEnhetsnr: enhet, tilordnetRessurs: til } = changes;
-  const fra = foer.tilordnetRessurs ?? '';
+  const { tema, oppgavetype: type, tildeltEnhetsnr: enhet, tilordnetRessurs: assignee } = changes;
+  const formerAssignee = before.tilordnetRessurs ?? '';
   const lines = [
-    tema && `Fagområde endret til ${fagomraade(tema.til)}${tema.fra ? ` fra ${fagomraade(tema.fra)}` : ''}`,
+    tema && `Fagområde endret til ${fagomraade(tema.to)}${tema.from ? ` fra ${fagomraade(tema.from)}` : ''}`,
     type &&
-      `· Oppgavetype endret fra ${TYPE_LABELS[foer.oppgavetype] ?? foer.oppgavetype} til ${TYPE_LABELS[type] ?? type}`,
-    enhet && `· Oppgave overført fra enhet ${foer.tildeltEnhetsnr ?? 'ukjent'} til ${enhet}`,
-    til !== undefined &&
-      til !== fra &&
-      `${(enhet ?? type) ? '· ' : ''}Saksbehandler endret fra ${fra || NOBODY} til ${til || NOBODY}`,
+      `· Oppgavetype endret fra ${TYPE_LABELS[before.oppgavetype] ?? before.oppgavetype} til ${TYPE_LABELS[type] ?? type}`,
+    enhet && `· Oppgave overført fra enhet ${before.tildeltEnhetsnr ?? 'ukjent'} til ${enhet}`,
+    assignee !== undefined &&
+      assignee !== formerAssignee &&
+      `${(enhet ?? type) ? '· ' : ''}Saksbehandler endret fra ${formerAssignee || NOBODY} til ${assignee || NOBODY}`,
   ].filter(Boolean);
   if (lines.length === 0) return '';
-  return aktoer
-    ? noteHeader(now, signatureOf(aktoer.sporing)) + lines.join(NL + NL) + NL + NL
+  return requester
+    ? noteHeader(now, signatureOf(requester.sporing)) + lines.join(NL + NL) + NL + NL
     : noteHeader(now, AUTOMATIC_JOB) + lines.join(NL) + NL + NL + NL;
 }

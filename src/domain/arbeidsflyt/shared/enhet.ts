@@ -11,7 +11,7 @@ const FALLBACK_ENHET = '4833';
 /** An enhet, and why it was chosen. */
 export interface EnhetChoice {
   enhet: string;
-  grunn: string;
+  reason: string;
 }
 
 /** Undefined for anything but four digits. 2101 is an old number for 4865. */
@@ -45,34 +45,34 @@ export async function usualEnhet(
   context: Context,
 ): Promise<EnhetChoice> {
   if (enhet && (await isJournalfoerende(enhet, context)) && (await isProbablyActive(enhet, context)))
-    return { enhet, grunn: "it is the post's enhet" };
+    return { enhet, reason: "it is the post's enhet" };
   const aktoerId = await aktoerIdFor(gjelder, context);
-  const fordelt = aktoerId && (await context.arbeidsfordeling(aktoerId, behandlingstema ?? null));
+  const assigned = aktoerId && (await context.arbeidsfordeling(aktoerId, behandlingstema ?? null));
   const unusable = enhet ? `${enhet} does no journalføring, and ` : '';
-  if (fordelt) return { enhet: fordelt, grunn: `${unusable}arbeidsfordeling gives it for the gjelder` };
+  if (assigned) return { enhet: assigned, reason: `${unusable}arbeidsfordeling gives it for the gjelder` };
   return {
     enhet: FALLBACK_ENHET,
-    grunn: `${unusable}there is no ${aktoerId ? 'arbeidsfordeling' : 'gjelder'} to go by`,
+    reason: `${unusable}there is no ${aktoerId ? 'arbeidsfordeling' : 'gjelder'} to go by`,
   };
 }
 
 /** The first of these that is named and not nedlagt, or else the person's. */
 export async function firstActiveEnhet(
-  valg: Partial<EnhetChoice>[],
+  choice: Partial<EnhetChoice>[],
   gjelder: Gjelder | undefined,
   context: Context,
 ): Promise<EnhetChoice> {
-  for (const { enhet, grunn = '' } of valg)
-    if (enhet && (await isProbablyActive(enhet, context))) return { enhet, grunn };
+  for (const { enhet, reason = '' } of choice)
+    if (enhet && (await isProbablyActive(enhet, context))) return { enhet, reason };
   return usualEnhet({ gjelder }, context);
 }
 
 export const enhetForFirstJfr = async (post: PostFacts, context: Context): Promise<EnhetChoice> =>
-  post.tema === 'FAR' ? { enhet: FARSKAP, grunn: 'the tema is FAR' } : usualEnhet(post, context);
+  post.tema === 'FAR' ? { enhet: FARSKAP, reason: 'the tema is FAR' } : usualEnhet(post, context);
 
 /** An oppgave follows its post to any enhet where a JFR may lie. That is how fagpost gets an order to reskanne. */
 export async function enhetFollowingPost(post: PostFacts, context: Context): Promise<EnhetChoice> {
   const { enhet } = post;
-  if (enhet && (await jfrMayBeSentTo(enhet, context))) return { enhet, grunn: "it is the post's enhet" };
+  if (enhet && (await jfrMayBeSentTo(enhet, context))) return { enhet, reason: "it is the post's enhet" };
   return enhetForFirstJfr(post, context);
 }

@@ -29,12 +29,12 @@ export function candidatePosts({ prefiks, nummer }: WrittenId): JournalpostId[] 
 /** Null for a forsendelse or an ident. A bare number means a post that we know, and otherwise its range decides. */
 export function resolveJournalpostId(
   id: WrittenId,
-  kjente: ReadonlySet<string>,
+  knownPosts: ReadonlySet<string>,
   fra: 'journalpost' | 'oppgave',
 ): JournalpostId | null {
   const candidates = candidatePosts(id);
   if (id.prefiks) return candidates[0] ?? null;
-  const known = candidates.find((candidate) => kjente.has(candidate));
+  const known = candidates.find((candidate) => knownPosts.has(candidate));
   if (known) return known;
   if (looksLikeIdent(id)) return null;
   const n = Number(id.nummer);
@@ -45,10 +45,12 @@ export function resolveJournalpostId(
 /** The post that an oppgave names. The one that has it as its JFR keeps it, if the id can mean that one. */
 export function postForOppgave(
   id: WrittenId,
-  kjente: Set<string>,
-  eier?: JournalpostId,
+  knownPosts: Set<string>,
+  owner?: JournalpostId,
 ): JournalpostId | null {
-  return eier && candidatePosts(id).includes(eier) ? eier : resolveJournalpostId(id, kjente, 'oppgave');
+  return owner && candidatePosts(id).includes(owner)
+    ? owner
+    : resolveJournalpostId(id, knownPosts, 'oppgave');
 }
 
 export const numberOf = (id: JournalpostId): string => id.slice(id.indexOf('-') + 1);

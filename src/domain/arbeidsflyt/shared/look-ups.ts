@@ -20,7 +20,7 @@ export interface Context extends LookUps {
   unntatteEnheter: readonly string[];
   now: Date;
   /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
-  merknader: Set<string>;
+  remarks: Set<string>;
   /** The look-ups that failed. A decision has all that does not depend on them. */
   failures: Error[];
 }

@@ -40,8 +40,11 @@ export interface JournalpostEvent {
 export interface OppgaveEvent {
   kind: 'oppgave';
   oppgaveId: number;
+  /** The event tells that the oppgave was made. */
   opprettet: boolean;
+  /** The oppgave was a JFR at the time of the event. */
   varJfr: boolean;
+  /** The version of the oppgave that the event shows. */
   sett?: OppgaveVersion;
 }
 

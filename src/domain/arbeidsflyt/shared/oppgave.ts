@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { type Dato, erVirkedag, iDag, pluss } from '../../dato';
 
 /** What makes an oppgave a søknadsoppgave. Oppgave takes it, though its published API does not say so. */
@@ -51,14 +50,6 @@ export interface NewOppgave {
   metadata?: Metadata;
 }
 
-/** A new oppgave, and why it goes to that enhet. */
-export interface Creation {
-  oppgave: NewOppgave;
-  grunn: string;
-  /** The oppgave that it comes instead of. */
-  erstatter?: number;
-}
-
 /** Only what changes. An empty `tilordnetRessurs` clears the assignee. */
 export interface Patch {
   id: number;
@@ -74,19 +65,13 @@ export interface Patch {
   endretAvEnhetsnr?: string;
 }
 
-/** A patch, and why it is made. */
-export interface Update {
-  patch: Patch;
-  grunn?: string;
-}
-
 /** What a rule wants: fields of the patch, a change of tema to note, and the reason for a move. */
-export type WantedChanges = Partial<Patch> & { tema?: { fra?: string; til: string }; grunn?: string };
+export type WantedChanges = Partial<Patch> & { tema?: { from?: string; to: string }; reason?: string };
 
 /** A caseworker, and not a system such as `bisys`. */
 const NAV_IDENT = /^[A-Z]\d{6}$/;
 
-/** The ident as an assignee, if it can be one. */
+/** The ident in capitals if it is a caseworker's, and otherwise undefined. */
 export function asNavIdent(ident = ''): string | undefined {
   return NAV_IDENT.test(ident.toUpperCase()) ? ident.toUpperCase() : undefined;
 }
@@ -102,12 +87,6 @@ export const isClosed = ({ status }: Oppgave): boolean =>
 export const isOpen = (oppgave: Oppgave): boolean => !isClosed(oppgave) && isBidragTema(oppgave.tema);
 
 export const isOpenJfr = (oppgave: Oppgave): boolean => isOpen(oppgave) && oppgave.oppgavetype === 'JFR';
-
-/** A creation's uuid that is the same for the same parts, so that Oppgave makes one oppgave however often it is asked. */
-export function uuidFor(...parts: (string | number)[]): string {
-  const hex = createHash('sha256').update(JSON.stringify(parts)).digest('hex');
-  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
-}
 
 export function nextVirkedag(dato: Dato): Dato {
   const next = pluss(dato, { days: 1 });

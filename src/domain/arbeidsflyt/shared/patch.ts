@@ -1,46 +1,49 @@
 // What holds for a change to any oppgave, whichever rule asks for it.
 
-import { noteFor } from './beskrivelse';
+import { noteFor, type Requester } from './beskrivelse';
 import type { EnhetChoice } from './enhet';
 import type { LookUps } from './look-ups';
 import type { Sporing } from './messages';
-import { asNavIdent, type Oppgave, type Update, type WantedChanges } from './oppgave';
+import { asNavIdent, type Oppgave, type WantedChanges } from './oppgave';
+import type { Update } from './writes';
 
-/** Who acted, with the name looked up if it is a caseworker's and is not told. */
+/** Who acted. If that is a caseworker whose name is not told, the name is looked up. */
 export async function withName(sporing: Sporing | undefined, lookUps: LookUps): Promise<Sporing | undefined> {
   const ident = asNavIdent(sporing?.brukerident);
   return !ident || sporing?.navn ? sporing : { ...sporing, navn: await lookUps.navn(ident) };
 }
 
-/** A move, if it is one. A mappe belongs to one enhet, so the oppgave leaves it. */
-export function moveTo({ tildeltEnhetsnr, mappeId }: Oppgave, valg: EnhetChoice | undefined): WantedChanges {
-  if (!valg || valg.enhet === tildeltEnhetsnr) return {};
-  return { tildeltEnhetsnr: valg.enhet, grunn: valg.grunn, ...(mappeId && { mappeId: null }) };
+/** A move, unless the oppgave is there already. A mappe belongs to one enhet, so the oppgave leaves its mappe. */
+export function moveTo(
+  { tildeltEnhetsnr, mappeId }: Oppgave,
+  choice: EnhetChoice | undefined,
+): WantedChanges {
+  if (!choice || choice.enhet === tildeltEnhetsnr) return {};
+  return { tildeltEnhetsnr: choice.enhet, reason: choice.reason, ...(mappeId && { mappeId: null }) };
 }
 
-/** A new type or enhet takes the assignee off. */
-export const unassignIfMoved = (
-  oppgave: Oppgave,
-  { oppgavetype, tildeltEnhetsnr }: WantedChanges,
-): WantedChanges =>
-  oppgave.tilordnetRessurs && (oppgavetype ?? tildeltEnhetsnr) ? { tilordnetRessurs: '' } : {};
+/** A new assignee, or none, unless the oppgave has that already. */
+export const assignTo = ({ tilordnetRessurs }: Oppgave, assignee: string | undefined): WantedChanges =>
+  tilordnetRessurs === assignee ? {} : { tilordnetRessurs: assignee ?? '' };
 
-/** Who asked for a change, and from which enhet if they name none. */
-export interface Requester {
-  sporing?: Sporing;
-  enhet?: string;
-}
-
-/** Turns what the rules want into one patch, with a note in front of the old beskrivelse. Without `aktoer` the service itself acts. */
+/**
+ * Turns what the rules want into one patch, with a note in front of the old beskrivelse.
+ * When nobody has requested the change, the note is signed as an automatic job.
+ */
 export function toUpdate(
   oppgave: Oppgave,
-  { tema, grunn, ...changes }: WantedChanges,
-  aktoer: Requester | undefined,
+  { tema, reason, ...changes }: WantedChanges,
+  requester: Requester | undefined,
   now: Date,
 ): Update | undefined {
-  const entry = noteFor(oppgave, { ...changes, tema }, aktoer, now);
-  if (entry) changes.beskrivelse = entry + (oppgave.beskrivelse ?? '');
+  const note = noteFor(oppgave, { ...changes, tema }, requester, now);
+  if (note) changes.beskrivelse = note + (oppgave.beskrivelse ?? '');
   if (Object.keys(changes).length === 0) return undefined;
-  const endretAvEnhetsnr = aktoer?.sporing?.enhet ?? aktoer?.enhet;
-  return { patch: { id: oppgave.id, versjon: oppgave.versjon, ...changes, endretAvEnhetsnr }, grunn };
+  const endretAvEnhetsnr = requester?.sporing?.enhet ?? requester?.enhet;
+  return { patch: { id: oppgave.id, versjon: oppgave.versjon, ...changes, endretAvEnhetsnr }, reason };
 }
+
+export const closing = ({ id, versjon }: Oppgave, reason: string): Update => ({
+  patch: { id, versjon, status: 'FERDIGSTILT' },
+  reason,
+});

@@ -4,6 +4,9 @@ import { OSLO } from '../../dato';
 /** An instant in milliseconds. */
 export type Instant = number;
 
+/** Stands for a time that we do not know, and that is to count as earlier than any order. */
+export const LONG_AGO: Instant = 0;
+
 /** Reads ISO text, or Jackson's `[2026, 3, 2, 9, 15, 7, nanoseconds]`. Without a zone, it is the time in Oslo. */
 export function parseInstant(value: unknown): Instant | undefined {
   if (typeof value === 'string') return millis(DateTime.fromISO(value.trim(), { zone: OSLO }));
@@ -16,7 +19,7 @@ export function parseInstant(value: unknown): Instant | undefined {
 export const DAY_MS = 86_400_000;
 
 /** Reading a topic from its beginning must not make work of years of old messages. */
-export const isLongBeforeFirstStart = (tid: Instant, foerstStartet: Date | Instant | null): boolean =>
-  tid < Number(foerstStartet) - 30 * DAY_MS;
+export const isLongBeforeFirstStart = (tid: Instant, firstStart: Date | Instant | null): boolean =>
+  tid < Number(firstStart) - 30 * DAY_MS;
 
 const millis = (time: DateTime): Instant | undefined => (time.isValid ? time.toMillis() : undefined);

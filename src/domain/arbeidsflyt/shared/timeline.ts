@@ -1,6 +1,7 @@
 // The lines of a timeline. They go in the log too, so they hold no person and no caseworker's text.
 
-import type { Creation, Oppgave, Update } from './oppgave';
+import type { Oppgave } from './oppgave';
+import type { Creation, Update, Write, Written } from './writes';
 
 export interface TimelineEntry {
   hva: string;
@@ -10,42 +11,47 @@ export interface TimelineEntry {
   begrunnelse?: string | null;
 }
 
-export const remarkEntries = (merknader: Set<string>): TimelineEntry[] =>
-  merknader.size > 0 ? [{ hva: 'MERKNAD', tekst: [...merknader].join('. ') }] : [];
+export const remarkEntries = (remarks: Set<string>): TimelineEntry[] =>
+  remarks.size > 0 ? [{ hva: 'MERKNAD', tekst: [...remarks].join('. ') }] : [];
 
 function creationCode({ oppgavetype, metadata }: Pick<Oppgave, 'oppgavetype' | 'metadata'>): string {
   if (metadata?.SOKNAD_ID ?? metadata?.BEHANDLING_ID) return 'SOKNADSOPPGAVE';
   return oppgavetype === 'BEH_SAK' ? oppgavetype : 'OPPRETTET';
 }
 
-export function createdEntry(oppgave: Oppgave, grunn: string, erstatter?: number): TimelineEntry {
-  const { id, oppgavetype, tildeltEnhetsnr } = oppgave;
-  const tekst = `${oppgavetype} ${id} was created on ${tildeltEnhetsnr ?? 'no enhet'}: ${grunn}`;
-  return erstatter && erstatter !== id
-    ? { hva: 'GJENOPPRETTET', tekst: `${tekst}. It replaces ${erstatter}`, oppgaveId: id }
+function createdEntry(
+  { reason, replaces }: Creation,
+  { oppgave, isFromEarlierCall }: Written,
+): TimelineEntry {
+  const { id, oppgavetype, tildeltEnhetsnr = 'no enhet' } = oppgave;
+  const why = isFromEarlierCall ? 'an earlier call chose it' : reason;
+  const tekst = `${oppgavetype} ${id} was created on ${tildeltEnhetsnr}: ${why}`;
+  return replaces && replaces !== id
+    ? { hva: 'GJENOPPRETTET', tekst: `${tekst}. It replaces ${replaces}`, oppgaveId: id }
     : { hva: creationCode(oppgave), tekst, oppgaveId: id };
 }
 
-export function patchedEntry({ patch, grunn = '' }: Update, verb = 'was'): TimelineEntry {
+function patchedEntry({ patch, reason = '' }: Update, verb: string): TimelineEntry {
   const { id, status, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId, personident } = patch;
   const changes = [
     status && 'closed',
     oppgavetype && `made a ${oppgavetype}`,
-    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr} (${grunn})`,
+    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr} (${reason})`,
     tilordnetRessurs !== undefined && (tilordnetRessurs ? 'assigned' : 'unassigned'),
     (aktoerId ?? personident) && 'given its gjelder',
   ].filter(Boolean);
-  const why = grunn && !tildeltEnhetsnr ? `: ${grunn}` : '';
+  const why = reason && !tildeltEnhetsnr ? `: ${reason}` : '';
   const tekst = `Oppgave ${id} ${verb} ${changes.join(', ') || 'given a note'}${why}`;
   return { hva: status ? 'LUKKET' : 'ENDRET', tekst, oppgaveId: id };
 }
 
-export const wouldPatchEntry = (endring: Update): TimelineEntry => patchedEntry(endring, 'would be');
+export const writtenEntry = (write: Write, written: Written): TimelineEntry =>
+  'patch' in write ? patchedEntry(write, 'was') : createdEntry(write, written);
 
-export function wouldCreateEntry({ oppgave, grunn }: Creation): TimelineEntry {
-  const { oppgavetype, tildeltEnhetsnr } = oppgave;
-  return {
-    hva: creationCode(oppgave),
-    tekst: `A ${oppgavetype} would be created on ${tildeltEnhetsnr}: ${grunn}`,
-  };
+/** What a shadow says of a write that it does not make. */
+export function wouldWriteEntry(write: Write): TimelineEntry {
+  if ('patch' in write) return patchedEntry(write, 'would be');
+  const { oppgave, reason } = write;
+  const tekst = `A ${oppgave.oppgavetype} would be created on ${oppgave.tildeltEnhetsnr}: ${reason}`;
+  return { hva: creationCode(oppgave), tekst };
 }

@@ -1,11 +1,11 @@
 // Which recipient owns each behandling and søknad: giving out keys, joining recipients, and erasing them.
 
-import { joinBehandlinger } from '../../../domain/arbeidsflyt/behandling/transitions';
+import { joinBehandlinger } from '../../../domain/arbeidsflyt/behandling/merge';
 import {
   type Behandling,
-  type KeyMemory,
-  keyMemoriesOf,
   EMPTY_BEHANDLING,
+  keyMemoriesOf,
+  type KeyMemory,
 } from '../../../domain/arbeidsflyt/behandling/state';
 import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import type { Wake } from '../../../domain/arbeidsflyt/wake';

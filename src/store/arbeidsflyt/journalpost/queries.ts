@@ -36,6 +36,7 @@ export interface PostFilter extends ProgressFilter {
   utenJfr?: boolean;
 }
 
+export const IS_STOPPED = "tilstand #>> '{state,is}' IN ('stoppedByDrift', 'stoppedByFagpost')";
 const IS_TRACKED = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
 export const WITH_SEVERAL_JFRS =
   'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
@@ -57,7 +58,7 @@ const CONDITION = `($5::text IS NULL OR journalpost_id = $5)
   AND ($10::text[] IS NULL OR coalesce(tilstand #>> '{gjelder,fnr}', tilstand #>> '{gjelder,aktoerId}') = ANY($10))`;
 
 const COLUMNS = `journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
-  tilstand->>'enhet' AS enhet, ${IS_TRACKED} AS sporet, tilstand->'stoppet' AS stoppet,
+  tilstand->>'enhet' AS enhet, ${IS_TRACKED} AS sporet, ${IS_STOPPED} AS stoppet,
   tilstand->'gjenopprettinger' AS gjenopprettinger,
   to_jsonb(ARRAY(
     SELECT jsonb_build_object('oppgaveId', oppgave_id, 'status', status, 'oppgavetype', oppgavetype,

@@ -1,6 +1,13 @@
+import type { EnteredDocuments } from '../../../domain/arbeidsflyt/behandling/behandle-dokument';
+import {
+  isMottatt,
+  isPostStopped,
+  isTracked,
+  newPost,
+  type Post,
+} from '../../../domain/arbeidsflyt/journalpost/state';
+import { withRow } from '../../../domain/arbeidsflyt/journalpost/transitions';
 import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
-import { medOrdretider } from '../../../domain/arbeidsflyt/journalpost/lagret';
-import { isMottatt, newPost, type Post } from '../../../domain/arbeidsflyt/journalpost/state';
 import type { Clock } from '../../../domain/flyt';
 import { only, type Sql } from '../../database';
 import { deleteFinished, type Storage, Stored } from '../stored';
@@ -38,14 +45,14 @@ const STORAGE: Storage<Post> = {
   )`,
 
   values(post, previous, { oppgaver = [] }) {
-    const { sporet, jfr, ...state } = post;
-    const unfinished = isMottatt(post) || post.stoppet;
+    const { jfr, ...state } = post;
+    const openJfrs = oppgaver.filter(({ id }) => jfr.includes(id));
     return [
       JSON.stringify(state),
-      unfinished,
-      sporet,
-      previous.sporet,
-      JSON.stringify(oppgaver, JFR_FIELDS),
+      isMottatt(post) || isPostStopped(post),
+      isTracked(post),
+      isTracked(previous),
+      JSON.stringify(openJfrs, JFR_FIELDS),
       jfr,
     ];
   },
@@ -53,18 +60,26 @@ const STORAGE: Storage<Post> = {
 
 /** A post that has never been saved is loaded as a new one. */
 export async function loadPost(sql: Sql, id: string, clock: Clock): Promise<Stored<Post>> {
-  // `sporet` comes from the row, since operators delete it by hand.
-  const { tilstand, version, ...rows } = only(
-    await sql<{ tilstand: Partial<Post> | null; version: number; sporet: boolean; jfr: number[] }>(
+  const { tilstand, version, hasRow, jfr } = only(
+    await sql<{ tilstand: Partial<Post> | null; version: number; hasRow: boolean; jfr: number[] }>(
       `SELECT tilstand, coalesce(versjon, 0) AS version,
-         EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS sporet,
+         EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS "hasRow",
          to_jsonb(ARRAY(SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1)) AS jfr
        FROM (SELECT) one LEFT JOIN journalpost_tilstand ON journalpost_id = $1`,
       [id],
     ),
   );
-  const state = medOrdretider({ ...newPost(id as JournalpostId), ...tilstand, ...rows }, clock());
+  const state = withRow({ ...newPost(id as JournalpostId), ...tilstand, jfr }, hasRow);
   return new Stored(sql, clock, STORAGE, { id, state, version });
+}
+
+/** When each of these posts was journalført, for each oppgave on which we have entered it. */
+export async function enteredDocuments(sql: Sql, ids: string[]): Promise<EnteredDocuments> {
+  const rows = await sql<{ id: string; enteredOn: Post['enteredOn'] | null }>(
+    `SELECT journalpost_id AS id, tilstand->'enteredOn' AS "enteredOn" FROM journalpost_tilstand WHERE journalpost_id = ANY($1)`,
+    [ids],
+  );
+  return new Map(rows.map(({ id, enteredOn }) => [id, enteredOn ?? {}]));
 }
 
 /** Forgets posts that have been finished for 30 days, and returns how many. */

@@ -1,0 +1,144 @@
+// A forholdsmessig fordeling deals with several søknader together. Their oppgaver are handed over, once, to the
+// caseworker who began it and to that caseworker's enhet.
+
+import { isProbablyActive } from '../shared/enhet';
+import { type Change, isOutdated, type Order } from '../shared/history';
+import { attempt } from '../shared/look-ups';
+import { isOpen, type Oppgave, type Patch, type WantedChanges } from '../shared/oppgave';
+import { assignTo, moveTo, toUpdate, withName } from '../shared/patch';
+import { type Instant, LONG_AGO } from '../shared/time';
+import type { Update } from '../shared/writes';
+import type { Moves } from './following';
+import type { FordelingCreator, SoknadContext } from './look-ups';
+import { idsInMetadata, leadingLine } from './soknadsoppgave';
+import {
+  type Behandling,
+  changesBehind,
+  entriesById,
+  type HandOverOrder,
+  isInProgress,
+  partOfOppgave,
+  partsIn,
+} from './state';
+import { withMoveState } from './transitions';
+
+interface HandOver extends FordelingCreator {
+  behandlingsid: number;
+  givenAt: Instant;
+}
+
+/**
+ * bidrag-behandling says that a behandling is a fordeling, but not since when, so the order gets a message's time.
+ * That is normally the last message. But if somebody may have acted on the messages without our knowing, as before a
+ * restore, it is the first message that can have told of the fordeling. Otherwise a hand-over could be made twice.
+ */
+function timeOfOrder(
+  order: HandOverOrder,
+  creator: FordelingCreator,
+  changes: Change[],
+  unknownUntil: Instant,
+): Instant {
+  // An oppgave that has been given to the fordeling's creator shows that an earlier message can have told of it.
+  const wasHandedOver = changes.some(
+    ({ field, value, by, latest }) =>
+      field === 'assignee' && value === creator.saksbehandler && by !== 'person' && latest >= order.foerst,
+  );
+  const first = wasHandedOver ? order.foerst : (order.firstSign ?? order.foerst);
+  return first <= unknownUntil ? first : order.sist;
+}
+
+function isTouchedSince(
+  behandling: Behandling,
+  oppgave: Oppgave,
+  { behandlingsid, givenAt }: HandOver,
+): boolean {
+  // A transfer of any oppgave in the behandling decides where all of them lie.
+  const followedAt = idsInMetadata(oppgave).behandlingsid && behandling.felles[behandlingsid]?.fulgt;
+  if (followedAt && followedAt > givenAt) return true;
+  const part = partOfOppgave(behandling, oppgave.id);
+  const order: Order = {
+    givenAt,
+    yieldsTo: ['enhet', 'assignee'],
+    expectedEnhet: part && leadingLine(part)?.enhet,
+  };
+  return isOutdated(order, changesBehind(behandling, oppgave.id));
+}
+
+async function updatesFor(
+  behandling: Behandling,
+  oppgaver: Oppgave[],
+  handOver: HandOver,
+  context: SoknadContext,
+): Promise<Update[]> {
+  const { behandlingsid, saksbehandler, enhet } = handOver;
+  const reason = `behandling ${behandlingsid} is a forholdsmessig fordeling`;
+  const choice = enhet && (await isProbablyActive(enhet, context)) ? { enhet, reason } : undefined;
+  const requester = saksbehandler
+    ? { sporing: await withName({ brukerident: saksbehandler, enhet }, context) }
+    : undefined;
+  function patchFor(oppgave: Oppgave, assignment: WantedChanges): Patch | undefined {
+    const update = toUpdate(oppgave, { ...moveTo(oppgave, choice), ...assignment }, requester, context.now);
+    return update && { ...update.patch, endretAvEnhetsnr: choice?.enhet };
+  }
+
+  return oppgaver.flatMap((oppgave) => {
+    if (saksbehandler && oppgave.tilordnetRessurs === saksbehandler) return [];
+    const patch = patchFor(oppgave, assignTo(oppgave, saksbehandler));
+    if (!patch) return [];
+    if (isTouchedSince(behandling, oppgave, handOver)) {
+      context.remarks.add(
+        `Oppgave ${oppgave.id} is not handed over, since it was moved or assigned after the message`,
+      );
+      return [];
+    }
+    return {
+      patch,
+      reason,
+      unassigned: saksbehandler ? patchFor(oppgave, { tilordnetRessurs: '' }) : undefined,
+    };
+  });
+}
+
+function asHandedOver(behandling: Behandling, id: number): Behandling {
+  const { fulgt = LONG_AGO, overleveresFra = LONG_AGO } = behandling.felles[id] ?? {};
+  // No transfer from before the hand-over is to be followed any more.
+  return withMoveState(behandling, id, {
+    ordre: undefined,
+    overlevert: true,
+    fulgt: Math.max(fulgt, overleveresFra),
+  });
+}
+
+/** Asks bidrag-behandling about each behandling that has a pending order. */
+export async function planHandOver(
+  before: Behandling,
+  oppgaver: Oppgave[],
+  context: SoknadContext,
+): Promise<Moves> {
+  let behandling = before;
+  const updates: Update[] = [];
+  const begun: number[] = [];
+  for (const [id, { ordre: order, overleveresFra }] of entriesById(before.felles)) {
+    if (!order) continue;
+    const parts = partsIn(before, id).filter((part) => isInProgress(before, part));
+    const creator = parts.length > 0 ? await attempt(context.fordeling(id), context) : null;
+    if (creator === null) behandling = withMoveState(behandling, id, { ordre: undefined });
+    if (!creator) continue;
+    if (order.gammel) {
+      context.remarks.add(
+        `Behandling ${id} is a fordeling from before the first start, and counts as handed over`,
+      );
+      behandling = asHandedOver(behandling, id);
+      continue;
+    }
+    const its = oppgaver.filter(
+      (o) => isOpen(o) && parts.some((part) => part === partOfOppgave(before, o.id)),
+    );
+    const changes = its.flatMap((oppgave) => changesBehind(before, oppgave.id));
+    const givenAt = overleveresFra ?? timeOfOrder(order, creator, changes, context.unknownUntil);
+    behandling = withMoveState(behandling, id, { overleveresFra: givenAt });
+    updates.push(...(await updatesFor(before, its, { ...creator, behandlingsid: id, givenAt }, context)));
+    begun.push(id);
+  }
+  return { behandling, updates, whenDone: (after) => begun.reduce(asHandedOver, after) };
+}

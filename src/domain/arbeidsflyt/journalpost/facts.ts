@@ -1,0 +1,116 @@
+// What events and bidrag-dokument say of a post: the orders that their facts give, and the state that they lead to.
+
+import { FAGPOST } from '../shared/enhet';
+import {
+  isNewerRecord,
+  isSameRecord,
+  type JournalpostEvent,
+  type PostFacts,
+  type RecordStamp,
+} from '../shared/messages';
+import { isBidragTema } from '../shared/oppgave';
+import { type Instant, LONG_AGO } from '../shared/time';
+import { isHeldOnFarskap } from './orders';
+import { isMottatt, isPostFinished, type Post, type PostState } from './state';
+
+type Fact = keyof PostFacts;
+
+const factsIn = (facts: PostFacts): Fact[] =>
+  (Object.keys(facts) as Fact[]).filter((fact) => facts[fact] !== undefined);
+
+const pick = (facts: PostFacts, wanted: Fact[]): PostFacts =>
+  Object.fromEntries(wanted.map((fact) => [fact, facts[fact]]));
+
+const differs = (a: PostFacts, b: PostFacts, fact: Fact): boolean =>
+  JSON.stringify(a[fact]) !== JSON.stringify(b[fact]);
+
+/** After this time the post has been called mottatt, or has been transferred away from fagpost. */
+export function isWantedAfter(
+  { gjenstaar: { mottatt = 0, nyEnhet = 0 }, enhet }: Post,
+  time: Instant,
+): boolean {
+  return mottatt > time || (nyEnhet > time && enhet !== FAGPOST);
+}
+
+export const stateAfterFagpostsStop = (post: Post): PostState => ({
+  is: isMottatt(post) ? 'tracked' : 'unknown',
+});
+
+/** The state that a post goes to once it has its new facts and orders. */
+function nextState(post: Post, becameMottatt: boolean): PostState {
+  const { state } = post;
+  if (isPostFinished(post)) return { is: 'finished' };
+  switch (state.is) {
+    case 'finished':
+      return { is: isMottatt(post) ? 'returned' : 'unknown' };
+    case 'unknown':
+    case 'untracked':
+      return becameMottatt ? { is: 'tracked' } : state;
+    case 'stoppedByFagpost':
+      return isWantedAfter(post, state.since) ? stateAfterFagpostsStop(post) : state;
+    default:
+      return state;
+  }
+}
+
+/** Takes in new facts, and notes the orders that they give. `saysMottatt` means that somebody expressly says so. */
+function withFacts(before: Post, facts: PostFacts, givenAt: Instant, saysMottatt: boolean): Post {
+  const orders = { ...before.gjenstaar };
+  const post = { ...before, ...facts, gjenstaar: orders };
+  if (facts.enhet) {
+    const isNewEnhet = facts.enhet !== before.enhet;
+    orders.flytt = givenAt;
+    if (isNewEnhet) [orders.nyEnhet, post.forrigeEnhet] = [givenAt, before.enhet];
+    if (isMottatt(before) && (isNewEnhet || !isHeldOnFarskap(post))) post.overfoert = true;
+  }
+  if (facts.gjelder) orders.gjelder = givenAt;
+  if (post.tema !== before.tema && isBidragTema(before.tema) && !isPostFinished(before)) {
+    orders.nyttTema = givenAt;
+    orders.forrigeTema ??= before.tema;
+  }
+  const becameMottatt = isMottatt(post) && (saysMottatt || !isMottatt(before));
+  // When a check finds the post mottatt, it may have been so for any length of time.
+  if (becameMottatt) orders.mottatt = saysMottatt ? givenAt : (orders.mottatt ?? LONG_AGO);
+  // A post that comes back after being finished begins anew.
+  if (isPostFinished(post)) [post.overfoert, post.replacedJfrs] = [false, []];
+  return { ...post, state: nextState(post, becameMottatt) };
+}
+
+/**
+ * An event is merged fact by fact, and never overwrites what a newer one said. The same record may come again as a
+ * dead letter that drift has edited, and then only the edits count.
+ */
+export function mergeJournalpostEvent(
+  post: Post,
+  { fakta: facts, sporing }: JournalpostEvent,
+  stamp: RecordStamp,
+  givenAt: Instant,
+): Post {
+  const fresh = factsIn(facts).filter((fact) => {
+    const known = post.stempler[fact];
+    if (!known || isNewerRecord(stamp, known)) return true;
+    return isSameRecord(stamp, known) && !known.corrected && differs(facts, post, fact);
+  });
+  if (fresh.length === 0) return post;
+
+  const news = pick(facts, fresh);
+  const merged = withFacts(post, news, givenAt, news.status === 'MOTTATT');
+  return {
+    ...merged,
+    stempler: { ...post.stempler, ...Object.fromEntries(fresh.map((fact) => [fact, stamp])) },
+    gjenstaar: { ...merged.gjenstaar, aktoer: { sporing } },
+  };
+}
+
+/** What bidrag-dokument says makes up for an event that was missed. Only a fact that has changed gives an order. */
+export function correctFacts(post: Post, archive: PostFacts, givenAt: Instant, saysMottatt: boolean): Post {
+  const corrected = factsIn(archive).filter((fact) => differs(archive, post, fact));
+  const stempler = { ...post.stempler };
+  for (const fact of corrected) stempler[fact] &&= { ...stempler[fact], corrected: true };
+  // If no event has told of the post, its first enhet and person are no sign of a change.
+  const { enhet = archive.enhet, gjelder = archive.gjelder } = post;
+  const before = { ...post, stempler, ...(!post.stempler.status && { enhet, gjelder }) };
+  const news = corrected.filter((fact) => differs(archive, before, fact));
+  if (saysMottatt && archive.gjelder) news.push('gjelder');
+  return withFacts(before, pick(archive, news), givenAt, saysMottatt);
+}
