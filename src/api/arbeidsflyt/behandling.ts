@@ -71,7 +71,7 @@ const BEHANDLINGER: RecipientApi<Behandling, BehandlingSummary, z.output<typeof 
     list: 'List the behandlinger that the service knows, without idents',
     details: "A behandling's søknader, their oppgaver, and its timeline. Audited",
     synchronise: 'Lift a stop, and reconcile it with bidrag-bbm and Oppgave now',
-    stop: 'Make no oppgave for its present søknader until it is synchronised. Closes nothing',
+    stop: 'Make, move and hand over no oppgave for its present søknader until it is synchronised. Closes nothing',
   },
   problems: {
     notFound: 'id: no such behandling or søknad',
