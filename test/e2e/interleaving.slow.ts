@@ -113,7 +113,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
         const { status, fagomrade } = p.sim.state.bidrag.journalposter[id] ?? {};
         const mottatt = status === 'MOTTATT' && fagomrade !== 'BAR';
         const [{ stoppet } = { stoppet: false }] = await p.sql(
-          "SELECT tilstand->'stoppet' AS stoppet FROM journalpost_tilstand WHERE journalpost_id = $1",
+          "SELECT tilstand #>> '{state,is}' = 'stoppedByDrift' AS stoppet FROM journalpost_tilstand WHERE journalpost_id = $1",
           [id],
         );
         if (stoppet) {
