@@ -111,6 +111,7 @@ export class SoknadGame {
       saksreferanse: String(id),
       tildeltEnhetsnr: '2103',
       tilordnetRessurs: 'Z990004',
+      opprettetAv: 'Z990004',
       metadata: { SOKNAD_ID: String(id), BEHANDLING_ID: this.joined ? String(this.first) : undefined },
     });
   }

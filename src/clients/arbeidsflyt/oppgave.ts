@@ -31,6 +31,7 @@ const oppgave = z.object({
     .object({ SOKNAD_ID: text, BEHANDLING_ID: text, NORM_DATO: text })
     .nullish()
     .transform((value) => value ?? undefined),
+  opprettetAv: text,
   endretAv: text,
   opprettetTidspunkt: text,
   endretTidspunkt: text,

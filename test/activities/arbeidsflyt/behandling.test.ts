@@ -921,6 +921,17 @@ describe('a forholdsmessig fordeling', () => {
     expect(where(a)).toEqual(['4812 Z990002']);
   });
 
+  test.each([
+    ['Z990002', '4806 -'],
+    ['bisys', '4812 Z990003'],
+  ])('leaves an oppgave that %s made after the message on %s', async (opprettetAv, lies) => {
+    fordeling();
+    const record = event();
+    await p.sim.oppgaver.create(fromBisys({ opprettetAv }));
+    await deliver(record);
+    expect(where(a)).toEqual([lies]);
+  });
+
   test('is not handed over again after a restore', async () => {
     const restore = await p.backup();
     fordeling();

@@ -48,6 +48,11 @@ test.each([
   ["a caseworker's move to where we had asked in vain", read(ours, 2, '09:02', MOVED), true],
   ['an oppgave first seen after it, on the expected enhet', read([], 5, '09:02'), false],
   ['an oppgave first seen after it, on another', read([], 5, '09:02', MOVED), true],
+  [
+    'one made after it, and first seen later',
+    read([], 3, '09:05', { opprettetTidspunkt: iso('09:02') }),
+    true,
+  ],
   ['an oppgave made after it', read([], 1, '09:02', { opprettetTidspunkt: iso('09:02') }), true],
   [
     'one that we made after it',

@@ -104,6 +104,7 @@ test.each([
   expect(readNestedHendelse(event, SENT)).toEqual({
     id: null,
     bidrag: true,
+    version: { id: 7, versjon: 1 },
     melding: { kind: 'oppgave', oppgaveId: 7, opprettet: true, varJfr: true, sett },
   });
   const bare = { oppgaveId: 7, kategorisering: null, tilordning: null, bruker: null };

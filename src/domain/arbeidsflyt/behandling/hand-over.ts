@@ -58,10 +58,14 @@ function isTouchedSince(
   const part = partOfOppgave(behandling, oppgave.id);
   const order: Order = {
     givenAt,
-    yieldsTo: ['enhet', 'assignee'],
+    yieldsTo: ['created', 'enhet', 'assignee'],
     expectedEnhet: part && leadingLine(part)?.enhet,
   };
-  return isOutdated(order, changesBehind(behandling, oppgave.id));
+  // An application makes the oppgave because of the message, but a person who makes one has chosen where it is to lie.
+  const changes = changesBehind(behandling, oppgave.id).filter(
+    ({ field, by }) => field !== 'created' || by === 'person',
+  );
+  return isOutdated(order, changes);
 }
 
 async function updatesFor(
@@ -87,7 +91,7 @@ async function updatesFor(
     if (!patch) return [];
     if (isTouchedSince(behandling, oppgave, handOver)) {
       context.remarks.add(
-        `Oppgave ${oppgave.id} is not handed over, since it was moved or assigned after the message`,
+        `Oppgave ${oppgave.id} is not handed over, since it was made, moved or assigned after the message`,
       );
       return [];
     }

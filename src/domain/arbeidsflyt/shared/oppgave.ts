@@ -23,7 +23,8 @@ export interface Oppgave {
   behandlesAvApplikasjon?: string;
   opprettetAvEnhetsnr?: string;
   metadata?: Metadata;
-  /** A NAVident, or the name of an application. */
+  /** Who made it and who last changed it. Each is a NAVident, or the name of an application. */
+  opprettetAv?: string;
   endretAv?: string;
   opprettetTidspunkt?: string;
   endretTidspunkt?: string;
