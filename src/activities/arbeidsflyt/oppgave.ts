@@ -72,7 +72,7 @@ async function findPost(
   { id, tema, journalpostId = '' }: Oppgave,
   events: OppgaveEvent[],
 ): Promise<string | undefined> {
-  const owner = (await ownersOf(db.sql, [id])).get(id)?.post;
+  const owner = (await ownersOf(db.sql, [id])).get(id);
   // Under another tema it matters only if it has been Bidrag's JFR.
   const matters = isBidragTema(tema) || owner !== undefined || events.some(({ varJfr }) => varJfr);
   const named = matters ? parseJournalpostId(journalpostId) : null;

@@ -15,6 +15,7 @@ import {
 import { type Instant, isLongBeforeFirstStart } from '../../domain/arbeidsflyt/shared/time';
 import type { KafkaRecord } from '../../kafka/types';
 import { claim, rememberEnds, type OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
+import { behandlingerWith } from '../../store/arbeidsflyt/behandling/queries';
 import { areOwnWrites } from '../../store/arbeidsflyt/echoes';
 import {
   type Addressed,
@@ -75,12 +76,16 @@ const INTERNAL_READERS: Readers<MessageBody> = new Map([
 ]);
 
 /** Gives each message its recipient, from our own tables and without a call to anyone. Some have none. */
-async function address(dependencies: OwnerDependencies, { messages }: Reading<Parsed>): Promise<Routed[]> {
+async function address(
+  dependencies: OwnerDependencies & { withSoknader: boolean },
+  { messages }: Reading<Parsed>,
+): Promise<Routed[]> {
   const parsed = messages.map(({ message, record }) => ({ ...message, record }));
   return [
     ...(await toPosts(
       dependencies.db.sql,
       parsed.filter((one) => 'id' in one),
+      dependencies.withSoknader,
     )),
     ...(await toBehandlinger(
       dependencies,
@@ -98,21 +103,21 @@ async function toBehandlinger(
   const { db, clock } = dependencies;
   const start = await firstStartWithSoknader(db.sql);
   const kept: typeof parsed = [];
-  const slutter: [string, Instant][] = [];
+  const ends: [string, Instant][] = [];
   for (const one of parsed) {
     const { melding, record } = one;
     const tid = timeOf(record.timestamp, clock());
     if (!tellsOfEnd(melding) || !isLongBeforeFirstStart(tid, start)) kept.push(one);
-    else for (const id of soknaderEndedBy(melding)) slutter.push([soknadKey(id), changedAt(melding, tid)]);
+    else for (const id of soknaderEndedBy(melding)) ends.push([soknadKey(id), changedAt(melding, tid)]);
   }
-  await rememberEnds(db.sql, slutter);
-  const eiere = await claim(
+  await rememberEnds(db.sql, ends);
+  const owners = await claim(
     dependencies,
     kept.map(({ melding }) => keysInEvent(melding)),
   );
   return kept.map((one, i) => ({
     ...one,
-    mottaker: eiere[i] as string,
+    mottaker: owners[i] as string,
     isHistory: timeOf(one.record.timestamp, clock()) < start,
   }));
 }
@@ -128,13 +133,21 @@ async function withoutEchoes<T extends AboutPost>(sql: Sql, parsed: T[]): Promis
   return parsed.filter((one) => !echoes.has(one));
 }
 
-async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[]): Promise<Addressed[]> {
+/** Addresses the events about journalposter and oppgaver. */
+async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[], withSoknader: boolean): Promise<Addressed[]> {
   const oppgaveIds = parsed.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding.oppgaveId : []));
   const owners = await ownersOf(sql, oppgaveIds);
   const ours = parsed.filter((one) => !('bidrag' in one) || one.bidrag || owners.has(one.melding.oppgaveId));
   const news = await withoutEchoes(sql, ours);
   const candidates = news.flatMap(({ id }) => (id && !id.prefiks ? candidatePosts(id) : []));
   const known = await knownPosts(sql, candidates);
+  // A new oppgave has rules of its own to meet before it is a behandling's.
+  const changed = news.flatMap(({ id, melding }) =>
+    melding.kind === 'oppgave' && !id && !melding.opprettet && !owners.has(melding.oppgaveId)
+      ? melding.oppgaveId
+      : [],
+  );
+  const behandlinger = await behandlingerWith(sql, withSoknader ? changed : []);
 
   return news.flatMap(({ id, melding, record }): Addressed[] => {
     if (melding.kind === 'journalpost') {
@@ -142,11 +155,12 @@ async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[]): Promise<Address
       if (mottaker) known.add(mottaker);
       return mottaker ? [{ mottaker, melding, record }] : [];
     }
-    const owner = owners.get(melding.oppgaveId)?.post;
+    const owner = owners.get(melding.oppgaveId);
     const named = id && postForOppgave(id, known, owner);
-    // If the oppgave seems to have changed hands, Oppgave is asked, so that both posts hear of it.
-    const mottaker = named && (owner ?? named) === named ? named : oppgaveRecipient(melding.oppgaveId);
-    return [{ mottaker, melding, record }];
+    if (named && (owner ?? named) === named) return [{ mottaker: named, melding, record }];
+    // If the event names another post than the owner, Oppgave is asked first, so that both posts hear of it.
+    const knownOwner = id ? undefined : (owner ?? behandlinger.get(melding.oppgaveId));
+    return [{ mottaker: knownOwner ?? oppgaveRecipient(melding.oppgaveId), melding, record }];
   });
 }
 
@@ -164,6 +178,10 @@ export function arbeidsflytSource(
 ): ArbeidsflytSource {
   const { db, wake, schedulerMaxRetry, clock } = dependencies;
   const { sql } = db;
+  const behandlingTopics = [...readers].flatMap(([topic, { setting }]) =>
+    setting === 'TOPIC_BEHANDLING' ? topic : [],
+  );
+  const withSoknader = behandlingTopics.length > 0;
 
   async function reread(record: KafkaRecord, mottaker: string): Promise<MessageBody | null> {
     if (record.topic === INTERNAL_TOPIC)
@@ -180,7 +198,7 @@ export function arbeidsflytSource(
   }
 
   async function intake(reading: Reading<Parsed>, setting: string): Promise<void> {
-    const kept = await address(dependencies, reading);
+    const kept = await address({ ...dependencies, withSoknader }, reading);
     const waiting = await enqueue(sql, kept, clock());
     const withNews = new Set(kept.flatMap(({ mottaker, isHistory }) => (isHistory ? [] : mottaker)));
     await wake(waiting.filter((recipient) => withNews.has(recipient)));
@@ -197,9 +215,7 @@ export function arbeidsflytSource(
 
   return {
     ...sourceOf(readers, intake),
-    fromBeginning: [...readers].flatMap(([topic, { setting }]) =>
-      setting === 'TOPIC_BEHANDLING' ? topic : [],
-    ),
+    fromBeginning: behandlingTopics,
     reread,
 
     async replay(id) {
@@ -215,7 +231,7 @@ export function arbeidsflytSource(
 
       const reading = await readAll(readers, [letter]);
       const sendOn = async (): Promise<void> => {
-        const [message] = await address(dependencies, reading);
+        const [message] = await address({ ...dependencies, withSoknader }, reading);
         await (message ? sendTo(message) : deleteDeadLetter(sql, id));
       };
       const [rejection] =

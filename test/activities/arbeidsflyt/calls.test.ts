@@ -4,10 +4,13 @@ import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
 import { OppgaveWriter } from '../../../src/clients/arbeidsflyt/oppgave';
 import { rateLimited } from '../../../src/flows/rate-limit';
 import { purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
+import { forwardedTo } from '../../../src/store/arbeidsflyt/inbox';
+import type { Sql } from '../../../src/store/database';
 import { bookTurn } from '../../../src/store/rate-limit';
-import { behandlingEvent, ENDED } from '../../support/behandlinger';
+import { behandlingEvent, ENDED, openFor } from '../../support/behandlinger';
 import { journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
+import { callsTo } from '../../support/personhendelser';
 import { httpTo } from '../../support/steps';
 import { until } from '../../support/until';
 
@@ -96,6 +99,42 @@ describe.each(['nested', 'flat'] as const)('a %s event', (shape) => {
     expect([openJfr(p.sim, id).length, p.woken.size]).toEqual([1, 0]);
   });
 
+  test("about a caseworker's change goes straight to the oppgave's post or behandling, and no further", async () => {
+    await p.receive(postEvent(), soknadEvent());
+    await p.settle();
+    for (const oppgave of [openJfr(p.sim, id)[0], openFor(p.sim, n)[0]])
+      await p.sim.oppgaver.change(oppgave.id, { tilordnetRessurs: 'Z990002' });
+    p.writes();
+    const owners = await wokenByEvents();
+    expect(owners.toSorted()).toEqual([id, `behandling-${n}`]);
+    for (const owner of owners) await p.attempt(owner);
+    expect([p.woken.size, callsTo(p.sim, 'oppgave').length]).toEqual([0, 2]);
+  });
+
+  test('about a JFR that is given to another post reaches both posts', async () => {
+    const other = `JOARK-5${n}`;
+    await p.send(id);
+    await p.send(other);
+    const [jfr] = openJfr(p.sim, id);
+    await p.sim.oppgaver.change(jfr.id, { journalpostId: `5${n}` });
+    await p.settle();
+    expect(openJfr(p.sim, id)).toHaveLength(1);
+    expect(await p.timeline(other, 'DOBBEL')).toEqual([expect.stringContaining(String(jfr.id))]);
+  });
+
+  test('about an oppgave that is given to another søknad reaches that one', async () => {
+    const other = n + 5_000_000;
+    await p.receive(soknadEvent(), p.record('behandling', behandlingEvent(p.sim, other)));
+    await p.settle();
+    const [oppgave] = openFor(p.sim, n);
+    const { metadata, saksreferanse } = openFor(p.sim, other)[0];
+    await p.sim.oppgaver.change(oppgave.id, { metadata, saksreferanse });
+    await p.settle();
+    expect(await p.timeline(`behandling-${other}`, 'FUNNET')).toEqual([
+      expect.stringContaining(String(oppgave.id)),
+    ]);
+  });
+
   test('about a change that got in ahead of ours is handled', async () => {
     await p.send(id);
     const [jfr] = openJfr(p.sim, id);
@@ -105,6 +144,20 @@ describe.each(['nested', 'flat'] as const)('a %s event', (shape) => {
     await p.sim.oppgaver.change(jfr.id, { tilordnetRessurs: 'Z990002' });
     expect(await wokenByEvents()).toHaveLength(1);
   });
+});
+
+test('the messages about one oppgave are found without reading the whole inbox', async () => {
+  const plan = await p.db.transaction(async (sql) => {
+    await sql(`INSERT INTO innboks (mottaker, melding, mottatt)
+      SELECT 'BID-' || i, jsonb_build_object('oppgaveId', i), now() FROM generate_series(1, 5000) i`);
+    await sql('ANALYZE innboks');
+    let explained: unknown;
+    const explain: Sql = async (text, values) => ((explained = await sql(`EXPLAIN ${text}`, values)), []);
+    await forwardedTo(explain, 77);
+    await sql('DELETE FROM innboks');
+    return JSON.stringify(explained);
+  });
+  expect(plan).toMatch(/Index Cond: .*oppgaveId/);
 });
 
 test('our writes are forgotten after a day', async () => {

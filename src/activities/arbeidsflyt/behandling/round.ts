@@ -18,6 +18,7 @@ import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
 import { remarkEntries } from '../../../domain/arbeidsflyt/shared/timeline';
 import { enteredDocuments } from '../../../store/arbeidsflyt/journalpost/stored';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
+import { passOnUnlessOwned } from '../changed-hands';
 import type { Dependencies } from '../dependencies';
 import type { Refusal, WriteReport } from '../engine/outlet';
 import { mayBeHandled, type Pass } from '../engine/recipient';
@@ -63,6 +64,7 @@ export class Round {
       mayBeHandled: messages.some((message) => mayBeHandled(message, { unknownUntil })),
     });
     this.oppgaver = oppgaver;
+    await passOnUnlessOwned(this.dependencies, this.stored.id, messages, oppgaver);
     await this.stored.saveIfChanged(behandling, readingEntries(this.stored.state, behandling, oppgaver));
 
     const allMade = await this.makeAndClose();

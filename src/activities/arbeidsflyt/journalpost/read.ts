@@ -10,6 +10,7 @@ import {
 import { isOpenJfr, type Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
 import { knownPosts, ownersOf } from '../../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../../store/database';
+import { passOnEvents } from '../changed-hands';
 import { CONCURRENT_READS, type Dependencies } from '../dependencies';
 import { mayBeHandled, oppgaveEvents, type Pass } from '../engine/recipient';
 
@@ -18,10 +19,11 @@ import { mayBeHandled, oppgaveEvents, type Pass } from '../engine/recipient';
  * `missing` are those that a message names and that Oppgave has never had.
  */
 export async function read(
-  { db, oppgaver }: Dependencies,
+  dependencies: Dependencies,
   post: Post,
   pass: Pass,
 ): Promise<{ oppgaver: Oppgave[]; missing: number[] }> {
+  const { db, oppgaver } = dependencies;
   const query = { tema: ['BID', 'FAR'], journalpostId: spellingsOf(post.id) };
   const events = oppgaveEvents(pass.messages);
   const found = new Map((await oppgaver.soek(query)).map((oppgave) => [oppgave.id, oppgave]));
@@ -33,6 +35,8 @@ export async function read(
     if (oppgave) found.set(oppgave.id, oppgave);
   const missing = others.filter((id) => !found.has(id) && !post.jfr.includes(id));
   const its = await belongingTo(db.sql, post.id, [...found.values()]);
+  const strangers = [...found.values()].flatMap((oppgave) => (its.includes(oppgave) ? [] : oppgave.id));
+  await passOnEvents(dependencies, pass.messages, strangers);
 
   // Somebody may have made the JFR already, and fagpost closed it, while the events that tell of that lag.
   const wantsJfr =
@@ -61,5 +65,5 @@ async function belongingTo(sql: Sql, id: JournalpostId, oppgaver: Oppgave[]): Pr
   // Both are real posts, so the one that we have it filed under keeps it.
   const ids = bare.map((oppgave) => oppgave.id);
   const owners = await ownersOf(sql, ids);
-  return named.filter((oppgave) => !bare.includes(oppgave) || (owners.get(oppgave.id)?.post ?? joark) === id);
+  return named.filter((oppgave) => !bare.includes(oppgave) || (owners.get(oppgave.id) ?? joark) === id);
 }

@@ -90,3 +90,14 @@ export async function listBehandlinger(
   });
   return { items, total };
 }
+
+/** For those of the oppgaver that exactly one behandling knows: that behandling. */
+export async function behandlingerWith(sql: Sql, oppgaveIds: number[]): Promise<Map<number, string>> {
+  if (oppgaveIds.length === 0) return new Map();
+  const rows = await sql<{ id: number; recipient: string }>(
+    `SELECT id, min(mottaker) AS recipient FROM (SELECT DISTINCT unnest($1::bigint[]) AS id) ids
+     JOIN behandling ON stikkord @> ARRAY['oppgave-' || id] GROUP BY id HAVING count(*) = 1`,
+    [oppgaveIds],
+  );
+  return new Map(rows.map(({ id, recipient }) => [id, recipient]));
+}

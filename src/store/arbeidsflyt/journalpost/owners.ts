@@ -13,14 +13,10 @@ export async function knownPosts(sql: Sql, ids: string[]): Promise<Set<string>> 
   return new Set(rows.map(({ id }) => id));
 }
 
-/** For those of the oppgaver that we track: the post that each is the JFR of, and whether we made it. */
-export async function ownersOf(
-  sql: Sql,
-  oppgaveIds: number[],
-): Promise<Map<number, { post: JournalpostId; egen: boolean }>> {
+/** For those of the oppgaver that we track: the post that each is the JFR of. */
+export async function ownersOf(sql: Sql, oppgaveIds: number[]): Promise<Map<number, JournalpostId>> {
   if (oppgaveIds.length === 0) return new Map();
-  const query =
-    'SELECT oppgave_id AS id, journalpost_id AS post, egen FROM oppgave WHERE oppgave_id = ANY($1)';
-  const rows = await sql<{ id: number; post: JournalpostId; egen: boolean }>(query, [oppgaveIds]);
-  return new Map(rows.map((row) => [row.id, row]));
+  const query = 'SELECT oppgave_id AS id, journalpost_id AS post FROM oppgave WHERE oppgave_id = ANY($1)';
+  const rows = await sql<{ id: number; post: JournalpostId }>(query, [oppgaveIds]);
+  return new Map(rows.map(({ id, post }) => [id, post]));
 }
