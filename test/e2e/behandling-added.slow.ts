@@ -34,7 +34,7 @@ test("the old application's hand-over stands, if it is made in the pause that ad
       tildeltEnhetsnr: '4806',
       metadata: { SOKNAD_ID: String(n), BEHANDLING_ID: '7001' },
     });
-    await sim.oppgaver.change(id, HANDED_OVER);
+    await sim.oppgaver.change(id, HANDED_OVER, 'bidrag-arbeidsflyt');
     await until(async () =>
       (await waiting()).some(
         ({ mottaker, melding }) =>

@@ -58,6 +58,7 @@ export class SoknadGame {
       /** When a person last set each field, and last moved it. */
       set: { tildeltEnhetsnr: 0, tilordnetRessurs: 0 },
       moved: 0,
+      enheter: new Set<unknown>(),
     }));
   }
 
@@ -79,6 +80,7 @@ export class SoknadGame {
       soknad.set[field] = actor === 'person' ? now : 0;
     }
     soknad.oppgave = oppgave;
+    soknad.enheter.add(oppgave.tildeltEnhetsnr);
   }
 
   /** A søknad that has ended stays so. */
@@ -97,8 +99,12 @@ export class SoknadGame {
   old = (record: KafkaRecord) => actOnBehandling(record.value, this.p.sim.oppgaver, this.p.sim.state);
 
   async caseworker({ which, change }: Extract<SoknadStep, { do: 'soknadsoppgave' }>) {
-    for (const { id } of openFor(this.p.sim, this.soknader[which].id))
-      await this.p.sim.oppgaver.change(id, change);
+    const { p } = this;
+    const soknad = this.soknader[which];
+    // No reading shows a move back to an earlier enhet, so the events of such a move do not lag here.
+    const onlyEventsShow = 'tildeltEnhetsnr' in change && soknad.enheter.has(change.tildeltEnhetsnr);
+    for (const { id } of openFor(p.sim, soknad.id)) await p.sim.oppgaver.change(id, change);
+    if (onlyEventsShow) await p.receive(...p.echoes.splice(0));
   }
 
   /** A caseworker makes the oppgave that an open søknad lacks. */
