@@ -26,12 +26,12 @@ async function main(env: Record<string, string>) {
   await db.migrate();
   await flowIn(db, 'abonnent', clock).start();
 
-  const regler = {
+  const timing = {
     ...TIDSREGLER,
-    forsinkelseMs: 0,
-    kalender: { aapningstid: 'alltid' as const, stengteDager: [] },
+    holdMs: 0,
+    calendar: { aapningstid: 'alltid' as const, closedDays: [] },
   };
-  const shared = { regler, clock, hash: identHasher(settings.IDENT_HASH_KEY) };
+  const shared = { timing, clock, hash: identHasher(settings.IDENT_HASH_KEY) };
   const steps = abonnentActivities({
     ...shared,
     db,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Som } from '../domain/abonnent/hendelse';
+import type { ResendMode } from '../domain/abonnent/hendelse';
 import type { Clock } from '../domain/flyt';
 import type { Database, Sql } from '../store/database';
 import { insertPlan, loadPlan, lockPlan, noteCarriedOut, type Plan, type Tall } from '../store/plans';
@@ -85,7 +85,7 @@ function answerFor(plan: Plan): object {
 /** The body of the action on one. */
 export interface Reason {
   begrunnelse?: string;
-  som?: Som;
+  som?: ResendMode;
 }
 
 export type ActionCall = Call<unknown, unknown, Reason>;

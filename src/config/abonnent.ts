@@ -1,15 +1,15 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import type { Kalender } from '../domain/abonnent/aapningstid';
+import type { Calendar } from '../domain/abonnent/aapningstid';
 import * as v from './values';
 
 const aapningstid = v.parsed('alltid, or a span within one day such as 06:30-23:30', (value) => {
   if (value.toLowerCase() === 'alltid') return 'alltid';
   const [, fra, til] = /^([0-2]\d:[0-5]\d)\s*[-–]\s*([0-2]\d:[0-5]\d)$/.exec(value) ?? [];
   return fra && til && fra < til && til <= '24:00' ? { fra, til } : undefined;
-}) satisfies z.ZodType<Kalender['aapningstid']>;
+}) satisfies z.ZodType<Calendar['aapningstid']>;
 
-const stengtDag = v.parsed('a list of MM-DD or YYYY-MM-DD', (value) => {
+const closedDay = v.parsed('a list of MM-DD or YYYY-MM-DD', (value) => {
   const inLeapYear = value.length === 5 ? `2024-${value}` : value;
   return DateTime.fromFormat(inLeapYear, 'yyyy-MM-dd').isValid ? value : undefined;
 });
@@ -29,7 +29,7 @@ export const abonnentSettings = z.object({
   FPSAK_MAX_PER_SECOND: v.rate.default(5),
   FORSINKELSE: v.duration('PT0S', 'P30D').prefault('PT1H'),
   AAPNINGSTID: aapningstid.prefault('06:30-23:30'),
-  STENGTE_DAGER: v.list(stengtDag).prefault('12-31'),
+  STENGTE_DAGER: v.list(closedDay).prefault('12-31'),
   PDL_RETRY_INTERVAL: v.duration('PT0.1S', 'P30D').prefault('PT4H'),
   PDL_RETRY_WINDOW: v.duration('PT0S', 'P365D').prefault('P7D'),
   IDENT_HASH_KEY: v.text.min(32, 'must have 32 characters or more'),

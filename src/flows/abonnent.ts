@@ -8,8 +8,8 @@ import { Pdl } from '../clients/abonnent/pdl';
 import { schemaRegistry, type SchemaSource } from '../clients/schema-registry';
 import type { AbonnentSettings } from '../config/abonnent';
 import { erArbeidsdag } from '../domain/abonnent/aapningstid';
-import { HENDELSETYPER, STATUSER, UTFALL } from '../domain/abonnent/hendelse';
-import type { Tidsregler } from '../domain/abonnent/venting';
+import { HENDELSETYPER, STATUSES, UTFALL } from '../domain/abonnent/hendelse';
+import type { TimingRules } from '../domain/abonnent/waiting';
 import { leesahReader } from '../ingest/abonnent/leesah';
 import { abonnentSource } from '../ingest/abonnent/source';
 import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
@@ -45,15 +45,15 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   const { db, clock, overdueBefore } = core;
   const { sql } = db;
   const shadow = core.settings.SHADOW;
-  const regler: Tidsregler = {
-    kalender: { aapningstid: settings.AAPNINGSTID, stengteDager: settings.STENGTE_DAGER },
-    forsinkelseMs: settings.FORSINKELSE,
+  const timing: TimingRules = {
+    calendar: { aapningstid: settings.AAPNINGSTID, closedDays: settings.STENGTE_DAGER },
+    holdMs: settings.FORSINKELSE,
     pdlRetryIntervalMs: settings.PDL_RETRY_INTERVAL,
     pdlRetryWindowMs: settings.PDL_RETRY_WINDOW,
     sweepIntervalMs: core.settings.SWEEP_INTERVAL,
   };
   const workflows = new HendelseWorkflows(core.temporal, core.settings.RETRY_INITIAL_DELAY, clock);
-  const shared = { db, workflows, regler, clock, overdueBefore, hash: identHasher(settings.IDENT_HASH_KEY) };
+  const shared = { db, workflows, timing, clock, overdueBefore, hash: identHasher(settings.IDENT_HASH_KEY) };
   const { PDL_URL, PDL_SCOPE, PDL_MAX_PER_SECOND } = settings;
   const pdl = new Pdl(rateLimited(core.http('PDL', PDL_URL, PDL_SCOPE), sql, 'PDL', PDL_MAX_PER_SECOND));
   async function findPerson(ident: string): Promise<PersonFound> {
@@ -133,7 +133,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
             rows.reduce((sum, row) => sum + (row[column] === value ? row.count : 0), 0),
           ]),
         );
-      return { status: by('status', STATUSER), utfall: by('utfall', UTFALL) };
+      return { status: by('status', STATUSES), utfall: by('utfall', UTFALL) };
     },
   };
 }

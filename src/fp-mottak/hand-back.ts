@@ -24,8 +24,8 @@ async function handBackEvents(
     const rows: TheirRow[] = [];
     for (const hendelse of batch) {
       const { hendelseId, type, endringstype, utfall } = hendelse;
-      const situasjon = utfall === null && (await loadSituasjon(sql, hendelseId));
-      const how = situasjon ? handOver(situasjon) : FINISHED;
+      const situation = utfall === null && (await loadSituasjon(sql, hendelseId));
+      const how = situation ? handOver(situation) : FINISHED;
       if (how.warning) warnings.push(`${hendelseId}  ${type} ${endringstype}  ${how.warning}`);
       if (!TYPES_OF_FP_MOTTAK.includes(type)) continue;
       const row = theirRow(hendelse, how);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AbonnentSettings } from '../config/abonnent';
 import type { Endringstype, HendelseType } from '../domain/abonnent/hendelse';
-import { etter } from '../domain/abonnent/venting';
+import { timeAfter } from '../domain/abonnent/waiting';
 import { iDag, iOslo } from '../domain/dato';
 import { identHasher } from '../store/abonnent/ident-hash';
 import { insertHendelser } from '../store/abonnent/inntak';
@@ -47,8 +47,8 @@ async function publishHeld({ simulator, sql, settings }: Register, events: HeldE
       hendelse: { hendelseId, type, endringstype, tidligereHendelseId, opprettet: now, personidenter, dato },
       offset: 0,
       personHasher: identHasher(settings.IDENT_HASH_KEY)(personidenter),
-      bareLenke: false,
-      nesteKjoering: etter(now, holdMs),
+      isOnlyLink: false,
+      nesteKjoering: timeAfter(now, holdMs),
       venterPaa: 'FORSINKELSE' as const,
       tekst: text,
     };
@@ -102,7 +102,7 @@ export async function sendAnnulledDeath(register: Register): Promise<{ death: st
 export async function holdSampleDeath(register: Register): Promise<string> {
   const [held] = await register.sql<{ hendelse_id: string }>(
     "SELECT hendelse_id FROM inngaaende_hendelse WHERE venter_paa = 'FORSINKELSE' AND neste_kjoering > $1 LIMIT 1",
-    [etter(new Date(), DAY_MS / 24)],
+    [timeAfter(new Date(), DAY_MS / 24)],
   );
   if (held) return held.hendelse_id;
   const death = deathOf(register.simulator.folk.newFnr());

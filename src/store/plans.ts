@@ -1,4 +1,4 @@
-import type { Som } from '../domain/abonnent/hendelse';
+import type { ResendMode } from '../domain/abonnent/hendelse';
 import { only, type Sql } from './database';
 
 /** An event or dead letter, and how many times drift had changed it when it was picked. */
@@ -22,7 +22,7 @@ export interface Plan {
   id: string;
   /** The route that made it, and that alone can carry it out. */
   handling: string;
-  som: Som | null;
+  som: ResendMode | null;
   utloeper: Date;
   valgt: Picked[];
   /** Null until it is carried out. */

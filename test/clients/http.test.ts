@@ -81,7 +81,7 @@ test("NAIS's token endpoint is asked to skip its cache after a refusal, and only
 });
 
 describe("PDL's answers", () => {
-  const lookUp = () => new Pdl(httpClient('PDL', url())).hentPerson('15812650189', ['doedsdatoer']);
+  const lookUp = () => new Pdl(httpClient('PDL', url())).hentPerson('15812650189', ['deathDates']);
   const errors = (...codes: (string | undefined)[]) => ({
     errors: codes.map((code) => ({ message: '15812650189', extensions: { code } })),
     data: { hentPerson: null },

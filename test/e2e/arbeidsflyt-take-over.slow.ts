@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
-import { etter } from '../../src/domain/abonnent/venting';
+import { timeAfter } from '../../src/domain/abonnent/waiting';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { actAsBidragArbeidsflyt } from '../../src/local/simulator/bidrag-arbeidsflyt';
 import type { Fault } from '../../src/local/simulator/faults';
@@ -188,7 +188,7 @@ class Game {
       await p.receive(record);
     }
     if (echoes) await p.receive(...p.echoes.splice(0));
-    p.time.now = etter(p.time.now, 2 * MINUTE);
+    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
     if (creates) p.sim.faults.set('oppgave', { ...creates, only: 'POST' });
     await p.work();
     p.sim.faults.clear();

@@ -146,12 +146,12 @@ test('an event offers just the actions that it would not refuse', async () => {
   await post(`/hendelser/${discarded.id}/forkast`);
 
   const offers = [waiting.id, plain.id, annulled.id, discarded.id, correction].map(async (id) => {
-    const { handlinger, hindring } = await get(`/hendelser/${id}`);
+    const { handlinger, hindring: waitBeforeNextStep } = await get(`/hendelser/${id}`);
     for (const action of ['kjoer-naa', 'forkast', 'gjenoppta', 'send-igjen'].filter(
       (one) => !handlinger.includes(one),
     ))
       expect([action, (await post(`/hendelser/${id}/${action}`)).status]).toEqual([action, 409]);
-    return [handlinger, hindring];
+    return [handlinger, waitBeforeNextStep];
   });
   expect(await Promise.all(offers)).toEqual([
     [['kjoer-naa', 'forkast'], null],

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { REGLER } from '../../src/domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../src/domain/abonnent/verification';
 import type { Steps } from '../support/steps';
 import { exportLine, importLines } from './export';
 
@@ -15,7 +15,7 @@ export const fpMottakAct = fc.record({
 export async function importFromFpMottak(steps: Steps, story, id: string, as: string, drawn: Set<string>) {
   const event = story.chainOf(id).events.at(-1);
   if (event.hendelseId !== id || event.endringstype !== 'OPPRETTET' || story.called.has(id)) return;
-  const { fpsak } = Object.values(REGLER).find(
+  const { fpsak } = Object.values(EVENT_TYPE_RULES).find(
     ({ leesah }) => leesah.opplysningstype === event.opplysningstype,
   )!;
   const { aktoerId } = story.first.mor ?? story.first.person;

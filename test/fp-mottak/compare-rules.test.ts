@@ -4,7 +4,7 @@ import { hendelse } from '../support/hendelse';
 const link = (endringstype: string, facts = {}) => ({
   hendelseId: 'B',
   endringstype,
-  bareLenke: false,
+  isOnlyLink: false,
   predatesOurRecords: false,
   inExport: true,
   ...facts,
@@ -39,7 +39,7 @@ test.each<[string | null, object, object?]>([
   [
     'EMIGRATION_CORRECTED',
     { type: 'UTFLYTTING', utfall: 'ERSTATTET' },
-    { chain: [link('KORRIGERT', { bareLenke: true })] },
+    { chain: [link('KORRIGERT', { isOnlyLink: true })] },
   ],
   ['OWN_HOLD', { ...K, utfall: 'ERSTATTET' }, { chain: [link('ANNULLERT')] }],
   ['NEW_AFTER_ANNULMENT', { ...WOULD, tidligereHendelseId: 'B' }, { chain: [link('ANNULLERT')] }],

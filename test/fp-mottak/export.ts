@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { REGLER } from '../../src/domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../src/domain/abonnent/verification';
 import { iOslo } from '../../src/domain/dato';
 import { importStaged } from '../../src/fp-mottak/import';
 import { readExport } from '../../src/fp-mottak/read-export';
@@ -21,8 +21,8 @@ export function exportLine(
     ...columns
   }: { facts?: object; at?: number; [column: string]: unknown } = {},
 ) {
-  const [type, { leesah, fpsak }] = Object.entries(REGLER).find(
-    ([, regel]) => regel.leesah.opplysningstype === event.opplysningstype,
+  const [type, { leesah, fpsak }] = Object.entries(EVENT_TYPE_RULES).find(
+    ([, rule]) => rule.leesah.opplysningstype === event.opplysningstype,
   )!;
   const days = event[leesah.record]?.[leesah.dato];
   const payload = {

@@ -1,4 +1,4 @@
-import type { Situasjon } from '../../src/domain/abonnent/hendelse';
+import type { Situation } from '../../src/domain/abonnent/hendelse';
 import { FINISHED, handOver, theirRow } from '../../src/fp-mottak/rules/hand-back';
 import { type Facts, hendelse } from '../support/hendelse';
 
@@ -30,13 +30,13 @@ test.each<[string, Facts, Facts[], string, RegExp?]>([
   ['a death without an aktørId', { ...DOED, personidenter: ['15812650189'] }, [], 'HÅNDTERT', /no aktørId/],
   ['a type that fp-mottak lacks', { type: 'NEWER' as never }, [], 'HÅNDTERT', /does not know/],
 ])('%s', (_, facts, chain, status, warning = /^$/) => {
-  const situasjon = {
+  const situation = {
     hendelse: hendelse(facts),
-    lenket: chain.map(hendelse),
+    linked: chain.map(hendelse),
     underveis: [],
     unknownUntil: new Date(0),
   };
-  const how = handOver(situasjon as unknown as Situasjon);
+  const how = handOver(situation as unknown as Situation);
   expect([how.status, how.warning ?? '']).toEqual([status, expect.stringMatching(warning)]);
 });
 

@@ -1,8 +1,8 @@
 import { decideImport, type Pair } from '../../src/fp-mottak/rules/import';
-import { etter } from '../../src/domain/abonnent/venting';
+import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { DAY, hendelse, MONDAY } from '../support/hendelse';
 
-const exported = { start: etter(MONDAY, -DAY), until: etter(MONDAY, DAY), digest: 'second' };
+const exported = { start: timeAfter(MONDAY, -DAY), until: timeAfter(MONDAY, DAY), digest: 'second' };
 const DROPPED_X = { endringstype: 'ANNULLERT', utfall: 'ANNULLERT_FOER_SENDING' };
 
 test.each<[string, string | null, object, string | undefined]>([

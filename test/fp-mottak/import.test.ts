@@ -1,5 +1,5 @@
-import { bekreftetFor } from '../../src/domain/abonnent/levering';
-import { etter } from '../../src/domain/abonnent/venting';
+import { confirmedFor } from '../../src/domain/abonnent/deliveries';
+import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { compare } from '../../src/fp-mottak/compare';
 import { forkast } from '../../src/store/abonnent/inngrep';
 import { loadSituasjon } from '../../src/store/abonnent/situasjon';
@@ -16,7 +16,7 @@ beforeAll(async () => void (steps = await startSteps()));
 beforeEach(() => steps.reset());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = etter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
 async function due(event) {
   const id = await steps.receive(event);
   pass(HOUR);
@@ -41,7 +41,7 @@ describe('an import', () => {
       exportLine(event, 'GROVSORTERT', { at: +MONDAY, facts: { aktørIdForeldre: [mor.aktoerId] } }),
     );
     expect(await steps.run(id)).toBe('SENDT');
-    expect(bekreftetFor((await loadSituasjon(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
+    expect(confirmedFor((await loadSituasjon(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
   });
 
   test('that ends a successor lets the sweep release the event that waited for it', async () => {

@@ -34,8 +34,8 @@ const act = ({ hendelseId }: Event, action: string, body = {}) =>
     .drift(`/hendelser/${hendelseId}/${action}`, body)
     .then(({ status }) => expect(status).toBeLessThan(300));
 const runNow = (event: Event) => act(event, 'kjoer-naa').then(() => utfallOf(world, event.hendelseId));
-const showInPdl = ({ personidenter }: Event, ...datoer: string[]) =>
-  (world.sim.folk.find(personidenter[0])!.doedsfall = datoer.map((doedsdato) => ({ doedsdato })));
+const showInPdl = ({ personidenter }: Event, ...dates: string[]) =>
+  (world.sim.folk.find(personidenter[0])!.doedsfall = dates.map((doedsdato) => ({ doedsdato })));
 
 async function takeOver() {
   await old.suspend();

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { bodyFor } from '../../src/domain/abonnent/fpsak-body';
-import { bekreftetFor } from '../../src/domain/abonnent/levering';
+import { confirmedFor } from '../../src/domain/abonnent/deliveries';
 import { hasDelivered } from '../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../src/store/abonnent/situasjon';
 import type { Database } from '../../src/store/database';
@@ -29,7 +29,7 @@ interface Case {
   becomes: string[];
   told: string[];
   utfall?: string;
-  utenSak?: boolean;
+  hadNoSak?: boolean;
 }
 
 const CASES: Record<string, Case> = {
@@ -145,13 +145,13 @@ const CASES: Record<string, Case> = {
     said: ['Imported from fp-mottak: it ended it without sending, as a rule because there was no sak'],
     becomes: [],
     told: [],
-    utenSak: true,
+    hadNoSak: true,
   },
   'no-row': {
     row: { utfall: 'IKKE_SENDT', importert_som: 'MANGLER 123' },
     becomes: [],
     told: [],
-    utenSak: true,
+    hadNoSak: true,
   },
   dropped: {
     row: { utfall: 'IKKE_SENDT', importert_som: 'USENDT' },
@@ -202,14 +202,14 @@ describe('what 0.2.0 knew of FP-Sak', () => {
 
   test.each(Object.entries(CASES))(
     '%s',
-    async (id, { row, becomes, told, utfall = row['utfall'] ?? null, utenSak = false }) => {
+    async (id, { row, becomes, told, utfall = row['utfall'] ?? null, hadNoSak = false }) => {
       const { hendelse } = (await loadSituasjon(db.sql, id))!;
-      expect(hendelse).toMatchObject({ utfall, utenSak });
+      expect(hendelse).toMatchObject({ utfall, hadNoSak });
       expect(
-        hendelse.leveringer.map(({ nummer, avsender, svar }) => `${nummer} ${avsender} ${svar}`),
+        hendelse.deliveries.map(({ nummer, avsender, svar }) => `${nummer} ${avsender} ${svar}`),
       ).toEqual(becomes);
-      expect([...new Set(bekreftetFor(hendelse))].sort()).toEqual(told);
-      const bodies = hendelse.leveringer.map((levering) => bodyFor(hendelse, levering));
+      expect([...new Set(confirmedFor(hendelse))].sort()).toEqual(told);
+      const bodies = hendelse.deliveries.map((levering) => bodyFor(hendelse, levering));
       expect(bodies).toEqual(expect.arrayContaining(row['leveranser'] ?? []));
     },
   );

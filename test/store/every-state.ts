@@ -1,4 +1,4 @@
-import { etter } from '../../src/domain/abonnent/venting';
+import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { forkast, sendIgjen } from '../../src/store/abonnent/inngrep';
 import { feilet } from '../../src/store/abonnent/overganger';
@@ -49,11 +49,11 @@ async function fillAbonnent(steps: Steps) {
   ];
   // The birth is sent before its correction arrives.
   await steps.receive(sent);
-  time.now = etter(time.now, HOUR);
+  time.now = timeAfter(time.now, HOUR);
   await steps.run(sent.hendelseId);
   for (const event of [...finished, discarded, failing, sorting, sending, paused, died()])
     await steps.receive(event);
-  time.now = etter(time.now, HOUR);
+  time.now = timeAfter(time.now, HOUR);
 
   for (const { hendelseId } of finished) await steps.run(hendelseId);
   await forkast(db.sql, [discarded.hendelseId], time.now, {
@@ -72,7 +72,7 @@ async function fillAbonnent(steps: Steps) {
     await steps.receive(died()),
     await steps.receive(died()),
   ];
-  time.now = etter(time.now, HOUR);
+  time.now = timeAfter(time.now, HOUR);
   await steps.run(resent);
   await steps.flow.start({ shadow: true });
   for (const id of [guessed, dropped]) {
@@ -91,7 +91,7 @@ async function fillAbonnent(steps: Steps) {
   await steps.flow.apply({ kind: 'finishImport', knownFrom: time.now });
   await steps.flow.pause();
   await steps.run(paused.hendelseId);
-  await purgeHendelser(db.sql, etter(MONDAY, 8 * DAY), 100);
+  await purgeHendelser(db.sql, timeAfter(MONDAY, 8 * DAY), 100);
 }
 
 async function fillArbeidsflyt(p: Passes) {
@@ -158,7 +158,7 @@ export async function fillDatabase() {
     await insertPlan(db.sql, {
       handling: 'DELETE /dead-letters',
       som: null,
-      utloeper: etter(MONDAY, HOUR),
+      utloeper: timeAfter(MONDAY, HOUR),
       valgt: [{ id: '1', versjon: 0 }],
       tall: { gjenstaar: 0, grunner: {} },
     });

@@ -1,18 +1,18 @@
 import { DateTime } from 'luxon';
-import type { Kalender } from '../../src/domain/abonnent/aapningstid';
-import type { Hendelse, Levering } from '../../src/domain/abonnent/hendelse';
-import type { Tidsregler } from '../../src/domain/abonnent/venting';
+import type { Calendar } from '../../src/domain/abonnent/aapningstid';
+import type { Hendelse, Delivery } from '../../src/domain/abonnent/hendelse';
+import type { TimingRules } from '../../src/domain/abonnent/waiting';
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
 /** `2026-03-02 09:15` in Oslo. */
 export const oslo = (time: string) => DateTime.fromSQL(time, { zone: 'Europe/Oslo' }).toJSDate();
 
-export const KALENDER: Kalender = { aapningstid: { fra: '06:30', til: '23:30' }, stengteDager: ['12-31'] };
+export const KALENDER: Calendar = { aapningstid: { fra: '06:30', til: '23:30' }, closedDays: ['12-31'] };
 
-export const TIDSREGLER: Tidsregler = {
-  kalender: KALENDER,
-  forsinkelseMs: HOUR,
+export const TIDSREGLER: TimingRules = {
+  calendar: KALENDER,
+  holdMs: HOUR,
   pdlRetryIntervalMs: 4 * HOUR,
   pdlRetryWindowMs: 7 * DAY,
   sweepIntervalMs: 5 * MINUTE,
@@ -20,7 +20,7 @@ export const TIDSREGLER: Tidsregler = {
 
 export const MONDAY = oslo('2026-03-02 09:00');
 
-export const levering = (facts: Partial<Levering> = {}): Levering => ({
+export const levering = (facts: Partial<Delivery> = {}): Delivery => ({
   nummer: 1,
   aktoerIder: [],
   dato: '2026-01-15',
@@ -48,21 +48,21 @@ export function hendelse({ called, ...facts }: Facts = {}): Hendelse {
     dato,
     status: utfall ? 'HAANDTERT' : 'MOTTATT',
     utfall,
-    bareLenke: false,
+    isOnlyLink: false,
     mottatt: MONDAY,
     aktoerIder,
-    leveringer:
+    deliveries:
       svar || called ? [levering({ aktoerIder, dato, svar, begynt: new Date(+MONDAY + offset) })] : [],
-    utenSak: utfall === 'INGEN_SAK',
+    hadNoSak: utfall === 'INGEN_SAK',
     importert: null,
-    sendesIgjen: null,
+    resendMode: null,
     levering: 1,
     statusSiden: MONDAY,
     nesteKjoering: MONDAY,
     venterPaa: null,
     venterPaaHendelse: null,
     discardedWith: null,
-    tvungetTil: null,
+    forcedUntil: null,
     ...facts,
   };
 }

@@ -58,7 +58,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     db,
     clock: () => time.now,
     schedulerMaxRetry: 20,
-    wake: async (mottakere: string[]) => mottakere.forEach((mottaker) => woken.add(mottaker)),
+    wake: async (aktoererToTell: string[]) => aktoererToTell.forEach((mottaker) => woken.add(mottaker)),
   };
   const source = arbeidsflytSource(readers, shared);
   const service = (name: string) => httpTo(sim, name, `/${name}`);

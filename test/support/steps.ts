@@ -3,7 +3,7 @@ import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { entraTokens } from '../../src/clients/entra';
 import { httpClient } from '../../src/clients/http';
-import { etter, foersteVent } from '../../src/domain/abonnent/venting';
+import { timeAfter, initialHold } from '../../src/domain/abonnent/waiting';
 import { readLeesah } from '../../src/ingest/abonnent/leesah';
 import { toPersonhendelse } from '../../src/ingest/abonnent/personhendelse';
 import { AvroReader } from '../../src/ingest/avro';
@@ -54,7 +54,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
     abonnentActivities({
       db,
       hash,
-      regler: TIDSREGLER,
+      timing: TIDSREGLER,
       clock: () => time.now,
       vekk: async ({ hendelseId }) => void woken.push(hendelseId),
       pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
@@ -81,14 +81,14 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
     async receive(event: LeesahEvent) {
       const { value } = sim.leesah.encode({ opprettet: time.now.getTime(), ...event });
       const hendelse = toPersonhendelse(readLeesah(reader, value)!);
-      const { aarsak, til } = foersteVent(hendelse.hendelseId, time.now, TIDSREGLER);
+      const { aarsak, til } = initialHold(hendelse.hendelseId, time.now, TIDSREGLER);
       const row = {
         offset: offset++,
         personHasher: hash(hendelse.personidenter),
         nesteKjoering: til,
         venterPaa: aarsak,
       };
-      await insertHendelser(db.sql, [{ hendelse, ...row, bareLenke: false, tekst: 'Received' }], time.now);
+      await insertHendelser(db.sql, [{ hendelse, ...row, isOnlyLink: false, tekst: 'Received' }], time.now);
       return hendelse.hendelseId;
     },
     /** Runs the steps as the workflow does. Gives the utfall, or the reason for a wait. */
@@ -123,7 +123,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
         }
         await flow.restore();
         await flow.continue();
-        time.now = etter(time.now, 1);
+        time.now = timeAfter(time.now, 1);
       };
     },
     /** Begins again on Monday, with no events. */

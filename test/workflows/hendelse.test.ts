@@ -1,5 +1,5 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { etter } from '../../src/domain/abonnent/venting';
+import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { installRuntime } from '../../src/temporal/runtime';
 import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
 import { HOUR, oslo } from '../support/hendelse';
@@ -40,7 +40,7 @@ test("a replica whose clock is behind Temporal's is asked once more, and not aga
   function vurder() {
     asked++;
     firstAsked ??= Date.now();
-    steps.time.now = etter(received, HOUR - 2000 + Date.now() - firstAsked);
+    steps.time.now = timeAfter(received, HOUR - 2000 + Date.now() - firstAsked);
     return steps.activities.vurder(id);
   }
   await withWorkflow(id, vurder, async (handle) =>

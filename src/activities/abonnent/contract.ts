@@ -1,11 +1,11 @@
-import type { Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 
 // What crosses into Temporal and stays in its histories: ids, codes and due times.
 
 export type Steg = 'vurder' | 'sorter' | 'send';
 
 export interface VentTil {
-  aarsak: Venteaarsak;
+  aarsak: WaitReason;
   /** An instant with Oslo's offset, or null for a pause. */
   til: string | null;
   /** How long that is by the clock of the replica that said so, which may be behind Temporal's. */

@@ -1,8 +1,13 @@
-import type { Hendelse, Situasjon, Slutt, Status, Vent } from '../../domain/abonnent/hendelse';
-import { clearlyWaitsForSuccessor, type KjedeDom, kjedeDom } from '../../domain/abonnent/kjede';
-import { erFraFoer } from '../../domain/abonnent/levering';
-import { hasRule } from '../../domain/abonnent/regler';
-import { hindring, type Tidsregler, ventPaaAnnen, waitForSuccessor } from '../../domain/abonnent/venting';
+import type { Hendelse, Situation, Ending, Status, Wait } from '../../domain/abonnent/hendelse';
+import { clearlyWaitsForSuccessor, type ChainVerdict, chainVerdict } from '../../domain/abonnent/chain';
+import { predatesOurRecords } from '../../domain/abonnent/deliveries';
+import { hasRule } from '../../domain/abonnent/verification';
+import {
+  waitBeforeNextStep,
+  type TimingRules,
+  waitForOtherEvent,
+  waitForSuccessor,
+} from '../../domain/abonnent/waiting';
 import { osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
 import { Failure, FinalFailure } from '../../runtime/failure';
@@ -20,7 +25,7 @@ export const VIDERE: StegResultat = { utfall: null };
 
 /** The event as it is now. With `stop` the step may not go on, and is to answer with that. */
 export interface Checked {
-  situasjon: Situasjon;
+  situation: Situation;
   stop?: StegResultat;
 }
 
@@ -28,53 +33,53 @@ export interface Checked {
 export class Gate {
   constructor(
     private readonly db: Database,
-    private readonly regler: Tidsregler,
+    private readonly timing: TimingRules,
     private readonly clock: Clock,
   ) {}
 
   /** Stops an event that no longer has this status, or that the clock, a pause or its chain stands in the way of. */
   async check(hendelseId: string, status: Status): Promise<Checked> {
-    const situasjon = await load(this.db.sql, hendelseId);
-    const dom = kjedeDom(situasjon);
+    const situation = await load(this.db.sql, hendelseId);
+    const verdict = chainVerdict(situation);
     // An end can be relied on only under the lock, which most events never need.
-    if (dom && 'utfall' in dom)
+    if (verdict && 'utfall' in verdict)
       return this.db.transaction((sql) => this.checkLocked(sql, hendelseId, status));
-    return { situasjon, stop: await this.stopFor(this.db.sql, situasjon, status, dom) };
+    return { situation, stop: await this.stopFor(this.db.sql, situation, status, verdict) };
   }
 
   /** The same, and the event's relatives stand still until the transaction `sql` ends. */
   async checkLocked(sql: Sql, hendelseId: string, status: Status): Promise<Checked> {
     await lockRelatives(sql, hendelseId);
-    const situasjon = await load(sql, hendelseId);
-    return { situasjon, stop: await this.stopFor(sql, situasjon, status, kjedeDom(situasjon)) };
+    const situation = await load(sql, hendelseId);
+    return { situation, stop: await this.stopFor(sql, situation, status, chainVerdict(situation)) };
   }
 
   /** Ends the attempt without a delivery. An event that was sent before stays SENDT. */
-  async end(hendelse: Hendelse, slutt: Slutt, sql = this.db.sql): Promise<StegResultat> {
-    const utfall = await avslutt(sql, hendelse, this.clock(), slutt);
-    if (utfall === slutt.utfall) reportEnd(hendelse, slutt);
+  async end(hendelse: Hendelse, ending: Ending, sql = this.db.sql): Promise<StegResultat> {
+    const utfall = await avslutt(sql, hendelse, this.clock(), ending);
+    if (utfall === ending.utfall) reportEnd(hendelse, ending);
     return { utfall };
   }
 
-  async wait(hendelse: Hendelse, until: Vent, hvorfor: string, sql = this.db.sql): Promise<StegResultat> {
+  async wait(hendelse: Hendelse, until: Wait, why: string, sql = this.db.sql): Promise<StegResultat> {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && ['PAUSE', 'ANNEN_HENDELSE'].includes(until.aarsak);
-    const tekst = until.til ? `${hvorfor}. Next try ${osloTid(until.til)}` : hvorfor;
+    const tekst = until.til ? `${why}. Next try ${osloTid(until.til)}` : why;
     await (alreadyTold ? ventVidere(sql, hendelse, until) : vent(sql, hendelse, this.clock(), until, tekst));
     return this.waiting(until);
   }
 
   private async stopFor(
     sql: Sql,
-    situasjon: Situasjon,
+    situation: Situation,
     status: Status,
-    dom: KjedeDom,
+    verdict: ChainVerdict,
   ): Promise<StegResultat | undefined> {
-    const { hendelse } = situasjon;
+    const { hendelse } = situation;
     if (hendelse.status !== status) return { utfall: hendelse.utfall };
 
     const now = this.clock();
-    const hindret = hindring(situasjon, now, this.regler.kalender);
+    const hindret = waitBeforeNextStep(situation, now, this.timing.calendar);
     if (hindret && now < hendelse.nesteKjoering) return this.waiting(hindret);
     if (hindret) {
       return this.wait(
@@ -87,22 +92,24 @@ export class Gate {
 
     if (!hasRule(hendelse.type))
       throw new Failure('UNKNOWN_TYPE', `a newer release stored this ${hendelse.type} event`);
-    if (!dom) return undefined;
-    if ('utfall' in dom) return this.end(hendelse, dom, sql);
-    if ('successor' in dom) return this.awaitSuccessor(hendelse, waitForSuccessor(dom.successor, now), sql);
-    const until = ventPaaAnnen(situasjon, dom.ventPaa, now, this.regler);
-    return this.wait(hendelse, until, `${dom.ventPaa.hendelseId}, of the same person, goes first`, sql);
+    if (!verdict) return undefined;
+    if ('utfall' in verdict) return this.end(hendelse, verdict, sql);
+    if ('successor' in verdict)
+      return this.awaitSuccessor(hendelse, waitForSuccessor(verdict.successor, now), sql);
+    const until = waitForOtherEvent(situation, verdict.goesFirst, now, this.timing);
+    return this.wait(hendelse, until, `${verdict.goesFirst.hendelseId}, of the same person, goes first`, sql);
   }
 
-  private async awaitSuccessor(hendelse: Hendelse, until: Vent, sql: Sql): Promise<StegResultat> {
-    const alreadyTold = hendelse.venterPaa === until.aarsak && hendelse.venterPaaHendelse === until.annen;
+  private async awaitSuccessor(hendelse: Hendelse, until: Wait, sql: Sql): Promise<StegResultat> {
+    const alreadyTold =
+      hendelse.venterPaa === until.aarsak && hendelse.venterPaaHendelse === until.otherEvent;
     await (alreadyTold
       ? ventVidere(sql, hendelse, until)
       : beginWaitForSuccessor(sql, hendelse, this.clock(), until));
     return this.waiting(until);
   }
 
-  private waiting({ aarsak, til }: Vent): StegResultat {
+  private waiting({ aarsak, til }: Wait): StegResultat {
     if (!til) return { vent: { aarsak, til } };
     return { vent: { aarsak, til: osloTid(til), leftMs: til.getTime() - this.clock().getTime() } };
   }
@@ -110,24 +117,24 @@ export class Gate {
 
 export function reportEnd(
   { type, endringstype }: Pick<Hendelse, 'type' | 'endringstype'>,
-  { utfall, tekst }: Slutt,
+  { utfall, tekst }: Ending,
 ): void {
   metrics.utfall.inc({ type, utfall });
   log.info({ type, endringstype, utfall }, tekst);
 }
 
 /** The event with as much of its chain as the rules need, which for most events of a long chain is little. */
-export async function load(sql: Sql, hendelseId: string): Promise<Situasjon> {
-  async function within(reach: Reach): Promise<Situasjon> {
-    const situasjon = await loadSituasjon(sql, hendelseId, reach);
-    if (!situasjon) throw new FinalFailure('HENDELSE_NOT_STORED');
-    return situasjon;
+export async function load(sql: Sql, hendelseId: string): Promise<Situation> {
+  async function within(reach: Reach): Promise<Situation> {
+    const situation = await loadSituasjon(sql, hendelseId, reach);
+    if (!situation) throw new FinalFailure('HENDELSE_NOT_STORED');
+    return situation;
   }
   const near = await within('nearest');
   const { hendelse } = near;
-  if (near.lenket.length < NEAREST || hendelse.utfall || clearlyWaitsForSuccessor(near)) return near;
+  if (near.linked.length < NEAREST || hendelse.utfall || clearlyWaitsForSuccessor(near)) return near;
   if (hendelse.endringstype !== 'KORRIGERT') return within('whole');
   const line = await within('withoutIdleForks');
   // A fork from before our records may have been sent, though its row does not say so.
-  return line.lenket.some((other) => erFraFoer(other, line)) ? within('whole') : line;
+  return line.linked.some((other) => predatesOurRecords(other, line)) ? within('whole') : line;
 }

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import { idsOf, type Situasjon, type Utfall } from '../../domain/abonnent/hendelse';
-import { replacedByEnd } from '../../domain/abonnent/kjede';
+import { idsOf, type Situation, type Utfall } from '../../domain/abonnent/hendelse';
+import { replacedByEnd } from '../../domain/abonnent/chain';
 import { replacedBy } from '../../domain/abonnent/successors';
 import type { Clock } from '../../domain/flyt';
 import { explain } from '../../runtime/failure';
@@ -22,8 +22,8 @@ export class Relatives {
   ) {}
 
   /** Gives the step's result back. */
-  async tell(situasjon: Situasjon, result: StegResultat): Promise<StegResultat> {
-    await this.wake(await this.affected(situasjon, result));
+  async tell(situation: Situation, result: StegResultat): Promise<StegResultat> {
+    await this.wake(await this.affected(situation, result));
     return result;
   }
 
@@ -36,8 +36,8 @@ export class Relatives {
     );
   }
 
-  private async affected(situasjon: Situasjon, result: StegResultat): Promise<Uferdig[]> {
-    const { hendelseId, tidligereHendelseId, status } = situasjon.hendelse;
+  private async affected(situation: Situation, result: StegResultat): Promise<Uferdig[]> {
+    const { hendelseId, tidligereHendelseId, status } = situation.hendelse;
     const utfall = 'utfall' in result ? result.utfall : null;
     const wait = 'vent' in result ? result.vent.aarsak : null;
     const endsAsSuccessor = utfall !== null && tidligereHendelseId !== null;
@@ -46,20 +46,20 @@ export class Relatives {
     const givesUpTurn = utfall !== null || waitsForSuccessor || waitsOutOfLine;
 
     const [sql, now] = [this.db.sql, this.clock()];
-    const replaced = endsAsSuccessor ? await this.replacePredecessors(situasjon, utfall) : [];
+    const replaced = endsAsSuccessor ? await this.replacePredecessors(situation, utfall) : [];
     const released = endsAsSuccessor || waitsForSuccessor ? await releaseWaits(sql, hendelseId, now) : [];
-    const next = givesUpTurn && situasjon.queue.othersWait ? await takeNextInLine(sql, hendelseId, now) : [];
+    const next = givesUpTurn && situation.queue.othersWait ? await takeNextInLine(sql, hendelseId, now) : [];
     return [...next, ...released, ...replaced];
   }
 
   /** All are ended at once, so that none of them has to read the chain again. */
-  private async replacePredecessors(situasjon: Situasjon, utfall: Utfall): Promise<Uferdig[]> {
+  private async replacePredecessors(situation: Situation, utfall: Utfall): Promise<Uferdig[]> {
     // An event that had ended before this step may be loaded with only a part of its chain.
-    const ids = situasjon.hendelse.utfall ? [] : idsOf(replacedByEnd(situasjon, utfall));
+    const ids = situation.hendelse.utfall ? [] : idsOf(replacedByEnd(situation, utfall));
     if (ids.length === 0) return [];
-    const slutt = replacedBy(situasjon.hendelse);
-    const ended = await this.db.transaction((sql) => endReplaced(sql, ids, this.clock(), slutt));
-    for (const earlier of ended) if (earlier.utfall === slutt.utfall) reportEnd(earlier, slutt);
+    const ending = replacedBy(situation.hendelse);
+    const ended = await this.db.transaction((sql) => endReplaced(sql, ids, this.clock(), ending));
+    for (const earlier of ended) if (earlier.utfall === ending.utfall) reportEnd(earlier, ending);
     return ended;
   }
 }

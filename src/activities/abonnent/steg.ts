@@ -1,10 +1,10 @@
 import type { FpSak, FpSakMottak } from '../../clients/abonnent/fpsak';
 import type { Pdl } from '../../clients/abonnent/pdl';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
-import { idsOf, type Situasjon, type Utfall } from '../../domain/abonnent/hendelse';
-import { bekreftetAvHaddeId, mottakere } from '../../domain/abonnent/levering';
-import { grunnlagFor } from '../../domain/abonnent/regler';
-import { type Tidsregler, ventPaaPdl } from '../../domain/abonnent/venting';
+import { idsOf, type Situation, type Utfall } from '../../domain/abonnent/hendelse';
+import { confirmedByKnownId, aktoererToTell } from '../../domain/abonnent/deliveries';
+import { basisFor } from '../../domain/abonnent/verification';
+import { type TimingRules, waitForPdl } from '../../domain/abonnent/waiting';
 import type { Clock } from '../../domain/flyt';
 import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
@@ -28,7 +28,7 @@ export interface AbonnentDependencies {
   /** Null in a shadow. */
   mottak: FpSakMottak | null;
   hash: IdentHasher;
-  regler: Tidsregler;
+  timing: TimingRules;
   clock: Clock;
   /** Has the event's workflow look again. */
   vekk: (hendelse: Uferdig) => Promise<void>;
@@ -40,31 +40,31 @@ export function abonnentActivities({
   fpsak,
   mottak,
   hash,
-  regler,
+  timing,
   clock,
   vekk,
 }: AbonnentDependencies): AbonnentActivities {
-  const gate = new Gate(db, regler, clock);
+  const gate = new Gate(db, timing, clock);
   const relatives = new Relatives(db, clock, vekk);
 
   async function vurder(hendelseId: string): Promise<StegResultat> {
-    const { situasjon, stop } = await gate.check(hendelseId, 'MOTTATT');
-    return relatives.tell(situasjon, stop ?? (await askPdl(situasjon)));
+    const { situation, stop } = await gate.check(hendelseId, 'MOTTATT');
+    return relatives.tell(situation, stop ?? (await askPdl(situation)));
   }
 
-  async function askPdl(situasjon: Situasjon): Promise<StegResultat> {
-    const { hendelse } = situasjon;
-    const tidligereMeldt =
-      hendelse.endringstype === 'OPPRETTET' ? [] : await loadTidligereMeldt(db.sql, situasjon);
-    const grunnlag = grunnlagFor(situasjon, tidligereMeldt, clock(), regler);
-    const funn = await verifiser(pdl, db.sql, situasjon, grunnlag);
+  async function askPdl(situation: Situation): Promise<StegResultat> {
+    const { hendelse } = situation;
+    const earlierDeliveries =
+      hendelse.endringstype === 'OPPRETTET' ? [] : await loadTidligereMeldt(db.sql, situation);
+    const basis = basisFor(situation, earlierDeliveries, clock(), timing);
+    const funn = await verifiser(pdl, db.sql, situation, basis);
     if (funn.kind !== 'reflected') {
-      const tekst = funn.hvorfor;
+      const tekst = funn.why;
       if (funn.kind === 'irrelevant') return gate.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
-      if (grunnlag.sisteForsoek) return gate.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
-      return gate.wait(hendelse, ventPaaPdl(hendelse, clock(), regler), tekst);
+      if (basis.isLastTry) return gate.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
+      return gate.wait(hendelse, waitForPdl(hendelse, clock(), timing), tekst);
     }
-    if (mottakere({ ...hendelse, aktoerIder: funn.aktoerIder }).length === 0) {
+    if (aktoererToTell({ ...hendelse, aktoerIder: funn.aktoerIder }).length === 0) {
       const tekst = 'PDL shows no aktør who has not been told, so nothing was sent';
       return gate.end(hendelse, { utfall: 'UENDRET', tekst });
     }
@@ -73,7 +73,7 @@ export function abonnentActivities({
     return db.transaction(async (sql) => {
       const locked = await gate.checkLocked(sql, hendelse.hendelseId, 'MOTTATT');
       if (locked.stop) return locked.stop;
-      if (await repeatsOthers(sql, locked.situasjon, funn)) {
+      if (await repeatsOthers(sql, locked.situation, funn)) {
         const tekst = 'FP-Sak has confirmed the same fact from another event';
         return gate.end(hendelse, { utfall: 'UENDRET', tekst }, sql);
       }
@@ -95,11 +95,11 @@ export function abonnentActivities({
   async function sorter(hendelseId: string): Promise<StegResultat> {
     const client = fpsak.withToken();
     await Promise.allSettled([client]);
-    const { situasjon, stop } = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
-    return relatives.tell(situasjon, stop ?? (await askForSak(await client, situasjon)));
+    const { situation, stop } = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
+    return relatives.tell(situation, stop ?? (await askForSak(await client, situation)));
   }
 
-  async function askForSak(client: FpSak, { hendelse }: Situasjon): Promise<StegResultat> {
+  async function askForSak(client: FpSak, { hendelse }: Situation): Promise<StegResultat> {
     // A birth is sorted on the child too.
     const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)])];
     const medSak = await client.grovsorter(aktoerIder);
@@ -113,26 +113,26 @@ export function abonnentActivities({
     const client = mottak?.withToken();
     await Promise.allSettled([client]);
     // An annulment is either seen here, or sees the delivery's row.
-    const { situasjon, stop, begun } = await db.transaction(async (sql) => {
-      const { situasjon, stop } = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
-      if (stop) return { situasjon, stop };
-      requireMode(situasjon.skygge, !client);
-      if (!client) return { situasjon, stop: await guess(sql, situasjon) };
+    const { situation, stop, begun } = await db.transaction(async (sql) => {
+      const { situation, stop } = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
+      if (stop) return { situation, stop };
+      requireMode(situation.skygge, !client);
+      if (!client) return { situation, stop: await guess(sql, situation) };
       const ready = await client;
-      return { situasjon, begun: { ready, id: await begynnLevering(sql, situasjon.hendelse, 'OSS') } };
+      return { situation, begun: { ready, id: await begynnLevering(sql, situation.hendelse, 'OSS') } };
     });
-    return relatives.tell(situasjon, stop ?? (await deliver(begun.ready, situasjon, begun.id)));
+    return relatives.tell(situation, stop ?? (await deliver(begun.ready, situation, begun.id)));
   }
 
-  async function guess(sql: Sql, { hendelse }: Situasjon): Promise<StegResultat> {
+  async function guess(sql: Sql, { hendelse }: Situation): Promise<StegResultat> {
     await begynnLevering(sql, hendelse, 'SKYGGE');
-    const tekst = `A shadow: it would have been sent for ${mottakere(hendelse).length} aktør(er)`;
+    const tekst = `A shadow: it would have been sent for ${aktoererToTell(hendelse).length} aktør(er)`;
     return gate.end(hendelse, { utfall: 'VILLE_SENDT', tekst }, sql);
   }
 
-  async function deliver(client: FpSakMottak, situasjon: Situasjon, id: number): Promise<StegResultat> {
-    const { hendelse } = situasjon;
-    const aktoerIder = mottakere(hendelse);
+  async function deliver(client: FpSakMottak, situation: Situation, id: number): Promise<StegResultat> {
+    const { hendelse } = situation;
+    const aktoerIder = aktoererToTell(hendelse);
     const body = bodyFor(hendelse, { nummer: hendelse.levering, aktoerIder, dato: hendelse.dato });
     const svar = await client.motta(body);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
@@ -142,9 +142,9 @@ export function abonnentActivities({
             bekreftetFor: aktoerIder,
             tekst: `FP-Sak registered ${body.id}, for ${aktoerIder.length} aktør(er)`,
           }
-        : { bekreftetFor: bekreftetAvHaddeId(situasjon), tekst: `FP-Sak already had ${body.id}` };
+        : { bekreftetFor: confirmedByKnownId(situation), tekst: `FP-Sak already had ${body.id}` };
     if (!(await levert(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return VIDERE;
-    if (!hendelse.sendesIgjen)
+    if (!hendelse.resendMode)
       metrics.receivedToSent.observe((clock().getTime() - hendelse.mottatt.getTime()) / 1000);
     reportEnd(hendelse, { utfall: 'SENDT', tekst });
     return { utfall: 'SENDT' };
@@ -176,9 +176,9 @@ export function abonnentActivities({
     for (const ended of changed)
       if (ended.utfall === 'FORKASTET') reportEnd(ended, { utfall: 'FORKASTET', tekst });
     await relatives.wake(changed.filter((ended) => ended.hendelseId !== hendelseId));
-    const situasjon = await load(db.sql, hendelseId);
-    const utfall = situasjon.hendelse.utfall ?? 'FORKASTET';
-    await relatives.tell(situasjon, { utfall });
+    const situation = await load(db.sql, hendelseId);
+    const utfall = situation.hendelse.utfall ?? 'FORKASTET';
+    await relatives.tell(situation, { utfall });
     return utfall;
   }
 

@@ -1,15 +1,20 @@
 import type { Pdl } from '../../clients/abonnent/pdl';
-import type { Situasjon } from '../../domain/abonnent/hendelse';
-import { gjeldende, hasOutlivedSuccessor } from '../../domain/abonnent/kjede';
-import { meldtTil } from '../../domain/abonnent/levering';
-import { type Avslag, type Grunnlag, notYet, type Person } from '../../domain/abonnent/regel';
+import type { Situation } from '../../domain/abonnent/hendelse';
+import { confirmedFacts, hasOutlivedSuccessor } from '../../domain/abonnent/chain';
+import { possiblyDeliveredFor } from '../../domain/abonnent/deliveries';
+import {
+  type NotVerified,
+  type VerificationBasis,
+  notYet,
+  type Person,
+} from '../../domain/abonnent/event-type-rule';
 import {
   isConfirmedByOthers,
-  kanTaPdlsDato,
-  REGLER,
-  vurderMedPdlsDato,
-  vurderUtenPdl,
-} from '../../domain/abonnent/regler';
+  mayTakePdlDate,
+  EVENT_TYPE_RULES,
+  verifyWithPdlDate,
+  verifyWithoutPdl,
+} from '../../domain/abonnent/verification';
 import type { Dato } from '../../domain/dato';
 import { brukbareIdenter, erAktoerId } from '../../domain/ident';
 import { loadUtenforKjeden } from '../../store/abonnent/situasjon';
@@ -19,7 +24,7 @@ import type { Sql } from '../../store/database';
 const MAX_LOOKUPS = 3;
 
 export type Verifisering =
-  | Avslag
+  | NotVerified
   | {
       kind: 'reflected';
       dato: Dato | null;
@@ -46,27 +51,27 @@ async function firstFound<T>(
 export async function verifiser(
   pdl: Pdl,
   sql: Sql,
-  situasjon: Situasjon,
-  grunnlag: Grunnlag,
+  situation: Situation,
+  basis: VerificationBasis,
 ): Promise<Verifisering> {
-  const regel = REGLER[grunnlag.hendelse.type];
-  const identer = brukbareIdenter(grunnlag.hendelse.personidenter);
+  const rule = EVENT_TYPE_RULES[basis.hendelse.type];
+  const identer = brukbareIdenter(basis.hendelse.personidenter);
 
   let person: Person | null = null;
-  let vurdering = vurderUtenPdl(grunnlag);
-  if (!vurdering) {
-    person = await firstFound(identer, (ident) => pdl.hentPerson(ident, regel.opplysninger));
-    vurdering = regel.vurder(grunnlag, person);
+  let verification = verifyWithoutPdl(basis);
+  if (!verification) {
+    person = await firstFound(identer, (ident) => pdl.hentPerson(ident, rule.pdlFields));
+    verification = rule.verify(basis, person);
   }
   let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
-  if (vurdering.kind === 'notYet' && person && kanTaPdlsDato(grunnlag)) {
-    const hosFpSak = gjeldende(situasjon, await loadUtenforKjeden(sql, situasjon));
-    vurdering = vurderMedPdlsDato(grunnlag, person, hosFpSak) ?? vurdering;
+  if (verification.kind === 'notYet' && person && mayTakePdlDate(basis)) {
+    const hosFpSak = confirmedFacts(situation, await loadUtenforKjeden(sql, situation));
+    verification = verifyWithPdlDate(basis, person, hosFpSak) ?? verification;
     tekst = "PDL never showed its date, and FP-Sak has not been told of the fact. It goes with PDL's date";
   }
-  if (vurdering.kind !== 'reflected') return vurdering;
+  if (verification.kind !== 'reflected') return verification;
 
-  const { dato, foreldre } = vurdering;
+  const { dato, foreldre } = verification;
   const known = foreldre ?? identer.filter(erAktoerId);
   const aktoerIder =
     known.length > 0
@@ -79,7 +84,8 @@ export async function verifiser(
 
   const foreldreIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
   // An annulment must reach all who were told, also under an aktørId that the person no longer has.
-  const told = grunnlag.hendelse.endringstype === 'ANNULLERT' ? grunnlag.forgjengere.flatMap(meldtTil) : [];
+  const told =
+    basis.hendelse.endringstype === 'ANNULLERT' ? basis.predecessors.flatMap(possiblyDeliveredFor) : [];
   return {
     kind: 'reflected',
     dato,
@@ -93,10 +99,10 @@ export async function verifiser(
 /** Whether a verified event that a successor has held back tells only what FP-Sak has since had from another event. */
 export async function repeatsOthers(
   sql: Sql,
-  situasjon: Situasjon,
+  situation: Situation,
   { dato, person }: { dato: Dato | null; person: Person | null },
 ): Promise<boolean> {
-  if (!person || !hasOutlivedSuccessor(situasjon)) return false;
-  const hosFpSak = gjeldende(situasjon, await loadUtenforKjeden(sql, situasjon));
-  return isConfirmedByOthers({ ...situasjon.hendelse, dato }, person, hosFpSak);
+  if (!person || !hasOutlivedSuccessor(situation)) return false;
+  const hosFpSak = confirmedFacts(situation, await loadUtenforKjeden(sql, situation));
+  return isConfirmedByOthers({ ...situation.hendelse, dato }, person, hosFpSak);
 }

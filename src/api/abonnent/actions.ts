@@ -2,8 +2,8 @@
 
 import type { z } from 'zod';
 import type { DiscardEffects, Obstacle } from '../../domain/abonnent/discards';
-import type { Som } from '../../domain/abonnent/hendelse';
-import { etter } from '../../domain/abonnent/venting';
+import type { ResendMode } from '../../domain/abonnent/hendelse';
+import { timeAfter } from '../../domain/abonnent/waiting';
 import {
   findChangedSincePlan,
   findObstaclesToReopening,
@@ -41,9 +41,9 @@ export interface Action {
   summary: string;
   status: 200 | 202;
   body: z.ZodObject & z.ZodType<Reason>;
-  defaultSom?: Som;
+  defaultSom?: ResendMode;
   /** The state that an event must be in, as SQL, and what to say when it is not. */
-  tilstand(som: Som | null, utvalg: Utvalg): string;
+  tilstand(som: ResendMode | null, utvalg: Utvalg): string;
   refusal: string;
   /** The actions whose plans it undoes, when its filter names such a plan. */
   undoes?: schema.ActionName[];
@@ -51,7 +51,7 @@ export interface Action {
   obstacles?(sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>>;
   /** What it would do to other events of their chains. */
   foresee?(sql: Sql, ids: string[]): Promise<Partial<DiscardEffects>>;
-  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: Som): Promise<Endret[]>;
+  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: ResendMode): Promise<Endret[]>;
   tellWorkflows(workflows: HendelseWorkflows, changed: Endret[]): Promise<void>;
 }
 
@@ -157,7 +157,7 @@ export async function pickEvents(
   sql: Sql,
   action: Action,
   utvalg: Utvalg & { plan?: string },
-  { som, now }: { som: Som | null; now: Date },
+  { som, now }: { som: ResendMode | null; now: Date },
 ): Promise<Selection> {
   // An undo takes back one plan's change. What drift has done to an event since then was a decision of its own.
   const changedSince = new Set(
@@ -174,7 +174,7 @@ export async function pickEvents(
   ]);
   // FP-Sak takes each new id as a new event, so only an action on one event may ask for a second within a day.
   const isGuarded = som !== null && som !== 'SAMME_ID' && !utvalg.hendelseId;
-  const unlessResent = isGuarded ? { som, since: etter(now, -DAY_MS) } : undefined;
+  const unlessResent = isGuarded ? { som, since: timeAfter(now, -DAY_MS) } : undefined;
   return select(
     sql,
     utvalg,

@@ -1,7 +1,7 @@
 // An event's content: the one answer about an event that names people.
 
 import type { Pdl } from '../../clients/abonnent/pdl';
-import { aktoererFor } from '../../domain/abonnent/aktoerer';
+import { describeAktoerer } from '../../domain/abonnent/aktoerer';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
 import type { Hendelse } from '../../domain/abonnent/hendelse';
 import { brukbareIdenter, identerI } from '../../domain/ident';
@@ -43,19 +43,19 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
     answer: schema.innhold,
     async handle({ params, audit, isChecked }) {
       const { hendelseId } = await findOrRefuse(sql, params.id);
-      const [situasjon, innhold] = [await loadSituasjon(sql, hendelseId), await loadInnhold(sql, hendelseId)];
+      const [situation, innhold] = [await loadSituasjon(sql, hendelseId), await loadInnhold(sql, hendelseId)];
       const named = await subjects(sql, [hendelseId]);
-      if (!situasjon || !innhold) {
+      if (!situation || !innhold) {
         await audit(sql, 'access', named, { showsNobody: true });
         return { hendelseId, ...ERASED };
       }
 
-      const { hendelse, lenket } = situasjon;
+      const { hendelse, linked } = situation;
       const others = [
         // A refusal is another system's text, and may name others than the event does.
         ...identerI([innhold.avslag?.tekst, hendelse.personidenter].join()),
         // PDL often drops the parents of an annulled birth, and its chain remembers them.
-        ...lenket.flatMap(({ aktoerIder }) => aktoerIder),
+        ...linked.flatMap(({ aktoerIder }) => aktoerIder),
         ...(isChecked ? await parentsNotYetStored(pdl, hendelse, innhold) : []),
       ];
       await audit(
@@ -66,12 +66,12 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
           andreIdenter: [...new Set([...(one.andreIdenter ?? []), ...others])],
         })),
       );
-      const leveringer = hendelse.leveringer.filter(({ avsender }) => avsender !== 'SKYGGE');
+      const deliveries = hendelse.deliveries.filter(({ avsender }) => avsender !== 'SKYGGE');
       return {
         ...hendelse,
         slettet: false,
-        aktoerer: aktoererFor(hendelse, innhold.foreldre ?? [], innhold.medSak),
-        sendt: leveringer.map((levering) => ({ ...levering, hendelse: bodyFor(hendelse, levering) })),
+        aktoerer: describeAktoerer(hendelse, innhold.foreldre ?? [], innhold.medSak),
+        sendt: deliveries.map((levering) => ({ ...levering, hendelse: bodyFor(hendelse, levering) })),
         avslag: innhold.avslag,
       };
     },

@@ -1,7 +1,7 @@
 // The routes by which drift changes one event or many.
 
 import type { z } from 'zod';
-import { type Hendelse, idsOf, type Som } from '../../domain/abonnent/hendelse';
+import { type Hendelse, idsOf, type ResendMode } from '../../domain/abonnent/hendelse';
 import { keysOfMatches, lockUnchanged, versionsOf } from '../../store/abonnent/bulk';
 import type { Endret } from '../../store/abonnent/endre';
 import type { Utvalg } from '../../store/abonnent/oppslag';
@@ -31,7 +31,7 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
     transaction: Sql,
     action: Action,
     ids: string[],
-    som: Som | null | undefined,
+    som: ResendMode | null | undefined,
     { caller, body, audit }: ActionCall,
   ): Promise<Endret[]> {
     const bestiller = { utfoertAv: caller, begrunnelse: body.begrunnelse };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { foersteAapne, nextOpening } from '../../domain/abonnent/aapningstid';
+import { firstOpenMoment, nextOpening } from '../../domain/abonnent/aapningstid';
 import { type DiscardEffects, discardEffects } from '../../domain/abonnent/discards';
 import { idsOf } from '../../domain/abonnent/hendelse';
-import { etter, type Tidsregler } from '../../domain/abonnent/venting';
+import { timeAfter, type TimingRules } from '../../domain/abonnent/waiting';
 import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
@@ -32,7 +32,7 @@ export interface AbonnentApiDependencies {
   db: Database;
   workflows: HendelseWorkflows;
   hash: IdentHasher;
-  regler: Tidsregler;
+  timing: TimingRules;
   clock: Clock;
   overdueBefore: () => Date;
 }
@@ -90,7 +90,7 @@ export const hendelseSearch = (sql: Sql): PersonSearch => ({
 
 /** The routes that change nothing. */
 export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
-  const { db, workflows, regler, clock, overdueBefore } = dependencies;
+  const { db, workflows, timing, clock, overdueBefore } = dependencies;
   const selectionOf = async (filter: z.infer<typeof schema.filter>): Promise<Utvalg> => ({
     ...filter,
     blant: await idsInPlans(db.sql, '/hendelser', filter),
@@ -105,7 +105,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       answer: z.object({ nesteKjoering: z.date() }),
       handle: ({ query }) =>
         Promise.resolve({
-          nesteKjoering: foersteAapne(etter(query.mottatt, regler.forsinkelseMs), regler.kalender),
+          nesteKjoering: firstOpenMoment(timeAfter(query.mottatt, timing.holdMs), timing.calendar),
         }),
     }),
     route({
@@ -114,7 +114,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       summary: 'The next opening, and how many events are due then',
       answer: schema.nextOpening,
       async handle() {
-        const opening = nextOpening(clock(), regler.kalender);
+        const opening = nextOpening(clock(), timing.calendar);
         if (!opening) return { neste: null };
         const due = { nesteFra: opening.fra, nesteTil: opening.til, overdueBefore: overdueBefore() };
         return { neste: { ...opening, antall: await countMatches(db.sql, due) } };

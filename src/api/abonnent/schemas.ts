@@ -1,22 +1,22 @@
 import { z } from 'zod';
 import {
-  AVSENDERE,
+  SENDERS,
   ENDRINGSTYPER,
   HENDELSE_ID,
   HENDELSETYPER,
-  SOM,
-  STATUSER,
-  SVAR,
+  RESEND_MODES,
+  STATUSES,
+  FPSAK_ANSWERS,
   UTFALL,
-  VENTEAARSAKER,
+  WAIT_REASONS,
 } from '../../domain/abonnent/hendelse';
-import { REGLER } from '../../domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import * as field from '../fields';
 import { planAnswer, planFilters } from '../plans';
 
 const PREFIXES = [
   'hendelse-',
-  ...HENDELSETYPER.flatMap((type) => [`${type}_`, `${REGLER[type].fpsak.type}_`]),
+  ...HENDELSETYPER.flatMap((type) => [`${type}_`, `${EVENT_TYPE_RULES[type].fpsak.type}_`]),
 ];
 const PREFIX = new RegExp(`^(${PREFIXES.join('|')})`, 'i');
 
@@ -47,13 +47,13 @@ export const filter = z
           .regex(/^[\da-f]{8}$/, 'must be the first eight characters of a UUID'),
       )
       .meta({ description: "The first eight characters of the id, as the page's lists show it" }),
-    status: field.optional(field.oneOf(STATUSER)),
+    status: field.optional(field.oneOf(STATUSES)),
     utfall: field.optional(field.oneOf(UTFALL)),
     sisteUtfall: field.optional(field.oneOf(UTFALL)),
     haddeId: field.optional(field.flag),
     type: field.optional(field.oneOf(HENDELSETYPER)),
     endringstype: field.optional(field.oneOf(ENDRINGSTYPER)),
-    venterPaa: field.optional(field.oneOf(VENTEAARSAKER)),
+    venterPaa: field.optional(field.oneOf(WAIT_REASONS)),
     uferdig: field.optional(field.flag),
     feiler: field.optional(field.flag),
     sisteFeil: field.optional(field.cause),
@@ -76,7 +76,7 @@ export const filterWithLists = filter.safeExtend({
 });
 
 export const sendIgjenBody = field.withReason.extend({
-  som: field.optional(field.oneOf(SOM)).meta({ default: 'SAMME_ID' }),
+  som: field.optional(field.oneOf(RESEND_MODES)).meta({ default: 'SAMME_ID' }),
 });
 
 /** After a rollback, a row can have a value that only a later release knows. */
@@ -96,7 +96,7 @@ export const sammendrag = z
     type: known(HENDELSETYPER),
     endringstype: known(ENDRINGSTYPER),
     tidligereHendelseId: z.string().nullable(),
-    status: known(STATUSER),
+    status: known(STATUSES),
     utfall: known(UTFALL).nullable(),
     sisteUtfall: known(UTFALL).nullable().meta({
       description: 'How the last attempt ended. One that was sent stays SENDT, however a resend ends',
@@ -108,7 +108,7 @@ export const sammendrag = z
     opprettet: z.date(),
     mottatt: z.date(),
     nesteKjoering: z.date().nullable(),
-    venterPaa: known(VENTEAARSAKER).nullable(),
+    venterPaa: known(WAIT_REASONS).nullable(),
     venterPaaHendelse: z
       .string()
       .nullable()
@@ -177,9 +177,9 @@ export const innhold = z.object({
     .array(
       z.object({
         hendelse: z.unknown(),
-        avsender: z.enum(AVSENDERE),
+        avsender: z.enum(SENDERS),
         begynt: z.date(),
-        svar: z.enum(SVAR).nullable(),
+        svar: z.enum(FPSAK_ANSWERS).nullable(),
       }),
     )
     .meta({

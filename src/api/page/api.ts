@@ -1,6 +1,6 @@
 // The routes that the page calls, with the types of their answers.
 
-import type { Som } from '../../domain/abonnent/hendelse';
+import type { ResendMode } from '../../domain/abonnent/hendelse';
 import { change, get, getCsv, inquire } from './http';
 import type * as Api from './types';
 
@@ -47,14 +47,14 @@ export const hendelserAsCsv = (filter: Api.HendelseFilter): Promise<Blob> => get
 export const nextOpening = (): Promise<Api.NextOpening> => get('/aapningstid/neste');
 export const hendelse = (id: string): Promise<Api.HendelseDetaljer> => get(hendelsePath(id));
 export const hendelseTidslinje = (id: string): Promise<Api.History> => get(`${hendelsePath(id)}/tidslinje`);
-export const innhold = (id: string): Promise<Api.Innhold> => get(`${hendelsePath(id)}/innhold`);
+export const innhold = (id: string): Promise<Api.HendelseContent> => get(`${hendelsePath(id)}/innhold`);
 
 export const planResult = (id: string): Promise<Api.PlanResult> => get(`/planer/${encodeURIComponent(id)}`);
 
 export type Inngrep = Api.History['handlinger'][number];
 export type Selection = Api.HendelseFilter & { ider?: string[]; identer?: string[] };
 
-export const inngrep = (name: Inngrep): Planned<{ filter: Selection; som?: Som }, Api.HendelsePlan> =>
+export const inngrep = (name: Inngrep): Planned<{ filter: Selection; som?: ResendMode }, Api.HendelsePlan> =>
   planned(`/hendelser/${name}`);
 
 /** The routes for one journalpost or one behandling. */

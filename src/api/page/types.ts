@@ -28,7 +28,7 @@ export type Day = Of<typeof flyter.day>;
 
 export type Hendelse = Of<typeof abonnent.sammendrag>;
 export type HendelseDetaljer = Of<typeof abonnent.detaljer>;
-export type Innhold = Of<typeof abonnent.innhold>;
+export type HendelseContent = Of<typeof abonnent.innhold>;
 export type NextOpening = Of<typeof abonnent.nextOpening>;
 export type History = Of<typeof abonnent.history>;
 export type PlanResult = Of<typeof abonnent.planResult>;

@@ -3,10 +3,10 @@
 import type {
   Endringstype,
   HendelseType,
-  Som,
+  ResendMode,
   Status,
   Utfall,
-  Venteaarsak,
+  WaitReason,
 } from '../../domain/abonnent/hendelse';
 import type { Inngrep } from './api';
 import type { Hendelse } from './types';
@@ -49,7 +49,7 @@ export const UTFALL: Record<Utfall, string> = {
   IKKE_SENDT: 'Not sent: fp-mottak ended it without sending',
 };
 
-export const VENTER: Record<Venteaarsak, string> = {
+export const VENTER: Record<WaitReason, string> = {
   FORSINKELSE: 'Held in case it is corrected',
   AAPNINGSTID: 'Waiting for åpningstid',
   PDL: 'Waiting for PDL to show it',
@@ -65,7 +65,7 @@ export const STATUS: Record<Status, string> = {
   HAANDTERT: 'Finished',
 };
 
-export const SOM: Record<Som, { name: string; when: string; warning?: string }> = {
+export const RESEND_MODE: Record<ResendMode, { name: string; when: string; warning?: string }> = {
   SAMME_ID: {
     name: 'Under the same id',
     when: 'FP-Sak was restored, and has forgotten the id. If it has the id, it ignores the repeat.',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { FpSakBody } from '../../domain/abonnent/fpsak-body';
-import type { Svar } from '../../domain/abonnent/hendelse';
+import type { FpSakAnswer } from '../../domain/abonnent/hendelse';
 import type { Http } from '../http';
 
 // Any other answer may be a gateway's, so it does not count as delivered.
@@ -38,7 +38,7 @@ export class FpSakMottak {
   }
 
   /** Safe to repeat. */
-  async motta(hendelse: FpSakBody): Promise<Svar> {
+  async motta(hendelse: FpSakBody): Promise<FpSakAnswer> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
     return reply.read(mottaAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Opplysning, Person } from '../../domain/abonnent/regel';
+import type { PdlField, Person } from '../../domain/abonnent/event-type-rule';
 import { erAktoerId } from '../../domain/ident';
 import { Failure } from '../../runtime/failure';
 import type { Http } from '../http';
@@ -8,14 +8,14 @@ const TEMA = { TEMA: 'FOR' };
 /** Foreldrepenger in NAV's behandlingskatalog. Ident look-ups go without it. */
 const BEHANDLINGSNUMMER = { behandlingsnummer: 'B271' };
 
-const SELECTIONS: Record<Opplysning, string> = {
-  foedsler: 'foedselsdato { foedselsdato foedselsaar }',
+const SELECTIONS: Record<PdlField, string> = {
+  births: 'foedselsdato { foedselsdato foedselsaar }',
   foreldre: 'forelderBarnRelasjon { relatertPersonsIdent relatertPersonsRolle }',
-  doedsdatoer: 'doedsfall { doedsdato }',
-  doedfoedtDatoer: 'doedfoedtBarn { dato }',
-  personstatuser:
+  deathDates: 'doedsfall { doedsdato }',
+  stillbirthDates: 'doedfoedtBarn { dato }',
+  statuses:
     'folkeregisterpersonstatus(historikk: true) { status folkeregistermetadata { ajourholdstidspunkt gyldighetstidspunkt } }',
-  bostedsadresser: 'bostedsadresse(historikk: true) { gyldigFraOgMed gyldigTilOgMed }',
+  addresses: 'bostedsadresse(historikk: true) { gyldigFraOgMed gyldigTilOgMed }',
 };
 
 /** A Date, or the day of a DateTime, which PDL gives in Norwegian time. */
@@ -62,8 +62,8 @@ export class Pdl {
   constructor(private readonly http: Http) {}
 
   /** Null when PDL does not know the person yet. */
-  async hentPerson(ident: string, opplysninger: readonly Opplysning[]): Promise<Person | null> {
-    const selections = opplysninger.map((opplysning) => SELECTIONS[opplysning]);
+  async hentPerson(ident: string, pdlFields: readonly PdlField[]): Promise<Person | null> {
+    const selections = pdlFields.map((pdlField) => SELECTIONS[pdlField]);
     // A list that was asked for and is missing must not be read as empty.
     const isWhole = (answer: object): boolean => selections.every((s) => s.replace(/\W.*/, '') in answer);
     const schema = personAnswer.partial().refine(isWhole);
@@ -76,7 +76,7 @@ export class Pdl {
         : [],
     );
     return {
-      foedsler: (found.foedselsdato ?? []).map((f) => ({ dato: f.foedselsdato, aar: f.foedselsaar ?? null })),
+      births: (found.foedselsdato ?? []).map((f) => ({ dato: f.foedselsdato, year: f.foedselsaar ?? null })),
       foreldre: await Promise.all(
         [...new Map(parents)].map(async ([ident, rolle]) => ({
           ident,
@@ -84,14 +84,14 @@ export class Pdl {
           aktoerIder: await this.hentAktoerIder(ident),
         })),
       ),
-      doedsdatoer: (found.doedsfall ?? []).map(({ doedsdato }) => doedsdato),
-      doedfoedtDatoer: (found.doedfoedtBarn ?? []).map((barn) => barn.dato),
-      personstatuser: (found.folkeregisterpersonstatus ?? []).map(({ status, folkeregistermetadata }) => ({
+      deathDates: (found.doedsfall ?? []).map(({ doedsdato }) => doedsdato),
+      stillbirthDates: (found.doedfoedtBarn ?? []).map((barn) => barn.dato),
+      statuses: (found.folkeregisterpersonstatus ?? []).map(({ status, folkeregistermetadata }) => ({
         status,
-        ajourhold: folkeregistermetadata?.ajourholdstidspunkt ?? null,
+        registeredOn: folkeregistermetadata?.ajourholdstidspunkt ?? null,
         gyldighet: folkeregistermetadata?.gyldighetstidspunkt ?? null,
       })),
-      bostedsadresser: (found.bostedsadresse ?? []).map((a) => ({
+      addresses: (found.bostedsadresse ?? []).map((a) => ({
         fra: a.gyldigFraOgMed,
         til: a.gyldigTilOgMed,
       })),

@@ -1,7 +1,7 @@
 import { erAktoerId, erPersonIdent } from '../ident';
 import type { Hendelse } from './hendelse';
-import { bekreftetFor, meldtTil } from './levering';
-import type { Forelder } from './regel';
+import { confirmedFor, possiblyDeliveredFor } from './deliveries';
+import type { Parent } from './event-type-rule';
 
 export interface Aktoer {
   /** Null for a parent for whom PDL had none. */
@@ -17,20 +17,20 @@ export interface Aktoer {
 }
 
 /** Everyone that an event has concerned, with their role, whether they had a sak, and whether FP-Sak was told of them. */
-export function aktoererFor(hendelse: Hendelse, foreldre: Forelder[], medSak: string[] | null): Aktoer[] {
+export function describeAktoerer(hendelse: Hendelse, foreldre: Parent[], medSak: string[] | null): Aktoer[] {
   const own = hendelse.personidenter.filter(erAktoerId);
   const isBirth = hendelse.type === 'FOEDSEL';
   const asked = [...own, ...hendelse.aktoerIder];
-  const told = bekreftetFor(hendelse);
-  const named = meldtTil(hendelse);
+  const told = confirmedFor(hendelse);
+  const named = possiblyDeliveredFor(hendelse);
 
   function describe(aktoerId: string): Aktoer {
-    const forelder = foreldre.find(({ aktoerIder }) => aktoerIder.includes(aktoerId));
+    const parent = foreldre.find(({ aktoerIder }) => aktoerIder.includes(aktoerId));
     const isSelf = !isBirth || own.includes(aktoerId);
     return {
       aktoerId,
-      ident: (isSelf ? hendelse.personidenter.find(erPersonIdent) : forelder?.ident) ?? null,
-      rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (forelder?.rolle ?? 'FORELDER'),
+      ident: (isSelf ? hendelse.personidenter.find(erPersonIdent) : parent?.ident) ?? null,
+      rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (parent?.rolle ?? 'FORELDER'),
       harSak: medSak && asked.includes(aktoerId) ? medSak.includes(aktoerId) : null,
       meldt: told.includes(aktoerId),
       muligMeldt: told.includes(aktoerId) || named.includes(aktoerId),

@@ -1,15 +1,17 @@
 import type { Hendelse } from './hendelse';
-import { Lenker } from './lenker';
-import { erSendt } from './levering';
+import { ChainLinks } from './chain-links';
+import { isSent } from './deliveries';
 import { replacementOf, successorInTheWay } from './successors';
 
 // What discarding and reopening an event mean for the rest of its chain. A fact that drift calls false is false under
 // any date, so the corrections of a discarded event are discarded with it.
 
 /** The discarded event (OPPRETTET) whose fact this correction is about, unless FP-Sak has confirmed the correction. */
-export function discardedOriginal(hendelse: Hendelse, lenker: Lenker): Hendelse | undefined {
-  if (hendelse.endringstype !== 'KORRIGERT' || erSendt(hendelse)) return undefined;
-  const original = lenker.bakover(hendelse).find(({ endringstype }) => endringstype === 'OPPRETTET');
+export function discardedOriginal(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined {
+  if (hendelse.endringstype !== 'KORRIGERT' || isSent(hendelse)) return undefined;
+  const original = chainLinks
+    .predecessorsOf(hendelse)
+    .find(({ endringstype }) => endringstype === 'OPPRETTET');
   return original?.utfall === 'FORKASTET' ? original : undefined;
 }
 
@@ -24,18 +26,18 @@ export interface DiscardEffects {
 }
 
 const discarding = (chains: Hendelse[], isDiscarded: (one: Hendelse) => boolean): Hendelse[] =>
-  chains.map((one) => (isDiscarded(one) ? { ...one, utfall: erSendt(one) ? 'SENDT' : 'FORKASTET' } : one));
+  chains.map((one) => (isDiscarded(one) ? { ...one, utfall: isSent(one) ? 'SENDT' : 'FORKASTET' } : one));
 
 /** Foresees the discard of the events with these ids, given the whole of their chains. */
 export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEffects {
   const marked = discarding(chains, ({ hendelseId }) => ids.has(hendelseId));
-  const between = new Lenker(marked);
+  const between = new ChainLinks(marked);
   const takenAlong = marked.filter(
     (one) => !one.utfall && ids.has(discardedOriginal(one, between)?.hendelseId ?? ''),
   );
 
   const discarded = discarding(marked, (one) => takenAlong.includes(one));
-  const [before, after] = [new Lenker(chains), new Lenker(discarded)];
+  const [before, after] = [new ChainLinks(chains), new ChainLinks(discarded)];
   const heldBack = discarded.filter((one, i) => one === chains[i] && successorInTheWay(one, before));
   const isReopenable = (one: Hendelse): boolean => one.utfall === 'ERSTATTET' && !replacementOf(one, after);
   return {
@@ -43,7 +45,7 @@ export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEff
     goOn: heldBack.filter(
       (one) => !one.utfall && !successorInTheWay(one, after) && !discardedOriginal(one, after),
     ),
-    reopenable: heldBack.filter((one) => isReopenable(one) && !after.bakover(one).some(isReopenable)),
+    reopenable: heldBack.filter((one) => isReopenable(one) && !after.predecessorsOf(one).some(isReopenable)),
   };
 }
 
@@ -52,12 +54,14 @@ export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEff
  * along with them, and those that had ended as replaced by a successor which no longer stands.
  */
 export function broughtBack(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
-  const lenker = new Lenker(chains);
-  const later = new Set(chains.flatMap((one) => (ids.has(one.hendelseId) ? lenker.framover(one) : [])));
+  const chainLinks = new ChainLinks(chains);
+  const later = new Set(
+    chains.flatMap((one) => (ids.has(one.hendelseId) ? chainLinks.successorsOf(one) : [])),
+  );
   const comesBack = (one: Hendelse): boolean =>
     one.utfall === 'FORKASTET'
       ? ids.has(one.discardedWith ?? '')
-      : one.utfall === 'ERSTATTET' && !replacementOf(one, lenker);
+      : one.utfall === 'ERSTATTET' && !replacementOf(one, chainLinks);
   return [...later].filter((one) => !ids.has(one.hendelseId) && hasContent(one) && comesBack(one));
 }
 
@@ -70,11 +74,11 @@ export interface Obstacle {
   cause: string;
 }
 
-export function obstacleToResending(hendelse: Hendelse, lenker: Lenker): Obstacle | undefined {
-  const successor = successorInTheWay(hendelse, lenker);
+export function obstacleToResending(hendelse: Hendelse, chainLinks: ChainLinks): Obstacle | undefined {
+  const successor = successorInTheWay(hendelse, chainLinks);
   if (!successor) return undefined;
   return {
-    reason: replacementOf(hendelse, lenker) ? 'ERSTATTET' : 'UFERDIG_ETTERFOELGER',
+    reason: replacementOf(hendelse, chainLinks) ? 'ERSTATTET' : 'UFERDIG_ETTERFOELGER',
     cause: successor.hendelseId,
   };
 }
@@ -82,14 +86,14 @@ export function obstacleToResending(hendelse: Hendelse, lenker: Lenker): Obstacl
 /** The ids are those of all the events that drift asks to reopen at once. */
 export function obstacleToReopening(
   hendelse: Hendelse,
-  lenker: Lenker,
+  chainLinks: ChainLinks,
   ids: Set<string>,
 ): Obstacle | undefined {
-  const successor = replacementOf(hendelse, lenker);
+  const successor = replacementOf(hendelse, chainLinks);
   if (successor) return { reason: 'ERSTATTET', cause: successor.hendelseId };
-  const original = discardedOriginal(hendelse, lenker);
+  const original = discardedOriginal(hendelse, chainLinks);
   if (!original || ids.has(original.hendelseId)) return undefined;
   // If the discarded event cannot be reopened, this is the only way to bring the correction back.
-  const canBeReopened = hasContent(original) && !replacementOf(original, lenker);
+  const canBeReopened = hasContent(original) && !replacementOf(original, chainLinks);
   return canBeReopened ? { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId } : undefined;
 }

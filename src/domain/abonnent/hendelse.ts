@@ -3,8 +3,8 @@ import type { Dato } from '../dato';
 export const HENDELSETYPER = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'] as const;
 export type HendelseType = (typeof HENDELSETYPER)[number];
 
-export const STATUSER = ['MOTTATT', 'SENDT_TIL_SORTERING', 'GROVSORTERT', 'HAANDTERT'] as const;
-export type Status = (typeof STATUSER)[number];
+export const STATUSES = ['MOTTATT', 'SENDT_TIL_SORTERING', 'GROVSORTERT', 'HAANDTERT'] as const;
+export type Status = (typeof STATUSES)[number];
 
 export const UTFALL = [
   'SENDT',
@@ -24,8 +24,8 @@ export const ENDRINGSTYPER = ['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT']
 export type Endringstype = (typeof ENDRINGSTYPER)[number];
 
 /** Under which id, and for whom, drift can have an event sent again. */
-export const SOM = ['SAMME_ID', 'NY_ID', 'BARE_NYE'] as const;
-export type Som = (typeof SOM)[number];
+export const RESEND_MODES = ['SAMME_ID', 'NY_ID', 'BARE_NYE'] as const;
+export type ResendMode = (typeof RESEND_MODES)[number];
 
 /** FP-Sak takes ids of up to 100 such characters, our longest prefix included. */
 export const HENDELSE_ID = /^[\w-]{1,88}$/;
@@ -42,21 +42,21 @@ export interface Personhendelse {
 }
 
 /** This service, a shadow that takes it that the old application sent it, or fp-mottak as an import tells. */
-export const AVSENDERE = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
+export const SENDERS = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
 /** FP-Sak registers an id once, and ignores any later body that has it. */
-export const SVAR = ['REGISTRERT', 'HADDE_ID'] as const;
-export type Svar = (typeof SVAR)[number];
+export const FPSAK_ANSWERS = ['REGISTRERT', 'HADDE_ID'] as const;
+export type FpSakAnswer = (typeof FPSAK_ANSWERS)[number];
 
 /** One body that FP-Sak may have got. */
-export interface Levering {
+export interface Delivery {
   /** The number of the id that it went under, from 1. */
   nummer: number;
   aktoerIder: string[];
   dato: Dato | null;
-  avsender: (typeof AVSENDERE)[number];
+  avsender: (typeof SENDERS)[number];
   /** When the last call with this body began. */
   begynt: Date;
-  svar: Svar | null;
+  svar: FpSakAnswer | null;
   /** Those of its aktører that the answer shows FP-Sak to have. */
   bekreftetFor: string[];
 }
@@ -68,15 +68,15 @@ export interface Hendelse extends Personhendelse {
   status: Status;
   utfall: Utfall | null;
   /** It is stored only to hold a chain together, and is never delivered. */
-  bareLenke: boolean;
+  isOnlyLink: boolean;
   /** Whom it is delivered for, once verified. For a birth these are the parents. */
   aktoerIder: string[];
   /** Oldest first. An event that has any is possibly sent. */
-  leveringer: Levering[];
+  deliveries: Delivery[];
   /** This service or fp-mottak found that none of its aktører had a sak. */
-  utenSak: boolean;
+  hadNoSak: boolean;
   /** Set once drift has asked for it to be sent again. */
-  sendesIgjen: Som | null;
+  resendMode: ResendMode | null;
   /** The number of the id that it goes under, from 1. */
   levering: number;
   /** When an import last told us what fp-mottak had done with it. */
@@ -85,34 +85,34 @@ export interface Hendelse extends Personhendelse {
   discardedWith: string | null;
   statusSiden: Date;
   nesteKjoering: Date;
-  venterPaa: Venteaarsak | null;
+  venterPaa: WaitReason | null;
   venterPaaHendelse: string | null;
   /** Until then, `kjoerNaa` has lifted åpningstid. */
-  tvungetTil: Date | null;
+  forcedUntil: Date | null;
 }
 
 export const idsOf = (events: Pick<Hendelse, 'hendelseId'>[]): string[] =>
   events.map(({ hendelseId }) => hendelseId);
 
 /** An event with all that the rules may look at. */
-export interface Situasjon {
+export interface Situation {
   hendelse: Hendelse;
   /** Events that `tidligereHendelseId` joins it to, in any direction. Of a long chain, only what the rules need. */
-  lenket: Hendelse[];
+  linked: Hendelse[];
   /** Other events of the same person and type, or of its chain, that are being sorted or sent. */
   underveis: Hendelse[];
   /** Whether others of the person's events wait for their turn, and when the one just ahead looks again by itself. */
   queue: { othersWait: boolean; aheadLooksAt: Date | null };
   pauset: boolean;
   /** The pause is that of a restore. */
-  etterTilbakespoling: boolean;
+  pausedByRestore: boolean;
   /** The database is a shadow's. */
   skygge: boolean;
   /** What is older may have been sent without our knowing: by another application, or before a restore. */
   unknownUntil: Date;
 }
 
-export const VENTEAARSAKER = [
+export const WAIT_REASONS = [
   'FORSINKELSE',
   'AAPNINGSTID',
   'PDL',
@@ -120,18 +120,18 @@ export const VENTEAARSAKER = [
   'ETTERFOELGER',
   'PAUSE',
 ] as const;
-export type Venteaarsak = (typeof VENTEAARSAKER)[number];
+export type WaitReason = (typeof WAIT_REASONS)[number];
 
 /** Why an event may not go on yet. A pause has no end. */
-export interface Vent {
-  aarsak: Venteaarsak;
+export interface Wait {
+  aarsak: WaitReason;
   til: Date | null;
   /** The event that is waited for. */
-  annen?: string;
+  otherEvent?: string;
 }
 
 /** How an event ends, with the reason for its timeline. */
-export interface Slutt {
+export interface Ending {
   utfall: Utfall;
   tekst: string;
   /** For a correction that is discarded along with another event: that event's id. */

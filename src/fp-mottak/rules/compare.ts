@@ -2,7 +2,7 @@ import { iDag } from '../../domain/dato';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import type { Endringstype } from '../../domain/abonnent/hendelse';
 import type { TheirEvent, OurEvent, Pair, Period } from './import';
-import { forGammel } from '../../domain/abonnent/regel';
+import { isTooOld } from '../../domain/abonnent/event-type-rule';
 
 // Comparing a shadow's verdicts with fp-mottak's.
 
@@ -44,7 +44,7 @@ export interface Disagreement {
   chain: {
     hendelseId: string;
     endringstype: Endringstype;
-    bareLenke: boolean;
+    isOnlyLink: boolean;
     predatesOurRecords: boolean;
     waitedForPdl: boolean;
     inExport: boolean;
@@ -87,7 +87,7 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
     (weSent(a)
       ? a.ours.endringstype === 'KORRIGERT' &&
         a.reportedDate !== null &&
-        forGammel(a.reportedDate, iDag(a.ours.opprettet))
+        isTooOld(a.reportedDate, iDag(a.ours.opprettet))
       : replaced(a) && a.chain.some((link) => link.endringstype === 'KORRIGERT' && !link.inExport)),
   CHAIN_FROM_BEFORE: (a) =>
     weSent(a) &&
@@ -96,7 +96,7 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
       (a.ours.tidligereHendelseId !== null && a.chain.length === 0)),
   ANNULLED_BIRTH_GONE: (a) =>
     is(a, 'FOEDSEL', 'ANNULLERT') && weSent(a) && a.chain.some((link) => link.sentByThem),
-  EMIGRATION_CORRECTED: (a) => is(a, 'UTFLYTTING') && replaced(a) && a.chain.some((link) => link.bareLenke),
+  EMIGRATION_CORRECTED: (a) => is(a, 'UTFLYTTING') && replaced(a) && a.chain.some((link) => link.isOnlyLink),
   OWN_HOLD: (a) => replaced(a) && chainHas(a, 'KORRIGERT') && chainHas(a, 'ANNULLERT'),
   CORRECTION_REPLACED: (a) =>
     a.ours.endringstype === 'KORRIGERT' &&

@@ -1,7 +1,7 @@
-import type { Hendelse, HendelseType, Situasjon } from '../../domain/abonnent/hendelse';
-import { kjedeDom } from '../../domain/abonnent/kjede';
-import { erMuligSendt, erSendt } from '../../domain/abonnent/levering';
-import { REGLER } from '../../domain/abonnent/regler';
+import type { Hendelse, HendelseType, Situation } from '../../domain/abonnent/hendelse';
+import { chainVerdict } from '../../domain/abonnent/chain';
+import { isPossiblySent, isSent } from '../../domain/abonnent/deliveries';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { iOslo } from '../../domain/dato';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 
@@ -30,7 +30,7 @@ export const FINISHED: HandOver = { status: 'HÅNDTERT' };
 function whyOnlyWeCanSend(hendelse: Hendelse): string | undefined {
   const { type, endringstype, dato, personidenter, aktoerIder } = hendelse;
   if (!TYPES_OF_FP_MOTTAK.includes(type)) return 'fp-mottak does not know this type';
-  if (erSendt(hendelse)) return 'drift has asked to send it again';
+  if (isSent(hendelse)) return 'drift has asked to send it again';
   if (dato === null && endringstype !== 'ANNULLERT' && type !== 'UTFLYTTING') return 'it has no date';
   if (type === 'FOEDSEL')
     return personidenter.some(erPersonIdent) ? undefined : 'the child has no fødselsnummer';
@@ -51,16 +51,16 @@ function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): s
  * How an unfinished event is handed over. fp-mottak gets only the end of each chain to work on. It would send an event
  * whose successor has already ended, and it puts an event off until the next day if its predecessor is overdue.
  */
-export function handOver(situasjon: Situasjon): HandOver {
-  const { hendelse } = situasjon;
-  const verdict = kjedeDom(situasjon);
-  const onlyWaitsForItsTurn = verdict === null || 'ventPaa' in verdict;
+export function handOver(situation: Situation): HandOver {
+  const { hendelse } = situation;
+  const verdict = chainVerdict(situation);
+  const onlyWaitsForItsTurn = verdict === null || 'goesFirst' in verdict;
   if (!onlyWaitsForItsTurn) return FINISHED;
 
   const obstacle = whyOnlyWeCanSend(hendelse);
   if (obstacle) return { ...FINISHED, warning: `Only this service can send it: ${obstacle}` };
   // From MOTTATT, fp-mottak would drop the event together with an annulment, although FP-Sak may have it.
-  if (erMuligSendt(hendelse)) return { status: 'GROVSORTERT' };
+  if (isPossiblySent(hendelse)) return { status: 'GROVSORTERT' };
   return { status: 'MOTTATT', warning: whatFpMottakMayGetWrong(hendelse) };
 }
 
@@ -68,19 +68,19 @@ const typeOf = ({ type, endringstype }: Hendelse): string => `PDL_${type}_${endr
 
 /** The event as fp-mottak stores it. What has been delivered is given with the aktører and the date that went out. */
 function payloadOf(hendelse: Hendelse): string {
-  const { hendelseId, type, endringstype, tidligereHendelseId, personidenter, leveringer } = hendelse;
+  const { hendelseId, type, endringstype, tidligereHendelseId, personidenter, deliveries } = hendelse;
   const { aktoerIder, dato } =
-    leveringer.findLast(({ svar }) => svar !== null) ?? leveringer.at(-1) ?? hendelse;
+    deliveries.findLast(({ svar }) => svar !== null) ?? deliveries.at(-1) ?? hendelse;
   const isBirth = type === 'FOEDSEL';
   return JSON.stringify({
     hendelseId,
     personidenter: [...new Set([...personidenter, ...(isBirth ? [] : aktoerIder)])],
     opprettet: withoutZone(hendelse.opprettet),
-    opplysningstype: REGLER[type].leesah.opplysningstype,
+    opplysningstype: EVENT_TYPE_RULES[type].leesah.opplysningstype,
     endringstype,
     tidligereHendelseId: tidligereHendelseId ?? undefined,
     hendelseType: typeOf(hendelse),
-    [REGLER[type].fpsak.dato]: dato ?? undefined,
+    [EVENT_TYPE_RULES[type].fpsak.dato]: dato ?? undefined,
     aktørIdForeldre: isBirth && aktoerIder.length > 0 ? aktoerIder : undefined,
   });
 }
@@ -94,9 +94,9 @@ export type TheirRow = Record<
 
 /** fp-mottak drops a correction to the same date only if the event that was sent has both a payload and `sendt_tid`. */
 export function theirRow(hendelse: Hendelse, { status }: HandOver): TheirRow {
-  const confirmed = hendelse.leveringer.findLast(({ svar }) => svar !== null);
+  const confirmed = hendelse.deliveries.findLast(({ svar }) => svar !== null);
   // A row without a payload is how fp-mottak, and a later import, know that there was no sak.
-  const hadNoSak = hendelse.utenSak && status === 'HÅNDTERT' && !erMuligSendt(hendelse);
+  const hadNoSak = hendelse.hadNoSak && status === 'HÅNDTERT' && !isPossiblySent(hendelse);
   return {
     hendelse_id: hendelse.hendelseId,
     type: typeOf(hendelse),

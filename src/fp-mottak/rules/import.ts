@@ -1,6 +1,6 @@
 import type { Dato } from '../../domain/dato';
 import type { Hendelse, Personhendelse, Utfall } from '../../domain/abonnent/hendelse';
-import { REGLER } from '../../domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 
 // Taking over from fp-mottak: what its export means for each of our rows.
 
@@ -25,7 +25,7 @@ export interface OurEvent extends Pick<
   | 'status'
   | 'utfall'
   | 'aktoerIder'
-  | 'bareLenke'
+  | 'isOnlyLink'
 > {
   dato: Dato | null;
   /** Null once retention has erased the payload. */
@@ -78,7 +78,7 @@ function fromTheirRow(theirs: TheirEvent, ours: OurEvent | null): Omit<Decision,
   const { progress, type, endringstype, personidenter } = theirs;
   if (progress === 'SENDT') return { action: 'SENDT', utfall: 'SENDT', tekst: 'it had sent it' };
 
-  if (progress === 'USENDT' || !REGLER[type].endringstyper.includes(endringstype)) {
+  if (progress === 'USENDT' || !EVENT_TYPE_RULES[type].endringstyper.includes(endringstype)) {
     const tekst = `it ended it without sending${personidenter ? '' : ', as a rule because there was no sak'}`;
     if (ours?.utfall === 'VILLE_SENDT') return { action: 'HOLDT_TILBAKE', utfall: 'IKKE_SENDT', tekst };
     // Our own verdict agrees, and says more.

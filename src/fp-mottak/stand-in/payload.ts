@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { HendelseType } from '../../domain/abonnent/hendelse';
-import { forGammel } from '../../domain/abonnent/regel';
-import { REGLER } from '../../domain/abonnent/regler';
+import { isTooOld } from '../../domain/abonnent/event-type-rule';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { type Dato, iDag, OSLO } from '../../domain/dato';
 import type { LeesahEvent } from '../../local/simulator/leesah';
 import { TYPES_OF_FP_MOTTAK, withoutZone } from '../rules/hand-back';
@@ -35,7 +35,7 @@ export function payloadOf({ payload }: Row): Payload {
   return {
     ...fields,
     type,
-    dato: fields[REGLER[type].fpsak.dato as 'dødsdato'],
+    dato: fields[EVENT_TYPE_RULES[type].fpsak.dato as 'dødsdato'],
     created: DateTime.fromISO(fields.opprettet, { zone: OSLO }).toJSDate(),
   };
 }
@@ -45,13 +45,15 @@ export function rowFor(
   event: Required<LeesahEvent>,
 ): Pick<Row, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'> | null {
   const { hendelseId, personidenter, opplysningstype, endringstype, tidligereHendelseId } = event;
-  const type = TYPES_OF_FP_MOTTAK.find((known) => REGLER[known].leesah.opplysningstype === opplysningstype);
-  if (!type || !REGLER[type].endringstyper.some((kept) => kept === endringstype)) return null;
+  const type = TYPES_OF_FP_MOTTAK.find(
+    (known) => EVENT_TYPE_RULES[known].leesah.opplysningstype === opplysningstype,
+  );
+  if (!type || !EVENT_TYPE_RULES[type].endringstyper.some((kept) => kept === endringstype)) return null;
 
-  const { leesah, fpsak, foreldes } = REGLER[type];
+  const { leesah, fpsak, expires } = EVENT_TYPE_RULES[type];
   const days = (event[leesah.record] as Record<string, number | null> | null)?.[leesah.dato];
   const date = days ? iDag(new Date(days * 86_400_000)) : undefined;
-  if (foreldes && date && forGammel(date, iDag(new Date()))) return null;
+  if (expires && date && isTooOld(date, iDag(new Date()))) return null;
 
   const hendelseType = `PDL_${type}_${endringstype}`;
   const payload = JSON.stringify({

@@ -1,4 +1,4 @@
-import { REGLER } from '../../domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { erAktoerId, erPersonIdent } from '../../domain/ident';
 import type { Folk } from '../../local/simulator/folk';
 import type { Registrerte } from '../../local/simulator/fpsak';
@@ -102,7 +102,7 @@ export class Tasks {
     const { type, hendelseId, endringstype, personidenter, aktørIdForeldre, dato } = payloadOf(row);
     const aktoerIder = type === 'FOEDSEL' ? aktørIdForeldre : personidenter.filter(erAktoerId);
     if (!aktoerIder?.length) throw new Error('The payload names no aktør');
-    const names = REGLER[type].fpsak;
+    const names = EVENT_TYPE_RULES[type].fpsak;
     const id = `${names.type}_${hendelseId}`;
     this.fpsak[id] ??= {
       '@type': names.type,

@@ -73,7 +73,7 @@ export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
      FROM (SELECT * FROM export_row WHERE type <> 'FALSKIDENT') theirs
      FULL JOIN (
        SELECT hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId", opprettet,
-         status, utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "bareLenke", dato, payload->'personidenter' AS personidenter,
+         status, utfall, aktoer_ider AS "aktoerIder", bare_lenke AS "isOnlyLink", dato, payload->'personidenter' AS personidenter,
          own IS TRUE AS "calledByUs", answered IS TRUE AS confirmed, importert_som AS "importedAs"
        FROM inngaaende_hendelse LEFT JOIN (
          SELECT hendelse_id, bool_or(avsender = 'OSS') AS own, bool_or(svar IS NOT NULL) AS answered
@@ -125,7 +125,7 @@ export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
            SELECT h.hendelse_id, h.tidligere_hendelse_id FROM chain JOIN inngaaende_hendelse h
              ON (h.hendelse_id = chain.tidligere_hendelse_id OR h.tidligere_hendelse_id = chain.hendelse_id)
              AND h.type = self.type)
-         SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'bareLenke', bare_lenke,
+         SELECT json_build_object('hendelseId', hendelse_id, 'endringstype', endringstype, 'isOnlyLink', bare_lenke,
            'predatesOurRecords', opprettet <= unknown_until,
            'waitedForPdl', ${waitedForPdl('chain')},
            'inExport', EXISTS (SELECT FROM export_row WHERE "hendelseId" = hendelse_id),

@@ -1,6 +1,6 @@
 import type { SchemaSource } from '../../clients/schema-registry';
 import { HENDELSETYPER } from '../../domain/abonnent/hendelse';
-import { REGLER } from '../../domain/abonnent/regler';
+import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { FinalFailure } from '../../runtime/failure';
 import { AvroReader, type AvroRecord, schemaIdOf, unwrap } from '../avro';
 import { NotYetReadable, type Reader } from '../source';
@@ -10,7 +10,7 @@ const DAY_MS = 86_400_000;
 const MAX_REASON_LENGTH = 200;
 
 const TYPE_BY_OPPLYSNINGSTYPE = new Map(
-  HENDELSETYPER.map((type) => [REGLER[type].leesah.opplysningstype, type]),
+  HENDELSETYPER.map((type) => [EVENT_TYPE_RULES[type].leesah.opplysningstype, type]),
 );
 
 /** The person event in a Leesah record, or null when it is of a type that FP-Sak has no use for. */
@@ -22,7 +22,7 @@ export function readLeesah(avro: AvroReader, value: Buffer): Innlest | null {
   if (!type) return null;
 
   const record = avro.readWhole(value);
-  const { leesah } = REGLER[type];
+  const { leesah } = EVENT_TYPE_RULES[type];
   const days = unwrap((unwrap(record[leesah.record]) as AvroRecord | null | undefined)?.[leesah.dato]);
   return {
     type,

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Personhendelse } from '../../domain/abonnent/hendelse';
-import { inntak } from '../../domain/abonnent/regler';
-import { foersteVent, type Tidsregler } from '../../domain/abonnent/venting';
+import { intakeVerdict } from '../../domain/abonnent/verification';
+import { initialHold, type TimingRules } from '../../domain/abonnent/waiting';
 import { iDag, osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter } from '../../domain/ident';
@@ -18,7 +18,7 @@ export interface IntakeDependencies {
   sql: Sql;
   workflows: Pick<HendelseWorkflows, 'start'>;
   hash: IdentHasher;
-  regler: Tidsregler;
+  timing: TimingRules;
   clock: Clock;
 }
 
@@ -43,17 +43,17 @@ function checked(readers: Readers<Innlest>): Readers<Personhendelse> {
 /** The one intake for person events: it stores those that are wanted, and starts their workflows. */
 export function abonnentSource(
   readers: Readers<Innlest>,
-  { sql, workflows, hash, regler, clock }: IntakeDependencies,
+  { sql, workflows, hash, timing, clock }: IntakeDependencies,
 ): FlowSource {
   async function select(mottatte: Reading<Personhendelse>['messages'], now: Date): Promise<NyHendelse[]> {
     const today = iDag(now);
-    const doubtful = mottatte.filter(({ message }) => inntak(message, today, false) !== 'kept');
+    const doubtful = mottatte.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
     const stored = await storedTypes(
       sql,
       doubtful.flatMap(({ message }) => message.tidligereHendelseId ?? []),
     );
     return mottatte.flatMap(({ message: hendelse, record: { offset } }) => {
-      const verdict = inntak(
+      const verdict = intakeVerdict(
         hendelse,
         today,
         stored.get(hendelse.tidligereHendelseId ?? '') === hendelse.type,
@@ -63,16 +63,16 @@ export function abonnentSource(
         return [];
       }
       stored.set(hendelse.hendelseId, hendelse.type);
-      const bareLenke = verdict === 'link';
-      const { aarsak, til } = foersteVent(hendelse.hendelseId, now, regler);
+      const isOnlyLink = verdict === 'link';
+      const { aarsak, til } = initialHold(hendelse.hendelseId, now, timing);
       return {
         hendelse,
         offset,
         personHasher: hash(brukbareIdenter(hendelse.personidenter)),
-        bareLenke,
+        isOnlyLink,
         nesteKjoering: til,
-        venterPaa: til > now && !bareLenke ? aarsak : null,
-        tekst: bareLenke
+        venterPaa: til > now && !isOnlyLink ? aarsak : null,
+        tekst: isOnlyLink
           ? 'FP-Sak has no use for this change. Kept as a link in its chain'
           : `Received. Due ${osloTid(til)}`,
       };
@@ -87,11 +87,11 @@ export function abonnentSource(
     const nye = await select(messages, now);
     const rows = await insertHendelser(sql, nye, now);
     const fresh = new Set(rows.filter(({ ny }) => ny).map(({ hendelseId }) => hendelseId));
-    for (const { hendelse, bareLenke } of nye) {
-      const result = fresh.delete(hendelse.hendelseId) ? (bareLenke ? 'link' : 'kept') : 'duplicate';
+    for (const { hendelse, isOnlyLink } of nye) {
+      const result = fresh.delete(hendelse.hendelseId) ? (isOnlyLink ? 'link' : 'kept') : 'duplicate';
       metrics.intake.inc({ type: hendelse.type, result });
     }
-    const unfinished = rows.filter(({ bareLenke }) => !bareLenke);
+    const unfinished = rows.filter(({ isOnlyLink }) => !isOnlyLink);
     await pMap(unfinished, workflows.start, { concurrency: TEMPORAL_CONCURRENCY });
   }
 

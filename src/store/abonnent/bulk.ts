@@ -1,6 +1,6 @@
 import { type Obstacle, obstacleToReopening, obstacleToResending } from '../../domain/abonnent/discards';
-import type { Hendelse, Som } from '../../domain/abonnent/hendelse';
-import { Lenker } from '../../domain/abonnent/lenker';
+import type { Hendelse, ResendMode } from '../../domain/abonnent/hendelse';
+import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
 import { columnsOf, type Picked } from '../plans';
 import { type Utvalg, whereFor } from './oppslag';
@@ -25,7 +25,7 @@ interface Rules {
   /** One of the conditions in inngrep.ts. */
   tilstand: string;
   /** Skips the events that drift has asked to send again in this way since then. */
-  unlessResent?: { som: Som; since: Date };
+  unlessResent?: { som: ResendMode; since: Date };
   /** Events to skip whatever their state, each with the reason. */
   skipped: Record<string, string>;
 }
@@ -124,10 +124,10 @@ async function findObstacles(
   );
   const ids = new Set(linked.map(({ id }) => id));
   const chains = await loadChains(sql, [...ids]);
-  const lenker = new Lenker(chains);
+  const chainLinks = new ChainLinks(chains);
   const obstacles = new Map<string, Obstacle>();
   for (const hendelse of chains.filter(({ hendelseId }) => ids.has(hendelseId))) {
-    const obstacle = rule(hendelse, lenker, ids);
+    const obstacle = rule(hendelse, chainLinks, ids);
     if (obstacle) obstacles.set(hendelse.hendelseId, obstacle);
   }
   return obstacles;

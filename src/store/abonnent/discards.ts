@@ -5,7 +5,7 @@ import {
   discardEffects,
 } from '../../domain/abonnent/discards';
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import { Lenker } from '../../domain/abonnent/lenker';
+import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
 import { loadChains } from './situasjon';
 
@@ -23,10 +23,10 @@ export const findBroughtBack = async (sql: Sql, ids: string[]): Promise<Hendelse
  */
 export async function correctionsToDiscard(sql: Sql, discarded: Set<string>): Promise<Map<string, string>> {
   const chains = await loadChains(sql, [...discarded]);
-  const lenker = new Lenker(chains);
+  const chainLinks = new ChainLinks(chains);
   const corrections = new Map<string, string>();
   for (const one of chains.filter(({ utfall, hendelseId }) => !utfall || discarded.has(hendelseId))) {
-    const original = discardedOriginal(one, lenker)?.hendelseId;
+    const original = discardedOriginal(one, chainLinks)?.hendelseId;
     if (original && discarded.has(original)) corrections.set(one.hendelseId, original);
   }
   return corrections;

@@ -1,4 +1,4 @@
-import type { Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
 
@@ -77,4 +77,4 @@ export const endedAs = (utfall: string): string => `status = 'HAANDTERT', venter
 export const UFERDIG = "status <> 'HAANDTERT'";
 
 /** For a row that is looked up by its id. With `=`, the planner may read the whole index of those that wait instead. */
-export const waitsFor = (cause: Venteaarsak): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;
+export const waitsFor = (cause: WaitReason): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;

@@ -1,5 +1,5 @@
-import { idsOf, type Som } from '../../domain/abonnent/hendelse';
-import { etter, TVANG_MS } from '../../domain/abonnent/venting';
+import { idsOf, type ResendMode } from '../../domain/abonnent/hendelse';
+import { timeAfter, RUN_NOW_MS } from '../../domain/abonnent/waiting';
 import type { Sql } from '../database';
 import { correctionsToDiscard, findBroughtBack } from './discards';
 import {
@@ -31,7 +31,7 @@ export const tving = (sql: Sql, ids: string[], now: Date, bestiller: Bestiller):
   endre(sql, ids, now, {
     where: UFERDIG,
     set: `${DUE_NOW}, tvunget_til = $2`,
-    values: [etter(now, TVANG_MS)],
+    values: [timeAfter(now, RUN_NOW_MS)],
     linje: { hva: 'KJOER_NAA', tekst: 'Drift asked for kjoerNaa', ...bestiller },
   });
 
@@ -43,7 +43,7 @@ export const tvunget = (sql: Sql, hendelseId: string, now: Date, signalled: Date
       SELECT utfoert_av FROM hendelse_tidslinje t
       WHERE t.hendelse_id = h.hendelse_id AND hva = 'KJOER_NAA' ORDER BY id DESC LIMIT 1
     ) IS NULL THEN $2 ELSE tvunget_til END`,
-    values: [etter(signalled, TVANG_MS)],
+    values: [timeAfter(signalled, RUN_NOW_MS)],
     linje: { hva: 'KJOER_NAA', tekst: 'The workflow received kjoerNaa' },
   });
 
@@ -101,14 +101,14 @@ export async function gjenoppta(
   return [...named, ...along];
 }
 
-const SEND_IGJEN: Record<Som, string> = {
+const SEND_IGJEN: Record<ResendMode, string> = {
   SAMME_ID: 'under the same id',
   NY_ID: 'under a new id',
   BARE_NYE: 'under a new id, for aktører who were not told',
 };
 
 /** The timeline's text. The guard against a second resend within a day looks for it. */
-export const resendLine = (som: Som): string => `Drift asked to send it again, ${SEND_IGJEN[som]}`;
+export const resendLine = (som: ResendMode): string => `Drift asked to send it again, ${SEND_IGJEN[som]}`;
 
 /** A new id follows the last that was tried. The same id is the last that FP-Sak answered for. */
 export const sendIgjen = (
@@ -116,7 +116,7 @@ export const sendIgjen = (
   ids: string[],
   now: Date,
   bestiller: Bestiller,
-  som: Som,
+  som: ResendMode,
 ): Promise<Endret[]> =>
   endre(sql, ids, now, {
     where: som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID,

@@ -1,9 +1,9 @@
-import type { Forelder } from '../../domain/abonnent/regel';
+import type { Parent } from '../../domain/abonnent/event-type-rule';
 import type { Sql } from '../database';
 
 /** What is stored of an event beside its payload, and goes when that does. Null where it never got that far. */
 export interface Innhold {
-  foreldre: Forelder[] | null;
+  foreldre: Parent[] | null;
   medSak: string[] | null;
   avslag: { tidspunkt: string; aarsak: string; tekst: string } | null;
 }

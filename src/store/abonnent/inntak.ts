@@ -1,13 +1,13 @@
-import type { HendelseType, Endringstype, Personhendelse, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { HendelseType, Endringstype, Personhendelse, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 
 export interface NyHendelse {
   hendelse: Personhendelse;
   offset: number;
   personHasher: string[];
-  bareLenke: boolean;
+  isOnlyLink: boolean;
   nesteKjoering: Date;
-  venterPaa: Venteaarsak | null;
+  venterPaa: WaitReason | null;
   tekst: string;
 }
 
@@ -17,7 +17,7 @@ export interface Uferdig {
   type: HendelseType;
   endringstype: Endringstype;
   nesteKjoering: Date;
-  venterPaa: Venteaarsak | null;
+  venterPaa: WaitReason | null;
 }
 
 export const UFERDIG_COLUMNS = `hendelse_id AS "hendelseId", type, endringstype,
@@ -36,27 +36,27 @@ export async function insertHendelser(
   sql: Sql,
   nye: NyHendelse[],
   now: Date,
-): Promise<(Uferdig & { ny: boolean; bareLenke: boolean })[]> {
+): Promise<(Uferdig & { ny: boolean; isOnlyLink: boolean })[]> {
   if (nye.length === 0) return [];
   return sql(
     `WITH batch AS (
        SELECT hendelse->>'hendelseId' AS id, * FROM jsonb_to_recordset($1) AS ny (hendelse jsonb, "offset" bigint,
-         "personHasher" text[], "bareLenke" boolean, "nesteKjoering" timestamptz, "venterPaa" text, tekst text)
+         "personHasher" text[], "isOnlyLink" boolean, "nesteKjoering" timestamptz, "venterPaa" text, tekst text)
      ), stored AS (
        INSERT INTO inngaaende_hendelse (hendelse_id, type, endringstype, tidligere_hendelse_id, opprettet,
          kafka_offset, mottatt, bare_lenke, status, status_siden, utfall, neste_kjoering, venter_paa, payload, dato,
          person_hasher)
        SELECT id, hendelse->>'type', hendelse->>'endringstype', hendelse->>'tidligereHendelseId',
-         (hendelse->>'opprettet')::timestamptz, "offset", $2, "bareLenke",
-         CASE WHEN "bareLenke" THEN 'HAANDTERT' ELSE 'MOTTATT' END, $2, CASE WHEN "bareLenke" THEN 'IKKE_RELEVANT' END,
-         "nesteKjoering", "venterPaa", CASE WHEN NOT "bareLenke" THEN hendelse END,
-         CASE WHEN NOT "bareLenke" THEN (hendelse->>'dato')::date END, "personHasher"
+         (hendelse->>'opprettet')::timestamptz, "offset", $2, "isOnlyLink",
+         CASE WHEN "isOnlyLink" THEN 'HAANDTERT' ELSE 'MOTTATT' END, $2, CASE WHEN "isOnlyLink" THEN 'IKKE_RELEVANT' END,
+         "nesteKjoering", "venterPaa", CASE WHEN NOT "isOnlyLink" THEN hendelse END,
+         CASE WHEN NOT "isOnlyLink" THEN (hendelse->>'dato')::date END, "personHasher"
        FROM batch ON CONFLICT DO NOTHING RETURNING *
      ), line AS (
        INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst)
        SELECT DISTINCT ON (id) id, $2, status, utfall, tekst FROM stored JOIN batch ON id = hendelse_id
      )
-     SELECT ${UFERDIG_COLUMNS}, bare_lenke AS "bareLenke", true AS ny FROM stored
+     SELECT ${UFERDIG_COLUMNS}, bare_lenke AS "isOnlyLink", true AS ny FROM stored
      UNION ALL
      SELECT ${UFERDIG_COLUMNS}, false, false FROM (SELECT DISTINCT id FROM batch) ids,
        LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = id OFFSET 0) duplicate

@@ -1,4 +1,4 @@
-import type { Endringstype, HendelseType, Status, Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { Endringstype, HendelseType, Status, Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import { OSLO } from '../../domain/dato';
 import type { Failing, Unexplained } from '../../domain/problemer';
 import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
@@ -18,7 +18,7 @@ export interface Sammendrag {
   opprettet: Date;
   mottatt: Date;
   nesteKjoering: Date | null;
-  venterPaa: Venteaarsak | null;
+  venterPaa: WaitReason | null;
   venterPaaHendelse: string | null;
   holderIgjen: string[];
   sisteFeil: string | null;
@@ -56,7 +56,7 @@ export interface HendelseFilter {
   nesteFra?: Date;
   nesteTil?: Date;
   uferdig?: boolean;
-  venterPaa?: Venteaarsak;
+  venterPaa?: WaitReason;
 }
 
 /** A filter, and the instant that an event must have been due before to count as overdue. */

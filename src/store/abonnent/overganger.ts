@@ -1,7 +1,7 @@
-import type { Hendelse, Levering, Slutt, Utfall, Vent } from '../../domain/abonnent/hendelse';
-import { mottakere } from '../../domain/abonnent/levering';
-import type { Forelder } from '../../domain/abonnent/regel';
-import { etter } from '../../domain/abonnent/venting';
+import type { Hendelse, Delivery, Ending, Utfall, Wait } from '../../domain/abonnent/hendelse';
+import { aktoererToTell } from '../../domain/abonnent/deliveries';
+import type { Parent } from '../../domain/abonnent/event-type-rule';
+import { timeAfter } from '../../domain/abonnent/waiting';
 import type { Dato } from '../../domain/dato';
 import type { FailedAttempt } from '../../runtime/failure';
 import { only, type Sql } from '../database';
@@ -15,7 +15,7 @@ export interface Verifisert {
   /** Hashes of idents that PDL told us of. */
   personHasher: string[];
   foreldreHasher: string[];
-  foreldre: Forelder[];
+  foreldre: Parent[];
   tekst: string;
 }
 
@@ -58,7 +58,7 @@ export async function avslutt(
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { utfall, tekst, discardedWith }: Slutt,
+  { utfall, tekst, discardedWith }: Ending,
 ): Promise<Utfall | null> {
   const [ended] = await endre(sql, [hendelse.hendelseId], now, {
     where: 'status = $2',
@@ -77,7 +77,7 @@ export async function avslutt(
 export async function begynnLevering(
   sql: Sql,
   hendelse: Hendelse,
-  avsender: Levering['avsender'],
+  avsender: Delivery['avsender'],
 ): Promise<number> {
   const rows = await sql<{ id: number }>(
     `WITH again AS (
@@ -88,7 +88,7 @@ export async function begynnLevering(
        SELECT $1, $2, $3, $4, $5, clock_timestamp() WHERE NOT EXISTS (SELECT FROM again) RETURNING id
      )
      SELECT id FROM again UNION ALL SELECT id FROM first`,
-    [hendelse.hendelseId, hendelse.levering, mottakere(hendelse), hendelse.dato, avsender],
+    [hendelse.hendelseId, hendelse.levering, aktoererToTell(hendelse), hendelse.dato, avsender],
   );
   return only(rows).id;
 }
@@ -98,7 +98,7 @@ export const levert = (
   sql: Sql,
   { hendelseId, levering }: Hendelse,
   now: Date,
-  { id, svar, bekreftetFor, tekst }: Pick<Levering, 'svar' | 'bekreftetFor'> & { id: number; tekst: string },
+  { id, svar, bekreftetFor, tekst }: Pick<Delivery, 'svar' | 'bekreftetFor'> & { id: number; tekst: string },
 ): Promise<boolean> =>
   endreEn(sql, hendelseId, now, {
     also: `UPDATE hendelse_levering SET svar = CASE WHEN svar = 'REGISTRERT' THEN svar ELSE $4 END,
@@ -115,7 +115,7 @@ export const vent = (
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { aarsak, til, annen }: Vent,
+  { aarsak, til, otherEvent }: Wait,
   tekst: string,
 ): Promise<boolean> =>
   endreEn(sql, hendelse.hendelseId, now, {
@@ -123,7 +123,7 @@ export const vent = (
     set: `venter_paa = $3, neste_kjoering = coalesce($4, neste_kjoering),
       siste_feil = CASE WHEN $3 <> 'PDL' THEN siste_feil END, forsoek = CASE WHEN $3 <> 'PDL' THEN forsoek ELSE 0 END,
       venter_paa_hendelse = $5`,
-    values: [hendelse.status, aarsak, til, annen],
+    values: [hendelse.status, aarsak, til, otherEvent],
     linje: { hva: 'VENTER', tekst },
   });
 
@@ -131,12 +131,12 @@ export const vent = (
 export async function ventVidere(
   sql: Sql,
   { hendelseId, status }: Hendelse,
-  { til, annen }: Vent,
+  { til, otherEvent }: Wait,
 ): Promise<void> {
   await sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = coalesce($3, neste_kjoering), venter_paa_hendelse = $4
      WHERE hendelse_id = $1 AND status = $2`,
-    [hendelseId, status, til, annen],
+    [hendelseId, status, til, otherEvent],
   );
 }
 
@@ -149,7 +149,7 @@ export async function feilet(sql: Sql, hendelseId: string, now: Date, failed: Fa
      WHERE hendelse_id = $1 AND ${UFERDIG}`,
     [
       hendelseId,
-      etter(now, retryInMs),
+      timeAfter(now, retryInMs),
       answer ? JSON.stringify({ tidspunkt: now, aarsak: cause, tekst: answer }) : null,
       now,
     ],

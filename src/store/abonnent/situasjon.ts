@@ -1,5 +1,5 @@
-import { type Hendelse, idsOf, type Levering, type Situasjon } from '../../domain/abonnent/hendelse';
-import { Lenker } from '../../domain/abonnent/lenker';
+import { type Hendelse, idsOf, type Delivery, type Situation } from '../../domain/abonnent/hendelse';
+import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
 
 // One person can have a thousand events. So no query here hands over more of them than the rules look at.
@@ -7,26 +7,26 @@ import type { Sql } from '../database';
 /** A `Hendelse`, from the row `h` and `flyt_state`. */
 const COLUMNS = `h.hendelse_id AS "hendelseId", h.type, endringstype, h.tidligere_hendelse_id AS "tidligereHendelseId",
   opprettet, coalesce(payload->'personidenter', '[]') AS personidenter, dato, kafka_offset AS offset, status, utfall,
-  bare_lenke AS "bareLenke", aktoer_ider AS "aktoerIder", status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering",
+  bare_lenke AS "isOnlyLink", aktoer_ider AS "aktoerIder", status_siden AS "statusSiden", neste_kjoering AS "nesteKjoering",
   venter_paa AS "venterPaa", venter_paa_hendelse AS "venterPaaHendelse", discarded_with AS "discardedWith",
-  tvunget_til AS "tvungetTil", mottatt, sendes_igjen AS "sendesIgjen", levering,
-  (utfall = 'INGEN_SAK' OR importert_som = 'UTEN_SAK') IS TRUE AS "utenSak",
+  tvunget_til AS "forcedUntil", mottatt, sendes_igjen AS "resendMode", levering,
+  (utfall = 'INGEN_SAK' OR importert_som = 'UTEN_SAK') IS TRUE AS "hadNoSak",
   -- An import tells what fp-mottak sent, and not what this service sent before a restore.
   CASE WHEN opprettet > restored OR restored IS NULL THEN importert END AS importert,
   (SELECT json_agg(json_build_object('nummer', nummer, 'aktoerIder', aktoer_ider, 'dato', dato, 'avsender', avsender,
      'begynt', begynt, 'svar', svar, 'bekreftetFor', bekreftet_for) ORDER BY id)
-   FROM hendelse_levering WHERE hendelse_id = h.hendelse_id) AS leveringer`;
+   FROM hendelse_levering WHERE hendelse_id = h.hendelse_id) AS deliveries`;
 
-type Row = Omit<Hendelse, 'leveringer'> & {
-  leveringer: (Omit<Levering, 'begynt'> & { begynt: string })[] | null;
+type Row = Omit<Hendelse, 'deliveries'> & {
+  deliveries: (Omit<Delivery, 'begynt'> & { begynt: string })[] | null;
 };
 
 const revived = <Rest>({
-  leveringer,
+  deliveries,
   ...row
-}: Row & Rest): Omit<Row & Rest, 'leveringer'> & Pick<Hendelse, 'leveringer'> => ({
+}: Row & Rest): Omit<Row & Rest, 'deliveries'> & Pick<Hendelse, 'deliveries'> => ({
   ...row,
-  leveringer: (leveringer ?? []).map((levering) => ({ ...levering, begynt: new Date(levering.begynt) })),
+  deliveries: (deliveries ?? []).map((levering) => ({ ...levering, begynt: new Date(levering.begynt) })),
 });
 
 /**
@@ -87,16 +87,15 @@ export async function loadSituasjon(
   sql: Sql,
   hendelseId: string,
   reach: Reach = 'whole',
-): Promise<Situasjon | undefined> {
-  type Rest = Pick<Situasjon, 'pauset' | 'etterTilbakespoling' | 'skygge' | 'unknownUntil'> &
-    Situasjon['queue'];
+): Promise<Situation | undefined> {
+  type Rest = Pick<Situation, 'pauset' | 'pausedByRestore' | 'skygge' | 'unknownUntil'> & Situation['queue'];
   const rows = await sql<Row & Rest>(
     `WITH queue AS MATERIALIZED (
        SELECT EXISTS (SELECT FROM ${nearestInLine('hendelse_id <> $1', 'ASC')} other) AS "othersWait",
          (SELECT max(ahead.neste_kjoering) FROM ${AHEAD} ahead) AS "aheadLooksAt"
        FROM inngaaende_hendelse self WHERE hendelse_id = $1
      )
-     SELECT ${COLUMNS}, mode = 'SHADOW' AS skygge, paused AS pauset, paused_by_restore AS "etterTilbakespoling",
+     SELECT ${COLUMNS}, mode = 'SHADOW' AS skygge, paused AS pauset, paused_by_restore AS "pausedByRestore",
        unknown_until AS "unknownUntil", queue.*
      FROM queue, ${rowsOf(`(${REACH[reach]}) UNION ALL SELECT unnest(${UNDER_WAY})`)}`,
     [hendelseId],
@@ -105,26 +104,26 @@ export async function loadSituasjon(
   const hendelse = all.find((row) => row.hendelseId === hendelseId);
   if (!hendelse) return undefined;
   const others = all.filter((row) => row !== hendelse);
-  const chain = new Set(new Lenker(all).kjede(hendelse));
-  const { pauset, etterTilbakespoling, skygge, unknownUntil, othersWait, aheadLooksAt } = hendelse;
+  const chain = new Set(new ChainLinks(all).chainOf(hendelse));
+  const { pauset, pausedByRestore, skygge, unknownUntil, othersWait, aheadLooksAt } = hendelse;
   return {
     hendelse,
-    lenket: others.filter((row) => chain.has(row)),
+    linked: others.filter((row) => chain.has(row)),
     underveis: others.filter(({ status }) => status === 'SENDT_TIL_SORTERING' || status === 'GROVSORTERT'),
     queue: { othersWait, aheadLooksAt },
     pauset,
-    etterTilbakespoling,
+    pausedByRestore,
     skygge,
     unknownUntil,
   };
 }
 
 /** Whom each distinct delivery named, in the event's chain and among the person's other events of its type. */
-export async function loadTidligereMeldt(sql: Sql, { hendelse, lenket }: Situasjon): Promise<string[][]> {
+export async function loadTidligereMeldt(sql: Sql, { hendelse, linked }: Situation): Promise<string[][]> {
   const rows = await sql<{ aktoerIder: string[] }>(
     `SELECT DISTINCT aktoer_ider AS "aktoerIder" FROM hendelse_levering
      WHERE hendelse_id = ANY($2::text[] || ${mayReachFpSak()})`,
-    [hendelse.hendelseId, idsOf([hendelse, ...lenket])],
+    [hendelse.hendelseId, idsOf([hendelse, ...linked])],
   );
   return rows.map(({ aktoerIder }) => aktoerIder);
 }
@@ -134,10 +133,10 @@ async function loadWalked(sql: Sql, ids: string, values: unknown[]): Promise<Hen
 }
 
 /** The person's events of this type that FP-Sak may have from other chains, with their successors. */
-export const loadUtenforKjeden = (sql: Sql, { hendelse, lenket }: Situasjon): Promise<Hendelse[]> =>
+export const loadUtenforKjeden = (sql: Sql, { hendelse, linked }: Situation): Promise<Hendelse[]> =>
   loadWalked(sql, walk(mayReachFpSak('hendelse_id <> ALL($2)'), LATER), [
     hendelse.hendelseId,
-    idsOf([hendelse, ...lenket]),
+    idsOf([hendelse, ...linked]),
   ]);
 
 /** These events, and all others of their chains. */

@@ -1,4 +1,4 @@
-import type { Hendelse, Slutt, Vent } from '../../domain/abonnent/hendelse';
+import type { Hendelse, Ending, Wait } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import { endedAs, endre, endreEn, type Endret, lockInOrder, NO_FAILURE, UFERDIG, waitsFor } from './endre';
 import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
@@ -10,13 +10,13 @@ export const beginWaitForSuccessor = (
   sql: Sql,
   { hendelseId, status }: Hendelse,
   now: Date,
-  { aarsak, til, annen }: Vent,
+  { aarsak, til, otherEvent }: Wait,
 ): Promise<boolean> =>
   endreEn(sql, hendelseId, now, {
     where: 'status = $2',
     set: `status = 'MOTTATT', status_siden = $1, ${NO_FAILURE}, venter_paa = $3, neste_kjoering = $4, venter_paa_hendelse = $5`,
-    values: [status, aarsak, til, annen],
-    linje: { hva: 'VENTER', tekst: `Waits to see whether ${annen} replaces it` },
+    values: [status, aarsak, til, otherEvent],
+    linje: { hva: 'VENTER', tekst: `Waits to see whether ${otherEvent} replaces it` },
   });
 
 /** Ends those of the events that are still unfinished, and gives them. */
@@ -24,14 +24,14 @@ export async function endReplaced(
   transaction: Sql,
   ids: string[],
   now: Date,
-  slutt: Slutt,
+  ending: Ending,
 ): Promise<Endret[]> {
   await lockInOrder(transaction, ids);
   return endre(transaction, ids, now, {
     where: UFERDIG,
     set: endedAs('$2'),
-    values: [slutt.utfall],
-    linje: { hva: 'HAANDTERT', ...slutt },
+    values: [ending.utfall],
+    linje: { hva: 'HAANDTERT', ...ending },
   });
 }
 

@@ -12,7 +12,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { AbonnentActivities, Steg, VentTil } from '../../activities/abonnent/contract';
-import type { Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import { Interruptible } from '../interrupt';
 import { kjoerNaaSignal, statusQuery, vekkSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
@@ -48,7 +48,7 @@ const STEPS: Record<Steg, StepOptions> = {
   send: { summary: 'Deliver to FP-Sak', taskQueue: FPSAK_QUEUE, priority: { priorityKey: PRIORITY.send } },
 };
 
-const WAITS: Record<Venteaarsak, string> = {
+const WAITS: Record<WaitReason, string> = {
   FORSINKELSE: 'Held in case it is corrected',
   AAPNINGSTID: 'Waiting for åpningstid',
   PDL: 'Not in PDL yet',

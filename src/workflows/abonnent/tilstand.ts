@@ -1,8 +1,8 @@
 import { defineSignal } from '@temporalio/workflow';
-import type { Utfall, Venteaarsak } from '../../domain/abonnent/hendelse';
+import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 
 /** What a HendelseWorkflow shows in Temporal's lists. A wait or a failure stands until the step has gone through. */
-export type Tilstand = Venteaarsak | 'FEILER' | Utfall;
+export type Tilstand = WaitReason | 'FEILER' | Utfall;
 
 export const TILSTAND = { name: 'Tilstand', type: 'KEYWORD' } as const;
 

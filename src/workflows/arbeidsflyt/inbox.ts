@@ -25,7 +25,7 @@ export interface InboxInput {
 }
 
 /** `vekk`, which may say that new work has come. A workflow that was started for background work then stops giving way. */
-const wakeSignal = defineSignal<[reason?: 'NEW_WORK']>(vekkSignal.name);
+const wakeWithReasonSignal = defineSignal<[reason?: 'NEW_WORK']>(vekkSignal.name);
 
 /** Temporal's default priority. */
 const ORDINARY = { priorityKey: 3 };
@@ -81,7 +81,9 @@ async function drainInbox(
     signalled = true;
     attempt.interrupt();
   };
-  setHandler(wakeSignal, (reason) => look(reason === 'NEW_WORK'), { description: 'Look in the inbox again' });
+  setHandler(wakeWithReasonSignal, (reason) => look(reason === 'NEW_WORK'), {
+    description: 'Look in the inbox again',
+  });
   setHandler(kjoerNaaSignal, () => look(true), { description: 'Try now: ends a backoff, but not a pause' });
   const venterPaa = (): string | null => {
     if (typeof result === 'object') return 'SHADOW_DELAY';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { idsOf } from '../../../src/domain/abonnent/hendelse';
-import { bekreftetFor } from '../../../src/domain/abonnent/levering';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
@@ -189,7 +189,7 @@ class Story {
     const rows = await this.unfinished();
     const row = rows[action.pick % rows.length];
     if (action.do === 'register') await this.register(action.dato);
-    if (action.do === 'wait') steps.time.now = etter(steps.time.now, action.ms);
+    if (action.do === 'wait') steps.time.now = timeAfter(steps.time.now, action.ms);
     if (action.do === 'pause') await steps.flow[action.on ? 'pause' : 'continue']();
     if (action.do === 'correct' && chain) {
       if (action.inPdl) chain.shown = action.dato;
@@ -289,7 +289,7 @@ class Story {
       const registered = Object.entries(steps.sim.state.fpsak).filter(([fpsakId]) => fpsakId.includes(id));
       const { hendelse } = (await loadSituasjon(steps.db.sql, id))!;
       expect(registered).not.toEqual([]);
-      for (const aktoerId of bekreftetFor(hendelse)) expect(JSON.stringify(registered)).toContain(aktoerId);
+      for (const aktoerId of confirmedFor(hendelse)) expect(JSON.stringify(registered)).toContain(aktoerId);
     }
   }
 
@@ -299,7 +299,7 @@ class Story {
     for (let round = 0; round < 40 && (await this.unfinished()).length > 0; round++) {
       const rows = await this.unfinished();
       steps.time.now = new Date(Math.max(+steps.time.now, ...rows.map((row) => +row.neste_kjoering)));
-      if (round === 3) steps.time.now = etter(steps.time.now, 7 * DAY);
+      if (round === 3) steps.time.now = timeAfter(steps.time.now, 7 * DAY);
       for (const { id } of rows) for (let i = 0; i < 3; i++) await this.step(id);
     }
     expect(await this.unfinished()).toEqual([]);

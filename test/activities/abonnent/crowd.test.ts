@@ -1,4 +1,4 @@
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { forkast } from '../../../src/store/abonnent/inngrep';
 import { findHendelser } from '../../../src/store/abonnent/oppslag';
 import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
@@ -18,7 +18,7 @@ afterAll(() => steps.stop());
 async function due(events) {
   const ids: string[] = [];
   for (const event of events) ids.push(await steps.receive(event));
-  steps.time.now = etter(steps.time.now, HOUR);
+  steps.time.now = timeAfter(steps.time.now, HOUR);
   return ids;
 }
 
@@ -67,7 +67,7 @@ test("a step loads none of the person's events that merely wait or are done", as
   await steps.run(ids[0]);
   await steps.run(ids[1], ['vurder']);
   expect(await loadSituasjon(steps.db.sql, ids[10])).toMatchObject({
-    lenket: [],
+    linked: [],
     underveis: [{ hendelseId: ids[1] }],
     queue: { othersWait: true, aheadLooksAt: (await rowWhere(steps, ids[9])).neste_kjoering },
   });

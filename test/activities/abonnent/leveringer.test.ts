@@ -1,5 +1,5 @@
-import { bekreftetFor } from '../../../src/domain/abonnent/levering';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
 import { tidslinjeFor } from '../../../src/store/abonnent/oppslag';
@@ -17,7 +17,7 @@ beforeAll(async () => void (steps = await startSteps()));
 beforeEach(() => steps.reset());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = etter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
 async function due(event) {
   const id = await steps.receive(event);
   pass(HOUR);
@@ -25,7 +25,7 @@ async function due(event) {
 }
 const again = (id: string, som) => sendIgjen(steps.db.sql, [id], steps.time.now, drift, som);
 const told = async (id: string) => [
-  ...new Set(bekreftetFor((await loadSituasjon(steps.db.sql, id))!.hendelse)),
+  ...new Set(confirmedFor((await loadSituasjon(steps.db.sql, id))!.hendelse)),
 ];
 const lastBody = (id: string) => callsTo(steps.sim, 'fpsak', id).at(-1)!.body!['hendelse'];
 async function loseReply(id: string) {
@@ -102,9 +102,9 @@ describe('a sent birth stays SENDT, and its annulment goes, when sending it agai
       utfall,
       tekst: expect.stringContaining('It stays SENDT'),
     });
-    const leveringer = await leveringerOf(steps, id);
-    expect(leveringer).toMatchObject([{ nummer: 1, svar: 'REGISTRERT' }]);
-    expect(await rowWhere(steps, id)).toMatchObject({ utfall: 'SENDT', status_siden: leveringer[0].begynt });
+    const deliveries = await leveringerOf(steps, id);
+    expect(deliveries).toMatchObject([{ nummer: 1, svar: 'REGISTRERT' }]);
+    expect(await rowWhere(steps, id)).toMatchObject({ utfall: 'SENDT', status_siden: deliveries[0].begynt });
 
     mor.harSak = true;
     expect(await steps.run(await due(change(event, 'KORRIGERT', DATE)))).toBe('UENDRET');

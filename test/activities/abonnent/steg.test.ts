@@ -1,4 +1,4 @@
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { forkast, gjenoppta, tving } from '../../../src/store/abonnent/inngrep';
 import { feilet } from '../../../src/store/abonnent/overganger';
 import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
@@ -24,7 +24,7 @@ beforeEach(() => void (steps.time.now = MONDAY));
 afterEach(() => steps.sim.faults.clear());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = etter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
 const delivered = (id: string) =>
   callsTo(steps.sim, 'fpsak', id).map(({ body }) => (body as { hendelse: object }).hendelse);
 async function due(...events) {

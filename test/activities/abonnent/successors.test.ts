@@ -1,5 +1,5 @@
 import { idsOf } from '../../../src/domain/abonnent/hendelse';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening } from '../../../src/store/abonnent/bulk';
 import { foreseeDiscard } from '../../../src/store/abonnent/discards';
 import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
@@ -24,7 +24,7 @@ beforeEach(async () => {
 });
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = etter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
 async function due(...events) {
   const ids: string[] = [];
   for (const event of events) ids.push(await steps.receive(event));
@@ -55,7 +55,7 @@ async function runForAWeek(...ids: string[]) {
   await run(...ids);
   pass(7 * DAY);
   await steps.sql("UPDATE inngaaende_hendelse SET neste_kjoering = $1 WHERE venter_paa = 'ETTERFOELGER'", [
-    etter(steps.time.now, DAY),
+    timeAfter(steps.time.now, DAY),
   ]);
   await run(...ids);
 }

@@ -1,6 +1,6 @@
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { stopBehandling, synchroniseBehandling } from '../../../src/store/arbeidsflyt/interventions';
 import { purgeBehandlinger } from '../../../src/store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../../../src/store/arbeidsflyt/behandling/queries';
@@ -381,7 +381,7 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
   test('but a new message reopens an AVSLUTTET that bidrag-bbm contradicts, also after a time far ahead', async () => {
     await send();
     await deliver(claim({ type: 'AVSLUTTET', endretTidspunkt: '2099-01-01T00:00:00' }));
-    await send({ endretTidspunkt: etter(p.time.now, MINUTE).toISOString() });
+    await send({ endretTidspunkt: timeAfter(p.time.now, MINUTE).toISOString() });
     expect(soknadsoppgaver(p.sim, a)).toMatchObject([CLOSED, { status: 'OPPRETTET' }]);
   });
 
@@ -605,7 +605,7 @@ describe('a "Behandle dokument"', () => {
     ],
   ])('that %s after the record', async (_, exists, meanwhile, status) => {
     if (exists) for (const post of [`JOARK-${a}1`, `JOARK-${a}2`]) await journalfoer(post);
-    p.time.now = etter(p.time.now, MINUTE);
+    p.time.now = timeAfter(p.time.now, MINUTE);
     const old = event();
     await meanwhile();
     await deliver(old);
@@ -623,7 +623,7 @@ describe('a "Behandle dokument"', () => {
         ? p.record('journalpost', journalpostEvent(p.sim, `JOARK-${a}${i}`, journalfoering([String(a)])))
         : event(),
     );
-    p.time.now = etter(p.time.now, DAY);
+    p.time.now = timeAfter(p.time.now, DAY);
     for (const topic of ['journalpost', 'behandling'])
       await deliver(...records.filter((record) => record.topic === topic));
     expect(behSaker(p.sim, String(a))[0]).toMatchObject({
@@ -736,7 +736,7 @@ describe("a behandling's oppgaver follow each other", () => {
       ['commented on', { beskrivelse: 'Ringt' }, '4817 -'],
     ])('one that somebody has %s days after the transfer ends as it should', async (_, change, ends) => {
       await byHand({ tildeltEnhetsnr: '4817' });
-      p.time.now = etter(p.time.now, 3 * DAY);
+      p.time.now = timeAfter(p.time.now, 3 * DAY);
       await byHand(change, b);
       await takeOver();
       expect(where(b)).toEqual([ends]);
@@ -949,7 +949,7 @@ describe('a message from before the first start', () => {
   async function old(fields = {}, days = 100, meanwhile = (): unknown => undefined) {
     const record = event(fields);
     meanwhile();
-    p.time.now = etter(p.time.now, days * DAY);
+    p.time.now = timeAfter(p.time.now, days * DAY);
     await p.flow.startAnew(new Date(0), { withSoknader: false });
     await p.flow.start();
     await p.receive(record);
@@ -1090,7 +1090,7 @@ test('a shadow lists what the old application missed, agrees with the rest, and 
   await p.sim.oppgaver.create(fromBisys());
   await p.receive(event(), event({}, b), ...p.echoes.splice(0));
   await p.work();
-  p.time.now = etter(p.time.now, 2 * MINUTE);
+  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
   for (const mottaker of [id, `behandling-${b}`]) await p.attempt(mottaker);
   expect([p.writes(), (await listDifferences(p.db.sql, { limit: 9 })).items]).toMatchObject([
     [],
@@ -1123,9 +1123,9 @@ test('the child is forgotten at the end, the rest 30 days later, and the same me
   expect(await stored()).toContain(BARN);
   await deliver(claim({ type: 'AVSLUTTET' }));
   expect(await stored()).not.toMatch(/\d{11}"/);
-  await purgeBehandlinger(p.db, etter(p.time.now, 29 * DAY), 1000);
+  await purgeBehandlinger(p.db, timeAfter(p.time.now, 29 * DAY), 1000);
   expect(await stored()).not.toBe('[]');
-  await purgeBehandlinger(p.db, etter(p.time.now, 31 * DAY), 1000);
+  await purgeBehandlinger(p.db, timeAfter(p.time.now, 31 * DAY), 1000);
   expect([
     await stored(),
     await p.timeline(id, 'MELDING'),

@@ -1,5 +1,5 @@
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { countVerdicts } from '../../../src/store/arbeidsflyt/differences';
 import { countBacklog, enqueue, findLate } from '../../../src/store/arbeidsflyt/inbox';
 import { currentWork } from '../../../src/telemetry/work';
@@ -35,7 +35,7 @@ describe('what this release does not know is left waiting', () => {
     await p.activities.parker(mottaker(), 'ACTIVITY_TIMEOUT');
     await p.send(id);
 
-    const later = etter(p.time.now, MINUTE);
+    const later = timeAfter(p.time.now, MINUTE);
     expect([await waiting(), openJfr(p.sim, id).length]).toEqual([
       [{ mottaker: mottaker(), status: 'NY', melding }],
       1,
@@ -88,12 +88,12 @@ describe('with more messages than a pass takes', () => {
   test('a shadow waits for the newest and comes to rest with its difference, which fortsett mends', async () => {
     await p.flow.start({ shadow: true });
     await p.receive(...many(60, () => event()));
-    p.time.now = etter(p.time.now, MINUTE);
+    p.time.now = timeAfter(p.time.now, MINUTE);
     await p.receive(event());
     await p.work();
     expect(await p.activities.avstemJournalpost(id)).toEqual({ waitMs: 2 * MINUTE });
 
-    p.time.now = etter(p.time.now, 2 * MINUTE);
+    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
     p.woken.add(id);
     await p.work();
     expect([

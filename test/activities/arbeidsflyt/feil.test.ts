@@ -1,5 +1,5 @@
 import { upkeepActivities } from '../../../src/activities/upkeep';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { purgeInbox } from '../../../src/store/arbeidsflyt/inbox';
 import { stopPost } from '../../../src/store/arbeidsflyt/interventions';
 import { purgePosts } from '../../../src/store/arbeidsflyt/journalpost/stored';
@@ -322,8 +322,8 @@ test('handled payloads are erased, and a post is forgotten 30 days after it is f
   ).toEqual([]);
 
   async function knownAfter(days: number) {
-    await purgeInbox(p.db.sql, etter(MONDAY, days * DAY), 1000);
-    await purgePosts(p.db.sql, etter(MONDAY, days * DAY), 1000);
+    await purgeInbox(p.db.sql, timeAfter(MONDAY, days * DAY), 1000);
+    await purgePosts(p.db.sql, timeAfter(MONDAY, days * DAY), 1000);
     const rows = await p.sql(
       'SELECT journalpost_id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) ORDER BY 1',
       [[id, open]],

@@ -1,4 +1,4 @@
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { MINUTE } from '../../support/hendelse';
 import {
@@ -54,7 +54,7 @@ const DELAYS: Record<string, (fields: object, meanwhile: () => Promise<unknown>)
   async 'a shadow'(fields, meanwhile) {
     await p.flow.start({ shadow: true });
     await p.receive(event(fields));
-    p.time.now = etter(p.time.now, 2 * MINUTE);
+    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
     await p.work();
     await meanwhile();
     await p.work();
@@ -391,7 +391,7 @@ test('a shadow sees no difference in a JFR that the old application made again a
   await p.flow.start({ shadow: true });
   await p.receive(event(), event({ tema: 'FAR' }));
   await madeByOthers();
-  p.time.now = etter(p.time.now, 2 * MINUTE);
+  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
   await p.work();
   const { items } = await listDifferences(p.db.sql, { mottaker: id, limit: 1 });
   await p.fortsett();

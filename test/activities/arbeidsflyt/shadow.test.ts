@@ -1,4 +1,4 @@
-import { etter } from '../../../src/domain/abonnent/venting';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { countVerdicts, listDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { countBacklog } from '../../../src/store/arbeidsflyt/inbox';
 import { DAY, MINUTE, MONDAY } from '../../support/hendelse';
@@ -32,7 +32,7 @@ async function event(id: string, fields = {}, { oldActs = true } = {}) {
 
 async function look() {
   await p.receive(...p.echoes.splice(0));
-  p.time.now = etter(p.time.now, 2 * MINUTE);
+  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
   await p.work();
 }
 
@@ -43,7 +43,7 @@ async function fortsett() {
 
 test('a shadow gives the old application its time after the newest message, and calls nobody meanwhile', async () => {
   await event(ID);
-  p.time.now = etter(p.time.now, MINUTE);
+  p.time.now = timeAfter(p.time.now, MINUTE);
   expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: MINUTE });
   await event(ID, { enhet: '4806' });
   expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: 2 * MINUTE });
@@ -113,7 +113,7 @@ test.each([
   await fortsett();
   await p.flow.startAnew(MONDAY);
   const record = p.record('journalpost', journalpostEvent(p.sim, ID, journalfoering(['2600001'])));
-  await p.receive({ ...record, timestamp: etter(MONDAY, -days * DAY) });
+  await p.receive({ ...record, timestamp: timeAfter(MONDAY, -days * DAY) });
   await p.settle();
   expect(behSaker(p.sim, '2600001')).toHaveLength(count);
 });
@@ -189,7 +189,7 @@ describe('once it is live', () => {
     await p.flow.startAnew(MONDAY);
     p.sim.oppgaver.put({ journalpostId: ID, tildeltEnhetsnr: '2103' });
     const record = p.record('journalpost', journalpostEvent(p.sim, ID, { enhet: '4806' }));
-    await p.receive({ ...record, timestamp: etter(MONDAY, -90 * DAY) });
+    await p.receive({ ...record, timestamp: timeAfter(MONDAY, -90 * DAY) });
     await p.settle();
     expect(p.writes()).toEqual([]);
   });

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
-import { foersteAapne, forfall, nextOpening } from '../../../src/domain/abonnent/aapningstid';
+import { firstOpenMoment, dueTime, nextOpening } from '../../../src/domain/abonnent/aapningstid';
 import {
-  etter,
-  foersteVent,
-  hindring,
-  pdlFrist,
-  ventPaaAnnen,
-  ventPaaPdl,
-} from '../../../src/domain/abonnent/venting';
+  timeAfter,
+  initialHold,
+  waitBeforeNextStep,
+  pdlDeadline,
+  waitForOtherEvent,
+  waitForPdl,
+} from '../../../src/domain/abonnent/waiting';
 import { DAY, hendelse, HOUR, KALENDER, MINUTE, MONDAY, oslo, TIDSREGLER } from '../../support/hendelse';
 import { seeded } from '../../support/property';
 
@@ -33,26 +33,28 @@ describe('when an event is first due, with an hour of hold', () => {
     ['into summer time', '2026-03-28 12:00', '2026-03-30 06:30'],
     ['out of summer time', '2026-10-24 12:00', '2026-10-26 06:30'],
   ])('%s', (_, mottatt, due) => {
-    expect(foersteAapne(etter(oslo(mottatt), HOUR), KALENDER)).toEqual(oslo(due));
+    expect(firstOpenMoment(timeAfter(oslo(mottatt), HOUR), KALENDER)).toEqual(oslo(due));
   });
 
   test('a day of hold passes through the same calendar', () => {
-    expect(foersteAapne(etter(oslo('2026-04-01 12:00'), DAY), KALENDER)).toEqual(oslo('2026-04-07 06:30'));
+    expect(firstOpenMoment(timeAfter(oslo('2026-04-01 12:00'), DAY), KALENDER)).toEqual(
+      oslo('2026-04-07 06:30'),
+    );
   });
 
   test('a single date can be closed', () => {
-    expect(foersteAapne(MONDAY, { ...KALENDER, stengteDager: ['2026-03-02', '03-03'] })).toEqual(
+    expect(firstOpenMoment(MONDAY, { ...KALENDER, closedDays: ['2026-03-02', '03-03'] })).toEqual(
       oslo('2026-03-04 06:30'),
     );
   });
 
   test('with no hold and no closing time it is due at once, even on a closed day', () => {
-    const regler = {
+    const timing = {
       ...TIDSREGLER,
-      forsinkelseMs: 0,
-      kalender: { ...KALENDER, aapningstid: 'alltid' as const },
+      holdMs: 0,
+      calendar: { ...KALENDER, aapningstid: 'alltid' as const },
     };
-    expect(foersteVent('A', oslo('2026-12-31 03:00'), regler).til).toEqual(oslo('2026-12-31 03:00'));
+    expect(initialHold('A', oslo('2026-12-31 03:00'), timing).til).toEqual(oslo('2026-12-31 03:00'));
   });
 });
 
@@ -65,31 +67,31 @@ describe('asking PDL again', () => {
     ['2020-12-31 06:34', '2021-01-04'],
     ['2023-04-28 06:43', '2023-05-02'],
   ])('a day after %s is the morning of %s', (last, day) => {
-    const { til } = ventPaaPdl(hendelse({ opprettet: oslo(last) }), oslo(last), daily);
+    const { til } = waitForPdl(hendelse({ opprettet: oslo(last) }), oslo(last), daily);
     expect(til! >= oslo(`${day} 06:30`) && til! < oslo(`${day} 06:59`)).toBe(true);
   });
 
   test.each([
-    ['opprettet', { mottatt: etter(MONDAY, DAY) }],
-    ['receipt, when opprettet is later', { opprettet: etter(MONDAY, 365 * DAY) }],
+    ['opprettet', { mottatt: timeAfter(MONDAY, DAY) }],
+    ['receipt, when opprettet is later', { opprettet: timeAfter(MONDAY, 365 * DAY) }],
   ])('the window counts from %s', (_, facts) => {
-    expect(pdlFrist(hendelse(facts), TIDSREGLER)).toEqual(etter(MONDAY, 7 * DAY));
+    expect(pdlDeadline(hendelse(facts), TIDSREGLER)).toEqual(timeAfter(MONDAY, 7 * DAY));
   });
 });
 
 describe('what stops a step', () => {
   const saturday = oslo('2026-03-07 12:00');
   const stops = (facts, now: Date, pauset = false) =>
-    hindring(
-      { hendelse: hendelse(facts), pauset, lenket: [], sammePerson: [], unknownUntil: MONDAY },
+    waitBeforeNextStep(
+      { hendelse: hendelse(facts), pauset, linked: [], sammePerson: [], unknownUntil: MONDAY },
       now,
       KALENDER,
     )?.aarsak;
 
   test('kjoerNaa lifts åpningstid until it runs out, and never a pause', () => {
-    const forced = { status: 'GROVSORTERT', tvungetTil: etter(saturday, 5 * MINUTE) };
+    const forced = { status: 'GROVSORTERT', forcedUntil: timeAfter(saturday, 5 * MINUTE) };
     expect(stops(forced, saturday)).toBeUndefined();
-    expect(stops(forced, forced.tvungetTil)).toBe('AAPNINGSTID');
+    expect(stops(forced, forced.forcedUntil)).toBe('AAPNINGSTID');
     expect(stops(forced, saturday, true)).toBe('PAUSE');
   });
 
@@ -101,11 +103,11 @@ describe('what stops a step', () => {
   test('waiting for a send that has been stuck for days is never in the past, nor outside åpningstid', () => {
     const stuck = hendelse({ status: 'GROVSORTERT' });
     const first = { hendelse: hendelse(), queue: { othersWait: false, aheadLooksAt: null } };
-    expect(ventPaaAnnen(first, stuck, oslo('2026-03-04 13:06'), TIDSREGLER).til).toEqual(
+    expect(waitForOtherEvent(first, stuck, oslo('2026-03-04 13:06'), TIDSREGLER).til).toEqual(
       oslo('2026-03-04 13:11'),
     );
     expect(
-      ventPaaAnnen(first, stuck, oslo('2026-03-06 23:28'), TIDSREGLER).til! >= oslo('2026-03-09 06:30'),
+      waitForOtherEvent(first, stuck, oslo('2026-03-06 23:28'), TIDSREGLER).til! >= oslo('2026-03-09 06:30'),
     ).toBe(true);
   });
 });
@@ -134,7 +136,7 @@ describe('for any instant', () => {
   test('the first open moment is open, and nothing before it is', () => {
     fc.assert(
       fc.property(instants, (instant) => {
-        const open = foersteAapne(instant, KALENDER);
+        const open = firstOpenMoment(instant, KALENDER);
         expect(isOpen(open)).toBe(true);
         if (isOpen(instant)) return void expect(open).toEqual(instant);
         expect(open > instant).toBe(true);
@@ -151,12 +153,12 @@ describe('for any instant', () => {
     fc.assert(
       fc.property(instants, fc.uuid(), (instant, id) => {
         const spreadAt = (at: Date) =>
-          forfall(at, id, KALENDER).getTime() - foersteAapne(at, KALENDER).getTime();
+          dueTime(at, id, KALENDER).getTime() - firstOpenMoment(at, KALENDER).getTime();
         const morning = spreadAt(oslo('2026-03-02 03:00'));
         expect(morning >= 0 && morning <= 1739_000).toBe(true);
         expect(spreadAt(instant)).toBe(isOpen(instant) ? 0 : morning);
-        const due = forfall(instant, id, short);
-        expect(foersteAapne(due, short)).toEqual(due);
+        const due = dueTime(instant, id, short);
+        expect(firstOpenMoment(due, short)).toEqual(due);
         spreads.add(Math.floor(morning / MINUTE));
       }),
       seeded(300),
@@ -174,6 +176,6 @@ test.each([
 ])('the next opening after %s is on %s, and holds all that waits for it', (now, day) => {
   const opening = nextOpening(oslo(now), KALENDER)!;
   expect(opening).toEqual({ fra: oslo(`${day} 06:30`), til: oslo(`${day} 06:59`) });
-  const due = Array.from({ length: 500 }, (_, i) => forfall(oslo(`${day} 03:00`), `e-${i}`, KALENDER));
+  const due = Array.from({ length: 500 }, (_, i) => dueTime(oslo(`${day} 03:00`), `e-${i}`, KALENDER));
   expect(due.filter((time) => time < opening.fra || time > opening.til)).toEqual([]);
 });

@@ -66,7 +66,7 @@ function scene({ copied = false, kilder = 1 } = {}) {
       sql: steps.db.sql,
       workflows: { start: async () => undefined },
       hash: steps.hash,
-      regler: TIDSREGLER,
+      timing: TIDSREGLER,
       clock: () => steps.time.now,
     },
   );

@@ -43,7 +43,7 @@ const sourceWith = (settings: { TOPIC_SKATT?: string }) => {
   );
   const { db, hash, time } = steps;
   const workflows = { start: async () => undefined };
-  return abonnentSource(readers, { sql: db.sql, workflows, hash, regler: TIDSREGLER, clock: () => time.now });
+  return abonnentSource(readers, { sql: db.sql, workflows, hash, timing: TIDSREGLER, clock: () => time.now });
 };
 const both = () => sourceWith({ TOPIC_SKATT: 'skatt' });
 
@@ -81,7 +81,7 @@ test('an event from a JSON source is verified and delivered like any other', asy
   expect(published).not.toHaveBeenCalled();
   await both().receive([skatt({ id, fnr })]);
   expect(await steps.run(`skatt-${id}`)).toBe('FORSINKELSE');
-  steps.time.now = new Date(steps.time.now.getTime() + 2 * TIDSREGLER.forsinkelseMs);
+  steps.time.now = new Date(steps.time.now.getTime() + 2 * TIDSREGLER.holdMs);
   expect(await steps.run(`skatt-${id}`)).toBe('SENDT');
 });
 

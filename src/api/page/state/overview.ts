@@ -5,18 +5,18 @@ import type { Tone } from '../words';
 import type { Live } from './live';
 
 /** The state of each flow that runs here. Every view has it. */
-export type Overview = Live<Record<string, Oversikt>>;
+export type LiveOverviews = Live<Record<string, Oversikt>>;
 
-export const OverviewContext = createContext<Overview>({ isOld: false });
+export const OverviewContext = createContext<LiveOverviews>({ isOld: false });
 
-export const useOverview = (): Overview => useContext(OverviewContext);
+export const useOverview = (): LiveOverviews => useContext(OverviewContext);
 
 /** Undefined while Kafka has not said. */
 export const unreadOnKafka = ({ lag }: Oversikt): number | undefined =>
   lag.length > 0 ? lag.reduce((sum, partition) => sum + partition.lag, 0) : undefined;
 
 /** All is well only when that is known. */
-export function verdictOf({ data, error, isOld }: Overview): [Tone, string] {
+export function verdictOf({ data, error, isOld }: LiveOverviews): [Tone, string] {
   if (isOld || error) return ['held', 'The status is not known'];
   if (!data) return ['plain', 'Checking …'];
   const flows = Object.values(data);

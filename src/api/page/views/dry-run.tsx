@@ -1,13 +1,13 @@
 // What a dry run on events found, and what it left out.
 
 import type { VNode } from 'preact';
-import type { Som } from '../../../domain/abonnent/hendelse';
+import type { ResendMode } from '../../../domain/abonnent/hendelse';
 import type { Item, PastedList } from '../input/list';
 import { Facts, lines, Note } from '../parts/basics';
 import { counted } from '../parts/plan';
 import { unreadOnKafka, useOverview } from '../state/overview';
 import type { HendelsePlan } from '../types';
-import { count, kindOf, SOM } from '../words';
+import { count, kindOf, RESEND_MODE } from '../words';
 import { ChainEffects } from './chain-effects';
 import { SomWarning } from './som';
 
@@ -50,7 +50,7 @@ export function DryRunDetails({
 }: {
   plan: HendelsePlan;
   list?: PastedList;
-  som?: Som;
+  som?: ResendMode;
 }): VNode {
   const { identer = [], ider = [], headings = [] } = list ?? {};
   const missing = new Set(plan.ikkeFunnet);
@@ -64,7 +64,7 @@ export function DryRunDetails({
       <Facts
         of={{
           Picked: counted(plan.fordeling, kindIn),
-          How: som && SOM[som].name,
+          How: som && RESEND_MODE[som].name,
           'The list has': read.filter(Boolean).join(' and '),
           'Passed over as headings': byLine(headings),
           'No event found': byLine([...identer, ...ider].filter(({ value }) => missing.has(value))),

@@ -5,10 +5,10 @@ import * as api from '../api';
 import { Facts, Note, Quiet, Section, time } from '../parts/basics';
 import { Personal } from '../parts/personal';
 import { type Listing, Table } from '../parts/table';
-import type { HendelseDetaljer, Innhold } from '../types';
-import { INNGREP, SOM, word } from '../words';
+import type { HendelseDetaljer, HendelseContent } from '../types';
+import { INNGREP, RESEND_MODE, word } from '../words';
 
-type Levering = Innhold['sendt'][number];
+type SentBody = HendelseContent['sendt'][number];
 
 const ROLLE = {
   PERSON: 'The person',
@@ -19,20 +19,20 @@ const ROLLE = {
   FORELDER: 'Parent',
 };
 
-const AVSENDER: Record<Levering['avsender'], string> = {
+const AVSENDER: Record<SentBody['avsender'], string> = {
   OSS: 'This service',
   FP_MOTTAK: 'fp-mottak',
   SKYGGE: "A shadow's guess",
 };
 
-const SVAR: Record<NonNullable<Levering['svar']>, string> = {
+const FPSAK_ANSWER: Record<NonNullable<SentBody['svar']>, string> = {
   REGISTRERT: 'Registered it',
   HADDE_ID: 'Already had the id',
 };
 
 const yesOrNo = (value: boolean): string => (value ? 'Yes' : 'No');
 
-const AKTOERER: Listing<Innhold['aktoerer'][number]> = {
+const AKTOERER: Listing<HendelseContent['aktoerer'][number]> = {
   columns: {
     Role: ({ rolle }) => word(ROLLE, rolle),
     Ident: ({ ident }) => ident,
@@ -42,14 +42,14 @@ const AKTOERER: Listing<Innhold['aktoerer'][number]> = {
   },
 };
 
-const Delivery = ({ levering, number }: { levering: Levering; number: number }): VNode => (
+const Delivery = ({ levering, number }: { levering: SentBody; number: number }): VNode => (
   <>
     <h3>Delivery {number}</h3>
     <Facts
       of={{
         'Sent by': AVSENDER[levering.avsender],
         'Last call': time(levering.begynt),
-        'FP-Sak': levering.svar ? SVAR[levering.svar] : 'Has not confirmed it',
+        'FP-Sak': levering.svar ? FPSAK_ANSWER[levering.svar] : 'Has not confirmed it',
       }}
     />
     <pre>{JSON.stringify({ hendelse: levering.hendelse }, null, 2)}</pre>
@@ -62,14 +62,14 @@ const ERASED = <Quiet>It is no longer stored.</Quiet>;
 function adviceOnLateParent({ handlinger, utfall, kjede }: HendelseDetaljer): string | false {
   const begin = 'If another has been registered since,';
   if (handlinger.includes('send-igjen'))
-    return `${begin} press ${INNGREP['send-igjen'].name}, and choose “${SOM.BARE_NYE.name}”.`;
+    return `${begin} press ${INNGREP['send-igjen'].name}, and choose “${RESEND_MODE.BARE_NYE.name}”.`;
   if (utfall === 'INGEN_SAK' && handlinger.includes('gjenoppta'))
     return `${begin} press ${INNGREP.gjenoppta.name}.`;
   return utfall !== null && kjede.length > 1 && `${begin} see the last event of its chain.`;
 }
 
 function show(
-  { slettet, personidenter, dato, aktoerer, sendt, avslag }: Innhold,
+  { slettet, personidenter, dato, aktoerer, sendt, avslag }: HendelseContent,
   event: HendelseDetaljer,
 ): VNode {
   if (slettet) return ERASED;

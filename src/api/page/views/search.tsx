@@ -8,7 +8,7 @@ import { Note, Quiet, Row, Section, time } from '../parts/basics';
 import { Failure, Loading } from '../parts/failure';
 import { Form } from '../parts/form';
 import { type Listing, Table } from '../parts/table';
-import { type Overview, useOverview } from '../state/overview';
+import { type LiveOverviews, useOverview } from '../state/overview';
 import { address, go, useKept } from '../state/place';
 import { useRequest } from '../state/request';
 import type { Behandling, Journalpost, List, Oversikt, PersonFound } from '../types';
@@ -152,7 +152,7 @@ async function withoutPrefix(
 
 const notHere = (flyt: string): Error => new Error(`That would be in ${flyt}, which does not run here.`);
 
-async function find(typed: string, { data: flows }: Overview): Promise<Finding> {
+async function find(typed: string, { data: flows }: LiveOverviews): Promise<Finding> {
   const sought = readSearch(typed);
   function inFlow(flyt: string, href: string): string {
     if (flows && !flows[flyt]) throw notHere(flyt);

@@ -1,20 +1,20 @@
 // The choice of how an event is sent again. It has no default, since the wrong one does harm or nothing.
 
 import type { VNode } from 'preact';
-import type { Som } from '../../../domain/abonnent/hendelse';
+import type { ResendMode } from '../../../domain/abonnent/hendelse';
 import { Note } from '../parts/basics';
 import { Choice, type Field } from '../parts/form';
-import { SOM } from '../words';
+import { RESEND_MODE } from '../words';
 
-const isSom = (value: string): value is Som => Object.hasOwn(SOM, value);
+const isSom = (value: string): value is ResendMode => Object.hasOwn(RESEND_MODE, value);
 
-export function readSom(value: string): Som {
+export function readSom(value: string): ResendMode {
   if (!isSom(value)) throw new Error('Choose how to send again.');
   return value;
 }
 
 export function SomWarning({ som }: { som?: string }): VNode | null {
-  const warning = som && isSom(som) && SOM[som].warning;
+  const warning = som && isSom(som) && RESEND_MODE[som].warning;
   return warning ? (
     <Note tone="held" title="Ask FP-Sak's team first" role="status">
       {warning}
@@ -23,7 +23,7 @@ export function SomWarning({ som }: { som?: string }): VNode | null {
 }
 
 const OPTIONS = Object.fromEntries(
-  Object.entries(SOM).map(([code, { name, when }]) => [
+  Object.entries(RESEND_MODE).map(([code, { name, when }]) => [
     code,
     [`${name} (${code})`, when] as [string, string],
   ]),

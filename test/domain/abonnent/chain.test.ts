@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Hendelse } from '../../../src/domain/abonnent/hendelse';
-import { forgjengere, kjedeDom } from '../../../src/domain/abonnent/kjede';
-import { etter } from '../../../src/domain/abonnent/venting';
+import { predecessors, chainVerdict } from '../../../src/domain/abonnent/chain';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { DAY, type Facts, hendelse, levering, MONDAY } from '../../support/hendelse';
 import { seeded } from '../../support/property';
 
@@ -15,7 +15,7 @@ const discarded: Link = { utfall: 'FORKASTET' };
 const neverInPdl: Link = { utfall: 'IKKE_I_PDL' };
 const annulledUnsent: Link = { utfall: 'ANNULLERT_FOER_SENDING' };
 const forkOfA: Link = { tidligereHendelseId: 'A' };
-const bareLink = K({ bareLenke: true, utfall: 'IKKE_RELEVANT' });
+const bareLink = K({ isOnlyLink: true, utfall: 'IKKE_RELEVANT' });
 const unlinked: Link = { tidligereHendelseId: null };
 
 /** One person's events A, B, C …, each pointing to the one before unless it says otherwise. */
@@ -29,18 +29,18 @@ const chain = (links: Link[]) =>
     }),
   );
 
-function verdict(events: Hendelse[], subject: Hendelse, unknownUntil = etter(MONDAY, -DAY)) {
+function verdictOf(events: Hendelse[], subject: Hendelse, unknownUntil = timeAfter(MONDAY, -DAY)) {
   const others = events.filter((other) => other !== subject);
-  const dom = kjedeDom({
+  const verdict = chainVerdict({
     hendelse: subject,
-    lenket: others,
+    linked: others,
     underveis: others.filter(({ status }) => status === 'SENDT_TIL_SORTERING' || status === 'GROVSORTERT'),
     pauset: false,
     unknownUntil,
   });
-  if (!dom) return 'goes on';
-  if ('successor' in dom) return `waits for ${dom.successor.hendelseId}`;
-  return 'utfall' in dom ? dom.utfall : 'waits';
+  if (!verdict) return 'goes on';
+  if ('successor' in verdict) return `waits for ${verdict.successor.hendelseId}`;
+  return 'utfall' in verdict ? verdict.utfall : 'waits';
 }
 
 test.each<[string, Link[], string, string]>([
@@ -171,13 +171,13 @@ test.each<[string, Link[], string, string]>([
   ['an X that it dropped does', [O(), X({ utfall: 'IKKE_SENDT' })], 'A', 'ERSTATTET'],
   [
     'O that is sent again, after a K that changed nothing',
-    [O({ sendesIgjen: 'NY_ID', called: 'REGISTRERT' }), K(replaced), K({ utfall: 'UENDRET' })],
+    [O({ resendMode: 'NY_ID', called: 'REGISTRERT' }), K(replaced), K({ utfall: 'UENDRET' })],
     'A',
     'goes on',
   ],
   [
     '… and after a K that was sent',
-    [O({ sendesIgjen: 'NY_ID', called: 'REGISTRERT' }), K(sent)],
+    [O({ resendMode: 'NY_ID', called: 'REGISTRERT' }), K(sent)],
     'A',
     'ERSTATTET',
   ],
@@ -225,7 +225,7 @@ test.each<[string, Link[], string, string]>([
   ],
   [
     'an O that arrives after its X was sent',
-    [O({ offset: 9 }), X({ opprettet: etter(MONDAY, 1), ...sent })],
+    [O({ offset: 9 }), X({ opprettet: timeAfter(MONDAY, 1), ...sent })],
     'A',
     'ERSTATTET',
   ],
@@ -234,14 +234,14 @@ test.each<[string, Link[], string, string]>([
   ['… and the older of them', [K({ tidligereHendelseId: 'B' }), K()], 'A', 'waits for B'],
   [
     'O whose X is stamped a second before it',
-    [O({ opprettet: etter(MONDAY, 1000) }), X()],
+    [O({ opprettet: timeAfter(MONDAY, 1000) }), X()],
     'A',
     'waits for B',
   ],
-  ['… and that X', [O({ opprettet: etter(MONDAY, 1000) }), X()], 'B', 'ANNULLERT_FOER_SENDING'],
+  ['… and that X', [O({ opprettet: timeAfter(MONDAY, 1000) }), X()], 'B', 'ANNULLERT_FOER_SENDING'],
   [
     'X after an O that fp-mottak found no sak for',
-    [O({ utfall: 'IKKE_SENDT', utenSak: true }), X()],
+    [O({ utfall: 'IKKE_SENDT', hadNoSak: true }), X()],
     'B',
     'goes on',
   ],
@@ -260,7 +260,7 @@ test.each<[string, Link[], string, string]>([
 ])('%s', (_, links, id, expected) => {
   const events = chain(links);
   expect(
-    verdict(
+    verdictOf(
       events,
       events.find(({ hendelseId }) => hendelseId === id)!,
     ),
@@ -269,21 +269,21 @@ test.each<[string, Link[], string, string]>([
 
 test('an X is delivered when its O is from before our first start, since another application may have sent that', () => {
   const events = chain([O(replaced), X()]);
-  expect(verdict(events, events[1], etter(MONDAY, 1))).toBe('goes on');
+  expect(verdictOf(events, events[1], timeAfter(MONDAY, 1))).toBe('goes on');
 });
 
 test('an X that is stamped just before our first start is dropped with an O from after it', () => {
-  const events = chain([O(replaced), X({ opprettet: etter(MONDAY, -1000) })]);
-  expect(verdict(events, events[1], etter(MONDAY, -1))).toBe('ANNULLERT_FOER_SENDING');
+  const events = chain([O(replaced), X({ opprettet: timeAfter(MONDAY, -1000) })]);
+  expect(verdictOf(events, events[1], timeAfter(MONDAY, -1))).toBe('ANNULLERT_FOER_SENDING');
 });
 
 test('a K is delivered when what came between may have been sent without our knowing', () => {
   const events = chain([
     O(sent),
     K({ dato: '2026-01-16', ...replaced }),
-    K({ opprettet: etter(MONDAY, DAY) }),
+    K({ opprettet: timeAfter(MONDAY, DAY) }),
   ]);
-  expect([verdict(events, events[2]), verdict(events, events[2], etter(MONDAY, 5))]).toEqual([
+  expect([verdictOf(events, events[2]), verdictOf(events, events[2], timeAfter(MONDAY, 5))]).toEqual([
     'UENDRET',
     'goes on',
   ]);
@@ -298,16 +298,16 @@ describe('for any history of one person', () => {
   test('pointers in any direction end the walk, and leave an event that waits for no other', () => {
     const tangled = fc.record({
       tidligereHendelseId: fc.constantFrom(...'ABCDEF'),
-      opprettet: fc.nat(2).map((ms) => etter(MONDAY, ms)),
+      opprettet: fc.nat(2).map((ms) => timeAfter(MONDAY, ms)),
     });
     fc.assert(
       fc.property(fc.array(tangled, { minLength: 1, maxLength: 6 }), (links) => {
         const events = chain(links);
         for (const event of events)
           expect(
-            forgjengere({ hendelse: event, lenket: events.filter((other) => other !== event) }),
+            predecessors({ hendelse: event, linked: events.filter((other) => other !== event) }),
           ).not.toContain(event);
-        expect(events.some((event) => !verdict(events, event).startsWith('waits'))).toBe(true);
+        expect(events.some((event) => !verdictOf(events, event).startsWith('waits'))).toBe(true);
       }),
       seeded(500),
     );
@@ -323,8 +323,9 @@ describe('for any history of one person', () => {
         const events = chain(fate.map(() => K()));
         for (let open = events; open.length > 0; open = events.filter(({ utfall }) => !utfall)) {
           const event = open[choices.next().value % open.length];
-          const dom = verdict(events, event);
-          if (!dom.startsWith('waits')) event.utfall = dom === 'goes on' ? fate[event.offset] : dom;
+          const verdict = verdictOf(events, event);
+          if (!verdict.startsWith('waits'))
+            event.utfall = verdict === 'goes on' ? fate[event.offset] : verdict;
         }
         const standing = fate.lastIndexOf('INGEN_SAK');
         expect(events.map(({ utfall }) => utfall)).toEqual(
@@ -347,17 +348,18 @@ describe('for any history of one person', () => {
         while (events.some(({ utfall }) => !utfall)) {
           const movable = events.filter(({ utfall }) => !utfall);
           const event = movable[choices.next().value % movable.length];
-          const dom = verdict(stored, event);
+          const verdict = verdictOf(stored, event);
           if (!stored.includes(event)) stored.push(events[stored.length]);
           else if (event.status === 'GROVSORTERT') {
-            event.leveringer[0].svar = 'REGISTRERT';
+            event.deliveries[0].svar = 'REGISTRERT';
             told.push(Object.assign(event, { status: 'HAANDTERT', ...sent }).dato);
-          } else if (dom === 'goes on')
+          } else if (verdict === 'goes on')
             Object.assign(event, {
               status: 'GROVSORTERT',
-              leveringer: [levering({ dato: event.dato, begynt: etter(MONDAY, told.length) })],
+              deliveries: [levering({ dato: event.dato, begynt: timeAfter(MONDAY, told.length) })],
             });
-          else if (!dom.startsWith('waits')) Object.assign(event, { status: 'HAANDTERT', utfall: dom });
+          else if (!verdict.startsWith('waits'))
+            Object.assign(event, { status: 'HAANDTERT', utfall: verdict });
           expect(events.filter(({ status }) => status === 'GROVSORTERT').length).toBeLessThan(2);
         }
         // An annulment has no date, and being told nothing is as good as being told of one.

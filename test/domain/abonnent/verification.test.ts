@@ -1,7 +1,7 @@
 import type { Hendelse } from '../../../src/domain/abonnent/hendelse';
-import type { Person } from '../../../src/domain/abonnent/regel';
-import { inntak, REGLER, vurderUtenPdl } from '../../../src/domain/abonnent/regler';
-import { etter } from '../../../src/domain/abonnent/venting';
+import type { Person } from '../../../src/domain/abonnent/event-type-rule';
+import { intakeVerdict, EVENT_TYPE_RULES, verifyWithoutPdl } from '../../../src/domain/abonnent/verification';
+import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { DAY, hendelse, MONDAY } from '../../support/hendelse';
 
 const TODAY = '2026-03-02';
@@ -11,12 +11,12 @@ const K = { endringstype: 'KORRIGERT' } as const;
 const X = { endringstype: 'ANNULLERT', dato: null } as const;
 
 const nothing: Person = {
-  foedsler: [],
+  births: [],
   foreldre: [],
-  doedsdatoer: [],
-  doedfoedtDatoer: [],
-  personstatuser: [],
-  bostedsadresser: [],
+  deathDates: [],
+  stillbirthDates: [],
+  statuses: [],
+  addresses: [],
 };
 
 type Case = [
@@ -30,15 +30,16 @@ type Case = [
 function verify(type: Hendelse['type'], cases: Case[]) {
   for (const [title, facts, shown, expected, earlier = []] of cases) {
     test(title, () => {
-      const forgjengere = earlier.map((link) => hendelse({ type, ...link }));
-      const tidligereMeldt = forgjengere.flatMap(({ leveringer }) =>
-        leveringer.map(({ aktoerIder }) => aktoerIder),
+      const predecessors = earlier.map((link) => hendelse({ type, ...link }));
+      const earlierDeliveries = predecessors.flatMap(({ deliveries }) =>
+        deliveries.map(({ aktoerIder }) => aktoerIder),
       );
-      const grunnlag = { hendelse: hendelse({ type, ...facts }), forgjengere, tidligereMeldt, iDag: TODAY };
-      const early = vurderUtenPdl(grunnlag);
+      const basis = { hendelse: hendelse({ type, ...facts }), predecessors, earlierDeliveries, iDag: TODAY };
+      const early = verifyWithoutPdl(basis);
       expect(early !== null).toBe(shown === 'not asked');
-      const vurdering = early ?? REGLER[type].vurder(grunnlag, shown && { ...nothing, ...(shown as object) });
-      expect(vurdering).toMatchObject(
+      const verification =
+        early ?? EVENT_TYPE_RULES[type].verify(basis, shown && { ...nothing, ...(shown as object) });
+      expect(verification).toMatchObject(
         typeof expected === 'string' ? { kind: expected } : { kind: 'reflected', ...expected },
       );
     });
@@ -47,7 +48,7 @@ function verify(type: Hendelse['type'], cases: Case[]) {
 
 describe('fødsel', () => {
   const foreldre = [MOR, FAR].map((aktoerId) => ({ ident: aktoerId.slice(2), aktoerIder: [aktoerId] }));
-  const born = (dato: string | null, aar: number | null = null) => ({ foedsler: [{ dato, aar }] });
+  const born = (dato: string | null, year: number | null = null) => ({ births: [{ dato, year }] });
   const child = { ...born(DATE), foreldre };
   const told = [{ utfall: 'SENDT' as const, aktoerIder: [MOR] }];
   verify('FOEDSEL', [
@@ -94,94 +95,83 @@ describe('fødsel', () => {
 
 describe('død', () => {
   verify('DOED', [
-    ['O that PDL shows, on any date', {}, { doedsdatoer: [OTHER] }, { dato: DATE }],
+    ['O that PDL shows, on any date', {}, { deathDates: [OTHER] }, { dato: DATE }],
     ['O that PDL does not show', {}, {}, 'notYet'],
     ['O that PDL does not know', {}, null, 'notYet'],
-    ['O without a date', { dato: null }, { doedsdatoer: [null] }, { dato: null }],
-    ['O of any age', { dato: OLD }, { doedsdatoer: [OLD] }, { dato: OLD }],
-    ['K that one master shows', K, { doedsdatoer: [OTHER, DATE] }, { dato: DATE }],
-    ['K that PDL does not show yet', K, { doedsdatoer: [OTHER] }, 'notYet'],
-    ['K without a date is verified as an O', { ...K, dato: null }, { doedsdatoer: [OTHER] }, { dato: null }],
-    ['X while PDL still shows the date', X, { doedsdatoer: [DATE] }, 'notYet', [{}]],
+    ['O without a date', { dato: null }, { deathDates: [null] }, { dato: null }],
+    ['O of any age', { dato: OLD }, { deathDates: [OLD] }, { dato: OLD }],
+    ['K that one master shows', K, { deathDates: [OTHER, DATE] }, { dato: DATE }],
+    ['K that PDL does not show yet', K, { deathDates: [OTHER] }, 'notYet'],
+    ['K without a date is verified as an O', { ...K, dato: null }, { deathDates: [OTHER] }, { dato: null }],
+    ['X while PDL still shows the date', X, { deathDates: [DATE] }, 'notYet', [{}]],
     ['X when the death is gone', X, {}, { dato: null }, [{}]],
-    ['X when PDL shows another date', X, { doedsdatoer: [OTHER] }, { dato: null }, [{}]],
-    [
-      'X looks for the latest date in the chain',
-      X,
-      { doedsdatoer: [OTHER] },
-      'notYet',
-      [{ dato: OTHER }, {}],
-    ],
+    ['X when PDL shows another date', X, { deathDates: [OTHER] }, { dato: null }, [{}]],
+    ['X looks for the latest date in the chain', X, { deathDates: [OTHER] }, 'notYet', [{ dato: OTHER }, {}]],
     ['X of an unknown event is delivered', X, 'not asked', { dato: null }],
   ]);
 });
 
 describe('dødfødsel', () => {
   verify('DOEDFOEDSEL', [
-    ['O that PDL shows', {}, { doedfoedtDatoer: [OLD, DATE] }, { dato: DATE }],
-    ['O when PDL shows only another child', {}, { doedfoedtDatoer: [OTHER] }, 'notYet'],
+    ['O that PDL shows', {}, { stillbirthDates: [OLD, DATE] }, { dato: DATE }],
+    ['O when PDL shows only another child', {}, { stillbirthDates: [OTHER] }, 'notYet'],
     ['O that PDL does not know', {}, null, 'notYet'],
-    ['O takes a missing date from PDL', { dato: null }, { doedfoedtDatoer: [DATE, OLD] }, { dato: DATE }],
-    ['O without a date does not take an old one', { dato: null }, { doedfoedtDatoer: [OLD] }, 'notYet'],
-    ['K that PDL shows', K, { doedfoedtDatoer: [DATE] }, { dato: DATE }],
-    ['K that PDL does not show yet', K, { doedfoedtDatoer: [OTHER] }, 'notYet'],
+    ['O takes a missing date from PDL', { dato: null }, { stillbirthDates: [DATE, OLD] }, { dato: DATE }],
+    ['O without a date does not take an old one', { dato: null }, { stillbirthDates: [OLD] }, 'notYet'],
+    ['K that PDL shows', K, { stillbirthDates: [DATE] }, { dato: DATE }],
+    ['K that PDL does not show yet', K, { stillbirthDates: [OTHER] }, 'notYet'],
     ['X at once', X, 'not asked', { dato: null }],
   ]);
 });
 
 describe('utflytting', () => {
-  const left = (ajourhold: string | null, gyldighet: string | null = null) => ({
+  const left = (registeredOn: string | null, gyldighet: string | null = null) => ({
     status: 'utflyttet',
-    ajourhold,
+    registeredOn,
     gyldighet,
   });
   const lived = (fra: string | null, til: string | null) => ({ fra, til });
   const undated = { dato: null };
   verify('UTFLYTTING', [
     ['O that PDL does not know', {}, null, 'notYet'],
-    ["the event's date when that is earlier", {}, { personstatuser: [left(OTHER)] }, { dato: DATE }],
-    [
-      "the register's when that is earlier",
-      { dato: OTHER },
-      { personstatuser: [left(DATE)] },
-      { dato: DATE },
-    ],
-    ["the earlier of a status's two times", undated, { personstatuser: [left(OTHER, DATE)] }, { dato: DATE }],
+    ["the event's date when that is earlier", {}, { statuses: [left(OTHER)] }, { dato: DATE }],
+    ["the register's when that is earlier", { dato: OTHER }, { statuses: [left(DATE)] }, { dato: DATE }],
+    ["the earlier of a status's two times", undated, { statuses: [left(OTHER, DATE)] }, { dato: DATE }],
     [
       'the latest emigration',
       undated,
-      { personstatuser: [left(DATE), left(OTHER), { ...left(TODAY), status: 'bosatt' }] },
+      { statuses: [left(DATE), left(OTHER), { ...left(TODAY), status: 'bosatt' }] },
       { dato: OTHER },
     ],
     [
       'an address that ended before the status',
       undated,
-      { personstatuser: [left(OTHER)], bostedsadresser: [lived(OLD, DATE)] },
+      { statuses: [left(OTHER)], addresses: [lived(OLD, DATE)] },
       { dato: DATE },
     ],
     [
       'an address without a start is the oldest',
       undated,
-      { bostedsadresser: [lived(OLD, DATE), lived(null, OTHER)] },
+      { addresses: [lived(OLD, DATE), lived(null, OTHER)] },
       { dato: DATE },
     ],
     [
       'an address without an end tells nothing',
       undated,
-      { bostedsadresser: [lived(OLD, DATE), lived(OTHER, null)] },
+      { addresses: [lived(OLD, DATE), lived(OTHER, null)] },
       { dato: TODAY },
     ],
-    ['six months back is too long ago', undated, { personstatuser: [left('2025-09-02')] }, { dato: TODAY }],
-    ['a day less is not', undated, { personstatuser: [left('2025-09-03')] }, { dato: '2025-09-03' }],
+    ['six months back is too long ago', undated, { statuses: [left('2025-09-02')] }, { dato: TODAY }],
+    ['a day less is not', undated, { statuses: [left('2025-09-03')] }, { dato: '2025-09-03' }],
     ['a future date that PDL says nothing of', { dato: '2026-04-01' }, {}, { dato: TODAY }],
     ['X at once', X, 'not asked', { dato: null }],
-    ['X after exactly a week', X, 'not asked', { dato: null }, [{ opprettet: etter(MONDAY, -7 * DAY) }]],
+    ['X after exactly a week', X, 'not asked', { dato: null }, [{ opprettet: timeAfter(MONDAY, -7 * DAY) }]],
     [
       'X after more than a week',
       X,
       'not asked',
       'irrelevant',
-      [{ opprettet: etter(MONDAY, -7 * DAY - 1), utfall: 'SENDT' }],
+      [{ opprettet: timeAfter(MONDAY, -7 * DAY - 1), utfall: 'SENDT' }],
     ],
   ]);
 });
@@ -200,5 +190,5 @@ test.each<[Partial<Hendelse>, boolean, string]>([
   [{ ...K, type: 'UTFLYTTING' }, true, 'link'],
   [{ endringstype: 'OPPHOERT' }, true, 'link'],
 ])('intake of %j, with a stored predecessor %s: %s', (facts, predecessorIsStored, expected) => {
-  expect(inntak(hendelse(facts), TODAY, predecessorIsStored)).toBe(expected);
+  expect(intakeVerdict(hendelse(facts), TODAY, predecessorIsStored)).toBe(expected);
 });

@@ -8,7 +8,7 @@ export const byAge = (a: Hendelse, b: Hendelse): number =>
  * How `tidligereHendelseId` joins some events. It is a link if it names an event of the same type, whatever their
  * stamps say. In a cycle, the oldest event's link does not count.
  */
-export class Lenker {
+export class ChainLinks {
   private readonly predecessor = new Map<Hendelse, Hendelse>();
   private readonly successors = new Map<Hendelse, Hendelse[]>();
 
@@ -24,23 +24,23 @@ export class Lenker {
   }
 
   /** The events that it goes back to, nearest first. */
-  bakover(hendelse: Hendelse): Hendelse[] {
+  predecessorsOf(hendelse: Hendelse): Hendelse[] {
     const found: Hendelse[] = [];
     for (let link = this.predecessor.get(hendelse); link; link = this.predecessor.get(link)) found.push(link);
     return found;
   }
 
   /** The events that go back to it, in every fork, nearest first. */
-  framover(hendelse: Hendelse): Hendelse[] {
+  successorsOf(hendelse: Hendelse): Hendelse[] {
     const found = [hendelse];
     for (const link of found) found.push(...(this.successors.get(link) ?? []));
     return found.slice(1);
   }
 
   /** Its whole chain: the oldest event that it goes back to, and then all that follow that one. */
-  kjede(hendelse: Hendelse): Hendelse[] {
-    const first = this.bakover(hendelse).at(-1) ?? hendelse;
-    return [first, ...this.framover(first)];
+  chainOf(hendelse: Hendelse): Hendelse[] {
+    const first = this.predecessorsOf(hendelse).at(-1) ?? hendelse;
+    return [first, ...this.successorsOf(first)];
   }
 
   private breakCycles(hendelser: Hendelse[]): void {

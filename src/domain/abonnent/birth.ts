@@ -1,0 +1,63 @@
+import { brukbareIdenter, erDNummer, erPersonIdent } from '../ident';
+import {
+  changesSomethingSent,
+  TOO_OLD,
+  isTooOld,
+  type VerificationBasis,
+  irrelevant,
+  notYet,
+  type Person,
+  type EventTypeRule,
+  latestDate,
+  UNKNOWN_PERSON,
+} from './event-type-rule';
+
+function hasOnlyDNummer({ hendelse }: VerificationBasis): boolean {
+  const personIdenter = brukbareIdenter(hendelse.personidenter).filter(erPersonIdent);
+  return personIdenter.length > 0 && personIdenter.every(erDNummer);
+}
+
+/** Immigrants arrive as births too, some with only a year. */
+function isTooOldInPdl(basis: VerificationBasis, person: Person): boolean {
+  if (basis.hendelse.dato !== null || changesSomethingSent(basis)) return false;
+  const latest = latestDate(person.births.map(({ dato, year }) => dato ?? (year ? `${year}-12-31` : null)));
+  return latest !== null && isTooOld(latest, basis.iDag);
+}
+
+export const birthRule: EventTypeRule = {
+  leesah: { opplysningstype: 'FOEDSELSDATO_V1', record: 'foedselsdato', dato: 'foedselsdato' },
+  fpsak: { type: 'FØDSEL', aktoerer: 'aktørIdForeldre', dato: 'fødselsdato' },
+  endringstyper: ['OPPRETTET', 'KORRIGERT', 'ANNULLERT'],
+  expires: true,
+  pdlFields: ['births', 'foreldre'],
+
+  shownDates: ({ births }) => [latestDate(births.map(({ dato }) => dato))],
+
+  verify(basis, person) {
+    const { endringstype, dato } = basis.hendelse;
+    const isAnnulment = endringstype === 'ANNULLERT';
+    if (person && isTooOldInPdl(basis, person)) return TOO_OLD;
+
+    // An annulled child's relations are often gone from PDL, but those who were told must hear of it.
+    const earlier = [...basis.predecessors.map(({ aktoerIder }) => aktoerIder), ...basis.earlierDeliveries];
+    const shown = (person?.foreldre ?? []).flatMap(({ aktoerIder }) => aktoerIder);
+    const foreldre = [...new Set([...shown, ...(isAnnulment ? earlier.flat() : [])])];
+    if (isAnnulment && foreldre.length > 0) return { kind: 'reflected', dato: null, foreldre };
+
+    if (!person) return UNKNOWN_PERSON;
+    if (person.foreldre.length === 0 && hasOnlyDNummer(basis) && !changesSomethingSent(basis)) {
+      return irrelevant('The child has only a D-number, and no parents');
+    }
+    if (foreldre.length === 0) return notYet('PDL shows no parent with an aktørId');
+
+    const dates = person.births.map((birth) => birth.dato);
+    if (endringstype === 'KORRIGERT' && dato !== null && !dates.includes(dato)) {
+      return notYet('PDL does not show the new date');
+    }
+    // FP-Sak accepts a birth without a date, and then fails on it.
+    const foedselsdato = dato ?? latestDate(dates);
+    return foedselsdato
+      ? { kind: 'reflected', dato: foedselsdato, foreldre }
+      : notYet('PDL shows no date of birth');
+  },
+};

@@ -1,0 +1,46 @@
+import type { Dato } from '../dato';
+import {
+  type VerificationBasis,
+  notYet,
+  reflected,
+  type EventTypeRule,
+  latestDate,
+  UNKNOWN_PERSON,
+} from './event-type-rule';
+
+/**
+ * The dates that the annulled death may have in PDL: that of the nearest event which PDL has borne out, and those of
+ * the corrections since, which may be false.
+ */
+function annulledDates({ predecessors }: VerificationBasis): (Dato | null)[] {
+  const dated = predecessors.filter(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL');
+  const verified = dated.findIndex(({ aktoerIder }) => aktoerIder.length > 0);
+  return dated.slice(0, verified < 0 ? undefined : verified + 1).map(({ dato }) => dato);
+}
+
+export const deathRule: EventTypeRule = {
+  leesah: { opplysningstype: 'DOEDSFALL_V1', record: 'doedsfall', dato: 'doedsdato' },
+  fpsak: { type: 'DØD', aktoerer: 'aktørId', dato: 'dødsdato' },
+  endringstyper: ['OPPRETTET', 'KORRIGERT', 'ANNULLERT'],
+  expires: false,
+  pdlFields: ['deathDates'],
+
+  // Each of PDL's masters can hold the one death.
+  shownDates: ({ deathDates }) => (deathDates.length > 0 ? [latestDate(deathDates)] : []),
+
+  verifyWithoutPdl: (basis) =>
+    basis.hendelse.endringstype === 'ANNULLERT' && annulledDates(basis).length === 0 ? reflected(null) : null,
+
+  verify(basis, person) {
+    if (!person) return UNKNOWN_PERSON;
+    const { endringstype, dato } = basis.hendelse;
+    if (endringstype === 'ANNULLERT') {
+      const stillShown = annulledDates(basis).some((annulled) => person.deathDates.includes(annulled));
+      return stillShown ? notYet('PDL still shows the annulled death') : reflected(null);
+    }
+    if (endringstype === 'KORRIGERT' && dato !== null) {
+      return person.deathDates.includes(dato) ? reflected(dato) : notYet('PDL does not show the new date');
+    }
+    return person.deathDates.length > 0 ? reflected(dato) : notYet('PDL shows no death');
+  },
+};

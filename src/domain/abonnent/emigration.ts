@@ -1,0 +1,45 @@
+import { type Dato, pluss } from '../dato';
+import {
+  irrelevant,
+  type Person,
+  reflected,
+  type EventTypeRule,
+  latestDate,
+  earliestDate,
+  UNKNOWN_PERSON,
+} from './event-type-rule';
+
+const WEEK_MS = 7 * 24 * 3_600_000;
+
+/** When the register says that the person left, if that is within the last six months; otherwise today. */
+function dateInRegister({ statuses, addresses }: Person, iDag: Dato): Dato {
+  const emigrated = statuses.filter(({ status }) => status === 'utflyttet');
+  const fromStatus = latestDate(
+    emigrated.map(({ registeredOn, gyldighet }) => earliestDate([registeredOn, gyldighet])),
+  );
+
+  // An address without a start is the oldest, and one without an end is still lived at.
+  const newestStart = latestDate(addresses.map(({ fra }) => fra));
+  const ends = addresses.filter(({ fra }) => fra === newestStart).map(({ til }) => til);
+  const fromAddress = ends.includes(null) ? null : latestDate(ends);
+
+  const limit = pluss(iDag, { months: -6 });
+  return earliestDate([fromStatus, fromAddress].filter((dato) => dato !== null && dato > limit)) ?? iDag;
+}
+
+export const emigrationRule: EventTypeRule = {
+  leesah: { opplysningstype: 'UTFLYTTING_FRA_NORGE', record: 'utflyttingFraNorge', dato: 'utflyttingsdato' },
+  fpsak: { type: 'UTFLYTTING', aktoerer: 'aktørId', dato: 'utflyttingsdato' },
+  endringstyper: ['OPPRETTET', 'ANNULLERT'],
+  expires: false,
+  pdlFields: ['statuses', 'addresses'],
+
+  verifyWithoutPdl({ hendelse, predecessors: [annulled] }) {
+    if (hendelse.endringstype !== 'ANNULLERT') return null;
+    const late = annulled && hendelse.opprettet.getTime() - annulled.opprettet.getTime() > WEEK_MS;
+    return late ? irrelevant('The emigration was annulled more than a week later') : reflected(null);
+  },
+
+  verify: ({ hendelse, iDag }, person) =>
+    person ? reflected(earliestDate([hendelse.dato, dateInRegister(person, iDag)])) : UNKNOWN_PERSON,
+};

@@ -1,0 +1,31 @@
+import {
+  isTooOld,
+  notYet,
+  reflected,
+  type EventTypeRule,
+  latestDate,
+  UNKNOWN_PERSON,
+} from './event-type-rule';
+
+export const stillbirthRule: EventTypeRule = {
+  leesah: { opplysningstype: 'DOEDFOEDT_BARN_V1', record: 'doedfoedtBarn', dato: 'dato' },
+  fpsak: { type: 'DØDFØDSEL', aktoerer: 'aktørId', dato: 'dødfødselsdato' },
+  endringstyper: ['OPPRETTET', 'KORRIGERT', 'ANNULLERT'],
+  expires: true,
+  pdlFields: ['stillbirthDates'],
+
+  shownDates: ({ stillbirthDates }) => stillbirthDates,
+  toleranceDays: 30,
+
+  verifyWithoutPdl: ({ hendelse }) => (hendelse.endringstype === 'ANNULLERT' ? reflected(null) : null),
+
+  verify({ hendelse: { dato }, iDag }, person) {
+    if (!person) return UNKNOWN_PERSON;
+    if (dato !== null) {
+      return person.stillbirthDates.includes(dato) ? reflected(dato) : notYet('PDL does not show that date');
+    }
+    // FP-Sak fails on a stillbirth without a date, so PDL must supply it. An old one is another child.
+    const latest = latestDate(person.stillbirthDates);
+    return latest && !isTooOld(latest, iDag) ? reflected(latest) : notYet('PDL shows no recent stillbirth');
+  },
+};

@@ -1,0 +1,141 @@
+import { dagerMellom, type Dato, iDag } from '../dato';
+import { brukbareIdenter } from '../ident';
+import { deathRule } from './death';
+import { stillbirthRule } from './stillbirth';
+import { birthRule } from './birth';
+import type { HendelseType, Personhendelse, Situation } from './hendelse';
+import { predecessors, type ConfirmedFact } from './chain';
+import {
+  changesSomethingSent,
+  TOO_OLD,
+  isTooOld,
+  type VerificationBasis,
+  irrelevant,
+  type Person,
+  type EventTypeRule,
+  latestDate,
+  type Verification,
+} from './event-type-rule';
+import { emigrationRule } from './emigration';
+import { pdlDeadline, type TimingRules } from './waiting';
+
+export const EVENT_TYPE_RULES: Record<HendelseType, EventTypeRule> = {
+  FOEDSEL: birthRule,
+  DOED: deathRule,
+  DOEDFOEDSEL: stillbirthRule,
+  UTFLYTTING: emigrationRule,
+};
+
+/** False only after a rollback, for a stored event of a type that a newer release had added. */
+export const hasRule = (type: string): boolean => type in EVENT_TYPE_RULES;
+
+const hasExpired = ({ type, dato }: Personhendelse, today: Dato): boolean =>
+  EVENT_TYPE_RULES[type].expires && dato !== null && isTooOld(dato, today);
+
+/** What intake does with an event. Of those it has no use for, it keeps what holds a stored chain together. */
+export function intakeVerdict(
+  hendelse: Personhendelse,
+  today: Dato,
+  predecessorIsStored: boolean,
+): 'kept' | 'link' | 'too_old' | 'ignored' {
+  if (!EVENT_TYPE_RULES[hendelse.type].endringstyper.includes(hendelse.endringstype)) {
+    return predecessorIsStored ? 'link' : 'ignored';
+  }
+  if (!hasExpired(hendelse, today)) return 'kept';
+  return hendelse.endringstype === 'KORRIGERT' && predecessorIsStored ? 'kept' : 'too_old';
+}
+
+export const basisFor = (
+  situation: Situation,
+  earlierDeliveries: string[][],
+  now: Date,
+  timing: TimingRules,
+): VerificationBasis => ({
+  hendelse: situation.hendelse,
+  predecessors: predecessors(situation),
+  earlierDeliveries,
+  isLastTry: now > pdlDeadline(situation.hendelse, timing),
+  iDag: iDag(now),
+});
+
+/** The verdict that can be given without asking PDL, if there is one. */
+export function verifyWithoutPdl(basis: VerificationBasis): Verification | null {
+  const { hendelse } = basis;
+  if (brukbareIdenter(hendelse.personidenter).length === 0) return irrelevant('It has no usable ident');
+  if (hasExpired(hendelse, basis.iDag) && !changesSomethingSent(basis)) return TOO_OLD;
+  return EVENT_TYPE_RULES[hendelse.type].verifyWithoutPdl?.(basis) ?? null;
+}
+
+/** The dates of the facts that PDL shows and that FP-Sak has not been told of. Twins can have the same. */
+function untoldDates(
+  { hendelse, iDag }: VerificationBasis,
+  person: Person,
+  confirmedFacts: ConfirmedFact[],
+): (Dato | null)[] {
+  const rule = EVENT_TYPE_RULES[hendelse.type];
+  const recent = (dato: Dato | null): boolean => !rule.expires || (dato !== null && !isTooOld(dato, iDag));
+  const shownDates = rule.shownDates?.(person).filter(recent) ?? [];
+  if (confirmedFacts.some(({ inOwnChain }) => inOwnChain)) return [];
+  for (const { dato } of confirmedFacts)
+    if (shownDates.includes(dato)) shownDates.splice(shownDates.indexOf(dato), 1);
+  return shownDates;
+}
+
+/** The date, among those of facts that FP-Sak has not been told of, that the event is most likely about. */
+function mostLikelyDate(
+  { hendelse, predecessors }: VerificationBasis,
+  dates: (Dato | null)[],
+): Dato | null | undefined {
+  if (dates.length === 0) return undefined;
+  if (hendelse.endringstype === 'KORRIGERT') {
+    return predecessors.find((earlier) => dates.includes(earlier.dato))?.dato ?? latestDate(dates);
+  }
+  const distance = (dato: Dato | null): number =>
+    dato && hendelse.dato ? dagerMellom(dato, hendelse.dato) : Infinity;
+  return dates
+    .filter((dato) => distance(dato) <= (EVENT_TYPE_RULES[hendelse.type].toleranceDays ?? 0))
+    .sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/**
+ * Whether an event whose date PDL has not shown may now go with PDL's. If it ended instead, nobody would tell of the
+ * fact: a correction has replaced the event that PDL agrees with, and the O is the only one.
+ */
+export const mayTakePdlDate = ({ hendelse: { type, endringstype }, isLastTry }: VerificationBasis): boolean =>
+  isLastTry &&
+  (endringstype === 'KORRIGERT' ||
+    (endringstype === 'OPPRETTET' && EVENT_TYPE_RULES[type].toleranceDays !== undefined));
+
+/** The verdict with PDL's date, or null if PDL shows no fact that the event can be about. */
+export function verifyWithPdlDate(
+  basis: VerificationBasis,
+  person: Person,
+  confirmedFacts: ConfirmedFact[],
+): Verification | null {
+  const { hendelse } = basis;
+  const dato = mostLikelyDate(basis, untoldDates(basis, person, confirmedFacts));
+  if (dato === undefined) return null;
+  return EVENT_TYPE_RULES[hendelse.type].verify({ ...basis, hendelse: { ...hendelse, dato } }, person);
+}
+
+/**
+ * Whether events of other chains have told FP-Sak of the fact that a verified event is about. Twins can have the same date, so
+ * FP-Sak must have confirmed as many facts with that date as PDL shows.
+ */
+export function isConfirmedByOthers(
+  { type, dato }: Personhendelse,
+  person: Person,
+  confirmedFacts: ConfirmedFact[],
+): boolean {
+  const confirmed = confirmedFacts.filter(({ inOwnChain, contested }) => !inOwnChain && !contested);
+  const shown = EVENT_TYPE_RULES[type].shownDates?.(person) ?? [];
+  // A new death or birth is borne out by any date in PDL.
+  const date = shown.includes(dato) ? dato : (shown[0] ?? dato);
+  const toldWithin = (days: number): boolean => {
+    const isNear = (other: Dato | null): boolean =>
+      other === date || (other !== null && date !== null && dagerMellom(other, date) <= days);
+    return confirmed.filter((fact) => isNear(fact.dato)).length >= Math.max(shown.filter(isNear).length, 1);
+  };
+  // An untold fact with a date nearby may be the one that the event is really about.
+  return toldWithin(0) && toldWithin(EVENT_TYPE_RULES[type].toleranceDays ?? 0);
+}
