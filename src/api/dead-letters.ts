@@ -78,7 +78,7 @@ export function deadLetterRoutes(
   const select = async ({ flyt, ...rest }: Filter): Promise<DeadLetterFilter> => ({
     ...rest,
     flyter: flyter.filter((name) => name === (flyt ?? name)),
-    blant: await idsInPlans(db.sql, '/dead-letters', rest),
+    onlyIds: await idsInPlans(db.sql, '/dead-letters', rest),
   });
 
   async function find(id: number): Promise<WholeDeadLetter> {

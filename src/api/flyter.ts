@@ -3,7 +3,7 @@ import { iDag, iOslo, pluss } from '../domain/dato';
 import { TransitionRefused } from '../domain/flow-state';
 import { type Clock, type Flyt, FLYTER } from '../domain/flyt';
 import type { Database, DayCount } from '../store/database';
-import { changeFlow, lockFlow } from '../store/flyt';
+import { changeFlow, lockFlow } from '../store/flow-state';
 import { acknowledgeLoss, loadIntake } from '../store/kafka-positions';
 import { counts, flag, instant, oneOf, optional, withOptionalReason, withReason } from './fields';
 import { Problem } from './problem';

@@ -7,7 +7,7 @@ import { keyOf } from '../kafka/offsets';
 import type { KafkaConnection } from '../kafka/types';
 import { Failure } from '../runtime/failure';
 import { findHandOvers, findWorkOutsideKafka, type HandOver } from '../store/arbeidsflyt/hand-back';
-import { findFlowState } from '../store/flyt';
+import { findFlowState } from '../store/flow-state';
 import { print } from './command';
 
 export interface HandBackOptions {

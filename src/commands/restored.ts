@@ -3,7 +3,7 @@ import type { Flyt } from '../domain/flyt';
 import { databaseOf } from '../flows/core';
 import { Failure } from '../runtime/failure';
 import { insertAudit } from '../store/audit';
-import { changeFlow, knownFlows } from '../store/flyt';
+import { changeFlow, knownFlows } from '../store/flow-state';
 import { print } from './command';
 
 /**

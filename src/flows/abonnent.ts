@@ -15,7 +15,7 @@ import { abonnentSource } from '../ingest/abonnent/source';
 import { VTP_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { readersOf, replayThrough } from '../ingest/source';
 import { claimHashKey, identHasher } from '../store/abonnent/ident-hash';
-import { findForsinkede, takeToWake, type Uferdig } from '../store/abonnent/inntak';
+import { findOverdueEvents, takeToWake, type UnfinishedEvent } from '../store/abonnent/intake';
 import {
   countBacklog,
   countByCause,
@@ -25,8 +25,8 @@ import {
   searchHendelser,
   hasDelivered,
   lastTraffic,
-} from '../store/abonnent/oppslag';
-import { feilet } from '../store/abonnent/overganger';
+} from '../store/abonnent/queries';
+import { recordFailedAttempt } from '../store/abonnent/step-transitions';
 import { purgeHendelser } from '../store/abonnent/retention';
 import { releaseAllWaits } from '../store/abonnent/successors';
 import { metrics } from '../telemetry/metrics';
@@ -100,19 +100,22 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     hasWritten: () => hasDelivered(sql),
     // Either may be what is down.
     recordFailure: (hendelseId, failed) =>
-      Promise.allSettled([feilet(sql, hendelseId, clock(), failed), workflows.feiler(hendelseId)]),
+      Promise.allSettled([
+        recordFailedAttempt(sql, hendelseId, clock(), failed),
+        workflows.feiler(hendelseId),
+      ]),
     async sweep() {
       await workflows.heal((_, limit) => takeToWake(sql, limit));
       await workflows.heal((_, limit) => releaseAllWaits(sql, clock(), limit));
       await workflows.heal((after, limit) =>
-        findForsinkede(sql, overdueBefore(), after?.hendelseId ?? '', limit),
+        findOverdueEvents(sql, overdueBefore(), after?.hendelseId ?? '', limit),
       );
     },
     async wake() {
       await forEachFound((_, limit) => takeToWake(sql, limit), workflows.vekk);
       const now = clock();
-      await forEachFound<Uferdig>(
-        (after, limit) => findForsinkede(sql, now, after?.hendelseId ?? '', limit),
+      await forEachFound<UnfinishedEvent>(
+        (after, limit) => findOverdueEvents(sql, now, after?.hendelseId ?? '', limit),
         workflows.vekk,
       );
     },

@@ -4,7 +4,7 @@ import { type FlowState, isPaused } from '../domain/flow-state';
 import type { Failing } from '../domain/problemer';
 import type { PartitionLag } from '../kafka/progress';
 import { countDeadLetters } from '../store/dead-letters';
-import { loadFlowState } from '../store/flyt';
+import { loadFlowState } from '../store/flow-state';
 import { type IntakeState, loadIntake } from '../store/kafka-positions';
 import { scraped } from '../telemetry/metrics';
 import type { Core, Flow } from './flow';

@@ -3,10 +3,10 @@ import type { Config } from '../config';
 import { isPaused } from '../domain/flow-state';
 import { createCore } from '../flows/core';
 import { FinalFailure } from '../runtime/failure';
-import { loadSituasjon } from '../store/abonnent/situasjon';
+import { loadSituation } from '../store/abonnent/situation';
 import type { Sql } from '../store/database';
 import { countDeadLetters } from '../store/dead-letters';
-import { loadFlowState } from '../store/flyt';
+import { loadFlowState } from '../store/flow-state';
 import { abonnentSettings } from './command';
 import { closing, insertOf, opening } from './hand-back-script';
 import { FINISHED, handOver, theirRow, type TheirRow, TYPES_OF_FP_MOTTAK } from './rules/hand-back';
@@ -24,7 +24,7 @@ async function handBackEvents(
     const rows: TheirRow[] = [];
     for (const hendelse of batch) {
       const { hendelseId, type, endringstype, utfall } = hendelse;
-      const situation = utfall === null && (await loadSituasjon(sql, hendelseId));
+      const situation = utfall === null && (await loadSituation(sql, hendelseId));
       const how = situation ? handOver(situation) : FINISHED;
       if (how.warning) warnings.push(`${hendelseId}  ${type} ${endringstype}  ${how.warning}`);
       if (!TYPES_OF_FP_MOTTAK.includes(type)) continue;

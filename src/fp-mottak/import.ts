@@ -8,7 +8,7 @@ import { claimHashKey, type IdentHasher, identHasher } from '../store/abonnent/i
 import { applyChanges, type ImportChange, lockForImport, replaceDeliveries } from './store/import';
 import { insertAudit } from '../store/audit';
 import type { Sql } from '../store/database';
-import { changeFlow } from '../store/flyt';
+import { changeFlow } from '../store/flow-state';
 import { print } from '../commands/command';
 import { progress, withExport } from './command';
 
@@ -21,8 +21,8 @@ function changeFor(pair: Pair, staged: Staged, hash: IdentHasher): ImportChange 
   return {
     ...decision,
     hendelseId: theirs ? theirs.hendelseId : pair.ours.hendelseId,
-    personHasher: hash(brukbareIdenter(theirs?.personidenter ?? [])),
-    foreldreHasher: hash(theirs?.type === 'FOEDSEL' ? theirs.aktoerIder : []),
+    personHashes: hash(brukbareIdenter(theirs?.personidenter ?? [])),
+    parentHashes: hash(theirs?.type === 'FOEDSEL' ? theirs.aktoerIder : []),
   };
 }
 

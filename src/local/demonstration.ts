@@ -2,7 +2,7 @@ import { mayWrite } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
 import { repeat, rest } from '../runtime/supervise';
 import { Database, type Sql } from '../store/database';
-import { loadFlowState } from '../store/flyt';
+import { loadFlowState } from '../store/flow-state';
 import { guide, type GuideFacts } from './guide';
 import { followTimelines, printStep, type Step } from './narrator';
 import { type LocalStack, simulatedTopics } from './plan';

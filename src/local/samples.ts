@@ -4,7 +4,7 @@ import type { Endringstype, HendelseType } from '../domain/abonnent/hendelse';
 import { timeAfter } from '../domain/abonnent/waiting';
 import { iDag, iOslo } from '../domain/dato';
 import { identHasher } from '../store/abonnent/ident-hash';
-import { insertHendelser } from '../store/abonnent/inntak';
+import { insertHendelser } from '../store/abonnent/intake';
 import type { Sql } from '../store/database';
 import type { Simulator } from './simulator';
 import { eventFor, type LeesahRequest } from './simulator/leesah-requests';
@@ -46,7 +46,7 @@ async function publishHeld({ simulator, sql, settings }: Register, events: HeldE
     const row = {
       hendelse: { hendelseId, type, endringstype, tidligereHendelseId, opprettet: now, personidenter, dato },
       offset: 0,
-      personHasher: identHasher(settings.IDENT_HASH_KEY)(personidenter),
+      personHashes: identHasher(settings.IDENT_HASH_KEY)(personidenter),
       isOnlyLink: false,
       nesteKjoering: timeAfter(now, holdMs),
       venterPaa: 'FORSINKELSE' as const,

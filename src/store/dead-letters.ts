@@ -27,7 +27,7 @@ export interface DeadLetterFilter {
   flyter: Flyt[];
   id?: number;
   /** Only those with one of these ids. */
-  blant?: string[];
+  onlyIds?: string[];
   messageKey?: string;
   retry?: boolean;
   /** How the cause begins, in any letter case. */
@@ -53,9 +53,9 @@ const valuesOf = ({
   fra,
   til,
   id,
-  blant,
+  onlyIds,
   messageKey,
-}: DeadLetterFilter): unknown[] => [flyter, retry, aarsak, fra, til, id, blant, messageKey];
+}: DeadLetterFilter): unknown[] => [flyter, retry, aarsak, fra, til, id, onlyIds, messageKey];
 
 /** Parking a record again, after a redelivery, changes nothing. */
 export async function park(

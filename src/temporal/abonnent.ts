@@ -17,7 +17,7 @@ export const SEARCH_ATTRIBUTES = [hendelseType.name, endringstype.name, TILSTAND
 /** A failed attempt has a few seconds left to be recorded in. */
 const FEILER_TIMEOUT_MS = 2000;
 
-type Uferdig = Pick<Hendelse, 'hendelseId' | 'type' | 'endringstype' | 'nesteKjoering' | 'venterPaa'>;
+type UnfinishedEvent = Pick<Hendelse, 'hendelseId' | 'type' | 'endringstype' | 'nesteKjoering' | 'venterPaa'>;
 
 const workflowIdOf = (hendelseId: string): string => `hendelse-${hendelseId}`;
 
@@ -29,16 +29,17 @@ export class HendelseWorkflows {
     private readonly clock: Clock,
   ) {}
 
-  start = async (hendelse: Uferdig): Promise<void> => {
+  start = async (hendelse: UnfinishedEvent): Promise<void> => {
     await this.temporal.start(this.specOf(hendelse));
   };
 
-  replace = (hendelse: Uferdig): Promise<void> => this.temporal.replace(this.specOf(hendelse));
+  replace = (hendelse: UnfinishedEvent): Promise<void> => this.temporal.replace(this.specOf(hendelse));
 
-  kjoerNaa = (hendelse: Uferdig): Promise<void> =>
+  kjoerNaa = (hendelse: UnfinishedEvent): Promise<void> =>
     this.temporal.signal(this.specOf(hendelse), kjoerNaaSignal);
 
-  vekk = (hendelse: Uferdig): Promise<void> => this.temporal.signal(this.specOf(hendelse), vekkSignal);
+  vekk = (hendelse: UnfinishedEvent): Promise<void> =>
+    this.temporal.signal(this.specOf(hendelse), vekkSignal);
 
   /** It looks first, so that a long outage does not fill the history with signals. */
   feiler = (hendelseId: string): Promise<void> =>
@@ -53,10 +54,11 @@ export class HendelseWorkflows {
 
   url = (hendelseId: string): string | null => this.temporal.urlOf(workflowIdOf(hendelseId));
 
-  heal = (findLate: (after: Uferdig | undefined, limit: number) => Promise<Uferdig[]>): Promise<void> =>
-    healAll(this.temporal, findLate, (hendelse) => this.specOf(hendelse));
+  heal = (
+    findLate: (after: UnfinishedEvent | undefined, limit: number) => Promise<UnfinishedEvent[]>,
+  ): Promise<void> => healAll(this.temporal, findLate, (hendelse) => this.specOf(hendelse));
 
-  private specOf(hendelse: Uferdig): WorkflowSpec {
+  private specOf(hendelse: UnfinishedEvent): WorkflowSpec {
     const { hendelseId, nesteKjoering, venterPaa } = hendelse;
     const input: HendelseInput = {
       hendelseId,

@@ -1,8 +1,8 @@
 import { confirmedFor } from '../../src/domain/abonnent/deliveries';
 import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { compare } from '../../src/fp-mottak/compare';
-import { forkast } from '../../src/store/abonnent/inngrep';
-import { loadSituasjon } from '../../src/store/abonnent/situasjon';
+import { discardEvents } from '../../src/store/abonnent/drift-transitions';
+import { loadSituation } from '../../src/store/abonnent/situation';
 import { releaseAllWaits } from '../../src/store/abonnent/successors';
 import { HOUR, MINUTE, MONDAY } from '../support/hendelse';
 import { birth, change, death, leveringerOf, rowWhere } from '../support/personhendelser';
@@ -41,7 +41,7 @@ describe('an import', () => {
       exportLine(event, 'GROVSORTERT', { at: +MONDAY, facts: { aktørIdForeldre: [mor.aktoerId] } }),
     );
     expect(await steps.run(id)).toBe('SENDT');
-    expect(confirmedFor((await loadSituasjon(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
+    expect(confirmedFor((await loadSituation(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
   });
 
   test('that ends a successor lets the sweep release the event that waited for it', async () => {
@@ -82,7 +82,7 @@ describe('an import', () => {
     const made = death(steps.sim, DATE);
     steps.sim.faults.set('fpsak', { cut: 'after', only: 'motta', times: 1 });
     await expect(steps.run(await due(made.event))).rejects.toMatchObject({ code: 'FPSAK_UNREACHABLE' });
-    await forkast(steps.db.sql, [made.id], steps.time.now, { utfoertAv: 'Z990001' });
+    await discardEvents(steps.db.sql, [made.id], steps.time.now, { utfoertAv: 'Z990001' });
     await importLines(steps, line(made.event, 'HÅNDTERT'));
     expect(await annulment(made)).toBe('SENDT');
   });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { bodyFor } from '../../src/domain/abonnent/fpsak-body';
 import { confirmedFor } from '../../src/domain/abonnent/deliveries';
-import { hasDelivered } from '../../src/store/abonnent/oppslag';
-import { loadSituasjon } from '../../src/store/abonnent/situasjon';
+import { hasDelivered } from '../../src/store/abonnent/queries';
+import { loadSituation } from '../../src/store/abonnent/situation';
 import type { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
@@ -203,7 +203,7 @@ describe('what 0.2.0 knew of FP-Sak', () => {
   test.each(Object.entries(CASES))(
     '%s',
     async (id, { row, becomes, told, utfall = row['utfall'] ?? null, hadNoSak = false }) => {
-      const { hendelse } = (await loadSituasjon(db.sql, id))!;
+      const { hendelse } = (await loadSituation(db.sql, id))!;
       expect(hendelse).toMatchObject({ utfall, hadNoSak });
       expect(
         hendelse.deliveries.map(({ nummer, avsender, svar }) => `${nummer} ${avsender} ${svar}`),

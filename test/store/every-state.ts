@@ -1,7 +1,7 @@
 import { timeAfter } from '../../src/domain/abonnent/waiting';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
-import { forkast, sendIgjen } from '../../src/store/abonnent/inngrep';
-import { feilet } from '../../src/store/abonnent/overganger';
+import { discardEvents, requestResend } from '../../src/store/abonnent/drift-transitions';
+import { recordFailedAttempt } from '../../src/store/abonnent/step-transitions';
 import { stopBehandling, stopPost } from '../../src/store/arbeidsflyt/interventions';
 import { insertAudit } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
@@ -56,11 +56,11 @@ async function fillAbonnent(steps: Steps) {
   time.now = timeAfter(time.now, HOUR);
 
   for (const { hendelseId } of finished) await steps.run(hendelseId);
-  await forkast(db.sql, [discarded.hendelseId], time.now, {
+  await discardEvents(db.sql, [discarded.hendelseId], time.now, {
     utfoertAv: 'Z990001',
     begrunnelse: 'Feil i registeret',
   });
-  await feilet(db.sql, failing.hendelseId, time.now, {
+  await recordFailedAttempt(db.sql, failing.hendelseId, time.now, {
     cause: 'PDL_HTTP_503',
     answer: 'Nede',
     retryInMs: 2000,
@@ -86,7 +86,7 @@ async function fillAbonnent(steps: Steps) {
      UPDATE inngaaende_hendelse SET utfall = 'IKKE_SENDT', importert = $2, importert_som = 'UTEN_SAK' WHERE hendelse_id = $1`,
     [dropped, time.now],
   );
-  await sendIgjen(db.sql, [resent], time.now, { utfoertAv: 'Z990001' }, 'NY_ID');
+  await requestResend(db.sql, [resent], time.now, { utfoertAv: 'Z990001' }, 'NY_ID');
   await steps.flow.start();
   await steps.flow.apply({ kind: 'finishImport', knownFrom: time.now });
   await steps.flow.pause();

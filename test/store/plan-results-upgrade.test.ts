@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { findChangedSincePlan } from '../../src/store/abonnent/bulk';
-import { findHendelser } from '../../src/store/abonnent/oppslag';
+import { findHendelser } from '../../src/store/abonnent/queries';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
 

@@ -1,7 +1,7 @@
 import type { FlowEvent, Start } from '../../src/domain/flow-state';
 import type { Flyt } from '../../src/domain/flyt';
 import type { Database } from '../../src/store/database';
-import { changeFlow, loadFlowState } from '../../src/store/flyt';
+import { changeFlow, loadFlowState } from '../../src/store/flow-state';
 
 /** Changes a flow's state as the service does: each step is the real transition. */
 export function flowIn(db: Database, flyt: Flyt, clock = () => new Date()) {

@@ -13,7 +13,7 @@ import { scopeOf } from '../../src/local/simulator/entra';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
 import { identHasher } from '../../src/store/abonnent/ident-hash';
-import { insertHendelser } from '../../src/store/abonnent/inntak';
+import { insertHendelser } from '../../src/store/abonnent/intake';
 import { createDatabase, uniqueName } from './database';
 import { flowIn } from './flow-state';
 import { MONDAY, TIDSREGLER } from './hendelse';
@@ -84,7 +84,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
       const { aarsak, til } = initialHold(hendelse.hendelseId, time.now, TIDSREGLER);
       const row = {
         offset: offset++,
-        personHasher: hash(hendelse.personidenter),
+        personHashes: hash(hendelse.personidenter),
         nesteKjoering: til,
         venterPaa: aarsak,
       };

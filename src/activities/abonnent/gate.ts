@@ -11,8 +11,8 @@ import {
 import { osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
 import { Failure, FinalFailure } from '../../runtime/failure';
-import { avslutt, vent, ventVidere } from '../../store/abonnent/overganger';
-import { loadSituasjon, NEAREST, type Reach } from '../../store/abonnent/situasjon';
+import { endWithoutDelivery, recordWait, extendWait } from '../../store/abonnent/step-transitions';
+import { loadSituation, NEAREST, type Reach } from '../../store/abonnent/situation';
 import { beginWaitForSuccessor } from '../../store/abonnent/successors';
 import { lockRelatives } from '../../store/abonnent/turn';
 import type { Database, Sql } from '../../store/database';
@@ -56,7 +56,7 @@ export class Gate {
 
   /** Ends the attempt without a delivery. An event that was sent before stays SENDT. */
   async end(hendelse: Hendelse, ending: Ending, sql = this.db.sql): Promise<StegResultat> {
-    const utfall = await avslutt(sql, hendelse, this.clock(), ending);
+    const utfall = await endWithoutDelivery(sql, hendelse, this.clock(), ending);
     if (utfall === ending.utfall) reportEnd(hendelse, ending);
     return { utfall };
   }
@@ -65,7 +65,9 @@ export class Gate {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && ['PAUSE', 'ANNEN_HENDELSE'].includes(until.aarsak);
     const tekst = until.til ? `${why}. Next try ${osloTid(until.til)}` : why;
-    await (alreadyTold ? ventVidere(sql, hendelse, until) : vent(sql, hendelse, this.clock(), until, tekst));
+    await (alreadyTold
+      ? extendWait(sql, hendelse, until)
+      : recordWait(sql, hendelse, this.clock(), until, tekst));
     return this.waiting(until);
   }
 
@@ -104,7 +106,7 @@ export class Gate {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && hendelse.venterPaaHendelse === until.otherEvent;
     await (alreadyTold
-      ? ventVidere(sql, hendelse, until)
+      ? extendWait(sql, hendelse, until)
       : beginWaitForSuccessor(sql, hendelse, this.clock(), until));
     return this.waiting(until);
   }
@@ -126,7 +128,7 @@ export function reportEnd(
 /** The event with as much of its chain as the rules need, which for most events of a long chain is little. */
 export async function load(sql: Sql, hendelseId: string): Promise<Situation> {
   async function within(reach: Reach): Promise<Situation> {
-    const situation = await loadSituasjon(sql, hendelseId, reach);
+    const situation = await loadSituation(sql, hendelseId, reach);
     if (!situation) throw new FinalFailure('HENDELSE_NOT_STORED');
     return situation;
   }

@@ -4,7 +4,7 @@ import { replacedByEnd } from '../../domain/abonnent/chain';
 import { replacedBy } from '../../domain/abonnent/successors';
 import type { Clock } from '../../domain/flyt';
 import { explain } from '../../runtime/failure';
-import type { Uferdig } from '../../store/abonnent/inntak';
+import type { UnfinishedEvent } from '../../store/abonnent/intake';
 import { endReplaced, releaseWaits } from '../../store/abonnent/successors';
 import { takeNextInLine } from '../../store/abonnent/turn';
 import type { Database } from '../../store/database';
@@ -18,7 +18,7 @@ export class Relatives {
   constructor(
     private readonly db: Database,
     private readonly clock: Clock,
-    private readonly vekk: (hendelse: Uferdig) => Promise<void>,
+    private readonly vekk: (hendelse: UnfinishedEvent) => Promise<void>,
   ) {}
 
   /** Gives the step's result back. */
@@ -28,7 +28,7 @@ export class Relatives {
   }
 
   /** A failure only delays the events, since each also looks by itself. */
-  async wake(events: Uferdig[]): Promise<void> {
+  async wake(events: UnfinishedEvent[]): Promise<void> {
     await pMap(events, (hendelse) => this.vekk(hendelse), { concurrency: TEMPORAL_CONCURRENCY }).catch(
       (error: unknown) => {
         log.warn(explain(error), 'A related event was not woken, and will look by itself');
@@ -36,7 +36,7 @@ export class Relatives {
     );
   }
 
-  private async affected(situation: Situation, result: StegResultat): Promise<Uferdig[]> {
+  private async affected(situation: Situation, result: StegResultat): Promise<UnfinishedEvent[]> {
     const { hendelseId, tidligereHendelseId, status } = situation.hendelse;
     const utfall = 'utfall' in result ? result.utfall : null;
     const wait = 'vent' in result ? result.vent.aarsak : null;
@@ -53,7 +53,7 @@ export class Relatives {
   }
 
   /** All are ended at once, so that none of them has to read the chain again. */
-  private async replacePredecessors(situation: Situation, utfall: Utfall): Promise<Uferdig[]> {
+  private async replacePredecessors(situation: Situation, utfall: Utfall): Promise<UnfinishedEvent[]> {
     // An event that had ended before this step may be loaded with only a part of its chain.
     const ids = situation.hendelse.utfall ? [] : idsOf(replacedByEnd(situation, utfall));
     if (ids.length === 0) return [];

@@ -8,13 +8,18 @@ import { type TimingRules, waitForPdl } from '../../domain/abonnent/waiting';
 import type { Clock } from '../../domain/flyt';
 import { erAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { forkast as discard, tvunget } from '../../store/abonnent/inngrep';
-import type { Uferdig } from '../../store/abonnent/inntak';
-import { begynnLevering, levert, tilGrovsortert, tilSortering } from '../../store/abonnent/overganger';
-import { loadTidligereMeldt } from '../../store/abonnent/situasjon';
+import { discardEvents, recordRunNow } from '../../store/abonnent/drift-transitions';
+import type { UnfinishedEvent } from '../../store/abonnent/intake';
+import {
+  beginDelivery,
+  markDelivered,
+  markHasSak,
+  markVerified,
+} from '../../store/abonnent/step-transitions';
+import { loadEarlierDeliveries } from '../../store/abonnent/situation';
 import { insertAudit } from '../../store/audit';
 import type { Database, Sql } from '../../store/database';
-import { requireMode } from '../../store/flyt';
+import { requireMode } from '../../store/flow-state';
 import { metrics } from '../../telemetry/metrics';
 import type { AbonnentActivities, StegResultat } from './contract';
 import { Gate, load, reportEnd, VIDERE } from './gate';
@@ -31,7 +36,7 @@ export interface AbonnentDependencies {
   timing: TimingRules;
   clock: Clock;
   /** Has the event's workflow look again. */
-  vekk: (hendelse: Uferdig) => Promise<void>;
+  vekk: (hendelse: UnfinishedEvent) => Promise<void>;
 }
 
 export function abonnentActivities({
@@ -55,16 +60,16 @@ export function abonnentActivities({
   async function askPdl(situation: Situation): Promise<StegResultat> {
     const { hendelse } = situation;
     const earlierDeliveries =
-      hendelse.endringstype === 'OPPRETTET' ? [] : await loadTidligereMeldt(db.sql, situation);
+      hendelse.endringstype === 'OPPRETTET' ? [] : await loadEarlierDeliveries(db.sql, situation);
     const basis = basisFor(situation, earlierDeliveries, clock(), timing);
-    const funn = await verifiser(pdl, db.sql, situation, basis);
-    if (funn.kind !== 'reflected') {
-      const tekst = funn.why;
-      if (funn.kind === 'irrelevant') return gate.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
+    const finding = await verifiser(pdl, db.sql, situation, basis);
+    if (finding.kind !== 'reflected') {
+      const tekst = finding.why;
+      if (finding.kind === 'irrelevant') return gate.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
       if (basis.isLastTry) return gate.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
       return gate.wait(hendelse, waitForPdl(hendelse, clock(), timing), tekst);
     }
-    if (aktoererToTell({ ...hendelse, aktoerIder: funn.aktoerIder }).length === 0) {
+    if (aktoererToTell({ ...hendelse, aktoerIder: finding.aktoerIder }).length === 0) {
       const tekst = 'PDL shows no aktør who has not been told, so nothing was sent';
       return gate.end(hendelse, { utfall: 'UENDRET', tekst });
     }
@@ -73,17 +78,17 @@ export function abonnentActivities({
     return db.transaction(async (sql) => {
       const locked = await gate.checkLocked(sql, hendelse.hendelseId, 'MOTTATT');
       if (locked.stop) return locked.stop;
-      if (await repeatsOthers(sql, locked.situation, funn)) {
+      if (await repeatsOthers(sql, locked.situation, finding)) {
         const tekst = 'FP-Sak has confirmed the same fact from another event';
         return gate.end(hendelse, { utfall: 'UENDRET', tekst }, sql);
       }
-      await tilSortering(sql, hendelse, clock(), {
-        foreldre: funn.person?.foreldre ?? [],
-        dato: funn.dato,
-        aktoerIder: funn.aktoerIder,
-        personHasher: funn.foreldreIdenter.length > 0 ? [] : hash(funn.aktoerIder),
-        foreldreHasher: hash(funn.foreldreIdenter),
-        tekst: funn.tekst,
+      await markVerified(sql, hendelse, clock(), {
+        foreldre: finding.person?.foreldre ?? [],
+        dato: finding.dato,
+        aktoerIder: finding.aktoerIder,
+        personHashes: finding.foreldreIdenter.length > 0 ? [] : hash(finding.aktoerIder),
+        parentHashes: hash(finding.foreldreIdenter),
+        tekst: finding.tekst,
       });
       return VIDERE;
     });
@@ -105,7 +110,7 @@ export function abonnentActivities({
     const medSak = await client.grovsorter(aktoerIder);
     const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
-    await tilGrovsortert(db.sql, hendelse, clock(), { medSak, tekst });
+    await markHasSak(db.sql, hendelse, clock(), { medSak, tekst });
     return VIDERE;
   }
 
@@ -119,13 +124,13 @@ export function abonnentActivities({
       requireMode(situation.skygge, !client);
       if (!client) return { situation, stop: await guess(sql, situation) };
       const ready = await client;
-      return { situation, begun: { ready, id: await begynnLevering(sql, situation.hendelse, 'OSS') } };
+      return { situation, begun: { ready, id: await beginDelivery(sql, situation.hendelse, 'OSS') } };
     });
     return relatives.tell(situation, stop ?? (await deliver(begun.ready, situation, begun.id)));
   }
 
   async function guess(sql: Sql, { hendelse }: Situation): Promise<StegResultat> {
-    await begynnLevering(sql, hendelse, 'SKYGGE');
+    await beginDelivery(sql, hendelse, 'SKYGGE');
     const tekst = `A shadow: it would have been sent for ${aktoererToTell(hendelse).length} aktør(er)`;
     return gate.end(hendelse, { utfall: 'VILLE_SENDT', tekst }, sql);
   }
@@ -143,7 +148,7 @@ export function abonnentActivities({
             tekst: `FP-Sak registered ${body.id}, for ${aktoerIder.length} aktør(er)`,
           }
         : { bekreftetFor: confirmedByKnownId(situation), tekst: `FP-Sak already had ${body.id}` };
-    if (!(await levert(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return VIDERE;
+    if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return VIDERE;
     if (!hendelse.resendMode)
       metrics.receivedToSent.observe((clock().getTime() - hendelse.mottatt.getTime()) / 1000);
     reportEnd(hendelse, { utfall: 'SENDT', tekst });
@@ -151,7 +156,7 @@ export function abonnentActivities({
   }
 
   async function registrerKjoerNaa(hendelseId: string, signalledMs: number): Promise<void> {
-    await tvunget(db.sql, hendelseId, clock(), new Date(signalledMs));
+    await recordRunNow(db.sql, hendelseId, clock(), new Date(signalledMs));
   }
 
   async function forkast(hendelseId: string): Promise<Utfall> {
@@ -159,7 +164,7 @@ export function abonnentActivities({
     const [utfoertAv, now] = ['TEMPORAL', clock()];
     const tekst = 'Discarded, since its workflow was cancelled in Temporal';
     const changed = await db.transaction(async (sql) => {
-      const discarded = await discard(sql, [hendelseId], now, { utfoertAv }, tekst);
+      const discarded = await discardEvents(sql, [hendelseId], now, { utfoertAv }, tekst);
       const entry = {
         tidspunkt: now,
         utfoertAv,

@@ -17,7 +17,7 @@ import {
 } from '../../domain/abonnent/verification';
 import type { Dato } from '../../domain/dato';
 import { brukbareIdenter, erAktoerId } from '../../domain/ident';
-import { loadUtenforKjeden } from '../../store/abonnent/situasjon';
+import { loadOutsideChain } from '../../store/abonnent/situation';
 import type { Sql } from '../../store/database';
 
 /** PDL answers for any of a person's idents, so more than a few tries add nothing. */
@@ -65,7 +65,7 @@ export async function verifiser(
   }
   let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
   if (verification.kind === 'notYet' && person && mayTakePdlDate(basis)) {
-    const hosFpSak = confirmedFacts(situation, await loadUtenforKjeden(sql, situation));
+    const hosFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
     verification = verifyWithPdlDate(basis, person, hosFpSak) ?? verification;
     tekst = "PDL never showed its date, and FP-Sak has not been told of the fact. It goes with PDL's date";
   }
@@ -103,6 +103,6 @@ export async function repeatsOthers(
   { dato, person }: { dato: Dato | null; person: Person | null },
 ): Promise<boolean> {
   if (!person || !hasOutlivedSuccessor(situation)) return false;
-  const hosFpSak = confirmedFacts(situation, await loadUtenforKjeden(sql, situation));
+  const hosFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
   return isConfirmedByOthers({ ...situation.hendelse, dato }, person, hosFpSak);
 }

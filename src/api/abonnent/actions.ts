@@ -13,18 +13,18 @@ import {
   type Selection,
 } from '../../store/abonnent/bulk';
 import { findBroughtBack, foreseeDiscard } from '../../store/abonnent/discards';
-import { type Bestiller, type Endret, UFERDIG } from '../../store/abonnent/endre';
+import { type Requester, type ChangedEvent, UNFINISHED } from '../../store/abonnent/change';
 import {
   CAN_BE_DISCARDED,
-  forkast,
-  gjenoppta,
-  KAN_FAA_NY_ID,
-  KAN_GJENOPPTAS,
-  KAN_SENDES_IGJEN,
-  sendIgjen,
-  tving,
-} from '../../store/abonnent/inngrep';
-import type { Utvalg } from '../../store/abonnent/oppslag';
+  discardEvents,
+  reopenEvents,
+  CAN_GET_NEW_ID,
+  CAN_BE_REOPENED,
+  CAN_BE_SENT_AGAIN,
+  requestResend,
+  requestRunNow,
+} from '../../store/abonnent/drift-transitions';
+import type { EventCriteria } from '../../store/abonnent/queries';
 import type { Sql } from '../../store/database';
 import { metrics } from '../../telemetry/metrics';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
@@ -43,16 +43,16 @@ export interface Action {
   body: z.ZodObject & z.ZodType<Reason>;
   defaultSom?: ResendMode;
   /** The state that an event must be in, as SQL, and what to say when it is not. */
-  tilstand(som: ResendMode | null, utvalg: Utvalg): string;
+  tilstand(som: ResendMode | null, criteria: EventCriteria): string;
   refusal: string;
   /** The actions whose plans it undoes, when its filter names such a plan. */
   undoes?: schema.ActionName[];
   /** The matches that it must leave alone because of another event in their chains. */
-  obstacles?(sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>>;
+  obstacles?(sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>>;
   /** What it would do to other events of their chains. */
   foresee?(sql: Sql, ids: string[]): Promise<Partial<DiscardEffects>>;
-  change(sql: Sql, ids: string[], now: Date, bestiller: Bestiller, som: ResendMode): Promise<Endret[]>;
-  tellWorkflows(workflows: HendelseWorkflows, changed: Endret[]): Promise<void>;
+  change(sql: Sql, ids: string[], now: Date, requester: Requester, som: ResendMode): Promise<ChangedEvent[]>;
+  tellWorkflows(workflows: HendelseWorkflows, changed: ChangedEvent[]): Promise<void>;
 }
 
 const REFUSALS: Record<Obstacle['reason'], (cause: string) => string> = {
@@ -62,17 +62,17 @@ const REFUSALS: Record<Obstacle['reason'], (cause: string) => string> = {
 };
 
 /** A filter by person or by time is not meant to overrule the annulments that have ended. */
-const singlesOutAnnulments = ({ hendelseId, liste, utfall, endringstype }: Utvalg): boolean =>
-  Boolean(hendelseId ?? utfall ?? endringstype) || liste?.hasher.length === 0;
+const singlesOutAnnulments = ({ hendelseId, liste, utfall, endringstype }: EventCriteria): boolean =>
+  Boolean(hendelseId ?? utfall ?? endringstype) || liste?.hashes.length === 0;
 
 const RUN_NOW: Action = {
   name: 'kjoer-naa',
   summary: 'Run now: end any wait, lift the hold, and lift åpningstid for five minutes',
   status: 202,
   body: field.withOptionalReason,
-  tilstand: () => UFERDIG,
+  tilstand: () => UNFINISHED,
   refusal: 'The event is finished',
-  change: tving,
+  change: requestRunNow,
   tellWorkflows: (workflows, changed) => followUp(changed, workflows.kjoerNaa),
 };
 
@@ -82,11 +82,11 @@ export const DISCARD: Action = {
     'Discard an unfinished event, or an annulment that ended with its event unsent. A new event takes its corrections along',
   status: 200,
   body: field.withReason,
-  tilstand: (_, utvalg) => (singlesOutAnnulments(utvalg) ? CAN_BE_DISCARDED : UFERDIG),
+  tilstand: (_, criteria) => (singlesOutAnnulments(criteria) ? CAN_BE_DISCARDED : UNFINISHED),
   refusal: 'The event is finished',
   undoes: ['gjenoppta', 'send-igjen'],
   foresee: foreseeDiscard,
-  change: (sql, ids, now, bestiller) => forkast(sql, ids, now, bestiller),
+  change: (sql, ids, now, requester) => discardEvents(sql, ids, now, requester),
   tellWorkflows(workflows, changed) {
     for (const { type, utfall } of changed) if (utfall === 'FORKASTET') metrics.utfall.inc({ type, utfall });
     return followUp(changed, workflows.vekk);
@@ -99,12 +99,12 @@ export const REOPEN: Action = {
     'Reopen an unsent event, and what ended along with it. It is due when its hold is over, within åpningstid',
   status: 200,
   body: field.withOptionalReason,
-  tilstand: () => KAN_GJENOPPTAS,
+  tilstand: () => CAN_BE_REOPENED,
   refusal: 'Only a finished, unsent event that still has its payload can be reopened',
   undoes: ['forkast'],
   obstacles: findObstaclesToReopening,
   foresee: async (sql, ids) => ({ takenAlong: await findBroughtBack(sql, ids) }),
-  change: gjenoppta,
+  change: reopenEvents,
   tellWorkflows: (workflows, changed) => followUp(changed, workflows.replace),
 };
 
@@ -115,11 +115,11 @@ const SEND_AGAIN: Action = {
   status: 200,
   body: schema.sendIgjenBody,
   defaultSom: 'SAMME_ID',
-  tilstand: (som) => (som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID),
+  tilstand: (som) => (som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID),
   refusal:
     'Only a SENDT event that still has its payload can be sent again, and a new id must fit in 100 characters',
   obstacles: findObstaclesToResending,
-  change: sendIgjen,
+  change: requestResend,
   tellWorkflows: (workflows, changed) => followUp(changed, workflows.replace),
 };
 
@@ -129,7 +129,7 @@ export const ACTIONS = [RUN_NOW, DISCARD, REOPEN, SEND_AGAIN];
 export const routeOf = (name: schema.ActionName): string => `POST /hendelser/${name}`;
 
 /** Why another event of its chain keeps the action from this one, if any does. */
-export async function obstacleTo(sql: Sql, action: Action, one: Utvalg): Promise<string | undefined> {
+export async function obstacleTo(sql: Sql, action: Action, one: EventCriteria): Promise<string | undefined> {
   const [obstacle] = (await action.obstacles?.(sql, one))?.values() ?? [];
   return obstacle && REFUSALS[obstacle.reason](obstacle.cause);
 }
@@ -137,7 +137,7 @@ export async function obstacleTo(sql: Sql, action: Action, one: Utvalg): Promise
 /** The actions that one event would take now, and the reason if its chain rules one out. */
 export async function possibleActions(
   sql: Sql,
-  one: Utvalg,
+  one: EventCriteria,
 ): Promise<z.output<typeof schema.possibleActions>> {
   const fits = await meetsConditions(
     sql,
@@ -156,16 +156,16 @@ export async function possibleActions(
 export async function pickEvents(
   sql: Sql,
   action: Action,
-  utvalg: Utvalg & { plan?: string },
+  criteria: EventCriteria & { plan?: string },
   { som, now }: { som: ResendMode | null; now: Date },
 ): Promise<Selection> {
   // An undo takes back one plan's change. What drift has done to an event since then was a decision of its own.
   const changedSince = new Set(
-    utvalg.plan && action.undoes
-      ? await findChangedSincePlan(sql, utvalg.plan, action.undoes.map(routeOf))
+    criteria.plan && action.undoes
+      ? await findChangedSincePlan(sql, criteria.plan, action.undoes.map(routeOf))
       : [],
   );
-  const unchanged = { ...utvalg, blant: utvalg.blant?.filter((id) => !changedSince.has(id)) };
+  const unchanged = { ...criteria, onlyIds: criteria.onlyIds?.filter((id) => !changedSince.has(id)) };
   const skipped: Record<string, string> = Object.fromEntries([
     ...[...changedSince].map((id) => [id, 'ENDRET_ETTER_PLANEN'] as const),
     ...[...((await action.obstacles?.(sql, unchanged)) ?? [])].map(
@@ -173,12 +173,12 @@ export async function pickEvents(
     ),
   ]);
   // FP-Sak takes each new id as a new event, so only an action on one event may ask for a second within a day.
-  const isGuarded = som !== null && som !== 'SAMME_ID' && !utvalg.hendelseId;
+  const isGuarded = som !== null && som !== 'SAMME_ID' && !criteria.hendelseId;
   const unlessResent = isGuarded ? { som, since: timeAfter(now, -DAY_MS) } : undefined;
   return select(
     sql,
-    utvalg,
-    { tilstand: action.tilstand(som, utvalg), unlessResent, skipped },
+    criteria,
+    { tilstand: action.tilstand(som, criteria), unlessResent, skipped },
     field.MAX_BULK,
   );
 }

@@ -5,8 +5,8 @@ import { describeAktoerer } from '../../domain/abonnent/aktoerer';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
 import type { Hendelse } from '../../domain/abonnent/hendelse';
 import { brukbareIdenter, identerI } from '../../domain/ident';
-import { type Innhold, loadInnhold } from '../../store/abonnent/innhold';
-import { loadSituasjon } from '../../store/abonnent/situasjon';
+import { type StoredContent, loadContent } from '../../store/abonnent/content';
+import { loadSituation } from '../../store/abonnent/situation';
 import type { Database } from '../../store/database';
 import { withinMs } from '../../telemetry/work';
 import { CHECK_PATIENCE_MS, checkIsDown } from '../access';
@@ -20,7 +20,11 @@ const MAX_LOOKUPS = 3;
 const ERASED = { slettet: true, personidenter: [], dato: null, aktoerer: [], sendt: [], avslag: null };
 
 /** A birth names only the child until it is verified, but it tells as much about a protected parent. */
-async function parentsNotYetStored(pdl: Pdl, hendelse: Hendelse, { foreldre }: Innhold): Promise<string[]> {
+async function parentsNotYetStored(
+  pdl: Pdl,
+  hendelse: Hendelse,
+  { foreldre }: StoredContent,
+): Promise<string[]> {
   if (hendelse.type !== 'FOEDSEL' || foreldre?.length) return [];
   const identer = brukbareIdenter(hendelse.personidenter).slice(0, MAX_LOOKUPS);
   try {
@@ -43,7 +47,7 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
     answer: schema.innhold,
     async handle({ params, audit, isChecked }) {
       const { hendelseId } = await findOrRefuse(sql, params.id);
-      const [situation, innhold] = [await loadSituasjon(sql, hendelseId), await loadInnhold(sql, hendelseId)];
+      const [situation, innhold] = [await loadSituation(sql, hendelseId), await loadContent(sql, hendelseId)];
       const named = await subjects(sql, [hendelseId]);
       if (!situation || !innhold) {
         await audit(sql, 'access', named, { showsNobody: true });

@@ -3,8 +3,8 @@
 import type { z } from 'zod';
 import { type Hendelse, idsOf, type ResendMode } from '../../domain/abonnent/hendelse';
 import { keysOfMatches, lockUnchanged, versionsOf } from '../../store/abonnent/bulk';
-import type { Endret } from '../../store/abonnent/endre';
-import type { Utvalg } from '../../store/abonnent/oppslag';
+import type { ChangedEvent } from '../../store/abonnent/change';
+import type { EventCriteria } from '../../store/abonnent/queries';
 import type { Sql } from '../../store/database';
 import { type ActionCall, idsInPlans, routeForMany } from '../plans';
 import { Problem } from '../problem';
@@ -33,9 +33,9 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
     ids: string[],
     som: ResendMode | null | undefined,
     { caller, body, audit }: ActionCall,
-  ): Promise<Endret[]> {
-    const bestiller = { utfoertAv: caller, begrunnelse: body.begrunnelse };
-    const changed = await action.change(transaction, ids, clock(), bestiller, som ?? 'SAMME_ID');
+  ): Promise<ChangedEvent[]> {
+    const requester = { utfoertAv: caller, begrunnelse: body.begrunnelse };
+    const changed = await action.change(transaction, ids, clock(), requester, som ?? 'SAMME_ID');
     await audit(transaction, 'update', await subjects(transaction, idsOf(changed)));
     return changed;
   }
@@ -62,10 +62,10 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
 
   /** What a filter's lists name, and the items that name no event that the rest of it matches. */
   async function readLists(
-    utvalg: Utvalg,
+    criteria: EventCriteria,
     filter: z.infer<typeof schema.filterWithLists>,
     call: ActionCall,
-  ): Promise<{ liste: Utvalg['liste']; ikkeFunnet: string[]; avvist: number[] }> {
+  ): Promise<{ liste: EventCriteria['liste']; ikkeFunnet: string[]; avvist: number[] }> {
     const ider = [...(filter.ider?.values() ?? [])];
     const listed = [...(filter.identer ?? [])];
     const people = [...new Set(filter.identer?.values())];
@@ -73,11 +73,11 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
     const refused = await call.auditList(db.sql, people);
     const identer = people.filter((ident) => !refused.has(ident));
     const avvist = listed.filter(([, ident]) => refused.has(ident)).map(([place]) => place);
-    const liste = { ider: ider.flatMap(({ candidates }) => candidates), hasher: hash(identer) };
-    const found = await keysOfMatches(db.sql, { ...utvalg, liste });
+    const liste = { ider: ider.flatMap(({ candidates }) => candidates), hashes: hash(identer) };
+    const found = await keysOfMatches(db.sql, { ...criteria, liste });
     const ikkeFunnet = [
       ...ider.filter(({ candidates }) => !candidates.some((id) => found.has(id))).map(({ typed }) => typed),
-      ...identer.filter((_, i) => !found.has(liste.hasher[i] ?? '')),
+      ...identer.filter((_, i) => !found.has(liste.hashes[i] ?? '')),
     ];
     return { liste, ikkeFunnet: [...new Set(ikkeFunnet)], avvist };
   }
@@ -92,8 +92,8 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       answer: schema.bulkAnswer,
       async pick(filter, call) {
         const som = call.body.som ?? action.defaultSom ?? null;
-        const blant = await idsInPlans(db.sql, '/hendelser', filter);
-        const conditions = { ...filter, blant, overdueBefore: overdueBefore() };
+        const onlyIds = await idsInPlans(db.sql, '/hendelser', filter);
+        const conditions = { ...filter, onlyIds, overdueBefore: overdueBefore() };
         const { liste, ...told } =
           (filter.ider ?? filter.identer) ? await readLists(conditions, filter, call) : { liste: undefined };
         const { valgt, ...tall } = await pickEvents(
@@ -113,7 +113,7 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       async change(transaction, { valgt, som }, call) {
         const unchanged = await lockUnchanged(transaction, valgt);
         const obstacles = await action.obstacles?.(transaction, {
-          blant: unchanged,
+          onlyIds: unchanged,
           overdueBefore: overdueBefore(),
         });
         const ids = unchanged.filter((id) => !obstacles?.has(id));

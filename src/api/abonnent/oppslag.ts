@@ -11,12 +11,12 @@ import {
   findHendelser,
   listHendelser,
   readAllMatches,
-  type Sammendrag,
+  type EventSummary,
   subjectsOf,
-  tidslinjeFor,
-  type Utvalg,
-} from '../../store/abonnent/oppslag';
-import { loadChains } from '../../store/abonnent/situasjon';
+  timelineOf,
+  type EventCriteria,
+} from '../../store/abonnent/queries';
+import { loadChains } from '../../store/abonnent/situation';
 import type { Database, Sql } from '../../store/database';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import { sendCsv } from '../csv';
@@ -37,7 +37,7 @@ export interface AbonnentApiDependencies {
   overdueBefore: () => Date;
 }
 
-export async function findOrRefuse(sql: Sql, candidateIds: string[]): Promise<Sammendrag> {
+export async function findOrRefuse(sql: Sql, candidateIds: string[]): Promise<EventSummary> {
   const found = await findHendelser(sql, candidateIds);
   const [best] = candidateIds.flatMap((id) => found.filter(({ hendelseId }) => hendelseId === id));
   if (!best) throw new Problem(404, 'id: no such event');
@@ -70,7 +70,7 @@ async function historyOf(
   const chain = await loadChains(sql, [hendelseId]);
   return {
     ...(await possibleActions(sql, { hendelseId, overdueBefore: overdueBefore() })),
-    tidslinje: await tidslinjeFor(sql, hendelseId),
+    tidslinje: await timelineOf(sql, hendelseId),
     kjede: await findHendelser(sql, idsOf(chain)),
     vedForkasting: effectsAnswer(discardEffects(new Set([hendelseId]), chain)),
   };
@@ -91,9 +91,9 @@ export const hendelseSearch = (sql: Sql): PersonSearch => ({
 /** The routes that change nothing. */
 export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
   const { db, workflows, timing, clock, overdueBefore } = dependencies;
-  const selectionOf = async (filter: z.infer<typeof schema.filter>): Promise<Utvalg> => ({
+  const selectionOf = async (filter: z.infer<typeof schema.filter>): Promise<EventCriteria> => ({
     ...filter,
-    blant: await idsInPlans(db.sql, '/hendelser', filter),
+    onlyIds: await idsInPlans(db.sql, '/hendelser', filter),
     overdueBefore: overdueBefore(),
   });
   return [

@@ -1,7 +1,7 @@
 // How it stands now with the events that a plan changed.
 
 import { z } from 'zod';
-import { countByEnding } from '../../store/abonnent/oppslag';
+import { countByEnding } from '../../store/abonnent/queries';
 import { findPlan, planId } from '../plans';
 import { type Route, route } from '../route';
 import { ACTIONS, DISCARD, pickEvents, REOPEN, routeOf } from './actions';
@@ -18,14 +18,14 @@ export const planResultRoute = ({ db, clock, overdueBefore }: AbonnentApiDepende
     async handle({ params: { id } }) {
       const { handling, endret } = await findPlan(db.sql, '/hendelser', id);
       const action = ACTIONS.find(({ name }) => routeOf(name) === handling);
-      const changed = { plan: id, blant: endret ?? [], overdueBefore: overdueBefore() };
+      const changed = { plan: id, onlyIds: endret ?? [], overdueBefore: overdueBefore() };
       const undo =
         action === DISCARD ? await pickEvents(db.sql, REOPEN, changed, { som: null, now: clock() }) : null;
       return {
         handling: action?.name ?? null,
-        total: changed.blant.length,
+        total: changed.onlyIds.length,
         kanAngres: undo?.valgt.length ?? 0,
-        ...(await countByEnding(db.sql, changed.blant)),
+        ...(await countByEnding(db.sql, changed.onlyIds)),
       };
     },
   });

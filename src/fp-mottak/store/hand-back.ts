@@ -1,5 +1,5 @@
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import { loadChains } from '../../store/abonnent/situasjon';
+import { loadChains } from '../../store/abonnent/situation';
 import { only, type Sql } from '../../store/database';
 
 const BATCH = 1000;

@@ -1,12 +1,12 @@
 import type { Decision, Period } from '../rules/import';
 import { mayWrite } from '../../domain/flow-state';
 import type { Sql } from '../../store/database';
-import { changeFlow } from '../../store/flyt';
+import { changeFlow } from '../../store/flow-state';
 
 export interface ImportChange extends Decision {
   hendelseId: string;
-  personHasher: string[];
-  foreldreHasher: string[];
+  personHashes: string[];
+  parentHashes: string[];
 }
 
 /**
@@ -21,7 +21,7 @@ export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
 }
 
 const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" text COLLATE "C", action text, utfall text,
-  "importedAs" text, tekst text, "personHasher" text[], "foreldreHasher" text[])`;
+  "importedAs" text, tekst text, "personHashes" text[], "parentHashes" text[])`;
 
 /** Writes one batch, with facts from the staged export. The rows that we lack are inserted. */
 export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date): Promise<void> {
@@ -43,7 +43,7 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
          payload = coalesce(h.payload, c.payload),
          dato = CASE WHEN c.payload IS NOT NULL AND (c.told OR h.payload IS NULL) THEN c.dato ELSE h.dato END,
          aktoer_ider = CASE WHEN c.told AND c.payload IS NOT NULL THEN c."aktoerIder" ELSE h.aktoer_ider END,
-         foreldre_hasher = ARRAY(SELECT DISTINCT unnest(h.foreldre_hasher || c."foreldreHasher")),
+         foreldre_hasher = ARRAY(SELECT DISTINCT unnest(h.foreldre_hasher || c."parentHashes")),
          importert = $2, importert_som = c."importedAs", skal_vekkes = c.utfall IS NULL
        FROM changes c WHERE h.hendelse_id = c.id RETURNING h.hendelse_id
      )
@@ -53,7 +53,7 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
      -- It has no offset. A negative one keeps the export's order, ahead of all that we have read ourselves.
      SELECT id, type, endringstype, "tidligereHendelseId", opprettet, line - 2147483648,
        mottatt, false, status, utfall, changed, due, CASE WHEN utfall IS NULL AND due > $2 THEN 'FORSINKELSE' END,
-       payload, dato, "aktoerIder", "personHasher", "foreldreHasher", $2, "importedAs", utfall IS NULL
+       payload, dato, "aktoerIder", "personHashes", "parentHashes", $2, "importedAs", utfall IS NULL
      FROM changes WHERE id NOT IN (SELECT hendelse_id FROM updated)`,
     values,
   );

@@ -6,7 +6,7 @@ import { iDag, osloTid } from '../../domain/dato';
 import type { Clock } from '../../domain/flyt';
 import { brukbareIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { insertHendelser, type NyHendelse, storedTypes } from '../../store/abonnent/inntak';
+import { insertHendelser, type NewEvent, storedTypes } from '../../store/abonnent/intake';
 import type { Sql } from '../../store/database';
 import { metrics } from '../../telemetry/metrics';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
@@ -45,7 +45,7 @@ export function abonnentSource(
   readers: Readers<Innlest>,
   { sql, workflows, hash, timing, clock }: IntakeDependencies,
 ): FlowSource {
-  async function select(mottatte: Reading<Personhendelse>['messages'], now: Date): Promise<NyHendelse[]> {
+  async function select(mottatte: Reading<Personhendelse>['messages'], now: Date): Promise<NewEvent[]> {
     const today = iDag(now);
     const doubtful = mottatte.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
     const stored = await storedTypes(
@@ -68,7 +68,7 @@ export function abonnentSource(
       return {
         hendelse,
         offset,
-        personHasher: hash(brukbareIdenter(hendelse.personidenter)),
+        personHashes: hash(brukbareIdenter(hendelse.personidenter)),
         isOnlyLink,
         nesteKjoering: til,
         venterPaa: til > now && !isOnlyLink ? aarsak : null,
@@ -84,10 +84,10 @@ export function abonnentSource(
     if (messages.length === 0) return;
 
     const now = clock();
-    const nye = await select(messages, now);
-    const rows = await insertHendelser(sql, nye, now);
+    const newEvents = await select(messages, now);
+    const rows = await insertHendelser(sql, newEvents, now);
     const fresh = new Set(rows.filter(({ ny }) => ny).map(({ hendelseId }) => hendelseId));
-    for (const { hendelse, isOnlyLink } of nye) {
+    for (const { hendelse, isOnlyLink } of newEvents) {
       const result = fresh.delete(hendelse.hendelseId) ? (isOnlyLink ? 'link' : 'kept') : 'duplicate';
       metrics.intake.inc({ type: hendelse.type, result });
     }

@@ -27,7 +27,7 @@ import {
 import { knownPosts, ownersOf } from '../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../store/database';
 import { deleteDeadLetter, findDeadLetter, replayFailed } from '../../store/dead-letters';
-import { firstStartWithSoknader } from '../../store/flyt';
+import { firstStartWithSoknader } from '../../store/flow-state';
 import { metrics } from '../../telemetry/metrics';
 import { jsonReader, readFields } from '../json';
 import {

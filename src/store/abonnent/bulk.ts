@@ -3,10 +3,10 @@ import type { Hendelse, ResendMode } from '../../domain/abonnent/hendelse';
 import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
 import { columnsOf, type Picked } from '../plans';
-import { type Utvalg, whereFor } from './oppslag';
-import { lockInOrder } from './endre';
-import { KAN_GJENOPPTAS, resendLine } from './inngrep';
-import { loadChains } from './situasjon';
+import { type EventCriteria, whereFor } from './queries';
+import { lockInOrder } from './change';
+import { CAN_BE_REOPENED, resendLine } from './drift-transitions';
+import { loadChains } from './situation';
 
 /** What an action on many would meet. */
 export interface Selection {
@@ -22,7 +22,7 @@ const VERSJON = `(SELECT count(*) FROM hendelse_tidslinje t WHERE t.hendelse_id 
   AND (t.utfall = 'FORKASTET' OR hva IN ('GJENOPPTATT', 'SEND_IGJEN')))`;
 
 interface Rules {
-  /** One of the conditions in inngrep.ts. */
+  /** One of the conditions in drift-transitions.ts. */
   tilstand: string;
   /** Skips the events that drift has asked to send again in this way since then. */
   unlessResent?: { som: ResendMode; since: Date };
@@ -32,11 +32,11 @@ interface Rules {
 
 export async function select(
   sql: Sql,
-  utvalg: Utvalg,
+  criteria: EventCriteria,
   { tilstand, unlessResent, skipped }: Rules,
   limit: number,
 ): Promise<Selection> {
-  const { where, values: filterValues } = whereFor(utvalg);
+  const { where, values: filterValues } = whereFor(criteria);
   const values = [
     ...filterValues,
     JSON.stringify(skipped),
@@ -44,17 +44,17 @@ export async function select(
     unlessResent?.since,
   ];
   const obstacle = `$${values.length - 2}::jsonb ->> hendelse_id`;
-  const nylig = `(sendes_igjen IS NOT NULL AND EXISTS (SELECT FROM hendelse_tidslinje t
+  const recently = `(sendes_igjen IS NOT NULL AND EXISTS (SELECT FROM hendelse_tidslinje t
     WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND tekst = $${values.length - 1} AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
     sql<Selection['valgt'][number]>(
       `SELECT hendelse_id AS id, type, endringstype, ${VERSJON} AS versjon FROM inngaaende_hendelse
-       WHERE ${where} AND ${tilstand} AND ${obstacle} IS NULL AND ${nylig} IS NOT TRUE
+       WHERE ${where} AND ${tilstand} AND ${obstacle} IS NULL AND ${recently} IS NOT TRUE
        ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
       [...values, limit],
     ),
     sql<{ state: string | null; count: number }>(
-      `SELECT CASE WHEN ${obstacle} IS NOT NULL THEN ${obstacle} WHEN ${nylig} THEN 'NYLIG_SENDT_IGJEN'
+      `SELECT CASE WHEN ${obstacle} IS NOT NULL THEN ${obstacle} WHEN ${recently} THEN 'NYLIG_SENDT_IGJEN'
          WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
          WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
        FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
@@ -103,7 +103,11 @@ export async function findChangedSincePlan(sql: Sql, planId: string, routes: str
 }
 
 /** For each of these SQL conditions, whether the one event that matches meets it. */
-export async function meetsConditions(sql: Sql, one: Utvalg, conditions: string[]): Promise<boolean[]> {
+export async function meetsConditions(
+  sql: Sql,
+  one: EventCriteria,
+  conditions: string[],
+): Promise<boolean[]> {
   const { where, values } = whereFor(one);
   const query = `SELECT ARRAY[${conditions.join()}] AS met FROM inngaaende_hendelse WHERE ${where}`;
   return (await sql<{ met: boolean[] }>(query, values))[0]?.met ?? [];
@@ -112,11 +116,11 @@ export async function meetsConditions(sql: Sql, one: Utvalg, conditions: string[
 /** The matches that meet the condition, and that the rule finds an obstacle for in their chains. */
 async function findObstacles(
   sql: Sql,
-  utvalg: Utvalg,
+  criteria: EventCriteria,
   condition: string,
   rule: typeof obstacleToReopening,
 ): Promise<Map<string, Obstacle>> {
-  const { where, values } = whereFor(utvalg);
+  const { where, values } = whereFor(criteria);
   const linked = await sql<{ id: string }>(
     `SELECT hendelse_id AS id FROM inngaaende_hendelse h WHERE ${where} AND (${condition}) AND (tidligere_hendelse_id IS NOT NULL
        OR EXISTS (SELECT FROM inngaaende_hendelse WHERE tidligere_hendelse_id = h.hendelse_id))`,
@@ -133,16 +137,21 @@ async function findObstacles(
   return obstacles;
 }
 
-export const findObstaclesToReopening = (sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>> =>
-  findObstacles(sql, utvalg, KAN_GJENOPPTAS, obstacleToReopening);
+export const findObstaclesToReopening = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
+  findObstacles(sql, criteria, CAN_BE_REOPENED, obstacleToReopening);
 
 /** Also for events that were replaced before they were sent, so that a refusal names the successor. */
-export const findObstaclesToResending = (sql: Sql, utvalg: Utvalg): Promise<Map<string, Obstacle>> =>
-  findObstacles(sql, utvalg, "utfall IN ('SENDT', 'ERSTATTET') AND payload IS NOT NULL", obstacleToResending);
+export const findObstaclesToResending = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
+  findObstacles(
+    sql,
+    criteria,
+    "utfall IN ('SENDT', 'ERSTATTET') AND payload IS NOT NULL",
+    obstacleToResending,
+  );
 
 /** The ids and hashed idents of all the events that match, in whatever state. For a filter that has a list. */
-export async function keysOfMatches(sql: Sql, utvalg: Utvalg): Promise<Set<string>> {
-  const { where, values } = whereFor(utvalg);
+export async function keysOfMatches(sql: Sql, criteria: EventCriteria): Promise<Set<string>> {
+  const { where, values } = whereFor(criteria);
   const query = `SELECT ARRAY[hendelse_id COLLATE "default"] || person_hasher || foreldre_hasher AS keys FROM inngaaende_hendelse WHERE ${where}`;
   return new Set((await sql<{ keys: string[] }>(query, values)).flatMap(({ keys }) => keys));
 }

@@ -7,7 +7,7 @@ import {
 import type { Hendelse } from '../../domain/abonnent/hendelse';
 import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
-import { loadChains } from './situasjon';
+import { loadChains } from './situation';
 
 // What discarding and reopening would do to the rest of the events' chains. Nothing here writes.
 

@@ -13,11 +13,11 @@ export const identHasher =
 
 /** Whether `hash` made the newest stored hashes, as far as an event that still has its idents can tell. */
 async function fitsStoredEvents(sql: Sql, hash: IdentHasher): Promise<boolean> {
-  const [newest] = await sql<{ identer: string[]; hasher: string[] }>(
-    `SELECT payload->'personidenter' AS identer, person_hasher AS hasher FROM inngaaende_hendelse
+  const [newest] = await sql<{ identer: string[]; hashes: string[] }>(
+    `SELECT payload->'personidenter' AS identer, person_hasher AS hashes FROM inngaaende_hendelse
      WHERE payload IS NOT NULL AND person_hasher <> '{}' ORDER BY mottatt DESC LIMIT 1`,
   );
-  return !newest || hash(brukbareIdenter(newest.identer)).every((one) => newest.hasher.includes(one));
+  return !newest || hash(brukbareIdenter(newest.identer)).every((one) => newest.hashes.includes(one));
 }
 
 const fingerprintOf = (hash: IdentHasher): string | undefined => hash(['fingerprint'])[0];

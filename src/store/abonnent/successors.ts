@@ -1,7 +1,16 @@
 import type { Hendelse, Ending, Wait } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
-import { endedAs, endre, endreEn, type Endret, lockInOrder, NO_FAILURE, UFERDIG, waitsFor } from './endre';
-import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
+import {
+  endedAs,
+  changeEvents,
+  changeEvent,
+  type ChangedEvent,
+  lockInOrder,
+  NO_FAILURE,
+  UNFINISHED,
+  waitsFor,
+} from './change';
+import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 
 // An event waits for its unfinished successor, whose end then replaces or releases it.
 
@@ -12,11 +21,11 @@ export const beginWaitForSuccessor = (
   now: Date,
   { aarsak, til, otherEvent }: Wait,
 ): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+  changeEvent(sql, hendelseId, now, {
     where: 'status = $2',
     set: `status = 'MOTTATT', status_siden = $1, ${NO_FAILURE}, venter_paa = $3, neste_kjoering = $4, venter_paa_hendelse = $5`,
     values: [status, aarsak, til, otherEvent],
-    linje: { hva: 'VENTER', tekst: `Waits to see whether ${otherEvent} replaces it` },
+    line: { hva: 'VENTER', tekst: `Waits to see whether ${otherEvent} replaces it` },
   });
 
 /** Ends those of the events that are still unfinished, and gives them. */
@@ -25,13 +34,13 @@ export async function endReplaced(
   ids: string[],
   now: Date,
   ending: Ending,
-): Promise<Endret[]> {
+): Promise<ChangedEvent[]> {
   await lockInOrder(transaction, ids);
-  return endre(transaction, ids, now, {
-    where: UFERDIG,
+  return changeEvents(transaction, ids, now, {
+    where: UNFINISHED,
     set: endedAs('$2'),
     values: [ending.utfall],
-    linje: { hva: 'HAANDTERT', ...ending },
+    line: { hva: 'HAANDTERT', ...ending },
   });
 }
 
@@ -41,11 +50,11 @@ const SUCCESSOR_HAS_ENDED = `neste_kjoering > $1
   AND (SELECT status FROM inngaaende_hendelse WHERE hendelse_id = h.venter_paa_hendelse) = 'HAANDTERT'`;
 
 /** Makes those of the events due now that wait for a successor which has ended, and gives them. */
-function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<Uferdig[]> {
+function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse h SET neste_kjoering = $1
      WHERE hendelse_id = ANY(${ids}) AND ${waitsFor('ETTERFOELGER')} AND ${SUCCESSOR_HAS_ENDED}
-     RETURNING ${UFERDIG_COLUMNS}`,
+     RETURNING ${UNFINISHED_EVENT_COLUMNS}`,
     [now, value],
   );
 }
@@ -54,9 +63,9 @@ function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<Ufer
  * Releases the event, and those that wait for it. It is called after a wait and after an end has been committed, so at
  * least one of the two sides sees what the other wrote.
  */
-export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> =>
+export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND venter_paa_hendelse = $2) || $2::text`, hendelseId);
 
 /** Releases those that nobody has told, such as when an import has ended the successor. */
-export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<Uferdig[]> =>
+export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND ${SUCCESSOR_HAS_ENDED} LIMIT $2)`, limit);

@@ -1,7 +1,7 @@
 import type { Sql } from '../database';
-import { waitsFor } from './endre';
-import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
-import { nearestInLine } from './situasjon';
+import { waitsFor } from './change';
+import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
+import { nearestInLine } from './situation';
 
 // Related events decide one at a time, and take turns to be sent.
 
@@ -39,13 +39,13 @@ export async function lockRelatives(sql: Sql, hendelseId: string): Promise<void>
 }
 
 /** Makes the first of the person's events that wait for their turn due now, and gives it, if there is one. */
-export function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<Uferdig[]> {
+export function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = least(neste_kjoering, $2)
      WHERE ${waitsFor('ANNEN_HENDELSE')} AND hendelse_id = (
        SELECT first.hendelse_id FROM inngaaende_hendelse self, ${nearestInLine('true', 'ASC')} first
        WHERE self.hendelse_id = $1 ORDER BY first.mottatt, first.kafka_offset LIMIT 1)
-     RETURNING ${UFERDIG_COLUMNS}`,
+     RETURNING ${UNFINISHED_EVENT_COLUMNS}`,
     [hendelseId, now],
   );
 }

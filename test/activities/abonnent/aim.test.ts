@@ -3,8 +3,8 @@ import { idsOf } from '../../../src/domain/abonnent/hendelse';
 import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
-import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
-import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
+import { discardEvents, reopenEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
+import { loadSituation } from '../../../src/store/abonnent/situation';
 import { fpMottakAct, importFromFpMottak } from '../../fp-mottak/aim';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, change, death, stillbirth } from '../../support/personhendelser';
@@ -225,16 +225,16 @@ class Story {
   }
 
   private discard = (...ids: string[]) =>
-    steps.db.transaction((sql) => forkast(sql, ids, steps.time.now, drift));
+    steps.db.transaction((sql) => discardEvents(sql, ids, steps.time.now, drift));
 
   private async reopen(ids: string[]) {
     const refused = await findObstaclesToReopening(steps.db.sql, {
-      blant: ids,
+      onlyIds: ids,
       overdueBefore: steps.time.now,
     });
     const allowed = ids.filter((id) => !refused.has(id));
     for (const id of allowed) this.reopenedByName.add(id);
-    await steps.db.transaction((sql) => gjenoppta(sql, allowed, steps.time.now, drift));
+    await steps.db.transaction((sql) => reopenEvents(sql, allowed, steps.time.now, drift));
   }
 
   /** Drift discards the false annulments that stood unchecked, and reopens every true fact's first event that it can. */
@@ -258,7 +258,7 @@ class Story {
     const id = [...this.sent][pick % this.sent.size];
     const replaced = await findObstaclesToResending(steps.db.sql, { overdueBefore: steps.time.now });
     if (!id || replaced.has(id)) return;
-    const [again] = await sendIgjen(steps.db.sql, [id], steps.time.now, drift, som);
+    const [again] = await requestResend(steps.db.sql, [id], steps.time.now, drift, som);
     if (!again) return;
     drawn.add(som);
     const { person, mor, far } = this.first;
@@ -287,7 +287,7 @@ class Story {
       if (utfall !== 'SENDT') continue;
       this.sent.add(id);
       const registered = Object.entries(steps.sim.state.fpsak).filter(([fpsakId]) => fpsakId.includes(id));
-      const { hendelse } = (await loadSituasjon(steps.db.sql, id))!;
+      const { hendelse } = (await loadSituation(steps.db.sql, id))!;
       expect(registered).not.toEqual([]);
       for (const aktoerId of confirmedFor(hendelse)) expect(JSON.stringify(registered)).toContain(aktoerId);
     }

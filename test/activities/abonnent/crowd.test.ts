@@ -1,7 +1,7 @@
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { forkast } from '../../../src/store/abonnent/inngrep';
-import { findHendelser } from '../../../src/store/abonnent/oppslag';
-import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
+import { discardEvents } from '../../../src/store/abonnent/drift-transitions';
+import { findHendelser } from '../../../src/store/abonnent/queries';
+import { loadSituation } from '../../../src/store/abonnent/situation';
 import { lockRelatives } from '../../../src/store/abonnent/turn';
 import { HOUR, MONDAY } from '../../support/hendelse';
 import { change, death, rowWhere } from '../../support/personhendelser';
@@ -45,7 +45,7 @@ test('the further back an event stands, the later it looks by itself', async () 
 
 test('the turn is passed on by one that is discarded, and by one that waits for PDL', async () => {
   const { ids, person } = await queue(3);
-  await forkast(steps.db.sql, [ids[0]], steps.time.now, { utfoertAv: 'Z990001' });
+  await discardEvents(steps.db.sql, [ids[0]], steps.time.now, { utfoertAv: 'Z990001' });
   person.doedsfall = [];
   expect([await steps.run(ids[0]), await steps.run(ids[1])]).toEqual(['FORKASTET', 'PDL']);
   expect(steps.woken).toEqual(ids.slice(1));
@@ -66,7 +66,7 @@ test("a step loads none of the person's events that merely wait or are done", as
   const { ids } = await queue(20);
   await steps.run(ids[0]);
   await steps.run(ids[1], ['vurder']);
-  expect(await loadSituasjon(steps.db.sql, ids[10])).toMatchObject({
+  expect(await loadSituation(steps.db.sql, ids[10])).toMatchObject({
     linked: [],
     underveis: [{ hendelseId: ids[1] }],
     queue: { othersWait: true, aheadLooksAt: (await rowWhere(steps, ids[9])).neste_kjoering },

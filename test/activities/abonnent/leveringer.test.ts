@@ -1,9 +1,9 @@
 import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToResending } from '../../../src/store/abonnent/bulk';
-import { forkast, sendIgjen } from '../../../src/store/abonnent/inngrep';
-import { tidslinjeFor } from '../../../src/store/abonnent/oppslag';
-import { loadSituasjon } from '../../../src/store/abonnent/situasjon';
+import { discardEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
+import { timelineOf } from '../../../src/store/abonnent/queries';
+import { loadSituation } from '../../../src/store/abonnent/situation';
 import { metrics } from '../../../src/telemetry/metrics';
 import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
 import { birth, callsTo, change, death, leveringerOf, rowWhere } from '../../support/personhendelser';
@@ -23,9 +23,9 @@ async function due(event) {
   pass(HOUR);
   return id;
 }
-const again = (id: string, som) => sendIgjen(steps.db.sql, [id], steps.time.now, drift, som);
+const again = (id: string, som) => requestResend(steps.db.sql, [id], steps.time.now, drift, som);
 const told = async (id: string) => [
-  ...new Set(confirmedFor((await loadSituasjon(steps.db.sql, id))!.hendelse)),
+  ...new Set(confirmedFor((await loadSituation(steps.db.sql, id))!.hendelse)),
 ];
 const lastBody = (id: string) => callsTo(steps.sim, 'fpsak', id).at(-1)!.body!['hendelse'];
 async function loseReply(id: string) {
@@ -71,7 +71,7 @@ test('a call that gets no token leaves no row', async () => {
   steps.sim.faults.set('entra', { status: 503 });
   await expect(steps.withoutTokens().send(id)).rejects.toMatchObject({ code: 'ENTRA_HTTP_503' });
   expect(await leveringerOf(steps, id)).toEqual([]);
-  await forkast(steps.db.sql, [id], steps.time.now, drift);
+  await discardEvents(steps.db.sql, [id], steps.time.now, drift);
   expect(await steps.withoutTokens().send(id)).toEqual({ utfall: 'FORKASTET' });
 });
 
@@ -89,7 +89,7 @@ describe('a sent birth stays SENDT, and its annulment goes, when sending it agai
         await steps.run(await due(change(event, 'KORRIGERT', '2026-01-16')));
       },
     ],
-    ['FORKASTET', ({ id }) => forkast(steps.db.sql, [id], steps.time.now, drift)],
+    ['FORKASTET', ({ id }) => discardEvents(steps.db.sql, [id], steps.time.now, drift)],
   ])('%s', async (utfall, meanwhile) => {
     const made = withLateFather();
     const { id, event, mor } = made;
@@ -98,7 +98,7 @@ describe('a sent birth stays SENDT, and its annulment goes, when sending it agai
     await again(id, 'BARE_NYE');
     await meanwhile(made);
     expect(await steps.run(id)).toBe('SENDT');
-    expect((await tidslinjeFor(steps.db.sql, id)).at(-1)).toMatchObject({
+    expect((await timelineOf(steps.db.sql, id)).at(-1)).toMatchObject({
       utfall,
       tekst: expect.stringContaining('It stays SENDT'),
     });

@@ -1,6 +1,6 @@
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { forkast, gjenoppta, tving } from '../../../src/store/abonnent/inngrep';
-import { feilet } from '../../../src/store/abonnent/overganger';
+import { discardEvents, reopenEvents, requestRunNow } from '../../../src/store/abonnent/drift-transitions';
+import { recordFailedAttempt } from '../../../src/store/abonnent/step-transitions';
 import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
 import {
   birth,
@@ -84,7 +84,7 @@ describe('time', () => {
     async (from) => {
       const asked = (steps.time.now = oslo('2026-03-02 23:00'));
       const id = await steps.receive(death(steps.sim, DATE).event);
-      if (from === 'drift') await tving(steps.db.sql, [id], asked, drift);
+      if (from === 'drift') await requestRunNow(steps.db.sql, [id], asked, drift);
       const late = pass(4 * HOUR);
       await steps.activities.registrerKjoerNaa(id, (from === 'drift' ? late : asked).getTime());
       expect(await steps.run(id)).toBe('AAPNINGSTID');
@@ -93,12 +93,12 @@ describe('time', () => {
 
   test('an event that is discarded and reopened in its hold serves the rest, unless it is forced', async () => {
     const id = await steps.receive(death(steps.sim, DATE).event);
-    await forkast(steps.db.sql, [id], pass(MINUTE), drift);
-    await gjenoppta(steps.db.sql, [id], pass(MINUTE), drift);
+    await discardEvents(steps.db.sql, [id], pass(MINUTE), drift);
+    await reopenEvents(steps.db.sql, [id], pass(MINUTE), drift);
     expect(await steps.activities.vurder(id)).toMatchObject({
       vent: { aarsak: 'FORSINKELSE', leftMs: 58 * MINUTE },
     });
-    await tving(steps.db.sql, [id], steps.time.now, drift);
+    await requestRunNow(steps.db.sql, [id], steps.time.now, drift);
     expect(await steps.run(id)).toBe('SENDT');
   });
 
@@ -107,21 +107,21 @@ describe('time', () => {
     const shown = person.doedsfall.splice(0);
     expect(await steps.run((await due(event))[0])).toBe('PDL');
     person.doedsfall = shown;
-    await forkast(steps.db.sql, [id], pass(MINUTE), drift);
-    await gjenoppta(steps.db.sql, [id], pass(MINUTE), drift);
+    await discardEvents(steps.db.sql, [id], pass(MINUTE), drift);
+    await reopenEvents(steps.db.sql, [id], pass(MINUTE), drift);
     expect(await steps.run(id)).toBe('SENDT');
   });
 
   test('an event that fails again after a wait no longer shows as waiting', async () => {
     const [id] = await due(death(steps.sim, DATE).event);
-    await feilet(steps.db.sql, id, steps.time.now, {
+    await recordFailedAttempt(steps.db.sql, id, steps.time.now, {
       cause: 'PDL_HTTP_503',
       answer: 'Nede',
       retryInMs: 2000,
     });
     steps.time.now = oslo('2026-03-02 23:45');
     expect(await steps.run(id)).toBe('AAPNINGSTID');
-    await feilet(steps.db.sql, id, oslo('2026-03-03 07:00'), {
+    await recordFailedAttempt(steps.db.sql, id, oslo('2026-03-03 07:00'), {
       cause: 'PDL_HTTP_503',
       answer: 'Nede',
       retryInMs: 2000,
@@ -215,7 +215,7 @@ describe('chains', () => {
 
   test('the annulment of a discarded death is not sent', async () => {
     const { event, id, person } = death(steps.sim, DATE);
-    await forkast(steps.db.sql, [await steps.receive(event)], steps.time.now, drift);
+    await discardEvents(steps.db.sql, [await steps.receive(event)], steps.time.now, drift);
     person.doedsfall = [];
     const [x] = await due(change(event, 'ANNULLERT'));
     expect([await steps.run(id), await steps.run(x)]).toEqual(['FORKASTET', 'ANNULLERT_FOER_SENDING']);
@@ -425,7 +425,7 @@ describe('rows that have moved on', () => {
     steps.sim.faults.set(service, { delayMs: 1000, times: 1 });
     const running = steps.run(id);
     await until(() => callsTo(steps.sim, service).length > calls);
-    await forkast(steps.db.sql, [id], steps.time.now, drift);
+    await discardEvents(steps.db.sql, [id], steps.time.now, drift);
     expect(await running).toBe(utfall);
     expect(delivered(id)).toHaveLength(utfall === 'SENDT' ? 1 : 0);
   });
@@ -436,7 +436,7 @@ describe('rows that have moved on', () => {
   ] as const)('while %s waits for its token', (step, done) => {
     test.each([
       ['a pause', 'PAUSE', () => steps.flow.pause()],
-      ['a discard', 'FORKASTET', (id: string) => forkast(steps.db.sql, [id], steps.time.now, drift)],
+      ['a discard', 'FORKASTET', (id: string) => discardEvents(steps.db.sql, [id], steps.time.now, drift)],
       ['closing time', 'AAPNINGSTID', () => (steps.time.now = oslo('2026-03-02 23:30'))],
     ])('%s stops the call', async (_, expected, interfere) => {
       const [id] = await due(death(steps.sim, DATE).event);
@@ -456,8 +456,8 @@ describe('rows that have moved on', () => {
   test('reopening does not clear that an event is possibly sent', async () => {
     const [id] = await due(death(steps.sim, DATE).event);
     await failToSend(id);
-    await forkast(steps.db.sql, [id], steps.time.now, drift);
-    await gjenoppta(steps.db.sql, [id], steps.time.now, drift);
+    await discardEvents(steps.db.sql, [id], steps.time.now, drift);
+    await reopenEvents(steps.db.sql, [id], steps.time.now, drift);
     expect(await rowWhere(steps, id)).toMatchObject({ status: 'MOTTATT', utfall: null });
     expect(await leveringerOf(steps, id)).toMatchObject([{ avsender: 'OSS', svar: null }]);
   });

@@ -2,9 +2,9 @@ import { idsOf } from '../../../src/domain/abonnent/hendelse';
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening } from '../../../src/store/abonnent/bulk';
 import { foreseeDiscard } from '../../../src/store/abonnent/discards';
-import { forkast, gjenoppta, sendIgjen } from '../../../src/store/abonnent/inngrep';
-import { findHendelser, tidslinjeFor } from '../../../src/store/abonnent/oppslag';
-import { feilet } from '../../../src/store/abonnent/overganger';
+import { discardEvents, reopenEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
+import { findHendelser, timelineOf } from '../../../src/store/abonnent/queries';
+import { recordFailedAttempt } from '../../../src/store/abonnent/step-transitions';
 import { purgeHendelser } from '../../../src/store/abonnent/retention';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, callsTo, change, death, rowWhere, stillbirth } from '../../support/personhendelser';
@@ -32,9 +32,9 @@ async function due(...events) {
   return ids;
 }
 const discard = async (...ids: string[]) =>
-  idsOf(await steps.db.transaction((sql) => forkast(sql, ids, steps.time.now, drift)));
+  idsOf(await steps.db.transaction((sql) => discardEvents(sql, ids, steps.time.now, drift)));
 const reopen = async (...ids: string[]) =>
-  idsOf(await steps.db.transaction((sql) => gjenoppta(sql, ids, steps.time.now, drift)));
+  idsOf(await steps.db.transaction((sql) => reopenEvents(sql, ids, steps.time.now, drift)));
 const inFpSak = () => Object.keys(steps.sim.state.fpsak).map((id) => id.replace(/^[^_]+_/, ''));
 const outcomes = (...ids: string[]) => Promise.all(ids.map(async (id) => (await rowWhere(steps, id)).utfall));
 const anew = (event, dato: string) => ({ ...change(event, 'OPPRETTET', dato), tidligereHendelseId: null });
@@ -141,14 +141,14 @@ describe('an event that waits for its successor', () => {
   test('says so once, and no longer shows as failing', async () => {
     const { event, id: o } = death(steps.sim, DATE);
     await failToSend((await due(event))[0]);
-    await feilet(steps.db.sql, o, steps.time.now, { cause: 'FPSAK_HTTP_503', retryInMs: 2000 });
+    await recordFailedAttempt(steps.db.sql, o, steps.time.now, { cause: 'FPSAK_HTTP_503', retryInMs: 2000 });
     const x = await steps.receive(change(event, 'ANNULLERT'));
     for (let day = 0; day < 3; day++, pass(DAY)) expect(await steps.run(o)).toBe('ETTERFOELGER');
     expect(await findHendelser(steps.db.sql, [o, x])).toMatchObject([
       { status: 'MOTTATT', venterPaa: 'ETTERFOELGER', venterPaaHendelse: x, sisteFeil: null },
       { holderIgjen: [o] },
     ]);
-    const waits = (await tidslinjeFor(steps.db.sql, o)).filter(({ hva }) => hva === 'VENTER');
+    const waits = (await timelineOf(steps.db.sql, o)).filter(({ hva }) => hva === 'VENTER');
     expect(waits).toMatchObject([{ tekst: `Waits to see whether ${x} replaces it` }]);
   });
 
@@ -311,7 +311,7 @@ describe('discarding an O', () => {
   test('that is being sent again discards nothing else', async () => {
     const { event, id: o, person } = death(steps.sim, DATE);
     await run(...(await due(event)));
-    await sendIgjen(steps.db.sql, [o], steps.time.now, drift, 'NY_ID');
+    await requestResend(steps.db.sql, [o], steps.time.now, drift, 'NY_ID');
     person.doedsfall = [{ doedsdato: OTHER }];
     const [k] = await due(change(event, 'KORRIGERT', OTHER));
     expect((await foreseeDiscard(steps.db.sql, [o])).takenAlong).toEqual([]);
@@ -322,7 +322,7 @@ describe('discarding an O', () => {
     const { o, k, event } = await corrected();
     await discard(o);
     const obstacles = () =>
-      findObstaclesToReopening(steps.db.sql, { blant: [k], overdueBefore: steps.time.now });
+      findObstaclesToReopening(steps.db.sql, { onlyIds: [k], overdueBefore: steps.time.now });
     expect(await obstacles()).toEqual(new Map([[k, { reason: 'OPPRINNELIG_FORKASTET', cause: o }]]));
     await run(...(await due(change(event, 'ANNULLERT'))));
     expect(await obstacles()).toEqual(new Map());

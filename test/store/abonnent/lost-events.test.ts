@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { idsOf } from '../../../src/domain/abonnent/hendelse';
-import { gjenoppta } from '../../../src/store/abonnent/inngrep';
+import { reopenEvents } from '../../../src/store/abonnent/drift-transitions';
 import { createDatabase } from '../../support/database';
 import { MONDAY } from '../../support/hendelse';
 import { sharedStack } from '../../support/stack';
@@ -58,7 +58,7 @@ test("the changelog's query finds the events that 0.3.0 lost to a successor, unt
     const lost = rows.flatMap(({ id, lost }) => (lost ? [id] : [])).sort();
     expect(await found()).toEqual(lost);
 
-    const reopened = await db.transaction((sql) => gjenoppta(sql, lost, MONDAY, { utfoertAv: 'Z990001' }));
+    const reopened = await db.transaction((sql) => reopenEvents(sql, lost, MONDAY, { utfoertAv: 'Z990001' }));
     expect([idsOf(reopened).sort(), await found()]).toEqual([lost, []]);
   } finally {
     await db.close();

@@ -1,5 +1,5 @@
 import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { searchHendelser } from '../../../src/store/abonnent/oppslag';
+import { searchHendelser } from '../../../src/store/abonnent/queries';
 import { purgeHendelser } from '../../../src/store/abonnent/retention';
 import { DAY, HOUR, MONDAY } from '../../support/hendelse';
 import { birth, change, death, rowWhere } from '../../support/personhendelser';

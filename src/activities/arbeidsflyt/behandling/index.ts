@@ -20,7 +20,7 @@ import { claim, keysOf } from '../../../store/arbeidsflyt/behandling/owners';
 import { loadBehandling } from '../../../store/arbeidsflyt/behandling/stored';
 import { Overtaken } from '../../../store/arbeidsflyt/inbox';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
-import { firstStartWithSoknader } from '../../../store/flyt';
+import { firstStartWithSoknader } from '../../../store/flow-state';
 import { currentWork } from '../../../telemetry/work';
 import { type Dependencies, newContext } from '../dependencies';
 import { idsIn, type Refusal, untilNoConflict } from '../engine/outlet';

@@ -21,7 +21,7 @@ import {
   type Taken,
 } from '../../../store/arbeidsflyt/inbox';
 import type { Database } from '../../../store/database';
-import { loadFlowState, requireMode } from '../../../store/flyt';
+import { loadFlowState, requireMode } from '../../../store/flow-state';
 import type { PassResult, Postponed } from '../contract';
 import { Outlet } from './outlet';
 import type { Acted, Pass, RecipientKind } from './recipient';

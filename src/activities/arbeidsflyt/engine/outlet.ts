@@ -14,7 +14,7 @@ import { noteOwnWrite } from '../../../store/arbeidsflyt/echoes';
 import { noteRefusal } from '../../../store/arbeidsflyt/inbox';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import type { Database } from '../../../store/database';
-import { beginWrite } from '../../../store/flyt';
+import { beginWrite } from '../../../store/flow-state';
 import { log } from '../../../telemetry/log';
 import { metrics } from '../../../telemetry/metrics';
 import { currentWork } from '../../../telemetry/work';

@@ -9,7 +9,7 @@ import { Shown } from '../parts/failure';
 import { describeLine, type Listing, Table, Timeline } from '../parts/table';
 import { useFollowed } from '../state/follow';
 import type { ViewProps } from '../state/place';
-import type { Hendelse as Sammendrag, HendelseDetaljer, Plan } from '../types';
+import type { Hendelse as EventSummary, HendelseDetaljer, Plan } from '../types';
 import { count, INNGREP, kindOf, stateOf, whySkipped } from '../words';
 import { ChainEffects } from './chain-effects';
 import { dueTime, hendelseLink, HENDELSER } from './hendelser';
@@ -66,7 +66,7 @@ function Details({ event }: { event: HendelseDetaljer }): VNode {
   const { hendelseId, utfall, venterPaa, venterPaaHendelse, tidslinje, kjede } = event;
   const [tone, state] = stateOf(event);
   const ending = utfall && tidslinje.findLast((line) => line.utfall);
-  const chain: Listing<Sammendrag> = {
+  const chain: Listing<EventSummary> = {
     ...HENDELSER,
     columns: {
       ...HENDELSER.columns,

@@ -2,10 +2,10 @@ import type { Endringstype, HendelseType, Status, Utfall, WaitReason } from '../
 import { OSLO } from '../../domain/dato';
 import type { Failing, Unexplained } from '../../domain/problemer';
 import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
-import { UFERDIG } from './endre';
+import { UNFINISHED } from './change';
 
 /** An event without idents or a person's dates. */
-export interface Sammendrag {
+export interface EventSummary {
   hendelseId: string;
   type: HendelseType;
   endringstype: Endringstype;
@@ -28,7 +28,7 @@ export interface Sammendrag {
   harInnhold: boolean;
 }
 
-export interface HendelseLinje {
+export interface EventTimelineLine {
   tidspunkt: Date;
   hva: string;
   utfall: Utfall | null;
@@ -60,16 +60,16 @@ export interface HendelseFilter {
 }
 
 /** A filter, and the instant that an event must have been due before to count as overdue. */
-export type Utvalg = HendelseFilter & {
+export type EventCriteria = HendelseFilter & {
   overdueBefore: Date;
   /** Only events with one of these ids, or of a person with one of these hashed idents. */
-  liste?: { ider: string[]; hasher: string[] };
+  liste?: { ider: string[]; hashes: string[] };
   /** Only events among these. */
-  blant?: string[];
+  onlyIds?: string[];
 };
 
 /** Of the row `h`. */
-export const MULIG_SENDT = 'EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)';
+export const POSSIBLY_SENT = 'EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)';
 
 // The turn goes from one event to the next while the others sleep, so the one that a row has noted may be long done.
 const SAME_LINE = 'o.person_hasher && h.person_hasher AND o.type = h.type';
@@ -82,8 +82,8 @@ const LAST_OUTCOME = `CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL TH
 const IGNORED_AS_REPEAT = `(hadde_id AND (${LAST_OUTCOME} = 'SENDT') IS TRUE)`;
 
 const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId",
-  status, utfall, ${MULIG_SENDT} AS "muligSendt", opprettet, mottatt,
-  CASE WHEN ${UFERDIG} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
+  status, utfall, ${POSSIBLY_SENT} AS "muligSendt", opprettet, mottatt,
+  CASE WHEN ${UNFINISHED} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
   forsoek, CASE WHEN siste_feil IS NOT NULL AND venter_paa IS NULL THEN neste_forsoek END AS "nesteForsoek",
   CASE WHEN venter_paa = 'ANNEN_HENDELSE' THEN coalesce((SELECT min(o.hendelse_id) FROM inngaaende_hendelse o
     WHERE ${SAME_LINE} AND o.status IN ${UNDER_WAY}), venter_paa_hendelse)
@@ -97,18 +97,18 @@ const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hend
 
 // Only unfinished events fail or are overdue. There are few of those, so each test is a look-up in a small set.
 const among = (condition: string): string =>
-  `hendelse_id = ANY(ARRAY(SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UFERDIG} AND ${condition}))`;
+  `hendelse_id = ANY(ARRAY(SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UNFINISHED} AND ${condition}))`;
 const notAmong = (condition: string): string =>
-  `hendelse_id NOT IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UFERDIG} AND ${condition})`;
+  `hendelse_id NOT IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UNFINISHED} AND ${condition})`;
 
-export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
+export function whereFor(criteria: EventCriteria): { where: string; values: unknown[] } {
   const values: unknown[] = [];
   const bind = (value: unknown): string => `$${values.push(value)}`;
   const {
     hendelseId,
     kortId,
     sisteFeil,
-    blant,
+    onlyIds,
     status,
     utfall,
     sisteUtfall,
@@ -126,12 +126,12 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     uferdig,
     venterPaa,
     liste,
-  } = utvalg;
+  } = criteria;
   const conditions = [
     hendelseId && `hendelse_id = ${bind(hendelseId)}`,
     // A tilde sorts after every character that an id can have.
     kortId && `hendelse_id >= ${bind(kortId)} AND hendelse_id < ${bind(`${kortId}~`)}`,
-    blant && `hendelse_id = ANY(${bind(blant)})`,
+    onlyIds && `hendelse_id = ANY(${bind(onlyIds)})`,
     sisteFeil && among(`siste_feil = ${bind(sisteFeil)}`),
     status && `status = ${bind(status)}`,
     utfall && `utfall = ${bind(utfall)}`,
@@ -153,10 +153,10 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
     // One index look-up for each item, since the planner misjudges an overlap with thousands.
     liste &&
       `hendelse_id = ANY(${bind(liste.ider)}::text[] || ARRAY(
-        SELECT hendelse_id FROM unnest(${bind(liste.hasher)}::text[]) hash, LATERAL (SELECT hendelse_id FROM inngaaende_hendelse
+        SELECT hendelse_id FROM unnest(${bind(liste.hashes)}::text[]) hash, LATERAL (SELECT hendelse_id FROM inngaaende_hendelse
           WHERE person_hasher @> ARRAY[hash] OR foreldre_hasher @> ARRAY[hash] OFFSET 0) found))`,
     feiler !== undefined && (feiler ? among : notAmong)('siste_feil IS NOT NULL'),
-    forfalt !== undefined && (forfalt ? among : notAmong)(`neste_kjoering < ${bind(utvalg.overdueBefore)}`),
+    forfalt !== undefined && (forfalt ? among : notAmong)(`neste_kjoering < ${bind(criteria.overdueBefore)}`),
   ];
   return { where: conditions.filter(Boolean).join(' AND ') || 'true', values };
 }
@@ -164,34 +164,37 @@ export function whereFor(utvalg: Utvalg): { where: string; values: unknown[] } {
 /** Newest first. `after` is the last event of the page before. */
 export async function listHendelser(
   sql: Sql,
-  utvalg: Utvalg,
-  { after, limit }: { after?: Pick<Sammendrag, 'mottatt' | 'hendelseId'>; limit: number },
-): Promise<Page<Sammendrag>> {
-  const { where, values } = whereFor(utvalg);
+  criteria: EventCriteria,
+  { after, limit }: { after?: Pick<EventSummary, 'mottatt' | 'hendelseId'>; limit: number },
+): Promise<Page<EventSummary>> {
+  const { where, values } = whereFor(criteria);
   const n = values.length;
   const [items, total] = await Promise.all([
-    sql<Sammendrag>(
+    sql<EventSummary>(
       `SELECT ${COLUMNS} FROM inngaaende_hendelse h
        WHERE ${where} AND ($${n + 1}::timestamptz IS NULL OR (mottatt, hendelse_id) < ($${n + 1}, $${n + 2}))
        ORDER BY mottatt DESC, hendelse_id DESC LIMIT $${n + 3}`,
       [...values, after?.mottatt, after?.hendelseId, limit],
     ),
-    countMatches(sql, utvalg),
+    countMatches(sql, criteria),
   ]);
   return { items, total };
 }
 
 /** Every match as of one moment, newest first, and a batch at a time. */
-export async function readAllMatches(transaction: Sql, utvalg: Utvalg): Promise<AsyncIterable<Sammendrag[]>> {
-  const { where, values } = whereFor(utvalg);
+export async function readAllMatches(
+  transaction: Sql,
+  criteria: EventCriteria,
+): Promise<AsyncIterable<EventSummary[]>> {
+  const { where, values } = whereFor(criteria);
   await transaction(
     `DECLARE matches NO SCROLL CURSOR FOR
      SELECT ${COLUMNS} FROM inngaaende_hendelse h WHERE ${where} ORDER BY mottatt DESC, hendelse_id DESC`,
     values,
   );
-  async function* batches(): AsyncIterable<Sammendrag[]> {
+  async function* batches(): AsyncIterable<EventSummary[]> {
     for (;;) {
-      const batch = await transaction<Sammendrag>('FETCH 250 FROM matches');
+      const batch = await transaction<EventSummary>('FETCH 250 FROM matches');
       if (batch.length === 0) return;
       yield batch;
     }
@@ -199,8 +202,8 @@ export async function readAllMatches(transaction: Sql, utvalg: Utvalg): Promise<
   return batches();
 }
 
-export async function countMatches(sql: Sql, utvalg: Utvalg): Promise<number> {
-  const { where, values } = whereFor(utvalg);
+export async function countMatches(sql: Sql, criteria: EventCriteria): Promise<number> {
+  const { where, values } = whereFor(criteria);
   return only(await sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values))
     .count;
 }
@@ -223,7 +226,7 @@ export async function countByEnding(sql: Sql, ids: string[]): Promise<Endings> {
 }
 
 /** Oldest first. */
-export const findHendelser = (sql: Sql, ids: string[]): Promise<Sammendrag[]> =>
+export const findHendelser = (sql: Sql, ids: string[]): Promise<EventSummary[]> =>
   sql(
     `SELECT ${COLUMNS} FROM inngaaende_hendelse h WHERE hendelse_id = ANY($1) ORDER BY opprettet, kafka_offset`,
     [ids],
@@ -233,14 +236,14 @@ export const findHendelser = (sql: Sql, ids: string[]): Promise<Sammendrag[]> =>
 export async function searchHendelser(
   sql: Sql,
   identHasher: string[],
-  barnHasher: string[],
+  childHashes: string[],
 ): Promise<string[]> {
   const query = `SELECT hendelse_id AS id FROM inngaaende_hendelse
     WHERE person_hasher && $1 OR foreldre_hasher && $1 OR person_hasher && $2 AND type = 'FOEDSEL'`;
-  return (await sql<{ id: string }>(query, [identHasher, barnHasher])).map(({ id }) => id);
+  return (await sql<{ id: string }>(query, [identHasher, childHashes])).map(({ id }) => id);
 }
 
-export const tidslinjeFor = (sql: Sql, hendelseId: string): Promise<HendelseLinje[]> =>
+export const timelineOf = (sql: Sql, hendelseId: string): Promise<EventTimelineLine[]> =>
   sql(
     `SELECT tidspunkt, hva, utfall, tekst, utfoert_av AS "utfoertAv", begrunnelse
      FROM hendelse_tidslinje WHERE hendelse_id = $1 ORDER BY id`,
@@ -267,7 +270,7 @@ export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backl
   return only(
     await sql(
       `SELECT count(*) AS uferdige, count(siste_feil) AS feiler, count(*) FILTER (WHERE neste_kjoering < $1) AS forfalt
-       FROM inngaaende_hendelse WHERE ${UFERDIG}`,
+       FROM inngaaende_hendelse WHERE ${UNFINISHED}`,
       [overdueBefore],
     ),
   );
@@ -275,7 +278,7 @@ export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backl
 
 export async function countUnexplained(sql: Sql, overdueBefore: Date): Promise<Unexplained> {
   const query = `SELECT count(*) AS forfalt FROM inngaaende_hendelse
-    WHERE ${UFERDIG} AND neste_kjoering < $1 AND siste_feil IS NULL`;
+    WHERE ${UNFINISHED} AND neste_kjoering < $1 AND siste_feil IS NULL`;
   return only(await sql(query, [overdueBefore]));
 }
 
@@ -295,7 +298,7 @@ export const hasDelivered = async (sql: Sql): Promise<boolean> =>
 /** Unfinished events that are failing, by cause. */
 export const countByCause = (sql: Sql): Promise<Failing[]> =>
   sql(`SELECT siste_feil AS aarsak, count(*) AS antall, max(last_failed) AS "sistFeilet" FROM inngaaende_hendelse
-    WHERE ${UFERDIG} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
+    WHERE ${UNFINISHED} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
 
 export const countByDay = (sql: Sql, fra: Date): Promise<DayCount[]> =>
   sql(

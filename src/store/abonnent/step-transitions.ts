@@ -5,67 +5,67 @@ import { timeAfter } from '../../domain/abonnent/waiting';
 import type { Dato } from '../../domain/dato';
 import type { FailedAttempt } from '../../runtime/failure';
 import { only, type Sql } from '../database';
-import { endedAs, endre, endreEn, NY_STATUS, UFERDIG } from './endre';
+import { endedAs, changeEvents, changeEvent, NEW_STATUS, UNFINISHED } from './change';
 
 // What the flow's own steps do to an event.
 
-export interface Verifisert {
+export interface VerifiedFacts {
   dato: Dato | null;
   aktoerIder: string[];
   /** Hashes of idents that PDL told us of. */
-  personHasher: string[];
-  foreldreHasher: string[];
+  personHashes: string[];
+  parentHashes: string[];
   foreldre: Parent[];
   tekst: string;
 }
 
-export const tilSortering = (
+export const markVerified = (
   sql: Sql,
   { hendelseId }: Hendelse,
   now: Date,
-  funn: Verifisert,
+  finding: VerifiedFacts,
 ): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+  changeEvent(sql, hendelseId, now, {
     where: "status = 'MOTTATT'",
-    set: `status = 'SENDT_TIL_SORTERING', ${NY_STATUS}, dato = $2, aktoer_ider = $3,
+    set: `status = 'SENDT_TIL_SORTERING', ${NEW_STATUS}, dato = $2, aktoer_ider = $3,
       person_hasher = ARRAY(SELECT DISTINCT unnest(person_hasher || $4::text[])), 
       foreldre_hasher = ARRAY(SELECT DISTINCT unnest(foreldre_hasher || $5::text[])), foreldre = $6, med_sak = NULL`,
     values: [
-      funn.dato,
-      funn.aktoerIder,
-      funn.personHasher,
-      funn.foreldreHasher,
-      JSON.stringify(funn.foreldre),
+      finding.dato,
+      finding.aktoerIder,
+      finding.personHashes,
+      finding.parentHashes,
+      JSON.stringify(finding.foreldre),
     ],
-    linje: { hva: 'SENDT_TIL_SORTERING', tekst: funn.tekst },
+    line: { hva: 'SENDT_TIL_SORTERING', tekst: finding.tekst },
   });
 
-export const tilGrovsortert = (
+export const markHasSak = (
   sql: Sql,
   { hendelseId }: Hendelse,
   now: Date,
   { medSak, tekst }: { medSak: string[]; tekst: string },
 ): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+  changeEvent(sql, hendelseId, now, {
     where: "status = 'SENDT_TIL_SORTERING'",
-    set: `status = 'GROVSORTERT', ${NY_STATUS}, med_sak = $2`,
+    set: `status = 'GROVSORTERT', ${NEW_STATUS}, med_sak = $2`,
     values: [medSak],
-    linje: { hva: 'GROVSORTERT', tekst },
+    line: { hva: 'GROVSORTERT', tekst },
   });
 
 /** Ends an attempt without a delivery. Gives the event's utfall, or null if the row had changed meanwhile. */
-export async function avslutt(
+export async function endWithoutDelivery(
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
   { utfall, tekst, discardedWith }: Ending,
 ): Promise<Utfall | null> {
-  const [ended] = await endre(sql, [hendelse.hendelseId], now, {
+  const [ended] = await changeEvents(sql, [hendelse.hendelseId], now, {
     where: 'status = $2',
     set: `${endedAs('$3')}, med_sak = CASE WHEN $3 = 'INGEN_SAK' THEN '{}' ELSE med_sak END,
       discarded_with = $4`,
     values: [hendelse.status, utfall, discardedWith],
-    linje: { hva: 'HAANDTERT', utfall, tekst },
+    line: { hva: 'HAANDTERT', utfall, tekst },
   });
   return ended?.utfall ?? null;
 }
@@ -74,7 +74,7 @@ export async function avslutt(
  * Notes the event's next body before its call, and gives the id of its row. The time is the database's, since the order of two calls
  * must not depend on which replicas made them.
  */
-export async function begynnLevering(
+export async function beginDelivery(
   sql: Sql,
   hendelse: Hendelse,
   avsender: Delivery['avsender'],
@@ -94,41 +94,41 @@ export async function begynnLevering(
 }
 
 /** FP-Sak has answered. That makes the event SENDT, even if drift discarded it while the call was under way. */
-export const levert = (
+export const markDelivered = (
   sql: Sql,
   { hendelseId, levering }: Hendelse,
   now: Date,
   { id, svar, bekreftetFor, tekst }: Pick<Delivery, 'svar' | 'bekreftetFor'> & { id: number; tekst: string },
 ): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+  changeEvent(sql, hendelseId, now, {
     also: `UPDATE hendelse_levering SET svar = CASE WHEN svar = 'REGISTRERT' THEN svar ELSE $4 END,
       bekreftet_for = ARRAY(SELECT DISTINCT unnest(bekreftet_for || $5::text[])) WHERE hendelse_id = $2 AND id = $3`,
     // If drift has asked for a new id since, that is still to be sent.
     where: "(levering = $6 OR status = 'HAANDTERT')",
-    set: `status = 'HAANDTERT', ${NY_STATUS}, utfall = 'SENDT', hadde_id = $4 = 'HADDE_ID'`,
+    set: `status = 'HAANDTERT', ${NEW_STATUS}, utfall = 'SENDT', hadde_id = $4 = 'HADDE_ID'`,
     values: [hendelseId, id, svar, bekreftetFor, levering],
-    linje: { hva: 'HAANDTERT', utfall: 'SENDT', tekst },
+    line: { hva: 'HAANDTERT', utfall: 'SENDT', tekst },
   });
 
 /** Records a wait. Only an answer from PDL shows that calls work again, so other waits keep the last failure. */
-export const vent = (
+export const recordWait = (
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
   { aarsak, til, otherEvent }: Wait,
   tekst: string,
 ): Promise<boolean> =>
-  endreEn(sql, hendelse.hendelseId, now, {
+  changeEvent(sql, hendelse.hendelseId, now, {
     where: 'status = $2',
     set: `venter_paa = $3, neste_kjoering = coalesce($4, neste_kjoering),
       siste_feil = CASE WHEN $3 <> 'PDL' THEN siste_feil END, forsoek = CASE WHEN $3 <> 'PDL' THEN forsoek ELSE 0 END,
       venter_paa_hendelse = $5`,
     values: [hendelse.status, aarsak, til, otherEvent],
-    linje: { hva: 'VENTER', tekst },
+    line: { hva: 'VENTER', tekst },
   });
 
 /** Moves the end of a wait that the timeline already tells of. */
-export async function ventVidere(
+export async function extendWait(
   sql: Sql,
   { hendelseId, status }: Hendelse,
   { til, otherEvent }: Wait,
@@ -141,12 +141,17 @@ export async function ventVidere(
 }
 
 /** The same cause again adds no line, so a morning's outage costs one. */
-export async function feilet(sql: Sql, hendelseId: string, now: Date, failed: FailedAttempt): Promise<void> {
+export async function recordFailedAttempt(
+  sql: Sql,
+  hendelseId: string,
+  now: Date,
+  failed: FailedAttempt,
+): Promise<void> {
   const { cause, answer, retryInMs } = failed;
   await sql(
     `UPDATE inngaaende_hendelse SET forsoek = forsoek + 1, neste_forsoek = $2, avslag = coalesce($3, avslag),
        last_failed = $4
-     WHERE hendelse_id = $1 AND ${UFERDIG}`,
+     WHERE hendelse_id = $1 AND ${UNFINISHED}`,
     [
       hendelseId,
       timeAfter(now, retryInMs),
@@ -154,10 +159,10 @@ export async function feilet(sql: Sql, hendelseId: string, now: Date, failed: Fa
       now,
     ],
   );
-  await endreEn(sql, hendelseId, now, {
-    where: `${UFERDIG} AND (siste_feil IS DISTINCT FROM $2 OR venter_paa IS NOT NULL)`,
+  await changeEvent(sql, hendelseId, now, {
+    where: `${UNFINISHED} AND (siste_feil IS DISTINCT FROM $2 OR venter_paa IS NOT NULL)`,
     set: 'siste_feil = $2, venter_paa = NULL',
     values: [cause],
-    linje: { hva: 'FEILET', tekst: cause },
+    line: { hva: 'FEILET', tekst: cause },
   });
 }

@@ -83,7 +83,7 @@ export type Reach = keyof typeof REACH;
 const UNDER_WAY = mayReachFpSak("status IN ('SENDT_TIL_SORTERING', 'GROVSORTERT')");
 const AHEAD = nearestInLine('(mottatt, kafka_offset) < (self.mottatt, self.kafka_offset)', 'DESC');
 
-export async function loadSituasjon(
+export async function loadSituation(
   sql: Sql,
   hendelseId: string,
   reach: Reach = 'whole',
@@ -119,7 +119,7 @@ export async function loadSituasjon(
 }
 
 /** Whom each distinct delivery named, in the event's chain and among the person's other events of its type. */
-export async function loadTidligereMeldt(sql: Sql, { hendelse, linked }: Situation): Promise<string[][]> {
+export async function loadEarlierDeliveries(sql: Sql, { hendelse, linked }: Situation): Promise<string[][]> {
   const rows = await sql<{ aktoerIder: string[] }>(
     `SELECT DISTINCT aktoer_ider AS "aktoerIder" FROM hendelse_levering
      WHERE hendelse_id = ANY($2::text[] || ${mayReachFpSak()})`,
@@ -133,7 +133,7 @@ async function loadWalked(sql: Sql, ids: string, values: unknown[]): Promise<Hen
 }
 
 /** The person's events of this type that FP-Sak may have from other chains, with their successors. */
-export const loadUtenforKjeden = (sql: Sql, { hendelse, linked }: Situation): Promise<Hendelse[]> =>
+export const loadOutsideChain = (sql: Sql, { hendelse, linked }: Situation): Promise<Hendelse[]> =>
   loadWalked(sql, walk(mayReachFpSak('hendelse_id <> ALL($2)'), LATER), [
     hendelse.hendelseId,
     idsOf([hendelse, ...linked]),

@@ -1,10 +1,10 @@
 import type { HendelseType, Endringstype, Personhendelse, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 
-export interface NyHendelse {
+export interface NewEvent {
   hendelse: Personhendelse;
   offset: number;
-  personHasher: string[];
+  personHashes: string[];
   isOnlyLink: boolean;
   nesteKjoering: Date;
   venterPaa: WaitReason | null;
@@ -12,7 +12,7 @@ export interface NyHendelse {
 }
 
 /** What it takes to start an event's workflow. */
-export interface Uferdig {
+export interface UnfinishedEvent {
   hendelseId: string;
   type: HendelseType;
   endringstype: Endringstype;
@@ -20,7 +20,7 @@ export interface Uferdig {
   venterPaa: WaitReason | null;
 }
 
-export const UFERDIG_COLUMNS = `hendelse_id AS "hendelseId", type, endringstype,
+export const UNFINISHED_EVENT_COLUMNS = `hendelse_id AS "hendelseId", type, endringstype,
   neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa"`;
 
 /** The type of each of these events that is stored. */
@@ -34,14 +34,14 @@ export async function storedTypes(sql: Sql, ids: string[]): Promise<Map<string, 
 /** Stores the events that are new. Returns those, and the duplicates that are still unfinished. */
 export async function insertHendelser(
   sql: Sql,
-  nye: NyHendelse[],
+  newEvents: NewEvent[],
   now: Date,
-): Promise<(Uferdig & { ny: boolean; isOnlyLink: boolean })[]> {
-  if (nye.length === 0) return [];
+): Promise<(UnfinishedEvent & { ny: boolean; isOnlyLink: boolean })[]> {
+  if (newEvents.length === 0) return [];
   return sql(
     `WITH batch AS (
        SELECT hendelse->>'hendelseId' AS id, * FROM jsonb_to_recordset($1) AS ny (hendelse jsonb, "offset" bigint,
-         "personHasher" text[], "isOnlyLink" boolean, "nesteKjoering" timestamptz, "venterPaa" text, tekst text)
+         "personHashes" text[], "isOnlyLink" boolean, "nesteKjoering" timestamptz, "venterPaa" text, tekst text)
      ), stored AS (
        INSERT INTO inngaaende_hendelse (hendelse_id, type, endringstype, tidligere_hendelse_id, opprettet,
          kafka_offset, mottatt, bare_lenke, status, status_siden, utfall, neste_kjoering, venter_paa, payload, dato,
@@ -50,30 +50,30 @@ export async function insertHendelser(
          (hendelse->>'opprettet')::timestamptz, "offset", $2, "isOnlyLink",
          CASE WHEN "isOnlyLink" THEN 'HAANDTERT' ELSE 'MOTTATT' END, $2, CASE WHEN "isOnlyLink" THEN 'IKKE_RELEVANT' END,
          "nesteKjoering", "venterPaa", CASE WHEN NOT "isOnlyLink" THEN hendelse END,
-         CASE WHEN NOT "isOnlyLink" THEN (hendelse->>'dato')::date END, "personHasher"
+         CASE WHEN NOT "isOnlyLink" THEN (hendelse->>'dato')::date END, "personHashes"
        FROM batch ON CONFLICT DO NOTHING RETURNING *
      ), line AS (
        INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst)
        SELECT DISTINCT ON (id) id, $2, status, utfall, tekst FROM stored JOIN batch ON id = hendelse_id
      )
-     SELECT ${UFERDIG_COLUMNS}, bare_lenke AS "isOnlyLink", true AS ny FROM stored
+     SELECT ${UNFINISHED_EVENT_COLUMNS}, bare_lenke AS "isOnlyLink", true AS ny FROM stored
      UNION ALL
-     SELECT ${UFERDIG_COLUMNS}, false, false FROM (SELECT DISTINCT id FROM batch) ids,
+     SELECT ${UNFINISHED_EVENT_COLUMNS}, false, false FROM (SELECT DISTINCT id FROM batch) ids,
        LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = id OFFSET 0) duplicate
      WHERE status <> 'HAANDTERT'`,
-    [JSON.stringify(nye), now],
+    [JSON.stringify(newEvents), now],
   );
 }
 
 /** Unfinished events that should have moved by now: those overdue, and those that waited for a pause now ended. */
-export function findForsinkede(
+export function findOverdueEvents(
   sql: Sql,
   overdueBefore: Date,
   afterId: string,
   limit: number,
-): Promise<Uferdig[]> {
+): Promise<UnfinishedEvent[]> {
   return sql(
-    `SELECT ${UFERDIG_COLUMNS} FROM inngaaende_hendelse, flyt_state
+    `SELECT ${UNFINISHED_EVENT_COLUMNS} FROM inngaaende_hendelse, flyt_state
      WHERE navn = 'abonnent' AND status <> 'HAANDTERT' AND hendelse_id > $2
        AND CASE WHEN venter_paa = 'PAUSE' THEN NOT paused ELSE neste_kjoering < $1 END
      ORDER BY hendelse_id LIMIT $3`,
@@ -82,11 +82,11 @@ export function findForsinkede(
 }
 
 /** Gives unfinished events whose workflows must hear of an import, each once. Any that is missed is soon overdue. */
-export function takeToWake(sql: Sql, limit: number): Promise<Uferdig[]> {
+export function takeToWake(sql: Sql, limit: number): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse SET skal_vekkes = false
      WHERE hendelse_id IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE skal_vekkes LIMIT $1 FOR UPDATE SKIP LOCKED)
-     RETURNING ${UFERDIG_COLUMNS}`,
+     RETURNING ${UNFINISHED_EVENT_COLUMNS}`,
     [limit],
   );
 }

@@ -1,57 +1,57 @@
 import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
-import { type Uferdig, UFERDIG_COLUMNS } from './inntak';
+import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 
-// How an event's row changes. The flow's transitions are in overganger.ts, and drift's in inngrep.ts.
+// How an event's row changes. The flow's transitions are in step-transitions.ts, and drift's in drift-transitions.ts.
 
 /** Who asked for a change, and why. */
-export interface Bestiller {
+export interface Requester {
   utfoertAv: string;
   begrunnelse?: string;
 }
 
-interface Overgang {
+interface Transition {
   /** SQL conditions and assignments, about the row `h`. $1 is the time, and `values` are $2 and on. */
   where: string;
   set: string;
   /** Another change that goes in the same statement. */
   also?: string;
   values?: unknown[];
-  linje: Partial<Bestiller> & { hva: string; utfall?: Utfall; tekst: string };
+  line: Partial<Requester> & { hva: string; utfall?: Utfall; tekst: string };
 }
 
-export type Endret = Uferdig & { utfall: Utfall | null };
+export type ChangedEvent = UnfinishedEvent & { utfall: Utfall | null };
 
 /** A compare-and-set that adds a line to the timeline of each event it changes. Returns those events. */
-export function endre(
+export function changeEvents(
   sql: Sql,
   ids: string[],
   now: Date,
-  { where, set, also, values = [], linje }: Overgang,
-): Promise<Endret[]> {
+  { where, set, also, values = [], line }: Transition,
+): Promise<ChangedEvent[]> {
   const [idsAt, lineAt] = [values.length + 2, values.length + 3];
   return sql(
     `WITH ${also ? `also AS (${also}),` : ''} changed AS (
        UPDATE inngaaende_hendelse h SET ${set} WHERE hendelse_id = ANY($${idsAt}) AND ${where} RETURNING *
      ), line AS (
        INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst, utfoert_av, begrunnelse)
-       SELECT hendelse_id, $1::timestamptz, hva, linje.utfall,
-         tekst || CASE WHEN changed.utfall <> linje.utfall THEN '. It stays SENDT, from before' ELSE '' END,
+       SELECT hendelse_id, $1::timestamptz, hva, told.utfall,
+         tekst || CASE WHEN changed.utfall <> told.utfall THEN '. It stays SENDT, from before' ELSE '' END,
          "utfoertAv", begrunnelse
        FROM changed, jsonb_to_record($${lineAt})
-         AS linje (hva text, utfall text, tekst text, "utfoertAv" text, begrunnelse text)
+         AS told (hva text, utfall text, tekst text, "utfoertAv" text, begrunnelse text)
      )
-     SELECT ${UFERDIG_COLUMNS}, utfall FROM changed`,
-    [now, ...values, ids, JSON.stringify(linje)],
+     SELECT ${UNFINISHED_EVENT_COLUMNS}, utfall FROM changed`,
+    [now, ...values, ids, JSON.stringify(line)],
   );
 }
 
-export const endreEn = async (
+export const changeEvent = async (
   sql: Sql,
   hendelseId: string,
   now: Date,
-  overgang: Overgang,
-): Promise<boolean> => (await endre(sql, [hendelseId], now, overgang)).length > 0;
+  transition: Transition,
+): Promise<boolean> => (await changeEvents(sql, [hendelseId], now, transition)).length > 0;
 
 /** Two transactions that lock the same events in the same order cannot deadlock. */
 export async function lockInOrder(transaction: Sql, ids: string[]): Promise<void> {
@@ -62,7 +62,7 @@ export async function lockInOrder(transaction: Sql, ids: string[]): Promise<void
 }
 
 export const NO_FAILURE = 'siste_feil = NULL, forsoek = 0';
-export const NY_STATUS = `status_siden = $1, venter_paa = NULL, ${NO_FAILURE}`;
+export const NEW_STATUS = `status_siden = $1, venter_paa = NULL, ${NO_FAILURE}`;
 
 /**
  * Ends an attempt that delivered nothing. What FP-Sak has confirmed before stays SENDT, as of that delivery.
@@ -74,7 +74,7 @@ export const endedAs = (utfall: string): string => `status = 'HAANDTERT', venter
     SELECT CASE WHEN count(*) = 0 THEN ${utfall} ELSE 'SENDT' END, coalesce(max(begynt), $1)
     FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`;
 
-export const UFERDIG = "status <> 'HAANDTERT'";
+export const UNFINISHED = "status <> 'HAANDTERT'";
 
 /** For a row that is looked up by its id. With `=`, the planner may read the whole index of those that wait instead. */
 export const waitsFor = (cause: WaitReason): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;

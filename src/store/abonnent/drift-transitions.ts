@@ -3,63 +3,68 @@ import { timeAfter, RUN_NOW_MS } from '../../domain/abonnent/waiting';
 import type { Sql } from '../database';
 import { correctionsToDiscard, findBroughtBack } from './discards';
 import {
-  type Bestiller,
+  type Requester,
   endedAs,
-  endre,
-  endreEn,
-  type Endret,
+  changeEvents,
+  changeEvent,
+  type ChangedEvent,
   lockInOrder,
-  NY_STATUS,
-  UFERDIG,
-} from './endre';
-import { loadChains } from './situasjon';
+  NEW_STATUS,
+  UNFINISHED,
+} from './change';
+import { loadChains } from './situation';
 
 // What drift can do to events.
 
 /** An annulment that has ended with its event unsent has never been checked against PDL, so drift may overrule it. */
 export const CAN_BE_OVERRULED =
   "endringstype = 'ANNULLERT' AND utfall IN ('ANNULLERT_FOER_SENDING', 'IKKE_SENDT') AND payload IS NOT NULL";
-export const CAN_BE_DISCARDED = `(${UFERDIG} OR ${CAN_BE_OVERRULED})`;
-export const KAN_GJENOPPTAS = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
-export const KAN_SENDES_IGJEN = "utfall = 'SENDT' AND payload IS NOT NULL";
+export const CAN_BE_DISCARDED = `(${UNFINISHED} OR ${CAN_BE_OVERRULED})`;
+export const CAN_BE_REOPENED = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
+export const CAN_BE_SENT_AGAIN = "utfall = 'SENDT' AND payload IS NOT NULL";
 /** FP-Sak takes ids of 100 characters, and ours has a prefix and then a number too. */
-export const KAN_FAA_NY_ID = `${KAN_SENDES_IGJEN} AND length(hendelse_id) <= 84`;
+export const CAN_GET_NEW_ID = `${CAN_BE_SENT_AGAIN} AND length(hendelse_id) <= 84`;
 
 const DUE_NOW = 'neste_kjoering = least(neste_kjoering, $1)';
 
-export const tving = (sql: Sql, ids: string[], now: Date, bestiller: Bestiller): Promise<Endret[]> =>
-  endre(sql, ids, now, {
-    where: UFERDIG,
+export const requestRunNow = (
+  sql: Sql,
+  ids: string[],
+  now: Date,
+  requester: Requester,
+): Promise<ChangedEvent[]> =>
+  changeEvents(sql, ids, now, {
+    where: UNFINISHED,
     set: `${DUE_NOW}, tvunget_til = $2`,
     values: [timeAfter(now, RUN_NOW_MS)],
-    linje: { hva: 'KJOER_NAA', tekst: 'Drift asked for kjoerNaa', ...bestiller },
+    line: { hva: 'KJOER_NAA', tekst: 'Drift asked for kjoerNaa', ...requester },
   });
 
 /** The signal reached the workflow, from wherever. If drift's request lies behind it, the minutes count from that. */
-export const tvunget = (sql: Sql, hendelseId: string, now: Date, signalled: Date): Promise<boolean> =>
-  endreEn(sql, hendelseId, now, {
+export const recordRunNow = (sql: Sql, hendelseId: string, now: Date, signalled: Date): Promise<boolean> =>
+  changeEvent(sql, hendelseId, now, {
     where: 'true',
     set: `${DUE_NOW}, tvunget_til = CASE WHEN (
       SELECT utfoert_av FROM hendelse_tidslinje t
       WHERE t.hendelse_id = h.hendelse_id AND hva = 'KJOER_NAA' ORDER BY id DESC LIMIT 1
     ) IS NULL THEN $2 ELSE tvunget_til END`,
     values: [timeAfter(signalled, RUN_NOW_MS)],
-    linje: { hva: 'KJOER_NAA', tekst: 'The workflow received kjoerNaa' },
+    line: { hva: 'KJOER_NAA', tekst: 'The workflow received kjoerNaa' },
   });
 
 /** Discards the events, and the unfinished corrections of each new event among them. Gives all that it changed. */
-export async function forkast(
+export async function discardEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  bestiller: Bestiller,
+  requester: Requester,
   tekst = 'Discarded by drift',
-): Promise<Endret[]> {
-  const discard = (those: string[], why: string): Promise<Endret[]> =>
-    endre(transaction, those, now, {
+): Promise<ChangedEvent[]> {
+  const discard = (those: string[], why: string): Promise<ChangedEvent[]> =>
+    changeEvents(transaction, those, now, {
       where: CAN_BE_DISCARDED,
       set: `${endedAs("'FORKASTET'")}, discarded_with = NULL`,
-      linje: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst: why, ...bestiller },
+      line: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst: why, ...requester },
     });
   const named = await discard(ids, tekst);
   const corrections = await correctionsToDiscard(transaction, new Set(idsOf(named)));
@@ -75,18 +80,18 @@ export async function forkast(
 }
 
 /** Reopens the events, and the later events that had ended along with them. Gives all that it changed. */
-export async function gjenoppta(
+export async function reopenEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  bestiller: Bestiller,
-): Promise<Endret[]> {
-  const reopen = (those: string[], tekst: string): Promise<Endret[]> =>
-    endre(transaction, those, now, {
-      where: KAN_GJENOPPTAS,
+  requester: Requester,
+): Promise<ChangedEvent[]> {
+  const reopen = (those: string[], tekst: string): Promise<ChangedEvent[]> =>
+    changeEvents(transaction, those, now, {
+      where: CAN_BE_REOPENED,
       set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
         neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
-      linje: { hva: 'GJENOPPTATT', tekst, ...bestiller },
+      line: { hva: 'GJENOPPTATT', tekst, ...requester },
     });
   const named = await reopen(ids, 'Reopened by drift');
   // A correction that is just finding its event discarded ends first, and is then brought back with the others.
@@ -101,28 +106,28 @@ export async function gjenoppta(
   return [...named, ...along];
 }
 
-const SEND_IGJEN: Record<ResendMode, string> = {
+const RESEND_WORDS: Record<ResendMode, string> = {
   SAMME_ID: 'under the same id',
   NY_ID: 'under a new id',
   BARE_NYE: 'under a new id, for aktører who were not told',
 };
 
 /** The timeline's text. The guard against a second resend within a day looks for it. */
-export const resendLine = (som: ResendMode): string => `Drift asked to send it again, ${SEND_IGJEN[som]}`;
+export const resendLine = (som: ResendMode): string => `Drift asked to send it again, ${RESEND_WORDS[som]}`;
 
 /** A new id follows the last that was tried. The same id is the last that FP-Sak answered for. */
-export const sendIgjen = (
+export const requestResend = (
   sql: Sql,
   ids: string[],
   now: Date,
-  bestiller: Bestiller,
+  requester: Requester,
   som: ResendMode,
-): Promise<Endret[]> =>
-  endre(sql, ids, now, {
-    where: som === 'SAMME_ID' ? KAN_SENDES_IGJEN : KAN_FAA_NY_ID,
-    set: `status = 'MOTTATT', ${NY_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
+): Promise<ChangedEvent[]> =>
+  changeEvents(sql, ids, now, {
+    where: som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID,
+    set: `status = 'MOTTATT', ${NEW_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
       levering = (SELECT CASE WHEN $2 = 'SAMME_ID' THEN coalesce(max(nummer) FILTER (WHERE svar IS NOT NULL), 1)
         ELSE coalesce(max(nummer), 1) + 1 END FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)`,
     values: [som],
-    linje: { hva: 'SEND_IGJEN', tekst: resendLine(som), ...bestiller },
+    line: { hva: 'SEND_IGJEN', tekst: resendLine(som), ...requester },
   });

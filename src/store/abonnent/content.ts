@@ -2,15 +2,15 @@ import type { Parent } from '../../domain/abonnent/event-type-rule';
 import type { Sql } from '../database';
 
 /** What is stored of an event beside its payload, and goes when that does. Null where it never got that far. */
-export interface Innhold {
+export interface StoredContent {
   foreldre: Parent[] | null;
   medSak: string[] | null;
   avslag: { tidspunkt: string; aarsak: string; tekst: string } | null;
 }
 
 /** Undefined once retention has erased it. */
-export async function loadInnhold(sql: Sql, hendelseId: string): Promise<Innhold | undefined> {
+export async function loadContent(sql: Sql, hendelseId: string): Promise<StoredContent | undefined> {
   const query = `SELECT foreldre, med_sak AS "medSak", avslag
     FROM inngaaende_hendelse WHERE hendelse_id = $1 AND payload IS NOT NULL`;
-  return (await sql<Innhold>(query, [hendelseId]))[0];
+  return (await sql<StoredContent>(query, [hendelseId]))[0];
 }
