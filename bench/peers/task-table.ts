@@ -1,6 +1,6 @@
 import { Logger, run, type Task } from 'graphile-worker';
-import type { Steg } from '../../src/activities/abonnent/contract';
-import { abonnentActivities } from '../../src/activities/abonnent/steg';
+import type { Step } from '../../src/activities/abonnent/contract';
+import { abonnentActivities } from '../../src/activities/abonnent/steps';
 import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { schemaRegistry } from '../../src/clients/schema-registry';
@@ -35,13 +35,13 @@ async function main(env: Record<string, string>) {
   const steps = abonnentActivities({
     ...shared,
     db,
-    vekk: async () => undefined,
+    wake: async () => undefined,
     pdl: new Pdl(http('PDL', settings.PDL_URL, settings.PDL_SCOPE)),
     mottak: new FpSakMottak(http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE)),
     fpsak: new FpSak(http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE)),
   });
   const task =
-    (steg: Steg, next?: Steg): Task =>
+    (steg: Step, next?: Step): Task =>
     async (payload, { addJob }) => {
       await steps[steg]((payload as { hendelseId: string }).hendelseId);
       if (next) await addJob(next, payload);

@@ -143,7 +143,7 @@ function abonnentProbes(core: Core, settings: AbonnentSettings): Probe[] {
     },
     ...(url === 'vtp' ? [] : [registry]),
     ...serviceProbes('PDL', 'PDL', core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE), (http) =>
-      new Pdl(http).hentPerson(NOBODY, ['deathDates']),
+      new Pdl(http).fetchPerson(NOBODY, ['deathDates']),
     ),
     ...serviceProbes(
       'FP-Sak',

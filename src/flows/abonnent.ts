@@ -1,4 +1,4 @@
-import { abonnentActivities } from '../activities/abonnent/steg';
+import { abonnentActivities } from '../activities/abonnent/steps';
 import { contentRoute } from '../api/abonnent/content';
 import { inngrepRoutes } from '../api/abonnent/inngrep';
 import { hendelseSearch, oppslagRoutes } from '../api/abonnent/oppslag';
@@ -59,7 +59,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   async function findPerson(ident: string): Promise<PersonFound> {
     // A birth names only the child until it is verified.
     const [person, barn] = await Promise.all([
-      withOtherIdents(ident, 'PDL', () => pdl.hentAlleIdenter(ident)),
+      withOtherIdents(ident, 'PDL', () => pdl.fetchAllIdenter(ident)),
       askForIdents(
         "PDL could not be asked for the person's children",
         async () => (await pdl.family(ident)).children,
@@ -76,7 +76,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
   const { sorter, send, ...others } = abonnentActivities({
     ...shared,
     pdl,
-    vekk: workflows.vekk,
+    wake: workflows.wake,
     fpsak: new FpSak(fpsak),
     mottak: shadow ? null : new FpSakMottak(fpsak),
   });
@@ -102,7 +102,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     recordFailure: (hendelseId, failed) =>
       Promise.allSettled([
         recordFailedAttempt(sql, hendelseId, clock(), failed),
-        workflows.feiler(hendelseId),
+        workflows.signalFailing(hendelseId),
       ]),
     async sweep() {
       await workflows.heal((_, limit) => takeToWake(sql, limit));
@@ -112,11 +112,11 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
       );
     },
     async wake() {
-      await forEachFound((_, limit) => takeToWake(sql, limit), workflows.vekk);
+      await forEachFound((_, limit) => takeToWake(sql, limit), workflows.wake);
       const now = clock();
       await forEachFound<UnfinishedEvent>(
         (after, limit) => findOverdueEvents(sql, now, after?.hendelseId ?? '', limit),
-        workflows.vekk,
+        workflows.wake,
       );
     },
     replay: (id) => replayThrough(source, sql, id, core.settings.SCHEDULER_MAX_RETRY),

@@ -3,8 +3,8 @@ import type { Hendelse } from '../domain/abonnent/hendelse';
 import { osloTid } from '../domain/dato';
 import type { Clock } from '../domain/flyt';
 import type { HendelseInput } from '../workflows/abonnent/step-runner';
-import { feilerSignal, TILSTAND } from '../workflows/abonnent/tilstand';
-import { kjoerNaaSignal, vekkSignal, type WorkflowStatus } from '../workflows/signals';
+import { failingSignal, TILSTAND } from '../workflows/abonnent/search-attribute';
+import { runNowSignal, wakeSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';
 import type { Temporal, WorkflowSpec } from './temporal';
 
@@ -15,7 +15,7 @@ const endringstype = defineSearchAttributeKey('Endringstype', 'KEYWORD');
 export const SEARCH_ATTRIBUTES = [hendelseType.name, endringstype.name, TILSTAND.name];
 
 /** A failed attempt has a few seconds left to be recorded in. */
-const FEILER_TIMEOUT_MS = 2000;
+const FAILING_SIGNAL_TIMEOUT_MS = 2000;
 
 type UnfinishedEvent = Pick<Hendelse, 'hendelseId' | 'type' | 'endringstype' | 'nesteKjoering' | 'venterPaa'>;
 
@@ -35,19 +35,19 @@ export class HendelseWorkflows {
 
   replace = (hendelse: UnfinishedEvent): Promise<void> => this.temporal.replace(this.specOf(hendelse));
 
-  kjoerNaa = (hendelse: UnfinishedEvent): Promise<void> =>
-    this.temporal.signal(this.specOf(hendelse), kjoerNaaSignal);
+  runNow = (hendelse: UnfinishedEvent): Promise<void> =>
+    this.temporal.signal(this.specOf(hendelse), runNowSignal);
 
-  vekk = (hendelse: UnfinishedEvent): Promise<void> =>
-    this.temporal.signal(this.specOf(hendelse), vekkSignal);
+  wake = (hendelse: UnfinishedEvent): Promise<void> =>
+    this.temporal.signal(this.specOf(hendelse), wakeSignal);
 
   /** It looks first, so that a long outage does not fill the history with signals. */
-  feiler = (hendelseId: string): Promise<void> =>
+  signalFailing = (hendelseId: string): Promise<void> =>
     this.temporal.call(async ({ workflow }) => {
       const handle = workflow.getHandle(workflowIdOf(hendelseId));
       const { typedSearchAttributes } = await handle.describe();
-      if (typedSearchAttributes.get(TILSTAND) !== 'FEILER') await handle.signal(feilerSignal);
-    }, FEILER_TIMEOUT_MS);
+      if (typedSearchAttributes.get(TILSTAND) !== 'FEILER') await handle.signal(failingSignal);
+    }, FAILING_SIGNAL_TIMEOUT_MS);
 
   status = (hendelseId: string): Promise<WorkflowStatus | null> =>
     this.temporal.status(workflowIdOf(hendelseId));

@@ -3,7 +3,7 @@ import { type RecipientKindName, recipientKindOf } from '../domain/arbeidsflyt/r
 import type { Wake } from '../domain/arbeidsflyt/wake';
 import { Failure } from '../runtime/failure';
 import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
-import { vekkSignal, type WorkflowStatus } from '../workflows/signals';
+import { wakeSignal, type WorkflowStatus } from '../workflows/signals';
 import { healAll } from './heal';
 import { type Temporal, TEMPORAL_CONCURRENCY, type WorkflowSpec } from './temporal';
 
@@ -43,13 +43,13 @@ export class InboxWorkflows {
       const spec = { ...this.specOf(recipient), ...(urgency === 'background' && { priority: BACKGROUND }) };
       // Most are not running, and a start is cheaper for Temporal than a start with a signal.
       if (await this.temporal.start(spec)) return;
-      await this.temporal.signal(spec, vekkSignal, ...(urgency === 'new' ? ['NEW_WORK'] : []));
+      await this.temporal.signal(spec, wakeSignal, ...(urgency === 'new' ? ['NEW_WORK'] : []));
     };
     await pMap(recipients.filter(recipientKindOf), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
   };
 
   /** Ends a wait, though nothing new has come, so background work still gives way. */
-  lookAgain = (recipient: string): Promise<void> => this.temporal.signal(this.specOf(recipient), vekkSignal);
+  lookAgain = (recipient: string): Promise<void> => this.temporal.signal(this.specOf(recipient), wakeSignal);
 
   status = (mottaker: string): Promise<WorkflowStatus | null> =>
     this.temporal.status(this.specOf(mottaker).workflowId);

@@ -2,7 +2,7 @@ import type { WorkflowExecutionDescription } from '@temporalio/client';
 import pMap from 'p-map';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import { vekkSignal } from '../workflows/signals';
+import { wakeSignal } from '../workflows/signals';
 import { type Temporal, TEMPORAL_CONCURRENCY, unlessGone, type WorkflowSpec } from './temporal';
 
 const PAGE = 500;
@@ -29,7 +29,7 @@ async function heal(temporal: Temporal, spec: WorkflowSpec): Promise<void> {
   );
   const condition = conditionOf(found, spec);
   if (condition === 'busy') return;
-  if (condition === 'asleep') return temporal.signal(spec, vekkSignal);
+  if (condition === 'asleep') return temporal.signal(spec, wakeSignal);
 
   await (condition === 'gone' ? temporal.start(spec) : temporal.replace(spec));
   // The run that was replaced could not act on its cancellation.

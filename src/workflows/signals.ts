@@ -8,7 +8,7 @@ export interface WorkflowStatus {
   venterTil: string | null;
 }
 
-export const kjoerNaaSignal = defineSignal('kjoerNaa');
+export const runNowSignal = defineSignal('kjoerNaa');
 /** Ends a wait or a backoff, so that the workflow looks again. It lifts nothing. */
-export const vekkSignal = defineSignal('vekk');
+export const wakeSignal = defineSignal('vekk');
 export const statusQuery = defineQuery<WorkflowStatus>('status');

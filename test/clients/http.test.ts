@@ -81,7 +81,7 @@ test("NAIS's token endpoint is asked to skip its cache after a refusal, and only
 });
 
 describe("PDL's answers", () => {
-  const lookUp = () => new Pdl(httpClient('PDL', url())).hentPerson('15812650189', ['deathDates']);
+  const lookUp = () => new Pdl(httpClient('PDL', url())).fetchPerson('15812650189', ['deathDates']);
   const errors = (...codes: (string | undefined)[]) => ({
     errors: codes.map((code) => ({ message: '15812650189', extensions: { code } })),
     data: { hentPerson: null },
@@ -109,7 +109,7 @@ describe("PDL's answers", () => {
 
 test.each([{}, { status: 'pong' }, []])('%j from FP-Sak does not count as delivered', async (body) => {
   answerWith(body);
-  await expect(new FpSakMottak(httpClient('FPSAK', url())).motta({ id: 'an-id' })).rejects.toThrow(
+  await expect(new FpSakMottak(httpClient('FPSAK', url())).deliver({ id: 'an-id' })).rejects.toThrow(
     'FPSAK_BAD_RESPONSE',
   );
 });

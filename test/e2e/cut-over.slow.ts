@@ -16,14 +16,14 @@ test(`taking over from bidrag-arbeidsflyt in the middle of a stream loses nothin
   const { sim } = world;
   sim.state.bidragArbeidsflyt.running = true;
 
-  const mottatte: string[] = [];
+  const received: string[] = [];
   const journalfoerte: string[] = [];
   let posts = 0;
 
   async function journalpost() {
-    const done = draw(3) === 0 ? mottatte.splice(draw(mottatte.length + 1), 1)[0] : undefined;
+    const done = draw(3) === 0 ? received.splice(draw(received.length + 1), 1)[0] : undefined;
     const id = done ?? `BID-${30_000_000 + posts++}`;
-    (done ? journalfoerte : mottatte).push(id);
+    (done ? journalfoerte : received).push(id);
     const value = Buffer.from(
       JSON.stringify(journalpostEvent(sim, id, done && journalfoering([id.slice(-7)]))),
     );
@@ -103,7 +103,7 @@ test(`taking over from bidrag-arbeidsflyt in the middle of a stream loses nothin
     });
     expect(journalfoerte).not.toEqual([]);
     expect(
-      mottatte.filter((id) => oppgaverOf(sim, id).length !== 1 || openJfr(sim, id).length !== 1),
+      received.filter((id) => oppgaverOf(sim, id).length !== 1 || openJfr(sim, id).length !== 1),
     ).toEqual([]);
     expect(
       journalfoerte.filter((id) => oppgaverOf(sim, id).length > 1 || openJfr(sim, id).length > 0),

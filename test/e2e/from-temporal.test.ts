@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { temporal as proto } from '@temporalio/proto';
 import { pathOf } from '../../src/local/programs';
-import { TILSTAND } from '../../src/workflows/abonnent/tilstand';
+import { TILSTAND } from '../../src/workflows/abonnent/search-attribute';
 import { callsTo, change, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';

@@ -1,4 +1,4 @@
-import { abonnentActivities } from '../../src/activities/abonnent/steg';
+import { abonnentActivities } from '../../src/activities/abonnent/steps';
 import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
 import { Pdl } from '../../src/clients/abonnent/pdl';
 import { entraTokens } from '../../src/clients/entra';
@@ -56,7 +56,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
       hash,
       timing: TIDSREGLER,
       clock: () => time.now,
-      vekk: async ({ hendelseId }) => void woken.push(hendelseId),
+      wake: async ({ hendelseId }) => void woken.push(hendelseId),
       pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
       mottak: shadow ? null : new FpSakMottak(httpTo(sim, 'fpsak', '/fpsak')),
       fpsak: new FpSak(httpTo(sim, 'fpsak', '/fpsak')),

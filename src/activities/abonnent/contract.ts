@@ -2,9 +2,9 @@ import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 
 // What crosses into Temporal and stays in its histories: ids, codes and due times.
 
-export type Steg = 'vurder' | 'sorter' | 'send';
+export type Step = 'vurder' | 'sorter' | 'send';
 
-export interface VentTil {
+export interface WaitUntil {
   aarsak: WaitReason;
   /** An instant with Oslo's offset, or null for a pause. */
   til: string | null;
@@ -13,9 +13,9 @@ export interface VentTil {
 }
 
 /** The event has ended, goes on to the next step (`utfall` is null), or must wait and try this step again. */
-export type StegResultat = { utfall: Utfall | null } | { vent: VentTil };
+export type StepResult = { utfall: Utfall | null } | { vent: WaitUntil };
 
-export type AbonnentActivities = Record<Steg, (hendelseId: string) => Promise<StegResultat>> & {
+export type AbonnentActivities = Record<Step, (hendelseId: string) => Promise<StepResult>> & {
   registrerKjoerNaa(hendelseId: string, signalledMs: number): Promise<void>;
   /** For a workflow that was cancelled. */
   forkast(hendelseId: string): Promise<Utfall>;

@@ -18,15 +18,15 @@ import { lockRelatives } from '../../store/abonnent/turn';
 import type { Database, Sql } from '../../store/database';
 import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
-import type { StegResultat } from './contract';
+import type { StepResult } from './contract';
 
 /** The step is done. If the row changed under it instead, the next step finds out. */
-export const VIDERE: StegResultat = { utfall: null };
+export const GO_ON: StepResult = { utfall: null };
 
 /** The event as it is now. With `stop` the step may not go on, and is to answer with that. */
 export interface Checked {
   situation: Situation;
-  stop?: StegResultat;
+  stop?: StepResult;
 }
 
 /** Tells a step whether it may go on, and records the end or the wait when it may not. */
@@ -55,13 +55,13 @@ export class Gate {
   }
 
   /** Ends the attempt without a delivery. An event that was sent before stays SENDT. */
-  async end(hendelse: Hendelse, ending: Ending, sql = this.db.sql): Promise<StegResultat> {
+  async end(hendelse: Hendelse, ending: Ending, sql = this.db.sql): Promise<StepResult> {
     const utfall = await endWithoutDelivery(sql, hendelse, this.clock(), ending);
     if (utfall === ending.utfall) reportEnd(hendelse, ending);
     return { utfall };
   }
 
-  async wait(hendelse: Hendelse, until: Wait, why: string, sql = this.db.sql): Promise<StegResultat> {
+  async wait(hendelse: Hendelse, until: Wait, why: string, sql = this.db.sql): Promise<StepResult> {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && ['PAUSE', 'ANNEN_HENDELSE'].includes(until.aarsak);
     const tekst = until.til ? `${why}. Next try ${osloTid(until.til)}` : why;
@@ -76,18 +76,18 @@ export class Gate {
     situation: Situation,
     status: Status,
     verdict: ChainVerdict,
-  ): Promise<StegResultat | undefined> {
+  ): Promise<StepResult | undefined> {
     const { hendelse } = situation;
     if (hendelse.status !== status) return { utfall: hendelse.utfall };
 
     const now = this.clock();
-    const hindret = waitBeforeNextStep(situation, now, this.timing.calendar);
-    if (hindret && now < hendelse.nesteKjoering) return this.waiting(hindret);
-    if (hindret) {
+    const wait = waitBeforeNextStep(situation, now, this.timing.calendar);
+    if (wait && now < hendelse.nesteKjoering) return this.waiting(wait);
+    if (wait) {
       return this.wait(
         hendelse,
-        hindret,
-        hindret.aarsak === 'PAUSE' ? 'The flow is paused' : 'Outside åpningstid',
+        wait,
+        wait.aarsak === 'PAUSE' ? 'The flow is paused' : 'Outside åpningstid',
         sql,
       );
     }
@@ -102,7 +102,7 @@ export class Gate {
     return this.wait(hendelse, until, `${verdict.goesFirst.hendelseId}, of the same person, goes first`, sql);
   }
 
-  private async awaitSuccessor(hendelse: Hendelse, until: Wait, sql: Sql): Promise<StegResultat> {
+  private async awaitSuccessor(hendelse: Hendelse, until: Wait, sql: Sql): Promise<StepResult> {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && hendelse.venterPaaHendelse === until.otherEvent;
     await (alreadyTold
@@ -111,7 +111,7 @@ export class Gate {
     return this.waiting(until);
   }
 
-  private waiting({ aarsak, til }: Wait): StegResultat {
+  private waiting({ aarsak, til }: Wait): StepResult {
     if (!til) return { vent: { aarsak, til } };
     return { vent: { aarsak, til: osloTid(til), leftMs: til.getTime() - this.clock().getTime() } };
   }

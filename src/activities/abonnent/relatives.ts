@@ -10,7 +10,7 @@ import { takeNextInLine } from '../../store/abonnent/turn';
 import type { Database } from '../../store/database';
 import { log } from '../../telemetry/log';
 import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
-import type { StegResultat } from './contract';
+import type { StepResult } from './contract';
 import { reportEnd } from './gate';
 
 /** Tells the events that depend on one event what its step has come to. The step's own change is committed by then. */
@@ -18,25 +18,25 @@ export class Relatives {
   constructor(
     private readonly db: Database,
     private readonly clock: Clock,
-    private readonly vekk: (hendelse: UnfinishedEvent) => Promise<void>,
+    private readonly wakeWorkflow: (hendelse: UnfinishedEvent) => Promise<void>,
   ) {}
 
   /** Gives the step's result back. */
-  async tell(situation: Situation, result: StegResultat): Promise<StegResultat> {
+  async tell(situation: Situation, result: StepResult): Promise<StepResult> {
     await this.wake(await this.affected(situation, result));
     return result;
   }
 
   /** A failure only delays the events, since each also looks by itself. */
   async wake(events: UnfinishedEvent[]): Promise<void> {
-    await pMap(events, (hendelse) => this.vekk(hendelse), { concurrency: TEMPORAL_CONCURRENCY }).catch(
-      (error: unknown) => {
-        log.warn(explain(error), 'A related event was not woken, and will look by itself');
-      },
-    );
+    await pMap(events, (hendelse) => this.wakeWorkflow(hendelse), {
+      concurrency: TEMPORAL_CONCURRENCY,
+    }).catch((error: unknown) => {
+      log.warn(explain(error), 'A related event was not woken, and will look by itself');
+    });
   }
 
-  private async affected(situation: Situation, result: StegResultat): Promise<UnfinishedEvent[]> {
+  private async affected(situation: Situation, result: StepResult): Promise<UnfinishedEvent[]> {
     const { hendelseId, tidligereHendelseId, status } = situation.hendelse;
     const utfall = 'utfall' in result ? result.utfall : null;
     const wait = 'vent' in result ? result.vent.aarsak : null;

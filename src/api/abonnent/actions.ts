@@ -73,7 +73,7 @@ const RUN_NOW: Action = {
   tilstand: () => UNFINISHED,
   refusal: 'The event is finished',
   change: requestRunNow,
-  tellWorkflows: (workflows, changed) => followUp(changed, workflows.kjoerNaa),
+  tellWorkflows: (workflows, changed) => followUp(changed, workflows.runNow),
 };
 
 export const DISCARD: Action = {
@@ -89,7 +89,7 @@ export const DISCARD: Action = {
   change: (sql, ids, now, requester) => discardEvents(sql, ids, now, requester),
   tellWorkflows(workflows, changed) {
     for (const { type, utfall } of changed) if (utfall === 'FORKASTET') metrics.utfall.inc({ type, utfall });
-    return followUp(changed, workflows.vekk);
+    return followUp(changed, workflows.wake);
   },
 };
 

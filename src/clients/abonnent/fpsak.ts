@@ -4,7 +4,7 @@ import type { FpSakAnswer } from '../../domain/abonnent/hendelse';
 import type { Http } from '../http';
 
 // Any other answer may be a gateway's, so it does not count as delivered.
-const mottaAnswer = z.object({ status: z.string().regex(/^OK$|allerede registrert/) });
+const deliveryAnswer = z.object({ status: z.string().regex(/^OK$|allerede registrert/) });
 
 /** The calls that change nothing in FP-Sak. */
 export class FpSak {
@@ -16,7 +16,7 @@ export class FpSak {
   }
 
   /** Those of the aktører that have a sak. */
-  async grovsorter(aktoerIder: string[]): Promise<string[]> {
+  async findWhoHasSak(aktoerIder: string[]): Promise<string[]> {
     const json = aktoerIder.map((aktørId) => ({ aktørId }));
     const reply = await this.http({ operation: 'grovsorter', path: '/api/hendelser/grovsorter', json });
     const medSak = reply.read(z.string().array());
@@ -38,8 +38,8 @@ export class FpSakMottak {
   }
 
   /** Safe to repeat. */
-  async motta(hendelse: FpSakBody): Promise<FpSakAnswer> {
+  async deliver(hendelse: FpSakBody): Promise<FpSakAnswer> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
-    return reply.read(mottaAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';
+    return reply.read(deliveryAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';
   }
 }

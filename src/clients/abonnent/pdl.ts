@@ -62,7 +62,7 @@ export class Pdl {
   constructor(private readonly http: Http) {}
 
   /** Null when PDL does not know the person yet. */
-  async hentPerson(ident: string, pdlFields: readonly PdlField[]): Promise<Person | null> {
+  async fetchPerson(ident: string, pdlFields: readonly PdlField[]): Promise<Person | null> {
     const selections = pdlFields.map((pdlField) => SELECTIONS[pdlField]);
     // A list that was asked for and is missing must not be read as empty.
     const isWhole = (answer: object): boolean => selections.every((s) => s.replace(/\W.*/, '') in answer);
@@ -81,7 +81,7 @@ export class Pdl {
         [...new Map(parents)].map(async ([ident, rolle]) => ({
           ident,
           rolle,
-          aktoerIder: await this.hentAktoerIder(ident),
+          aktoerIder: await this.fetchAktoerIder(ident),
         })),
       ),
       deathDates: (found.doedsfall ?? []).map(({ doedsdato }) => doedsdato),
@@ -98,7 +98,7 @@ export class Pdl {
     };
   }
 
-  async hentAktoerIder(ident: string): Promise<string[]> {
+  async fetchAktoerIder(ident: string): Promise<string[]> {
     const rest =
       '(ident: $ident, grupper: [AKTORID], historikk: false) { identer { ident gruppe historisk } }';
     const found = await this.ask('hentIdenter', rest, ident, identerAnswer);
@@ -119,7 +119,7 @@ export class Pdl {
   }
 
   /** Every ident that the person has or has had. Null when PDL knows no such person. */
-  async hentAlleIdenter(ident: string): Promise<string[] | null> {
+  async fetchAllIdenter(ident: string): Promise<string[] | null> {
     const rest = '(ident: $ident, historikk: true) { identer { ident gruppe historisk } }';
     return (
       (await this.ask('hentIdenter', rest, ident, identerAnswer))?.identer.map((found) => found.ident) ?? null

@@ -4,7 +4,7 @@ import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { FinalFailure } from '../../runtime/failure';
 import { AvroReader, type AvroRecord, schemaIdOf, unwrap } from '../avro';
 import { NotYetReadable, type Reader } from '../source';
-import type { Innlest } from './personhendelse';
+import type { IncomingEvent } from './personhendelse';
 
 const DAY_MS = 86_400_000;
 const MAX_REASON_LENGTH = 200;
@@ -14,7 +14,7 @@ const TYPE_BY_OPPLYSNINGSTYPE = new Map(
 );
 
 /** The person event in a Leesah record, or null when it is of a type that FP-Sak has no use for. */
-export function readLeesah(avro: AvroReader, value: Buffer): Innlest | null {
+export function readLeesah(avro: AvroReader, value: Buffer): IncomingEvent | null {
   const opplysningstype = unwrap(avro.readHead(value).opplysningstype);
   if (typeof opplysningstype !== 'string')
     throw new FinalFailure('INVALID_FIELD', 'opplysningstype is missing');
@@ -52,9 +52,9 @@ async function fetchReader(schemas: SchemaSource, id: number): Promise<AvroReade
 }
 
 /** PDL's topic of person events. */
-export function leesahReader(schemas: SchemaSource): Reader<Innlest> {
+export function leesahReader(schemas: SchemaSource): Reader<IncomingEvent> {
   const bySchema = new Map<number | undefined, AvroReader | NotYetReadable>();
-  const read: Reader<Innlest> = ({ value }) => {
+  const read: Reader<IncomingEvent> = ({ value }) => {
     const avro = bySchema.get(schemaIdOf(value));
     if (!avro) throw new FinalFailure('AVRO_UNREADABLE', "it lacks Confluent's five-byte header");
     if (avro instanceof NotYetReadable) throw avro;

@@ -17,7 +17,7 @@ const MAX_IDENTER = 500;
  * A person event as a reader found it, and yet to be checked. `opprettet` is an ISO time with an offset, and `dato` an
  * ISO date. Either may also be epoch milliseconds.
  */
-export type Innlest = Partial<Record<keyof Personhendelse, unknown>>;
+export type IncomingEvent = Partial<Record<keyof Personhendelse, unknown>>;
 
 const storable = z
   .string()
@@ -47,15 +47,15 @@ const fields = z.object({
 });
 
 /** Checks every field, and puts `idPrefix` before the ids. */
-export function toPersonhendelse(innlest: Innlest, idPrefix = ''): Personhendelse {
+export function toPersonhendelse(incoming: IncomingEvent, idPrefix = ''): Personhendelse {
   const prefixed = (id: unknown): unknown =>
     typeof id === 'string' && id.trim() ? idPrefix + id.trim() : id;
   const { data, error } = fields.safeParse({
-    ...innlest,
-    hendelseId: prefixed(innlest.hendelseId),
-    tidligereHendelseId: prefixed(innlest.tidligereHendelseId),
+    ...incoming,
+    hendelseId: prefixed(incoming.hendelseId),
+    tidligereHendelseId: prefixed(incoming.tidligereHendelseId),
     // An annulment withdraws a fact and states none.
-    dato: innlest.endringstype === 'ANNULLERT' ? null : innlest.dato,
+    dato: incoming.endringstype === 'ANNULLERT' ? null : incoming.dato,
   });
   if (data) return data;
   const [issue] = error.issues;

@@ -12,7 +12,7 @@ import { metrics } from '../../telemetry/metrics';
 import type { HendelseWorkflows } from '../../temporal/abonnent';
 import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
 import { type FlowSource, type Reader, type Readers, type Reading, sourceOf } from '../source';
-import { type Innlest, toPersonhendelse } from './personhendelse';
+import { type IncomingEvent, toPersonhendelse } from './personhendelse';
 
 export interface IntakeDependencies {
   sql: Sql;
@@ -26,13 +26,13 @@ export interface IntakeDependencies {
 const idPrefixOf = (setting: string): string =>
   setting === 'TOPIC_LEESAH' ? '' : `${setting.replace('TOPIC_', '').toLowerCase()}-`;
 
-function checked(readers: Readers<Innlest>): Readers<Personhendelse> {
+function checked(readers: Readers<IncomingEvent>): Readers<Personhendelse> {
   const checkedReaders: Readers<Personhendelse> = new Map();
   for (const [topic, { setting, read }] of readers) {
     const idPrefix = idPrefixOf(setting);
     const readChecked: Reader<Personhendelse> = (record) => {
-      const innlest = read(record);
-      return innlest && toPersonhendelse(innlest, idPrefix);
+      const incoming = read(record);
+      return incoming && toPersonhendelse(incoming, idPrefix);
     };
     readChecked.prepare = read.prepare;
     checkedReaders.set(topic, { setting, read: readChecked });
@@ -42,17 +42,17 @@ function checked(readers: Readers<Innlest>): Readers<Personhendelse> {
 
 /** The one intake for person events: it stores those that are wanted, and starts their workflows. */
 export function abonnentSource(
-  readers: Readers<Innlest>,
+  readers: Readers<IncomingEvent>,
   { sql, workflows, hash, timing, clock }: IntakeDependencies,
 ): FlowSource {
-  async function select(mottatte: Reading<Personhendelse>['messages'], now: Date): Promise<NewEvent[]> {
+  async function select(received: Reading<Personhendelse>['messages'], now: Date): Promise<NewEvent[]> {
     const today = iDag(now);
-    const doubtful = mottatte.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
+    const doubtful = received.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
     const stored = await storedTypes(
       sql,
       doubtful.flatMap(({ message }) => message.tidligereHendelseId ?? []),
     );
-    return mottatte.flatMap(({ message: hendelse, record: { offset } }) => {
+    return received.flatMap(({ message: hendelse, record: { offset } }) => {
       const verdict = intakeVerdict(
         hendelse,
         today,

@@ -11,19 +11,19 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { AbonnentActivities, Steg, VentTil } from '../../activities/abonnent/contract';
+import type { AbonnentActivities, Step, WaitUntil } from '../../activities/abonnent/contract';
 import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import { Interruptible } from '../interrupt';
-import { kjoerNaaSignal, statusQuery, vekkSignal } from '../signals';
+import { runNowSignal, statusQuery, wakeSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
-import { feilerSignal, TILSTAND, type Tilstand } from './tilstand';
+import { failingSignal, TILSTAND, type Tilstand } from './search-attribute';
 
 export interface HendelseInput {
   hendelseId: string;
   /** Such as `DOED OPPRETTET`. Only for the Temporal UI, whose first page shows the input. */
   hendelse: string;
   /** The wait to begin with, if the event is not due yet. */
-  vent: VentTil | null;
+  vent: WaitUntil | null;
   retryInitialDelayMs: number;
   /** Absent up to 0.2.0. It does a patch's job, without the two events that a patch adds to every history. */
   viserTilstand?: true;
@@ -42,7 +42,7 @@ const PAUSE_RECHECK = '1 day';
 
 type StepOptions = Pick<ActivityOptions, 'taskQueue' | 'priority'> & { summary: string };
 
-const STEPS: Record<Steg, StepOptions> = {
+const STEPS: Record<Step, StepOptions> = {
   vurder: { summary: 'Verify in PDL' },
   sorter: { summary: 'Ask FP-Sak for a sak', taskQueue: FPSAK_QUEUE },
   send: { summary: 'Deliver to FP-Sak', taskQueue: FPSAK_QUEUE, priority: { priorityKey: PRIORITY.send } },
@@ -57,38 +57,38 @@ const WAITS: Record<WaitReason, string> = {
   PAUSE: 'Paused by drift',
 };
 
-function describe({ aarsak, til }: VentTil): string {
+function describe({ aarsak, til }: WaitUntil): string {
   return til ? `${WAITS[aarsak]}, until ${til.slice(0, 10)} ${til.slice(11, 19)} Oslo time` : WAITS[aarsak];
 }
 
 /** How a HendelseWorkflow waits, runs its steps, and answers operators meanwhile. */
 export class StepRunner {
   private readonly attempt = new Interruptible();
-  private steg: Steg | 'ferdig' = 'vurder';
-  private vent: VentTil | null = null;
+  private steg: Step | 'ferdig' = 'vurder';
+  private vent: WaitUntil | null = null;
   private woken = false;
-  private kjoerNaaPending = false;
+  private runNowPending = false;
   private urgent = false;
 
   constructor(private readonly input: HendelseInput) {
-    const kjoerNaa = (): void => {
-      this.kjoerNaaPending = this.urgent = true;
+    const runNow = (): void => {
+      this.runNowPending = this.urgent = true;
       this.attempt.interrupt();
     };
-    setHandler(kjoerNaaSignal, kjoerNaa, {
+    setHandler(runNowSignal, runNow, {
       description: 'Run now: ends any wait, lifts the hold, and lifts åpningstid for five minutes',
     });
-    const vekk = (): void => {
+    const wake = (): void => {
       this.woken = true;
       if (this.attempt.running && patched('vekk-ends-backoff')) this.attempt.interrupt();
     };
-    setHandler(vekkSignal, vekk, {
+    setHandler(wakeSignal, wake, {
       description: 'Look again now: ends a wait or a backoff, and lifts nothing',
     });
-    const feiler = (): void => {
+    const showFailing = (): void => {
       if (!this.vent && this.steg !== 'ferdig') this.show('FEILER');
     };
-    setHandler(feilerSignal, feiler, {
+    setHandler(failingSignal, showFailing, {
       description: 'Not for operators: the service says that a call has failed',
     });
     setHandler(
@@ -103,10 +103,10 @@ export class StepRunner {
   send = (): Promise<Utfall | null> => this.step('send');
 
   /** Runs a step until it is done, sleeping whenever it says so. Gives the utfall if the event ended. */
-  private async step(steg: Steg): Promise<Utfall | null> {
+  private async step(steg: Step): Promise<Utfall | null> {
     this.steg = steg;
     for (;;) {
-      while (this.kjoerNaaPending) await this.recordKjoerNaa();
+      while (this.runNowPending) await this.recordRunNow();
       this.woken = false;
       setCurrentDetails(STEPS[steg].summary);
       const result = await this.attempt.run(() => this.activities(STEPS[steg])[steg](this.input.hendelseId));
@@ -119,8 +119,8 @@ export class StepRunner {
     }
   }
 
-  async sleep(vent: VentTil): Promise<void> {
-    const signalled = (): boolean => this.kjoerNaaPending || this.woken;
+  async sleep(vent: WaitUntil): Promise<void> {
+    const signalled = (): boolean => this.runNowPending || this.woken;
     if (signalled()) return;
     // A new run would not know of the cancellation.
     if (workflowInfo().continueAsNewSuggested && !this.isCancelled())
@@ -152,7 +152,7 @@ export class StepRunner {
   };
 
   async finish(utfall: Utfall): Promise<Utfall> {
-    while (this.kjoerNaaPending) await this.recordKjoerNaa();
+    while (this.runNowPending) await this.recordRunNow();
     this.steg = 'ferdig';
     this.show(utfall);
     setCurrentDetails(`Finished: ${utfall}`);
@@ -165,8 +165,8 @@ export class StepRunner {
     if (this.input.viserTilstand ?? patched('tilstand')) upsertSearchAttributes([{ key: TILSTAND, value }]);
   }
 
-  private recordKjoerNaa(): Promise<void> {
-    this.kjoerNaaPending = false;
+  private recordRunNow(): Promise<void> {
+    this.runNowPending = false;
     return this.activities({ summary: 'Record kjoerNaa' }).registrerKjoerNaa(
       this.input.hendelseId,
       Date.now(),

@@ -13,7 +13,7 @@ import {
 } from '@temporalio/workflow';
 import type { ArbeidsflytActivities, PassResult, Postponed } from '../../activities/arbeidsflyt/contract';
 import { Interruptible } from '../interrupt';
-import { kjoerNaaSignal, statusQuery, vekkSignal } from '../signals';
+import { runNowSignal, statusQuery, wakeSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
 
 export interface InboxInput {
@@ -25,7 +25,7 @@ export interface InboxInput {
 }
 
 /** `vekk`, which may say that new work has come. A workflow that was started for background work then stops giving way. */
-const wakeWithReasonSignal = defineSignal<[reason?: 'NEW_WORK']>(vekkSignal.name);
+const wakeWithReasonSignal = defineSignal<[reason?: 'NEW_WORK']>(wakeSignal.name);
 
 /** Temporal's default priority. */
 const ORDINARY = { priorityKey: 3 };
@@ -84,7 +84,7 @@ async function drainInbox(
   setHandler(wakeWithReasonSignal, (reason) => look(reason === 'NEW_WORK'), {
     description: 'Look in the inbox again',
   });
-  setHandler(kjoerNaaSignal, () => look(true), { description: 'Try now: ends a backoff, but not a pause' });
+  setHandler(runNowSignal, () => look(true), { description: 'Try now: ends a backoff, but not a pause' });
   const venterPaa = (): string | null => {
     if (typeof result === 'object') return 'SHADOW_DELAY';
     return result === 'PAUSE' ? 'PAUSE' : null;

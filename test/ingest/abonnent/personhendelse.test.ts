@@ -10,8 +10,8 @@ import { FinalFailure } from '../../../src/runtime/failure';
 import { seeded } from '../../support/property';
 
 function readPersonhendelse(avro: AvroReader, value: Buffer) {
-  const innlest = readLeesah(avro, value);
-  return innlest && toPersonhendelse(innlest);
+  const incoming = readLeesah(avro, value);
+  return incoming && toPersonhendelse(incoming);
 }
 
 const record = {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readersOf, replayThrough, type Readers } from '../../../src/ingest/source';
 import { leesahReader } from '../../../src/ingest/abonnent/leesah';
-import type { Innlest } from '../../../src/ingest/abonnent/personhendelse';
+import type { IncomingEvent } from '../../../src/ingest/abonnent/personhendelse';
 import { abonnentSource } from '../../../src/ingest/abonnent/source';
 import { jsonReader, readFields } from '../../../src/ingest/json';
 import { topicsOf } from '../../../src/kafka/types';
@@ -19,7 +19,7 @@ const melding = z.object({
   dato: z.string(),
   annullerer: z.string().nullish(),
 });
-const readSkatt = jsonReader<Innlest>((json, timestamp) => {
+const readSkatt = jsonReader<IncomingEvent>((json, timestamp) => {
   const { id, fnr, dato, annullerer } = readFields(melding, json);
   return {
     type: 'DOED',
@@ -37,7 +37,7 @@ beforeAll(async () => void (steps = await startSteps()));
 afterAll(() => steps.stop());
 
 const sourceWith = (settings: { TOPIC_SKATT?: string }) => {
-  const readers: Readers<Innlest> = readersOf(
+  const readers: Readers<IncomingEvent> = readersOf(
     { TOPIC_LEESAH: 'leesah', ...settings },
     { TOPIC_LEESAH: leesahReader(async () => ({ schema: LEESAH_SCHEMA })), TOPIC_SKATT: readSkatt },
   );

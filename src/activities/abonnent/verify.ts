@@ -23,13 +23,13 @@ import type { Sql } from '../../store/database';
 /** PDL answers for any of a person's idents, so more than a few tries add nothing. */
 const MAX_LOOKUPS = 3;
 
-export type Verifisering =
+export type Finding =
   | NotVerified
   | {
       kind: 'reflected';
       dato: Dato | null;
       aktoerIder: string[];
-      foreldreIdenter: string[];
+      parentIdenter: string[];
       /** What PDL showed, if it was asked. */
       person: Person | null;
       /** For the timeline. */
@@ -48,25 +48,25 @@ async function firstFound<T>(
 }
 
 /** Asks PDL what the event's rule needs, and finds the aktører to deliver it for. */
-export async function verifiser(
+export async function verifyInPdl(
   pdl: Pdl,
   sql: Sql,
   situation: Situation,
   basis: VerificationBasis,
-): Promise<Verifisering> {
+): Promise<Finding> {
   const rule = EVENT_TYPE_RULES[basis.hendelse.type];
   const identer = brukbareIdenter(basis.hendelse.personidenter);
 
   let person: Person | null = null;
   let verification = verifyWithoutPdl(basis);
   if (!verification) {
-    person = await firstFound(identer, (ident) => pdl.hentPerson(ident, rule.pdlFields));
+    person = await firstFound(identer, (ident) => pdl.fetchPerson(ident, rule.pdlFields));
     verification = rule.verify(basis, person);
   }
   let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
   if (verification.kind === 'notYet' && person && mayTakePdlDate(basis)) {
-    const hosFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
-    verification = verifyWithPdlDate(basis, person, hosFpSak) ?? verification;
+    const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
+    verification = verifyWithPdlDate(basis, person, inFpSak) ?? verification;
     tekst = "PDL never showed its date, and FP-Sak has not been told of the fact. It goes with PDL's date";
   }
   if (verification.kind !== 'reflected') return verification;
@@ -77,12 +77,12 @@ export async function verifiser(
     known.length > 0
       ? known
       : await firstFound(identer, async (ident) => {
-          const found = await pdl.hentAktoerIder(ident);
+          const found = await pdl.fetchAktoerIder(ident);
           return found.length > 0 ? found : null;
         });
   if (!aktoerIder) return notYet('PDL has no aktørId for the person');
 
-  const foreldreIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
+  const parentIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
   // An annulment must reach all who were told, also under an aktørId that the person no longer has.
   const told =
     basis.hendelse.endringstype === 'ANNULLERT' ? basis.predecessors.flatMap(possiblyDeliveredFor) : [];
@@ -90,7 +90,7 @@ export async function verifiser(
     kind: 'reflected',
     dato,
     aktoerIder: [...new Set([...aktoerIder, ...told])],
-    foreldreIdenter,
+    parentIdenter,
     person,
     tekst,
   };
@@ -103,6 +103,6 @@ export async function repeatsOthers(
   { dato, person }: { dato: Dato | null; person: Person | null },
 ): Promise<boolean> {
   if (!person || !hasOutlivedSuccessor(situation)) return false;
-  const hosFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
-  return isConfirmedByOthers({ ...situation.hendelse, dato }, person, hosFpSak);
+  const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
+  return isConfirmedByOthers({ ...situation.hendelse, dato }, person, inFpSak);
 }

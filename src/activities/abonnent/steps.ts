@@ -21,10 +21,10 @@ import { insertAudit } from '../../store/audit';
 import type { Database, Sql } from '../../store/database';
 import { requireMode } from '../../store/flow-state';
 import { metrics } from '../../telemetry/metrics';
-import type { AbonnentActivities, StegResultat } from './contract';
-import { Gate, load, reportEnd, VIDERE } from './gate';
+import type { AbonnentActivities, StepResult } from './contract';
+import { Gate, load, reportEnd, GO_ON } from './gate';
 import { Relatives } from './relatives';
-import { repeatsOthers, verifiser } from './verifiser';
+import { repeatsOthers, verifyInPdl } from './verify';
 
 export interface AbonnentDependencies {
   db: Database;
@@ -36,7 +36,7 @@ export interface AbonnentDependencies {
   timing: TimingRules;
   clock: Clock;
   /** Has the event's workflow look again. */
-  vekk: (hendelse: UnfinishedEvent) => Promise<void>;
+  wake: (hendelse: UnfinishedEvent) => Promise<void>;
 }
 
 export function abonnentActivities({
@@ -47,22 +47,22 @@ export function abonnentActivities({
   hash,
   timing,
   clock,
-  vekk,
+  wake,
 }: AbonnentDependencies): AbonnentActivities {
   const gate = new Gate(db, timing, clock);
-  const relatives = new Relatives(db, clock, vekk);
+  const relatives = new Relatives(db, clock, wake);
 
-  async function vurder(hendelseId: string): Promise<StegResultat> {
+  async function vurder(hendelseId: string): Promise<StepResult> {
     const { situation, stop } = await gate.check(hendelseId, 'MOTTATT');
     return relatives.tell(situation, stop ?? (await askPdl(situation)));
   }
 
-  async function askPdl(situation: Situation): Promise<StegResultat> {
+  async function askPdl(situation: Situation): Promise<StepResult> {
     const { hendelse } = situation;
     const earlierDeliveries =
       hendelse.endringstype === 'OPPRETTET' ? [] : await loadEarlierDeliveries(db.sql, situation);
     const basis = basisFor(situation, earlierDeliveries, clock(), timing);
-    const finding = await verifiser(pdl, db.sql, situation, basis);
+    const finding = await verifyInPdl(pdl, db.sql, situation, basis);
     if (finding.kind !== 'reflected') {
       const tekst = finding.why;
       if (finding.kind === 'irrelevant') return gate.end(hendelse, { utfall: 'IKKE_RELEVANT', tekst });
@@ -86,35 +86,35 @@ export function abonnentActivities({
         foreldre: finding.person?.foreldre ?? [],
         dato: finding.dato,
         aktoerIder: finding.aktoerIder,
-        personHashes: finding.foreldreIdenter.length > 0 ? [] : hash(finding.aktoerIder),
-        parentHashes: hash(finding.foreldreIdenter),
+        personHashes: finding.parentIdenter.length > 0 ? [] : hash(finding.aktoerIder),
+        parentHashes: hash(finding.parentIdenter),
         tekst: finding.tekst,
       });
-      return VIDERE;
+      return GO_ON;
     });
   }
 
   // The token comes before the check, so that no time passes between the check and the call.
   // Failing to get one counts only if a call is to be made.
 
-  async function sorter(hendelseId: string): Promise<StegResultat> {
+  async function sorter(hendelseId: string): Promise<StepResult> {
     const client = fpsak.withToken();
     await Promise.allSettled([client]);
     const { situation, stop } = await gate.check(hendelseId, 'SENDT_TIL_SORTERING');
     return relatives.tell(situation, stop ?? (await askForSak(await client, situation)));
   }
 
-  async function askForSak(client: FpSak, { hendelse }: Situation): Promise<StegResultat> {
+  async function askForSak(client: FpSak, { hendelse }: Situation): Promise<StepResult> {
     // A birth is sorted on the child too.
     const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)])];
-    const medSak = await client.grovsorter(aktoerIder);
+    const medSak = await client.findWhoHasSak(aktoerIder);
     const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
     await markHasSak(db.sql, hendelse, clock(), { medSak, tekst });
-    return VIDERE;
+    return GO_ON;
   }
 
-  async function send(hendelseId: string): Promise<StegResultat> {
+  async function send(hendelseId: string): Promise<StepResult> {
     const client = mottak?.withToken();
     await Promise.allSettled([client]);
     // An annulment is either seen here, or sees the delivery's row.
@@ -129,17 +129,17 @@ export function abonnentActivities({
     return relatives.tell(situation, stop ?? (await deliver(begun.ready, situation, begun.id)));
   }
 
-  async function guess(sql: Sql, { hendelse }: Situation): Promise<StegResultat> {
+  async function guess(sql: Sql, { hendelse }: Situation): Promise<StepResult> {
     await beginDelivery(sql, hendelse, 'SKYGGE');
     const tekst = `A shadow: it would have been sent for ${aktoererToTell(hendelse).length} aktør(er)`;
     return gate.end(hendelse, { utfall: 'VILLE_SENDT', tekst }, sql);
   }
 
-  async function deliver(client: FpSakMottak, situation: Situation, id: number): Promise<StegResultat> {
+  async function deliver(client: FpSakMottak, situation: Situation, id: number): Promise<StepResult> {
     const { hendelse } = situation;
     const aktoerIder = aktoererToTell(hendelse);
     const body = bodyFor(hendelse, { nummer: hendelse.levering, aktoerIder, dato: hendelse.dato });
-    const svar = await client.motta(body);
+    const svar = await client.deliver(body);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
     const { bekreftetFor, tekst } =
       svar === 'REGISTRERT'
@@ -148,7 +148,7 @@ export function abonnentActivities({
             tekst: `FP-Sak registered ${body.id}, for ${aktoerIder.length} aktør(er)`,
           }
         : { bekreftetFor: confirmedByKnownId(situation), tekst: `FP-Sak already had ${body.id}` };
-    if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return VIDERE;
+    if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return GO_ON;
     if (!hendelse.resendMode)
       metrics.receivedToSent.observe((clock().getTime() - hendelse.mottatt.getTime()) / 1000);
     reportEnd(hendelse, { utfall: 'SENDT', tekst });

@@ -7,4 +7,4 @@ export type Tilstand = WaitReason | 'FEILER' | Utfall;
 export const TILSTAND = { name: 'Tilstand', type: 'KEYWORD' } as const;
 
 /** Temporal retries an activity without telling its workflow, so the attempt that failed does. */
-export const feilerSignal = defineSignal('feiler');
+export const failingSignal = defineSignal('feiler');
