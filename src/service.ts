@@ -8,7 +8,7 @@ import { createApp, type Health } from './api/app';
 import { auditRoutes } from './api/audit';
 import { entraAuthentication } from './api/auth';
 import { deadLetterRoutes } from './api/dead-letters';
-import { flytRoutes } from './api/flyter';
+import { flowRoutes } from './api/flows';
 import { personRoutes } from './api/person';
 import { answerUnreadableRequest } from './api/problem';
 import type { Config } from './config';
@@ -66,7 +66,7 @@ async function listen(
   const { settings, db, clock } = core;
   const app = createApp({
     routes: [
-      ...flytRoutes(db, runners, clock),
+      ...flowRoutes(db, runners, clock),
       ...personRoutes(db, flows),
       ...flows.flatMap(({ routes }) => routes),
       ...deadLetterRoutes(db, flows, clock),

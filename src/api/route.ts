@@ -79,8 +79,10 @@ export function validate(part: string, schema: z.ZodType | undefined, value: unk
     error: ({ input }) => (input === undefined ? 'is required' : undefined),
   });
   if (!result?.error) return result?.data;
-  const felter = result.error.issues
+  const fields = result.error.issues
     .slice(0, MAX_ISSUES)
     .map((issue) => ({ felt: issue.path.join('.') || part, melding: describeIssue(issue) }));
-  throw new Problem(400, felter.map(({ felt, melding }) => `${felt}: ${melding}`).join('; '), { felter });
+  throw new Problem(400, fields.map(({ felt, melding }) => `${felt}: ${melding}`).join('; '), {
+    felter: fields,
+  });
 }

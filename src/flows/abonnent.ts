@@ -1,7 +1,7 @@
 import { abonnentActivities } from '../activities/abonnent/steps';
 import { contentRoute } from '../api/abonnent/content';
-import { inngrepRoutes } from '../api/abonnent/inngrep';
-import { hendelseSearch, oppslagRoutes } from '../api/abonnent/oppslag';
+import { actionRoutes } from '../api/abonnent/action-routes';
+import { hendelseSearch, lookUpRoutes } from '../api/abonnent/look-up-routes';
 import { askForIdents, type PersonFound, withOtherIdents } from '../api/person';
 import { FpSak, FpSakMottak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
@@ -93,7 +93,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     ],
     jobs: [],
     searchAttributes: SEARCH_ATTRIBUTES,
-    routes: [...oppslagRoutes(shared), contentRoute(db, pdl), ...inngrepRoutes(shared)],
+    routes: [...lookUpRoutes(shared), contentRoute(db, pdl), ...actionRoutes(shared)],
     searches: [hendelseSearch(sql)],
     findPerson,
     checkSetup: () => claimHashKey(sql, shared.hash),

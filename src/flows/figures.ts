@@ -1,4 +1,4 @@
-import type { Oversikt } from '../api/flyter';
+import type { Overview } from '../api/flows';
 import { stilleDager } from '../domain/dato';
 import { type FlowState, isPaused } from '../domain/flow-state';
 import type { Failing } from '../domain/problemer';
@@ -10,7 +10,7 @@ import { scraped } from '../telemetry/metrics';
 import type { Core, Flow } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
-type Figures = Omit<Oversikt, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
+type Figures = Omit<Overview, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
   IntakeState & { state: FlowState; failing: Failing[] };
 
 export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
@@ -27,7 +27,7 @@ export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Fi
 
 function describeState(
   state: FlowState,
-): Pick<Oversikt, 'pauset' | 'pause' | 'pauser' | 'shadow' | 'etterSkygge' | 'spoltTilbake'> {
+): Pick<Overview, 'pauset' | 'pause' | 'pauser' | 'shadow' | 'etterSkygge' | 'spoltTilbake'> {
   const pauser = state.pauses.map(({ pausedBy, since, reason }) => ({
     utfoertAv: pausedBy,
     siden: since,

@@ -1,4 +1,4 @@
-import type { Oversikt } from '../api/flyter';
+import type { Overview } from '../api/flows';
 import type { FindPerson, PersonSearch } from '../api/person';
 import type { Route } from '../api/route';
 import type { Http } from '../clients/http';
@@ -56,17 +56,17 @@ export interface Flow {
   /** Cheap enough for every scrape. */
   backlog(): Promise<
     Pick<
-      Oversikt,
+      Overview,
       'uferdige' | 'feiler' | 'feilerUtenPost' | 'forfalt' | 'doble' | 'utenJfr' | 'behandlinger'
     >
   >;
   /** Also read at every scrape. */
-  lastTraffic(): Promise<Pick<Oversikt, 'sistInn' | 'sistUt'>>;
+  lastTraffic(): Promise<Pick<Overview, 'sistInn' | 'sistUt'>>;
   failingByCause(): Promise<Failing[]>;
   unexplained(): Promise<Unexplained>;
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Whether traffic is to be expected on this day. */
   erArbeidsdag: (dato: Dato) => boolean;
-  totals(): Promise<Pick<Oversikt, 'status' | 'utfall'>>;
-  shadowVerdicts?(): Promise<Pick<Oversikt, 'enige' | 'avvik' | 'avvikUtenPost'>>;
+  totals(): Promise<Pick<Overview, 'status' | 'utfall'>>;
+  shadowVerdicts?(): Promise<Pick<Overview, 'enige' | 'avvik' | 'avvikUtenPost'>>;
 }

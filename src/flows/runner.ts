@@ -1,5 +1,5 @@
 import { upkeepActivities } from '../activities/upkeep';
-import type { FlytDrift, Oversikt } from '../api/flyter';
+import type { OperatedFlow, Overview } from '../api/flows';
 import { kafkaConnection } from '../config/core';
 import type { Start } from '../domain/flow-state';
 import type { Flyt } from '../domain/flyt';
@@ -29,7 +29,7 @@ const TEMPORAL_PATIENCE_MS = 5000;
 const TEMPORAL_WATCH_MS = 10_000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
-export class FlowRunner implements FlytDrift {
+export class FlowRunner implements OperatedFlow {
   readonly name: Flyt;
   private consumer?: FlowConsumer;
   /** Until the flow has started, it counts as stopped. */
@@ -207,7 +207,7 @@ export class FlowRunner implements FlytDrift {
     );
   }
 
-  async oversikt(withTotals: boolean): Promise<Oversikt> {
+  async oversikt(withTotals: boolean): Promise<Overview> {
     const [figures, totals, verdicts, unexplained, parked, hindrance] = await Promise.all([
       readFigures(this.core, this.flow),
       withTotals ? this.flow.totals() : {},

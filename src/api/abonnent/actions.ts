@@ -113,7 +113,7 @@ const SEND_AGAIN: Action = {
   summary:
     'Verify, sort and send a sent event again: under the same id, a new one, or only for aktører who were not told',
   status: 200,
-  body: schema.sendIgjenBody,
+  body: schema.resendBody,
   defaultSom: 'SAMME_ID',
   tilstand: (som) => (som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID),
   refusal:

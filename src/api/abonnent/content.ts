@@ -11,7 +11,7 @@ import type { Database } from '../../store/database';
 import { withinMs } from '../../telemetry/work';
 import { CHECK_PATIENCE_MS, checkIsDown } from '../access';
 import { type Route, route } from '../route';
-import { findOrRefuse, subjects } from './oppslag';
+import { findOrRefuse, subjects } from './look-up-routes';
 import * as schema from './schemas';
 
 /** PDL answers for any of a person's idents, so more than a few add nothing. */
@@ -44,12 +44,15 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
     summary:
       'Its idents and date, its aktører, what was sent, and the last refusal. Personal data. Checked and audited',
     params: schema.hendelseIdParams,
-    answer: schema.innhold,
+    answer: schema.eventContent,
     async handle({ params, audit, isChecked }) {
       const { hendelseId } = await findOrRefuse(sql, params.id);
-      const [situation, innhold] = [await loadSituation(sql, hendelseId), await loadContent(sql, hendelseId)];
+      const [situation, eventContent] = [
+        await loadSituation(sql, hendelseId),
+        await loadContent(sql, hendelseId),
+      ];
       const named = await subjects(sql, [hendelseId]);
-      if (!situation || !innhold) {
+      if (!situation || !eventContent) {
         await audit(sql, 'access', named, { showsNobody: true });
         return { hendelseId, ...ERASED };
       }
@@ -57,10 +60,10 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
       const { hendelse, linked } = situation;
       const others = [
         // A refusal is another system's text, and may name others than the event does.
-        ...identerI([innhold.avslag?.tekst, hendelse.personidenter].join()),
+        ...identerI([eventContent.avslag?.tekst, hendelse.personidenter].join()),
         // PDL often drops the parents of an annulled birth, and its chain remembers them.
         ...linked.flatMap(({ aktoerIder }) => aktoerIder),
-        ...(isChecked ? await parentsNotYetStored(pdl, hendelse, innhold) : []),
+        ...(isChecked ? await parentsNotYetStored(pdl, hendelse, eventContent) : []),
       ];
       await audit(
         sql,
@@ -74,9 +77,9 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
       return {
         ...hendelse,
         slettet: false,
-        aktoerer: describeAktoerer(hendelse, innhold.foreldre ?? [], innhold.medSak),
+        aktoerer: describeAktoerer(hendelse, eventContent.foreldre ?? [], eventContent.medSak),
         sendt: deliveries.map((levering) => ({ ...levering, hendelse: bodyFor(hendelse, levering) })),
-        avslag: innhold.avslag,
+        avslag: eventContent.avslag,
       };
     },
   });

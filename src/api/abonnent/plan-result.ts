@@ -5,7 +5,7 @@ import { countByEnding } from '../../store/abonnent/queries';
 import { findPlan, planId } from '../plans';
 import { type Route, route } from '../route';
 import { ACTIONS, DISCARD, pickEvents, REOPEN, routeOf } from './actions';
-import type { AbonnentApiDependencies } from './oppslag';
+import type { AbonnentApiDependencies } from './look-up-routes';
 import * as schema from './schemas';
 
 export const planResultRoute = ({ db, clock, overdueBefore }: AbonnentApiDependencies): Route =>

@@ -75,7 +75,7 @@ export const filterWithLists = filter.safeExtend({
   identer: field.list(field.ident),
 });
 
-export const sendIgjenBody = field.withReason.extend({
+export const resendBody = field.withReason.extend({
   som: field.optional(field.oneOf(RESEND_MODES)).meta({ default: 'SAMME_ID' }),
 });
 
@@ -90,7 +90,7 @@ export const listCursor = field.cursor(
   }),
 );
 
-export const sammendrag = z
+export const eventSummary = z
   .object({
     hendelseId: z.string(),
     type: known(HENDELSETYPER),
@@ -149,14 +149,14 @@ export const possibleActions = z.object({
 export const history = possibleActions.extend({
   tidslinje: z.array(field.tidslinje.extend({ utfall: known(UTFALL).nullable() })),
   kjede: z
-    .array(sammendrag)
+    .array(eventSummary)
     .meta({ description: 'The event with those it corrects or is corrected by, oldest first' }),
   vedForkasting: effects.meta({ description: 'What discarding this event would do to the others' }),
 });
 
-export const detaljer = sammendrag.extend({ ...history.shape, ...field.workflowFields });
+export const eventDetails = eventSummary.extend({ ...history.shape, ...field.workflowFields });
 
-export const innhold = z.object({
+export const eventContent = z.object({
   hendelseId: z.string(),
   slettet: z.boolean().meta({ description: 'Retention has erased the payload, and the rest is empty' }),
   personidenter: z.array(z.string()),

@@ -23,7 +23,7 @@ const skrivinger = z
 /** What the route for one recipient tells besides what the list does. */
 export const detailFields = { tidslinje, avvik: skrivinger, ...field.workflowFields };
 
-export const avvik = z.object({ mottaker: z.string(), siden: z.date(), skrivinger });
+export const differences = z.object({ mottaker: z.string(), siden: z.date(), skrivinger });
 
 /** The filters that both lists have. */
 export const sharedFilters = {
@@ -177,7 +177,7 @@ export const differencesRoute = (sql: Sql): Route =>
     path: '/avvik',
     summary: "A shadow's open differences with their writes, for posts, behandlinger and other oppgaver",
     query: z.strictObject(pagingFields),
-    answer: field.listOf(avvik),
+    answer: field.listOf(differences),
     async handle({ query: { limit, cursor } }) {
       const page = await listDifferences(sql, { after: cursor, limit: limit + 1 });
       return field.paged(page, limit, ({ mottaker }) => mottaker);

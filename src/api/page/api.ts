@@ -6,19 +6,19 @@ import type * as Api from './types';
 
 export type Paging = { limit?: number; cursor?: string };
 
-export const oversikt = (): Promise<Record<string, Api.Oversikt>> => get('/oversikt', { totaler: 'false' });
-export const statistikk = (): Promise<Record<string, Api.Day[]>> => get('/statistikk');
+export const overview = (): Promise<Record<string, Api.Overview>> => get('/oversikt', { totaler: 'false' });
+export const statistics = (): Promise<Record<string, Api.Day[]>> => get('/statistikk');
 
 export const pause = (flyt: string, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/pause`, { begrunnelse });
-export const fortsett = (flyt: string, siden: string | null, begrunnelse: string): Promise<unknown> =>
+export const continueFlow = (flyt: string, siden: string | null, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/fortsett`, { siden, begrunnelse });
-export const vekk = (flyt: string, begrunnelse: string): Promise<unknown> =>
+export const wakeFlow = (flyt: string, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/vekk`, { begrunnelse });
-export const kvitterTap = (flyt: string, antall: number, begrunnelse: string): Promise<unknown> =>
+export const acknowledgeLoss = (flyt: string, antall: number, begrunnelse: string): Promise<unknown> =>
   change(`/flyter/${flyt}/kvitter-tap`, { antall, begrunnelse });
 
-export const soek = (ident: string): Promise<Api.PersonFound> => inquire('/soek', { ident });
+export const searchForPerson = (ident: string): Promise<Api.PersonFound> => inquire('/soek', { ident });
 
 export type AuditFilter = { ident?: string; utfoertAv?: string; fra?: string; til?: string };
 
@@ -45,17 +45,18 @@ export const hendelser = (filter: Api.HendelseFilter & Paging): Promise<Api.List
   get('/hendelser', filter);
 export const hendelserAsCsv = (filter: Api.HendelseFilter): Promise<Blob> => getCsv('/hendelser', filter);
 export const nextOpening = (): Promise<Api.NextOpening> => get('/aapningstid/neste');
-export const hendelse = (id: string): Promise<Api.HendelseDetaljer> => get(hendelsePath(id));
-export const hendelseTidslinje = (id: string): Promise<Api.History> => get(`${hendelsePath(id)}/tidslinje`);
-export const innhold = (id: string): Promise<Api.HendelseContent> => get(`${hendelsePath(id)}/innhold`);
+export const hendelse = (id: string): Promise<Api.HendelseDetails> => get(hendelsePath(id));
+export const hendelseTimeline = (id: string): Promise<Api.History> => get(`${hendelsePath(id)}/tidslinje`);
+export const eventContent = (id: string): Promise<Api.HendelseContent> => get(`${hendelsePath(id)}/innhold`);
 
 export const planResult = (id: string): Promise<Api.PlanResult> => get(`/planer/${encodeURIComponent(id)}`);
 
-export type Inngrep = Api.History['handlinger'][number];
+export type ActionName = Api.History['handlinger'][number];
 export type Selection = Api.HendelseFilter & { ider?: string[]; identer?: string[] };
 
-export const inngrep = (name: Inngrep): Planned<{ filter: Selection; som?: ResendMode }, Api.HendelsePlan> =>
-  planned(`/hendelser/${name}`);
+export const plannedAction = (
+  name: ActionName,
+): Planned<{ filter: Selection; som?: ResendMode }, Api.HendelsePlan> => planned(`/hendelser/${name}`);
 
 /** The routes for one journalpost or one behandling. */
 export interface RecipientApi<Item> {
@@ -81,12 +82,12 @@ function recipientApi<Item>(listPath: string, idFilter: string): RecipientApi<It
 export const journalposter = (filter: Api.JournalpostFilter & Paging): Promise<Api.List<Api.Journalpost>> =>
   get('/journalposter', filter);
 export const journalpost = recipientApi<Api.Journalpost>('/journalposter', 'journalpostId');
-export const avvik = (paging: Paging): Promise<Api.List<Api.Avvik>> => get('/avvik', paging);
+export const differences = (paging: Paging): Promise<Api.List<Api.Difference>> => get('/avvik', paging);
 
 export const behandlinger = (filter: Api.BehandlingFilter & Paging): Promise<Api.List<Api.Behandling>> =>
   get('/behandlinger', filter);
 export const behandling = recipientApi<Api.Behandling>('/behandlinger', 'id');
-export const gjenopprett = (oppgaveId: number, begrunnelse: string): Promise<unknown> =>
+export const copyClosedOppgave = (oppgaveId: number, begrunnelse: string): Promise<unknown> =>
   change(`/oppgaver/${oppgaveId}/gjenopprett`, { begrunnelse });
 
 export const deadLetters = (filter: Api.DeadLetterFilter & Paging): Promise<Api.List<Api.DeadLetter>> =>

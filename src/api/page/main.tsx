@@ -73,7 +73,7 @@ const NoSuchView = (): VNode => <h1>There is no such page</h1>;
 function Page(): VNode {
   const place = usePlace();
   return (
-    <OverviewContext.Provider value={useLive(api.oversikt, OVERVIEW_EVERY_MS)}>
+    <OverviewContext.Provider value={useLive(api.overview, OVERVIEW_EVERY_MS)}>
       <Header place={place} />
       <Main key={place.key} place={place} />
     </OverviewContext.Provider>

@@ -8,7 +8,7 @@ import type * as recipient from '../arbeidsflyt/recipient';
 import type * as audit from '../audit';
 import type * as deadLetters from '../dead-letters';
 import type * as field from '../fields';
-import type * as flyter from '../flyter';
+import type * as flyter from '../flows';
 import type { planAnswer } from '../plans';
 import type { problemDocument } from '../problem';
 
@@ -20,15 +20,15 @@ type Query<Schema extends z.ZodType> = { [Name in keyof z.output<Schema>]?: stri
 
 export type List<Item> = ReturnType<typeof field.paged<Item>>;
 export type Problem = Of<typeof problemDocument>;
-export type Linje = Of<typeof field.tidslinje>;
+export type TimelineLine = Of<typeof field.tidslinje>;
 export type Plan = Of<typeof planAnswer>;
 
-export type Oversikt = Of<typeof flyter.oversikt>;
+export type Overview = Of<typeof flyter.overview>;
 export type Day = Of<typeof flyter.day>;
 
-export type Hendelse = Of<typeof abonnent.sammendrag>;
-export type HendelseDetaljer = Of<typeof abonnent.detaljer>;
-export type HendelseContent = Of<typeof abonnent.innhold>;
+export type Hendelse = Of<typeof abonnent.eventSummary>;
+export type HendelseDetails = Of<typeof abonnent.eventDetails>;
+export type HendelseContent = Of<typeof abonnent.eventContent>;
 export type NextOpening = Of<typeof abonnent.nextOpening>;
 export type History = Of<typeof abonnent.history>;
 export type PlanResult = Of<typeof abonnent.planResult>;
@@ -37,7 +37,7 @@ export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
 
 export type Journalpost = Of<typeof journalpost.journalpost>;
 export type JournalpostFilter = Query<typeof journalpost.filter>;
-export type Avvik = Of<typeof recipient.avvik>;
+export type Difference = Of<typeof recipient.differences>;
 export type RecipientDetails = Of<z.ZodObject<typeof recipient.detailFields>>;
 
 export type Behandling = Of<typeof behandling.behandling>;

@@ -8,7 +8,7 @@ import type {
   Utfall,
   WaitReason,
 } from '../../domain/abonnent/hendelse';
-import type { Inngrep } from './api';
+import type { ActionName } from './api';
 import type { Hendelse } from './types';
 
 /** Green is only for what went as it should, to the end. */
@@ -49,7 +49,7 @@ export const UTFALL: Record<Utfall, string> = {
   IKKE_SENDT: 'Not sent: fp-mottak ended it without sending',
 };
 
-export const VENTER: Record<WaitReason, string> = {
+export const WAIT_REASON: Record<WaitReason, string> = {
   FORSINKELSE: 'Held in case it is corrected',
   AAPNINGSTID: 'Waiting for åpningstid',
   PDL: 'Waiting for PDL to show it',
@@ -82,7 +82,7 @@ export const RESEND_MODE: Record<ResendMode, { name: string; when: string; warni
   },
 };
 
-export const INNGREP: Record<Inngrep, { name: string; does: string; did: string }> = {
+export const ACTION: Record<ActionName, { name: string; does: string; did: string }> = {
   forkast: {
     name: 'Discard',
     does: 'A discarded event is not sent, and nor is its annulment unless FP-Sak may have it. A new event takes its corrections along, also those that come later. It can be reopened.',
@@ -119,9 +119,9 @@ const SKIPPED: Record<string, string> = {
 };
 
 /** Why an action left something alone. */
-export function whySkipped(grunn: string): string {
-  const state = grunn.replace(/_UTEN_INNHOLD$/, '');
-  return word(SKIPPED, state) + (state === grunn ? '' : ', and its content is no longer stored');
+export function whySkipped(reason: string): string {
+  const state = reason.replace(/_UTEN_INNHOLD$/, '');
+  return word(SKIPPED, state) + (state === reason ? '' : ', and its content is no longer stored');
 }
 
 export const kindOf = ({ type, endringstype }: Pick<Hendelse, 'type' | 'endringstype'>): string =>
@@ -137,6 +137,6 @@ export function stateOf(event: Hendelse): [Tone, string] {
   if (utfall === 'SENDT') return ['good', UTFALL.SENDT];
   if (utfall)
     return ['plain', word(UTFALL, utfall) + (muligSendt ? '. FP-Sak may have it all the same' : '')];
-  const doing = venterPaa ? word(VENTER, venterPaa) : word(STATUS, status);
+  const doing = venterPaa ? word(WAIT_REASON, venterPaa) : word(STATUS, status);
   return sisteFeil ? ['bad', `${doing}, and failing with ${sisteFeil}`] : ['held', doing];
 }

@@ -37,11 +37,11 @@ const TITLES: Record<string, [Tone, string]> = {
   NOT_IMPORTED: ['held', 'Not yet: the flow stays paused'],
 };
 
-function fieldsInWords(felter: NonNullable<Problem['felter']>): string {
+function fieldsInWords(fields: NonNullable<Problem['felter']>): string {
   const label = (felt: string): string => word(LABELS, felt.replace(/^filter\.|\.\d+$/g, ''));
   const said = (melding: string): string =>
     melding.replace(/(?<=^is before )\w+/, (other) => `“${label(other)}”`);
-  return felter.map(({ felt, melding }) => `${label(felt)} ${said(melding)}.`).join(' ');
+  return fields.map(({ felt, melding }) => `${label(felt)} ${said(melding)}.`).join(' ');
 }
 
 function inWords(error: unknown): [tone: Tone, title: string, detail?: string] {

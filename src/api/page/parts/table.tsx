@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Paging } from '../api';
 import { NOW_AND_THEN_MS, useLive } from '../state/live';
 import { useKept } from '../state/place';
-import type { Linje, List } from '../types';
+import type { TimelineLine, List } from '../types';
 import { figure } from '../words';
 import { isShown, osloText, Quiet, Row, Section, time } from './basics';
 import { Shown } from './failure';
@@ -117,10 +117,10 @@ export function LiveTable<Item>({
 
 const INSTANT = /\d{4}-\d\d-\d\dT[\d:.]+\+\d\d:\d\d/g;
 
-export const describeLine = ({ hva, tekst }: Linje): string =>
+export const describeLine = ({ hva, tekst }: TimelineLine): string =>
   hva === 'FEILET' ? `A call failed: ${tekst}` : tekst.replace(INSTANT, osloText);
 
-const TIMELINE: Listing<Linje> = {
+const TIMELINE: Listing<TimelineLine> = {
   columns: {
     'Oslo time': ({ tidspunkt }) => time(tidspunkt),
     What: describeLine,
@@ -128,7 +128,7 @@ const TIMELINE: Listing<Linje> = {
   },
 };
 
-export const Timeline = ({ lines }: { lines: Linje[] }): VNode => (
+export const Timeline = ({ lines }: { lines: TimelineLine[] }): VNode => (
   <Section title="Timeline">
     <Table items={lines} listing={TIMELINE} />
   </Section>

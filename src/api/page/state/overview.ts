@@ -1,18 +1,18 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Oversikt } from '../types';
+import type { Overview } from '../types';
 import type { Tone } from '../words';
 import type { Live } from './live';
 
 /** The state of each flow that runs here. Every view has it. */
-export type LiveOverviews = Live<Record<string, Oversikt>>;
+export type LiveOverviews = Live<Record<string, Overview>>;
 
 export const OverviewContext = createContext<LiveOverviews>({ isOld: false });
 
 export const useOverview = (): LiveOverviews => useContext(OverviewContext);
 
 /** Undefined while Kafka has not said. */
-export const unreadOnKafka = ({ lag }: Oversikt): number | undefined =>
+export const unreadOnKafka = ({ lag }: Overview): number | undefined =>
   lag.length > 0 ? lag.reduce((sum, partition) => sum + partition.lag, 0) : undefined;
 
 /** All is well only when that is known. */
@@ -26,5 +26,5 @@ export function verdictOf({ data, error, isOld }: LiveOverviews): [Tone, string]
   return ['good', 'All is well'];
 }
 
-export const isFullyKnown = (flow: Oversikt): boolean =>
+export const isFullyKnown = (flow: Overview): boolean =>
   unreadOnKafka(flow) !== undefined && flow.nede.length === 0;

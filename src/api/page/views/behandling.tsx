@@ -17,7 +17,7 @@ const BringBack = ({ oppgaveId }: { oppgaveId: number }): VNode => (
     name="Bring back"
     explanation={`Makes one copy of oppgave ${oppgaveId}, with its notes. If its søknad has ended, the copy is left for a person to close.`}
     perform={async (begrunnelse) => {
-      await api.gjenopprett(oppgaveId, begrunnelse);
+      await api.copyClosedOppgave(oppgaveId, begrunnelse);
       return `Oppgave ${oppgaveId} was queued to be brought back`;
     }}
   />

@@ -2,11 +2,11 @@
 
 import type { VNode } from 'preact';
 import { Note } from '../parts/basics';
-import type { Hendelse, HendelseDetaljer } from '../types';
+import type { Hendelse, HendelseDetails } from '../types';
 import { count, kindOf } from '../words';
 import { hendelseLink, shortId } from './hendelser';
 
-type Effects = HendelseDetaljer['vedForkasting'];
+type Effects = HendelseDetails['vedForkasting'];
 
 const FEW = 10;
 

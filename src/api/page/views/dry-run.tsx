@@ -9,7 +9,7 @@ import { unreadOnKafka, useOverview } from '../state/overview';
 import type { HendelsePlan } from '../types';
 import { count, kindOf, RESEND_MODE } from '../words';
 import { ChainEffects } from './chain-effects';
-import { SomWarning } from './som';
+import { ResendWarning } from './resend-mode';
 
 const FEW = 5;
 
@@ -80,7 +80,7 @@ export function DryRunDetails({
         </Note>
       )}
       <ChainEffects effects={plan} />
-      <SomWarning som={som} />
+      <ResendWarning som={som} />
       <UnreadNote />
     </>
   );

@@ -9,30 +9,30 @@ import { Shown } from '../parts/failure';
 import { describeLine, type Listing, Table, Timeline } from '../parts/table';
 import { useFollowed } from '../state/follow';
 import type { ViewProps } from '../state/place';
-import type { Hendelse as EventSummary, HendelseDetaljer, Plan } from '../types';
-import { count, INNGREP, kindOf, stateOf, whySkipped } from '../words';
+import type { Hendelse as EventSummary, HendelseDetails, Plan } from '../types';
+import { count, ACTION, kindOf, stateOf, whySkipped } from '../words';
 import { ChainEffects } from './chain-effects';
 import { dueTime, hendelseLink, HENDELSER } from './hendelser';
-import { Content } from './innhold';
+import { Content } from './content';
 import { HeldByPause } from './pause';
-import { readSom, SomChoice } from './som';
+import { readResendMode, ResendChoice } from './resend-mode';
 
-const resendsOf = ({ tidslinje }: Pick<HendelseDetaljer, 'tidslinje'>): number =>
+const resendsOf = ({ tidslinje }: Pick<HendelseDetails, 'tidslinje'>): number =>
   tidslinje.filter(({ hva }) => hva === 'SEND_IGJEN').length;
 
 /** Even for one event it goes by a plan, so that a confirmation which is repeated does nothing twice. */
-function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngrep }): VNode {
+function EventAction({ event, name }: { event: HendelseDetails; name: api.ActionName }): VNode {
   const id = event.hendelseId;
-  const route = api.inngrep(name);
+  const route = api.plannedAction(name);
   const isResend = name === 'send-igjen';
   // It lives as long as the dialog, which keeps this `perform`.
   let inDoubt: Plan | undefined;
 
   async function makePlan(begrunnelse: string, choice: string): Promise<Plan> {
-    const som = isResend ? readSom(choice) : undefined;
+    const som = isResend ? readResendMode(choice) : undefined;
     const plan = await route.dryRun({ filter: { hendelseId: id }, som, begrunnelse });
     // The plan skips what is sent again from now on, but the dialog may have been open for long.
-    if (isResend && resendsOf(await api.hendelseTidslinje(id)) > resendsOf(event))
+    if (isResend && resendsOf(await api.hendelseTimeline(id)) > resendsOf(event))
       throw new Error('Nothing was changed. It has been sent again since you opened this. See its timeline.');
     return plan;
   }
@@ -47,22 +47,22 @@ function EventAction({ event, name }: { event: HendelseDetaljer; name: api.Inngr
       });
     const along = total > 1 ? `, along with ${count(total - 1, 'later event')}` : '';
     const next = kanGjenopptas.length > 0 ? '. To have the event that it replaced sent, reopen that one' : '';
-    if (total > 0) return `The event was ${INNGREP[name].did}${along}${next}`;
+    if (total > 0) return `The event was ${ACTION[name].did}${along}${next}`;
     throw new Error(`Nothing was changed. ${Object.keys(hoppetOver.grunner).map(whySkipped).join('. ')}.`);
   }
 
   return (
     <Action
-      name={INNGREP[name].name}
-      explanation={INNGREP[name].does}
+      name={ACTION[name].name}
+      explanation={ACTION[name].does}
       notice={name === 'forkast' && <ChainEffects effects={event.vedForkasting} known={event.kjede} />}
-      choice={isResend ? (field) => <SomChoice field={field} /> : undefined}
+      choice={isResend ? (field) => <ResendChoice field={field} /> : undefined}
       perform={perform}
     />
   );
 }
 
-function Details({ event }: { event: HendelseDetaljer }): VNode {
+function Details({ event }: { event: HendelseDetails }): VNode {
   const { hendelseId, utfall, venterPaa, venterPaaHendelse, tidslinje, kjede } = event;
   const [tone, state] = stateOf(event);
   const ending = utfall && tidslinje.findLast((line) => line.utfall);
@@ -128,7 +128,7 @@ export function Hendelse({ id }: ViewProps): VNode {
   const live = useFollowed({
     look: () => api.hendelse(id),
     state: async ({ hendelseId }) => (await api.hendelser({ hendelseId })).items[0],
-    timeline: ({ hendelseId }) => api.hendelseTidslinje(hendelseId),
+    timeline: ({ hendelseId }) => api.hendelseTimeline(hendelseId),
   });
   return <Shown live={live}>{(event) => (event ? <Details event={event} /> : <NoSuchEvent />)}</Shown>;
 }

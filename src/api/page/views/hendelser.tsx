@@ -21,7 +21,7 @@ import {
   STATUS,
   TYPE,
   UTFALL,
-  VENTER,
+  WAIT_REASON,
   word,
 } from '../words';
 
@@ -60,7 +60,7 @@ const CONDITIONS: Conditions<HendelseFilter> = {
   utfall: (code) => word(UTFALL, code),
   sisteUtfall: (code) => `The last attempt: ${word(UTFALL, code)}`,
   haddeId: either(IGNORED_AS_REPEAT, 'Not ignored as a repeat'),
-  venterPaa: (code) => word(VENTER, code),
+  venterPaa: (code) => word(WAIT_REASON, code),
   uferdig: either('Unfinished', 'Finished'),
   feiler: either('Failing', 'Not failing'),
   sisteFeil: (cause) => `Failing with ${cause}`,

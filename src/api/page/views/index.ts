@@ -2,7 +2,7 @@ import type { FunctionComponent } from 'preact';
 import type { Flyt } from '../../../domain/flyt';
 import type { ViewProps } from '../state/place';
 import { Audit } from './audit';
-import { Avvik } from './avvik';
+import { Difference } from './differences';
 import { Behandling } from './behandling';
 import { Behandlinger } from './behandlinger';
 import { DeadLetter } from './dead-letter';
@@ -28,7 +28,7 @@ export const VIEWS = new Map<string, FunctionComponent<ViewProps>>([
   ['journalpost', Journalpost],
   ['behandlinger', Behandlinger],
   ['behandling', Behandling],
-  ['avvik', Avvik],
+  ['avvik', Difference],
   ['dead-letters', DeadLetters],
   ['dead-letter', DeadLetter],
   ['audit', Audit],

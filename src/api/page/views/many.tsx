@@ -18,10 +18,10 @@ import { PlanForm, type Proposal, usePlanning } from '../parts/plan';
 import { LiveTable } from '../parts/table';
 import { address, currentPlace, go, type ViewProps } from '../state/place';
 import type { HendelseFilter } from '../types';
-import { count, ENDRINGSTYPE, INNGREP, TYPE, UTFALL } from '../words';
+import { count, ENDRINGSTYPE, ACTION, TYPE, UTFALL } from '../words';
 import { DryRunDetails } from './dry-run';
 import { describeFilter, HENDELSER } from './hendelser';
-import { readSom, SomChoice } from './som';
+import { readResendMode, ResendChoice } from './resend-mode';
 
 const NO_CONDITIONS = {
   type: '',
@@ -36,8 +36,8 @@ const BLANK = { action: '', som: '', scope: 'list', list: '', begrunnelse: '', .
 
 type Values = typeof BLANK;
 
-const ACTIONS = Object.fromEntries(Object.entries(INNGREP).map(([route, { name }]) => [route, name]));
-const isInngrep = (value: string): value is api.Inngrep => Object.hasOwn(INNGREP, value);
+const ACTIONS = Object.fromEntries(Object.entries(ACTION).map(([route, { name }]) => [route, name]));
+const isActionName = (value: string): value is api.ActionName => Object.hasOwn(ACTION, value);
 
 function readSelection(values: Values): { filter: api.Selection; list?: PastedList } {
   checkPeriod('Received', values.fra, values.til);
@@ -56,18 +56,18 @@ function readSelection(values: Values): { filter: api.Selection; list?: PastedLi
 
 async function propose(values: Values, given?: HendelseFilter): Promise<Proposal> {
   const { action } = values;
-  if (!isInngrep(action)) throw new Error('Choose an action.');
-  const som = action === 'send-igjen' ? readSom(values.som) : undefined;
+  if (!isActionName(action)) throw new Error('Choose an action.');
+  const som = action === 'send-igjen' ? readResendMode(values.som) : undefined;
   const { filter, list } = given ? { filter: given, list: undefined } : readSelection(values);
   const begrunnelse = readBegrunnelse(values.begrunnelse);
 
   const { key } = currentPlace();
-  const route = api.inngrep(action);
+  const route = api.plannedAction(action);
   const plan = await route.dryRun({ filter, som, begrunnelse });
   const planlagt = plan.plan;
   return {
     plan,
-    title: `${INNGREP[action].name} ${count(plan.total, 'event')}`,
+    title: `${ACTION[action].name} ${count(plan.total, 'event')}`,
     details: <DryRunDetails plan={plan} list={list} som={som} />,
     items: (
       <LiveTable
@@ -82,7 +82,7 @@ async function propose(values: Values, given?: HendelseFilter): Promise<Proposal
       if (currentPlace().key === key) go(href, { remembered: { answer } });
       return (
         <p>
-          {count(answer.total, 'event was', 'events were')} {INNGREP[action].did}.{' '}
+          {count(answer.total, 'event was', 'events were')} {ACTION[action].did}.{' '}
           <a href={href}>See how it stands</a>
         </p>
       );
@@ -133,8 +133,8 @@ export function Many({ query: { action = '', ...filter } }: ViewProps): VNode {
       <h1>Many events</h1>
       <PlanForm planning={planning} dryRun={() => propose(values, given)}>
         <Select label="Action" field={field('action')} options={{ '': 'Choose …', ...ACTIONS }} />
-        {isInngrep(values.action) && <Quiet>{INNGREP[values.action].does}</Quiet>}
-        {values.action === 'send-igjen' && <SomChoice field={field('som')} />}
+        {isActionName(values.action) && <Quiet>{ACTION[values.action].does}</Quiet>}
+        {values.action === 'send-igjen' && <ResendChoice field={field('som')} />}
         {given ? (
           <p>
             <strong>Which events:</strong> {describeFilter(given)}

@@ -5,10 +5,10 @@ import * as api from '../api';
 import { Action } from '../parts/action';
 import { Note, osloText, Quiet } from '../parts/basics';
 import { useOverview } from '../state/overview';
-import type { Oversikt } from '../types';
+import type { Overview } from '../types';
 import { count } from '../words';
 
-type Pause = NonNullable<Oversikt['pause']>;
+type Pause = NonNullable<Overview['pause']>;
 
 const byAndSince = ({ utfoertAv, siden }: Pause): string =>
   (utfoertAv ? ` by ${utfoertAv}` : '') + (siden ? ` since ${osloText(siden)}` : '');
@@ -35,7 +35,7 @@ export function PauseOrContinue({
   state: { pause, pauser, lesesIgjen, etterSkygge },
 }: {
   flyt: string;
-  state: Oversikt;
+  state: Overview;
 }): VNode {
   if (!pause) {
     const held = flyt === 'abonnent' ? 'calls to FP-Sak' : 'writes to Oppgave';
@@ -66,7 +66,7 @@ export function PauseOrContinue({
       name={`Continue ${flyt}`}
       explanation={`Lets out all that is held by ${described.join(', and by ')}.`}
       perform={async (begrunnelse) => {
-        await api.fortsett(flyt, pause.siden, begrunnelse);
+        await api.continueFlow(flyt, pause.siden, begrunnelse);
         return `You lifted ${pauser.length > 1 ? `all ${pauser.length} pauses` : 'the pause'} of ${flyt}`;
       }}
     />
@@ -78,7 +78,7 @@ export const AcknowledgeLoss = ({ flyt, tapt }: { flyt: string; tapt: number }):
     name={`Acknowledge the loss in ${flyt}`}
     explanation={`Ends the warning about ${count(tapt, 'record')} that Kafka dropped unread. It brings nothing back.`}
     perform={async (begrunnelse) => {
-      await api.kvitterTap(flyt, tapt, begrunnelse);
+      await api.acknowledgeLoss(flyt, tapt, begrunnelse);
       return `You acknowledged the loss of ${count(tapt, 'record')}`;
     }}
   />

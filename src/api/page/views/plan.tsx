@@ -9,7 +9,7 @@ import { LiveTable } from '../parts/table';
 import { OFTEN_MS, useLive } from '../state/live';
 import { address, useKept, type ViewProps } from '../state/place';
 import type { HendelseFilter, Plan, PlanResult } from '../types';
-import { count, figure, IGNORED_AS_REPEAT, INNGREP, UTFALL, word } from '../words';
+import { count, figure, IGNORED_AS_REPEAT, ACTION, UTFALL, word } from '../words';
 import { HENDELSER } from './hendelser';
 import { HeldByPause } from './pause';
 
@@ -95,7 +95,7 @@ export function CarriedOut({ id: plan }: ViewProps): VNode {
     <>
       <h1>
         {live.data?.handling
-          ? `${count(live.data.total, 'event was', 'events were')} ${INNGREP[live.data.handling].did}`
+          ? `${count(live.data.total, 'event was', 'events were')} ${ACTION[live.data.handling].did}`
           : 'An action on many events'}
       </h1>
       <Section>

@@ -5,10 +5,10 @@ import * as api from '../api';
 import { Action } from '../parts/action';
 import { Note, Row, time } from '../parts/basics';
 import { address } from '../state/place';
-import type { Oversikt } from '../types';
+import type { Overview } from '../types';
 import { count, figure } from '../words';
 
-type Problem = Oversikt['problemer'][number];
+type Problem = Overview['problemer'][number];
 
 /** Its title, and the list of just what it counts. */
 function describe(flyt: string, { slag, aarsak, antall }: Problem): [title: string, href?: string | false] {
@@ -47,7 +47,7 @@ const RunNow = ({ flyt }: { flyt: string }): VNode => (
     name="Run now"
     explanation={`Tries every failing call in ${flyt} at once. Otherwise each waits for its next try, for up to 20 minutes. It lifts no pause, hold or åpningstid.`}
     perform={async (begrunnelse) => {
-      await api.vekk(flyt, begrunnelse);
+      await api.wakeFlow(flyt, begrunnelse);
       return `The failing calls in ${flyt} are being tried again`;
     }}
   />

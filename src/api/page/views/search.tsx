@@ -11,7 +11,7 @@ import { type Listing, Table } from '../parts/table';
 import { type LiveOverviews, useOverview } from '../state/overview';
 import { address, go, useKept } from '../state/place';
 import { useRequest } from '../state/request';
-import type { Behandling, Journalpost, List, Oversikt, PersonFound } from '../types';
+import type { Behandling, Journalpost, List, Overview, PersonFound } from '../types';
 import { figure } from '../words';
 import { BEHANDLINGER } from './behandlinger';
 import { DeadLettersOf } from './dead-letters';
@@ -106,7 +106,7 @@ function behandlingerWith(nummer: string): Promise<List<Behandling>> {
 /** Text without a prefix is looked for among all that it can be, in the flows that run here. */
 async function withoutPrefix(
   { nummer, kortId }: { nummer?: string; kortId?: string },
-  { abonnent, arbeidsflyt }: Partial<Record<string, Oversikt>>,
+  { abonnent, arbeidsflyt }: Partial<Record<string, Overview>>,
 ): Promise<Finding> {
   const [events, posts, behandlinger] = await Promise.all([
     kortId && abonnent ? api.hendelser({ kortId }) : undefined,
@@ -158,12 +158,12 @@ async function find(typed: string, { data: flows }: LiveOverviews): Promise<Find
     if (flows && !flows[flyt]) throw notHere(flyt);
     return href;
   }
-  if ('ident' in sought) return person(sought.ident, await api.soek(sought.ident));
+  if ('ident' in sought) return person(sought.ident, await api.searchForPerson(sought.ident));
   if ('hendelse' in sought) return inFlow('abonnent', address('hendelse', sought.hendelse));
   if ('journalpost' in sought) return inFlow('arbeidsflyt', address('journalpost', sought.journalpost));
   if ('behandling' in sought) return inFlow('arbeidsflyt', address('behandling', sought.behandling));
   // The search can come before the first overview.
-  return withoutPrefix(sought, flows ?? (await api.oversikt()));
+  return withoutPrefix(sought, flows ?? (await api.overview()));
 }
 
 export function Search(): VNode {

@@ -8,7 +8,7 @@ import { Shown } from '../parts/failure';
 import { type Live, useLive } from '../state/live';
 import { isFullyKnown, unreadOnKafka, useOverview, verdictOf } from '../state/overview';
 import { address } from '../state/place';
-import type { Day, Oversikt } from '../types';
+import type { Day, Overview } from '../types';
 import { count, figure } from '../words';
 import { DueAtNextOpening } from './next-opening';
 import { AcknowledgeLoss, PauseNote, PauseOrContinue } from './pause';
@@ -18,7 +18,7 @@ const CHART_EVERY_MS = 30_000;
 
 interface FlowProps {
   flyt: string;
-  state: Oversikt;
+  state: Overview;
 }
 
 function Notes({ flyt, state }: FlowProps): VNode {
@@ -100,7 +100,7 @@ function Flow({ flyt, state, days }: FlowProps & { days: Live<Record<string, Day
 
 export function Status(): VNode {
   const overview = useOverview();
-  const days = useLive(api.statistikk, CHART_EVERY_MS);
+  const days = useLive(api.statistics, CHART_EVERY_MS);
   // One note says that all is old.
   const chartDays = overview.isOld ? { ...days, isOld: false } : days;
   return (

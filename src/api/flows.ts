@@ -15,7 +15,7 @@ const pause = z.object({
   begrunnelse: z.string().nullable(),
 });
 
-export const oversikt = z.object({
+export const overview = z.object({
   problemer: z
     .array(
       z.object({
@@ -75,11 +75,11 @@ export const oversikt = z.object({
   lag: z.array(z.object({ topic: z.string(), partition: z.int(), lag: z.int() })),
 });
 
-export type Oversikt = z.infer<typeof oversikt>;
+export type Overview = z.infer<typeof overview>;
 
-export interface FlytDrift {
+export interface OperatedFlow {
   name: Flyt;
-  oversikt(withTotals: boolean): Promise<Oversikt>;
+  oversikt(withTotals: boolean): Promise<Overview>;
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Resolves once any restore has been noticed. */
   confirmDatabase(): Promise<void>;
@@ -91,7 +91,7 @@ const DAYS = 14;
 
 export const day = z.object({ dato: z.string(), utfall: counts });
 
-async function lastDays(flow: FlytDrift, now: Date): Promise<z.infer<typeof day>[]> {
+async function lastDays(flow: OperatedFlow, now: Date): Promise<z.infer<typeof day>[]> {
   const first = iOslo(now)
     .startOf('day')
     .minus({ days: DAYS - 1 })
@@ -109,10 +109,10 @@ function asProblem(error: unknown): never {
   throw error;
 }
 
-export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Route[] {
+export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): Route[] {
   const params = z.object({ flow: oneOf(FLYTER) });
   const pauseState = z.object({ flyt: z.enum(FLYTER), pauset: z.boolean() });
-  function flowCalled(name: Flyt): FlytDrift {
+  function flowCalled(name: Flyt): OperatedFlow {
     const flow = flows.find((found) => found.name === name);
     if (!flow) throw new Problem(404, 'flow: does not run here');
     return flow;
@@ -128,7 +128,7 @@ export function flytRoutes(db: Database, flows: FlytDrift[], clock: Clock): Rout
           description: 'false leaves out status and utfall, which count every row',
         }),
       }),
-      answer: z.record(z.string(), oversikt),
+      answer: z.record(z.string(), overview),
       handle: async ({ query: { totaler = true } }) =>
         Object.fromEntries(
           await Promise.all(flows.map(async (flow) => [flow.name, await flow.oversikt(totaler)] as const)),

@@ -5,12 +5,12 @@ import * as api from '../api';
 import { Facts, Note, Quiet, Section, time } from '../parts/basics';
 import { Personal } from '../parts/personal';
 import { type Listing, Table } from '../parts/table';
-import type { HendelseDetaljer, HendelseContent } from '../types';
-import { INNGREP, RESEND_MODE, word } from '../words';
+import type { HendelseDetails, HendelseContent } from '../types';
+import { ACTION, RESEND_MODE, word } from '../words';
 
 type SentBody = HendelseContent['sendt'][number];
 
-const ROLLE = {
+const ROLE = {
   PERSON: 'The person',
   BARN: 'Child',
   MOR: 'Mother',
@@ -19,7 +19,7 @@ const ROLLE = {
   FORELDER: 'Parent',
 };
 
-const AVSENDER: Record<SentBody['avsender'], string> = {
+const SENDER: Record<SentBody['avsender'], string> = {
   OSS: 'This service',
   FP_MOTTAK: 'fp-mottak',
   SKYGGE: "A shadow's guess",
@@ -34,7 +34,7 @@ const yesOrNo = (value: boolean): string => (value ? 'Yes' : 'No');
 
 const AKTOERER: Listing<HendelseContent['aktoerer'][number]> = {
   columns: {
-    Role: ({ rolle }) => word(ROLLE, rolle),
+    Role: ({ rolle }) => word(ROLE, rolle),
     Ident: ({ ident }) => ident,
     AktørId: ({ aktoerId }) => aktoerId ?? 'PDL has none',
     'Had a sak': ({ harSak }) => (harSak === null ? 'Not asked' : yesOrNo(harSak)),
@@ -47,7 +47,7 @@ const Delivery = ({ levering, number }: { levering: SentBody; number: number }):
     <h3>Delivery {number}</h3>
     <Facts
       of={{
-        'Sent by': AVSENDER[levering.avsender],
+        'Sent by': SENDER[levering.avsender],
         'Last call': time(levering.begynt),
         'FP-Sak': levering.svar ? FPSAK_ANSWER[levering.svar] : 'Has not confirmed it',
       }}
@@ -59,18 +59,18 @@ const Delivery = ({ levering, number }: { levering: SentBody; number: number }):
 const ERASED = <Quiet>It is no longer stored.</Quiet>;
 
 /** How to reach a parent who has been registered since, with a button that this event or its chain has. */
-function adviceOnLateParent({ handlinger, utfall, kjede }: HendelseDetaljer): string | false {
+function adviceOnLateParent({ handlinger, utfall, kjede }: HendelseDetails): string | false {
   const begin = 'If another has been registered since,';
   if (handlinger.includes('send-igjen'))
-    return `${begin} press ${INNGREP['send-igjen'].name}, and choose “${RESEND_MODE.BARE_NYE.name}”.`;
+    return `${begin} press ${ACTION['send-igjen'].name}, and choose “${RESEND_MODE.BARE_NYE.name}”.`;
   if (utfall === 'INGEN_SAK' && handlinger.includes('gjenoppta'))
-    return `${begin} press ${INNGREP.gjenoppta.name}.`;
+    return `${begin} press ${ACTION.gjenoppta.name}.`;
   return utfall !== null && kjede.length > 1 && `${begin} see the last event of its chain.`;
 }
 
 function show(
   { slettet, personidenter, dato, aktoerer, sendt, avslag }: HendelseContent,
-  event: HendelseDetaljer,
+  event: HendelseDetails,
 ): VNode {
   if (slettet) return ERASED;
   const isBirthWithOneParent =
@@ -99,17 +99,17 @@ function show(
   );
 }
 
-export function Content({ event }: { event: HendelseDetaljer }): VNode {
+export function Content({ event }: { event: HendelseDetails }): VNode {
   const { hendelseId, harInnhold, tidslinje } = event;
   if (!harInnhold) return <Section title="Content">{ERASED}</Section>;
   return (
     <Personal
       title="Content"
       about="Whom it is about, what was sent, and the last refusal."
-      load={() => api.innhold(hendelseId)}
+      load={() => api.eventContent(hendelseId)}
       version={tidslinje.length}
     >
-      {(innhold) => show(innhold, event)}
+      {(eventContent) => show(eventContent, event)}
     </Personal>
   );
 }

@@ -79,7 +79,7 @@ async function historyOf(
 export const hendelseSearch = (sql: Sql): PersonSearch => ({
   name: 'hendelser',
   summary: "A person's events, also under earlier idents, with the births of their children",
-  item: schema.sammendrag,
+  item: schema.eventSummary,
   async list({ objekter }) {
     const items = (await findHendelser(sql, objekter)).sort(
       (a, b) => b.mottatt.getTime() - a.mottatt.getTime(),
@@ -89,7 +89,7 @@ export const hendelseSearch = (sql: Sql): PersonSearch => ({
 });
 
 /** The routes that change nothing. */
-export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
+export function lookUpRoutes(dependencies: AbonnentApiDependencies): Route[] {
   const { db, workflows, timing, clock, overdueBefore } = dependencies;
   const selectionOf = async (filter: z.infer<typeof schema.filter>): Promise<EventCriteria> => ({
     ...filter,
@@ -126,7 +126,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       summary:
         'List events, newest first, without idents. fra and til bound the time of receipt, and nesteFra and nesteTil when an unfinished one is due. As text/csv it gives every match, whatever limit and cursor say',
       query: schema.filter.safeExtend({ limit: field.limit, cursor: schema.listCursor }),
-      answer: field.listOf(schema.sammendrag),
+      answer: field.listOf(schema.eventSummary),
       async handle({ query: { limit, cursor, ...filter } }) {
         const page = await listHendelser(db.sql, await selectionOf(filter), {
           after: cursor,
@@ -138,7 +138,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
         const selection = await selectionOf(query);
         await sendCsv(db, response, {
           name: 'hendelser.csv',
-          columns: schema.sammendrag.keyof().options,
+          columns: schema.eventSummary.keyof().options,
           open: (transaction) => readAllMatches(transaction, selection),
         });
       },
@@ -164,7 +164,7 @@ export function oppslagRoutes(dependencies: AbonnentApiDependencies): Route[] {
       path: '/hendelser/{id}',
       summary: 'Where an event is and why, with its timeline and chain. Audited',
       params: schema.hendelseIdParams,
-      answer: schema.detaljer,
+      answer: schema.eventDetails,
       async handle({ params, audit }) {
         const { hendelseId } = await findOrRefuse(db.sql, params.id);
         // The query may take two seconds, so the row is read after it.

@@ -6,15 +6,15 @@ import { Note } from '../parts/basics';
 import { Choice, type Field } from '../parts/form';
 import { RESEND_MODE } from '../words';
 
-const isSom = (value: string): value is ResendMode => Object.hasOwn(RESEND_MODE, value);
+const isResendMode = (value: string): value is ResendMode => Object.hasOwn(RESEND_MODE, value);
 
-export function readSom(value: string): ResendMode {
-  if (!isSom(value)) throw new Error('Choose how to send again.');
+export function readResendMode(value: string): ResendMode {
+  if (!isResendMode(value)) throw new Error('Choose how to send again.');
   return value;
 }
 
-export function SomWarning({ som }: { som?: string }): VNode | null {
-  const warning = som && isSom(som) && RESEND_MODE[som].warning;
+export function ResendWarning({ som }: { som?: string }): VNode | null {
+  const warning = som && isResendMode(som) && RESEND_MODE[som].warning;
   return warning ? (
     <Note tone="held" title="Ask FP-Sak's team first" role="status">
       {warning}
@@ -29,9 +29,9 @@ const OPTIONS = Object.fromEntries(
   ]),
 );
 
-export const SomChoice = ({ field }: { field: Field }): VNode => (
+export const ResendChoice = ({ field }: { field: Field }): VNode => (
   <>
     <Choice label="How" field={field} options={OPTIONS} />
-    <SomWarning som={field.value} />
+    <ResendWarning som={field.value} />
   </>
 );

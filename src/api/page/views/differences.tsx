@@ -6,7 +6,7 @@ import { useOverview } from '../state/overview';
 import type * as Api from '../types';
 import { recipientLink } from './journalposter';
 
-const DIFFERENCES: Listing<Api.Avvik> = {
+const DIFFERENCES: Listing<Api.Difference> = {
   keyOf: ({ mottaker }) => mottaker,
   columns: {
     For: ({ mottaker }) => recipientLink(mottaker),
@@ -15,7 +15,7 @@ const DIFFERENCES: Listing<Api.Avvik> = {
   },
 };
 
-export function Avvik(): VNode {
+export function Difference(): VNode {
   const arbeidsflyt = useOverview().data?.arbeidsflyt;
   return (
     <>
@@ -30,7 +30,7 @@ export function Avvik(): VNode {
         </Note>
       )}
       <Section>
-        <LiveTable name="differences" listing={DIFFERENCES} load={api.avvik} />
+        <LiveTable name="differences" listing={DIFFERENCES} load={api.differences} />
       </Section>
     </>
   );

@@ -10,7 +10,7 @@ import { type ActionCall, idsInPlans, routeForMany } from '../plans';
 import { Problem } from '../problem';
 import { type Route, route } from '../route';
 import { type Action, ACTIONS, obstacleTo, pickEvents } from './actions';
-import { type AbonnentApiDependencies, effectsAnswer, findOrRefuse, subjects } from './oppslag';
+import { type AbonnentApiDependencies, effectsAnswer, findOrRefuse, subjects } from './look-up-routes';
 import { planResultRoute } from './plan-result';
 import * as schema from './schemas';
 
@@ -23,7 +23,7 @@ function fordelingOf(hendelser: Pick<Hendelse, 'type' | 'endringstype'>[]): Reco
   return fordeling;
 }
 
-export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
+export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
   const { db, workflows, hash, clock, overdueBefore } = dependencies;
 
   /** Gives those that really changed: an event may have moved on since it was picked. */
@@ -48,7 +48,7 @@ export function inngrepRoutes(dependencies: AbonnentApiDependencies): Route[] {
       params: schema.hendelseIdParams,
       body: action.body,
       status: action.status,
-      answer: schema.sammendrag,
+      answer: schema.eventSummary,
       async handle(call) {
         const { hendelseId } = await findOrRefuse(db.sql, call.params.id);
         const obstacle = await obstacleTo(db.sql, action, { hendelseId, overdueBefore: overdueBefore() });
