@@ -9,7 +9,7 @@ const esmOnly = [
 const NEED_NOTHING = [
   'test/(api|clients|config|domain|runtime)/',
   'test/fp-mottak/(.*-rules|read-export)',
-  'test/ingest/.*/(personhendelse|meldinger)',
+  'test/ingest/.*/(personhendelse|messages)',
   'test/kafka/(bookmarks|fetch|progress)',
   'test/ops/alerts',
   'test/shipping/(deploy|docs|flow-files|nais|pins)',

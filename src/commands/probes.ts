@@ -190,7 +190,7 @@ function arbeidsflytProbes(core: Core, settings: ArbeidsflytSettings): Probe[] {
       'Oppgave',
       'OPPGAVE',
       core.http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE),
-      (http) => new OppgaveApi(http).soek({ tema: ['BID'], journalpostId: ['BID-1'] }),
+      (http) => new OppgaveApi(http).search({ tema: ['BID'], journalpostId: ['BID-1'] }),
     ),
     ...bidrag('ORGANISASJON', { path: '/arbeidsfordeling/enhetsliste/journalforende' }),
     // In production a synthetic number is malformed, and an unknown NAV ident gives 500.

@@ -79,7 +79,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
   const { bidrag, soknader } = bidragServices(core, settings);
   const activities = arbeidsflytActivities({
     ...shared,
-    unntatteEnheter: settings.UNNTATTE_ENHETER,
+    exemptEnheter: settings.UNNTATTE_ENHETER,
     oppgaver,
     writer: shadow ? null : new OppgaveWriter(oppgave),
     shadowDelayMs: settings.SHADOW_DELAY,

@@ -60,10 +60,10 @@ export class InboxWorkflows {
     healAll(this.temporal, findLate, (mottaker) => this.specOf(mottaker));
 
   private specOf(mottaker: string): WorkflowSpec {
-    const slag = recipientKindOf(mottaker);
-    if (!slag) throw new Failure('UNKNOWN_RECIPIENT');
+    const kind = recipientKindOf(mottaker);
+    if (!kind) throw new Failure('UNKNOWN_RECIPIENT');
     return {
-      ...WORKFLOWS[slag](mottaker),
+      ...WORKFLOWS[kind](mottaker),
       taskQueue: 'arbeidsflyt',
       args: [{ mottaker, ...this.retries } satisfies InboxInput],
     };

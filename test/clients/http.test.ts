@@ -127,9 +127,9 @@ describe("the Bidrag services' answers", () => {
 
   test('403 means no access, and 204 an enhet that cannot be used', async () => {
     answerWith({}, 403);
-    expect(await bidrag().harTilgang('Z990001', 'FAR')).toBe(false);
+    expect(await bidrag().hasAccess('Z990001', 'FAR')).toBe(false);
     answerWith(undefined, 204);
-    expect(await bidrag().enhetErAktiv('4806')).toBe(false);
+    expect(await bidrag().isEnhetActive('4806')).toBe(false);
   });
 
   test('an empty list of journalførende enheter is an outage', async () => {

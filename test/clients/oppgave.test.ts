@@ -36,7 +36,7 @@ async function search() {
   const api = new OppgaveApi(
     httpClient('OPPGAVE', `http://127.0.0.1:${(server.address() as AddressInfo).port}`),
   );
-  return (await api.soek({ tema: ['BID'] })).map(({ id }) => id);
+  return (await api.search({ tema: ['BID'] })).map(({ id }) => id);
 }
 const INCOMPLETE = 'OPPGAVE_BAD_RESPONSE: a search left out some of its hits';
 

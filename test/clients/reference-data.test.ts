@@ -47,9 +47,9 @@ test.each<[string, typeof answer]>([
 
 test("each enhet's status is kept by itself", async () => {
   answer = [200, { status: 'NEDLAGT' }];
-  await lookUps().enhetErAktiv('4817');
+  await lookUps().isEnhetActive('4817');
   answer = [200, { status: 'AKTIV' }];
-  const active = [await lookUps().enhetErAktiv('4817'), await lookUps().enhetErAktiv('4806')];
+  const active = [await lookUps().isEnhetActive('4817'), await lookUps().isEnhetActive('4806')];
   expect([active, calls]).toEqual([[false, true], 2]);
 });
 

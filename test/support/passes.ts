@@ -70,7 +70,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
   };
   const dependencies = {
     ...shared,
-    unntatteEnheter: ['2950', '2990', '2830', '4254'],
+    exemptEnheter: ['2950', '2990', '2830', '4254'],
     oppgaver: new OppgaveApi(service('oppgave')),
     writer: new OppgaveWriter(service('oppgave')),
     shadowDelayMs: 2 * MINUTE,

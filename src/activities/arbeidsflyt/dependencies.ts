@@ -10,13 +10,13 @@ export interface Dependencies extends OwnerDependencies {
   bidrag: BidragServices;
   /** Absent without TOPIC_BEHANDLING. Søknadsoppgaver are then left alone. */
   soknader?: SoknadServices;
-  unntatteEnheter: readonly string[];
+  exemptEnheter: readonly string[];
 }
 
 export const CONCURRENT_READS = 5;
 
 /** For one decision, so that no answer from a Bidrag service is older than the oppgaver that were read. */
-export function newContext({ bidrag, unntatteEnheter, clock }: Dependencies): Context {
+export function newContext({ bidrag, exemptEnheter, clock }: Dependencies): Context {
   const remarks = new Set<string>();
-  return { ...bidragClients(bidrag, remarks), unntatteEnheter, now: clock(), remarks, failures: [] };
+  return { ...bidragClients(bidrag, remarks), exemptEnheter, now: clock(), remarks, failures: [] };
 }

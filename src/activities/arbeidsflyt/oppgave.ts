@@ -40,7 +40,7 @@ const asksForCopy = (messages: Pass['messages']): boolean =>
 function recipient(dependencies: Dependencies, id: number): Recipient {
   let oppgave: Oppgave;
   async function read(): Promise<void> {
-    const found = await dependencies.oppgaver.hent(id);
+    const found = await dependencies.oppgaver.get(id);
     if (!found) throw noSuchOppgave(id);
     oppgave = found;
   }

@@ -112,7 +112,7 @@ export function behandlingRoutes(dependencies: RouteDependencies, oppgaver: Oppg
       status: 202,
       answer: z.object({ oppgaveId: z.int() }),
       async handle({ params: { id }, audit }) {
-        const oppgave = await oppgaver.hent(id);
+        const oppgave = await oppgaver.get(id);
         if (!oppgave) throw new Problem(404, 'id: Oppgave has no such oppgave');
         const obstacle = obstacleToCopy(oppgave);
         if (obstacle) throw new Problem(409, `Oppgave ${id} ${obstacle}`);

@@ -16,14 +16,14 @@ import { type Call, type Route, route, type Subject } from '../route';
 
 const tidslinje = z.array(field.tidslinje.extend({ oppgaveId: z.int().nullable() }));
 
-const skrivinger = z
+const writes = z
   .array(z.object({ hva: z.string(), tekst: z.string(), oppgaveId: z.int().nullish() }))
   .meta({ description: 'What a shadow would still write' });
 
 /** What the route for one recipient tells besides what the list does. */
-export const detailFields = { tidslinje, avvik: skrivinger, ...field.workflowFields };
+export const detailFields = { tidslinje, avvik: writes, ...field.workflowFields };
 
-export const differences = z.object({ mottaker: z.string(), siden: z.date(), skrivinger });
+export const differences = z.object({ mottaker: z.string(), siden: z.date(), skrivinger: writes });
 
 /** The filters that both lists have. */
 export const sharedFilters = {

@@ -57,13 +57,13 @@ export function memoised(
 export type BidragServices = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>;
 
 /** The four services, as answers to one decision's questions. A refusal that counts as one goes in `merknader`. */
-export function bidragClients(http: BidragServices, merknader = new Set<string>()): LookUps {
+export function bidragClients(http: BidragServices, remarks = new Set<string>()): LookUps {
   const person = memoised('BIDRAG_PERSON', http.person);
   const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
   const dokument = memoised('BIDRAG_DOKUMENT', http.dokument);
   const tilgang = memoised('BIDRAG_TILGANGSKONTROLL', http.tilgang);
   function takenAs<Answer>(answer: Answer, service: string, { status }: Reply, meaning: string): Answer {
-    merknader.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
+    remarks.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
     return answer;
   }
 
@@ -113,7 +113,7 @@ export function bidragClients(http: BidragServices, merknader = new Set<string>(
       return reply.read(enhet.array().min(1)).flatMap(({ nummer }) => nummer ?? []);
     },
 
-    async enhetErAktiv(nummer) {
+    async isEnhetActive(nummer) {
       const reply = await organisasjon({ operation: 'enhet', path: `/enhet/info/${nummer}` });
       if (REFUSALS.includes(reply.status))
         return takenAs(true, 'bidrag-organisasjon', reply, `that ${nummer} is in use`);
@@ -126,14 +126,14 @@ export function bidragClients(http: BidragServices, merknader = new Set<string>(
         .then((reply) => reply.read(z.object({ navn: text })).navn?.replace(/\s+/g, ' ') ?? null)
         .catch(() => null),
 
-    async harTilgang(navIdent, tema) {
+    async hasAccess(navIdent, tema) {
       const reply = await tilgang({
         operation: 'tilgang',
         path: '/v2/api/tilgang/tema',
         json: { tema, navIdent },
       });
       if (reply.status === 403) return takenAs(false, 'bidrag-tilgangskontroll', reply, 'no access');
-      return reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
+      return reply.read(z.object({ hasAccess: z.boolean() })).hasAccess;
     },
   };
   return bidrag;

@@ -43,7 +43,7 @@ const hits = z
   .object({ antallTreffTotalt: z.int(), oppgaver: oppgave.array().nullish() })
   .default({ antallTreffTotalt: 0 });
 
-export type Soek = Partial<
+export type OppgaveSearch = Partial<
   Record<
     'tema' | 'oppgavetype' | 'journalpostId' | 'saksreferanse' | 'metadatanokkel' | 'metadataverdi',
     string[]
@@ -61,14 +61,15 @@ export class OppgaveApi {
   constructor(private readonly http: Http) {}
 
   /** All oppgaver that match: the open ones, or else the closed. */
-  async soek(soek: Soek, statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN'): Promise<Oppgave[]> {
+  async search(search: OppgaveSearch, statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN'): Promise<Oppgave[]> {
     // Oppgave cannot sort by id. This field at least never changes, and puts what is created meanwhile last.
     const query = new URLSearchParams({
       statuskategori,
       sorteringsfelt: 'OPPRETTET_TIDSPUNKT',
       sorteringsrekkefolge: 'ASC',
     });
-    for (const [name, values] of Object.entries(soek)) for (const value of values) query.append(name, value);
+    for (const [name, values] of Object.entries(search))
+      for (const value of values) query.append(name, value);
 
     return this.readPages(query, LARGE_PAGE).catch((error: unknown) => {
       if (error instanceof Failure && error.code.endsWith('_TOO_LARGE'))
@@ -101,7 +102,7 @@ export class OppgaveApi {
     }
   }
 
-  async hent(id: number): Promise<Oppgave | null> {
+  async get(id: number): Promise<Oppgave | null> {
     const reply = await call(this.http, { operation: 'hent', path: `/${id}` });
     return reply.status === 404 ? null : reply.read(oppgave);
   }
@@ -120,18 +121,21 @@ export class OppgaveWriter {
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */
-  async opprett(ny: NewOppgave, uuid: string): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
-    const reply = await call(this.http, { operation: 'opprett', json: { ...ny, uuid } });
+  async create(
+    newOppgave: NewOppgave,
+    uuid: string,
+  ): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
+    const reply = await call(this.http, { operation: 'opprett', json: { ...newOppgave, uuid } });
     if (reply.status === 400)
-      return new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${ny.oppgavetype}`, reply.text);
+      return new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${newOppgave.oppgavetype}`, reply.text);
     const earlierId =
       reply.status === 409 ? reply.peek(z.object({ oppgaveId: z.int() }))?.oppgaveId : undefined;
-    const earlier = earlierId === undefined ? null : await this.reader.hent(earlierId);
+    const earlier = earlierId === undefined ? null : await this.reader.get(earlierId);
     return earlier ? { oppgave: earlier, ny: false } : { oppgave: reply.read(oppgave), ny: true };
   }
 
   /** Null when somebody else changed the oppgave first, and a FinalFailure when Oppgave refuses the patch. */
-  async endre(patch: Patch): Promise<Oppgave | FinalFailure | null> {
+  async patch(patch: Patch): Promise<Oppgave | FinalFailure | null> {
     const reply = await call(this.http, {
       operation: 'endre',
       method: 'PATCH',
@@ -141,7 +145,7 @@ export class OppgaveWriter {
     if (reply.status === 409) return null;
     if (reply.status !== 400) return reply.read(oppgave);
     // A patch of an oppgave that has just been closed may be answered with 400 too.
-    if ((await this.reader.hent(patch.id))?.versjon !== patch.versjon) return null;
+    if ((await this.reader.get(patch.id))?.versjon !== patch.versjon) return null;
     return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`, reply.text);
   }
 }

@@ -29,14 +29,14 @@ const soknad = z.object({
 
 const sak = z.object({ roller: z.array(z.object({ type: text, fodselsnummer: text })) });
 
-const detaljer = z.object({
+const details = z.object({
   forholdsmessigFordeling: z.object({ opprettetAvSaksbehandler: text, opprettetAvEnhet: text }).nullish(),
 });
 
 export type SoknadServices = Record<'bbm' | 'sak' | 'behandling', Http>;
 
 /** The three services that only søknader need, as answers to one decision's questions. */
-export function soknadClients(http: SoknadServices, merknader: Set<string>): SoknadLookUps {
+export function soknadClients(http: SoknadServices, remarks: Set<string>): SoknadLookUps {
   const bbm = memoised('BIDRAG_BBM', http.bbm, [400]);
   const saker = memoised('BIDRAG_SAK', http.sak);
   const behandlinger = memoised('BIDRAG_BEHANDLING', http.behandling);
@@ -49,7 +49,7 @@ export function soknadClients(http: SoknadServices, merknader: Set<string>): Sok
         json: { søknadsid },
       });
       if (reply.status === 400) {
-        merknader.add(`bidrag-bbm answered 400, which was taken to mean that it has no søknad ${søknadsid}`);
+        remarks.add(`bidrag-bbm answered 400, which was taken to mean that it has no søknad ${søknadsid}`);
         return null;
       }
       const { behandlingStatusType, behandlerenhet, partISøknadListe } = reply.read(soknad).søknad;
@@ -64,14 +64,14 @@ export function soknadClients(http: SoknadServices, merknader: Set<string>): Sok
 
     async roller(saksnummer) {
       const { roller } = (await saker({ operation: 'sak', path: `/sak/${saksnummer}` })).read(sak);
-      const somEr = (...typer: string[]): string | undefined =>
+      const oneOf = (...typer: string[]): string | undefined =>
         roller.find(({ type = '', fodselsnummer }) => typer.includes(type) && fodselsnummer)?.fodselsnummer;
-      return { bm: somEr('BM', 'BIDRAGSMOTTAKER'), bp: somEr('BP', 'BIDRAGSPLIKTIG') };
+      return { bm: oneOf('BM', 'BIDRAGSMOTTAKER'), bp: oneOf('BP', 'BIDRAGSPLIKTIG') };
     },
 
     async fordeling(id) {
       const reply = await behandlinger({ operation: 'detaljer', path: `/api/v2/behandling/detaljer/${id}` });
-      const fordeling = reply.status === 404 ? null : reply.read(detaljer).forholdsmessigFordeling;
+      const fordeling = reply.status === 404 ? null : reply.read(details).forholdsmessigFordeling;
       if (!fordeling) return null;
       const { opprettetAvSaksbehandler, opprettetAvEnhet } = fordeling;
       return { saksbehandler: asNavIdent(opprettetAvSaksbehandler), enhet: parseEnhet(opprettetAvEnhet) };

@@ -17,7 +17,7 @@ import { code, readFields, text } from '../json';
 import { sporing, toDato } from './fields';
 
 /** Each line may cost a pass a few calls, and the pass holds all the message's saker meanwhile. */
-const MAX_LINJER = 200;
+const MAX_LINES = 200;
 
 /** A field that may be absent, and must otherwise be something that `read` understands. */
 const readAs = <Raw, T>(
@@ -74,7 +74,7 @@ const hendelse = z.object(
     mottattDato: needed(dato),
     endretTidspunkt: needed(readAs(anything, 'is not a time', parseInstant)),
     sporingsdata: needed(sporing.nullish().transform((value) => value ?? undefined)),
-    barn: z.array(linje, 'is not a list').max(MAX_LINJER, `has more than ${MAX_LINJER} items`).nullish(),
+    barn: z.array(linje, 'is not a list').max(MAX_LINES, `has more than ${MAX_LINES} items`).nullish(),
   },
   'is not a JSON object',
 );

@@ -17,9 +17,9 @@ const ID = 'BID-30000001';
 const hasWritten = async () => 'firstWrite' in (await p.flow.state()).watermarks;
 const differences = async () =>
   Object.fromEntries(
-    (await listDifferences(p.db.sql, { limit: 10 })).items.map(({ mottaker, skrivinger }) => [
+    (await listDifferences(p.db.sql, { limit: 10 })).items.map(({ mottaker, skrivinger: writes }) => [
       mottaker,
-      skrivinger.map(({ tekst }) => tekst),
+      writes.map(({ tekst }) => tekst),
     ]),
   );
 

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Soek } from '../../../clients/arbeidsflyt/oppgave';
+import type { OppgaveSearch } from '../../../clients/arbeidsflyt/oppgave';
 import { transfersToFollow } from '../../../domain/arbeidsflyt/behandling/following';
 import { hasMessageInPass, type Occasion } from '../../../domain/arbeidsflyt/behandling/part';
 import { SOKNAD_TEMAER } from '../../../domain/arbeidsflyt/behandling/soknadsoppgave';
@@ -40,8 +40,9 @@ export const inBatches = <T>(all: T[]): T[][] =>
     all.slice(i * BATCH_SIZE, (i + 1) * BATCH_SIZE),
   );
 
-const inSaker = (saker: string[]): Soek[] => inBatches(saker).map((saksreferanse) => ({ saksreferanse }));
-const withMetadata = (key: string, id: number): Soek => ({
+const inSaker = (saker: string[]): OppgaveSearch[] =>
+  inBatches(saker).map((saksreferanse) => ({ saksreferanse }));
+const withMetadata = (key: string, id: number): OppgaveSearch => ({
   metadatanokkel: [key],
   metadataverdi: [String(id)],
 });
@@ -65,8 +66,8 @@ export async function read(
     const ours = fetched.map(({ id }) => id).filter((id) => id in behandling.oppgaver);
     behandling = (await underWay(db.sql, ours)).reduce(noteOppgaveEvent, behandling);
   }
-  const search = (query: Soek[], statuskategori?: 'AVSLUTTET'): Promise<void> =>
-    add(query, (one) => api.soek({ tema: SOKNAD_TEMAER, ...one }, statuskategori));
+  const search = (query: OppgaveSearch[], statuskategori?: 'AVSLUTTET'): Promise<void> =>
+    add(query, (one) => api.search({ tema: SOKNAD_TEMAER, ...one }, statuskategori));
 
   const saker = sakerIn(before);
   const parts = Object.values(before.deler);
@@ -80,7 +81,7 @@ export async function read(
   const unsettled = entriesById(before.oppgaver).flatMap(([id, known]) => (needsWatching(known) ? id : []));
   await add(
     [...new Set([...named, ...unsettled])].filter((id) => !found.has(id)),
-    (id) => api.hent(id),
+    (id) => api.get(id),
   );
   await search(inSaker(sakerIn(behandling).filter((sak) => !saker.includes(sak))));
 

@@ -67,11 +67,11 @@ function withoutAssignee<W extends Write>(write: W): W | undefined {
 
 async function call(writer: OppgaveWriter, write: Write): Promise<Answer> {
   if ('patch' in write) {
-    const changed = await writer.endre(write.patch);
+    const changed = await writer.patch(write.patch);
     if (!changed) return 'conflict';
     return changed instanceof FinalFailure ? changed : { oppgave: changed, isFromEarlierCall: false };
   }
-  const created = await writer.opprett(write.oppgave, write.uuid);
+  const created = await writer.create(write.oppgave, write.uuid);
   return created instanceof FinalFailure
     ? created
     : { oppgave: created.oppgave, isFromEarlierCall: !created.ny };

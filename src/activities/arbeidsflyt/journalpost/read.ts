@@ -26,12 +26,12 @@ export async function read(
   const { db, oppgaver } = dependencies;
   const query = { tema: ['BID', 'FAR'], journalpostId: spellingsOf(post.id) };
   const events = oppgaveEvents(pass.messages);
-  const found = new Map((await oppgaver.soek(query)).map((oppgave) => [oppgave.id, oppgave]));
+  const found = new Map((await oppgaver.search(query)).map((oppgave) => [oppgave.id, oppgave]));
 
   // Fetching by id also covers a search that lags behind a creation.
   const named = new Set([...post.jfr, ...lastSeenJfr(post), ...events.map(({ oppgaveId }) => oppgaveId)]);
   const others = [...named].filter((id) => !found.has(id));
-  for (const oppgave of await pMap(others, (id) => oppgaver.hent(id), { concurrency: CONCURRENT_READS }))
+  for (const oppgave of await pMap(others, (id) => oppgaver.get(id), { concurrency: CONCURRENT_READS }))
     if (oppgave) found.set(oppgave.id, oppgave);
   const missing = others.filter((id) => !found.has(id) && !post.jfr.includes(id));
   const its = await belongingTo(db.sql, post.id, [...found.values()]);
@@ -45,7 +45,7 @@ export async function read(
     (post.gjenstaar.mottatt ?? Infinity) <= pass.unknownUntil ||
     pass.messages.some((message) => mayBeHandled(message, pass));
   if (!wantsJfr || !old) return { oppgaver: its, missing };
-  const closed = await oppgaver.soek({ ...query, oppgavetype: ['JFR'] }, 'AVSLUTTET');
+  const closed = await oppgaver.search({ ...query, oppgavetype: ['JFR'] }, 'AVSLUTTET');
   const unseen = closed.filter(({ id }) => !found.has(id));
   return { oppgaver: [...its, ...(await belongingTo(db.sql, post.id, unseen))], missing };
 }

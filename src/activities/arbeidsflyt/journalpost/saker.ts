@@ -92,8 +92,8 @@ async function tellSak(
 ): Promise<Told | 'conflict'> {
   const { oppgaver } = dependencies;
   const query = { tema: ['BID', 'FAR'], saksreferanse: [request.sak] };
-  const open = await oppgaver.soek(query);
-  const all = request.mayBeTold ? [...open, ...(await oppgaver.soek(query, 'AVSLUTTET'))] : [];
+  const open = await oppgaver.search(query);
+  const all = request.mayBeTold ? [...open, ...(await oppgaver.search(query, 'AVSLUTTET'))] : [];
   if (all.some((oppgave) => sakAlreadyHasNote(oppgave, request.post))) return 'told';
 
   const behSaker = open.filter(({ tema, oppgavetype }) => tema === 'BID' && oppgavetype === 'BEH_SAK');

@@ -60,7 +60,7 @@ export async function planBehSak(
     });
     return { writes: unaware.map(withNote) };
   }
-  const choice = (await context.enhetErAktiv(enhet))
+  const choice = (await context.isEnhetActive(enhet))
     ? { enhet, reason: 'the post was journalført there' }
     : await usualEnhet(post, context);
   const oppgave: NewOppgave = {

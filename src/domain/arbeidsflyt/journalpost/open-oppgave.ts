@@ -53,7 +53,7 @@ async function enhetWhenFollowing(
 ): Promise<EnhetChoice | undefined> {
   const { enhet, gjelder = personOn(oppgave) } = post;
   if (isJfrOrVur(oppgave)) return enhetFollowingPost({ ...post, gjelder }, context);
-  if (enhet && (await context.enhetErAktiv(enhet))) return { enhet, reason: "it is the post's enhet" };
+  if (enhet && (await context.isEnhetActive(enhet))) return { enhet, reason: "it is the post's enhet" };
   context.remarks.add(`Oppgave ${oppgave.id} does not follow the post, whose enhet is nedlagt`);
   return undefined;
 }
@@ -105,7 +105,7 @@ const accessRule: OppgaveRule = async (situation, context, soFar) => {
   const tema = temaOfJfr(situation);
   const isOrdered = (orders.mottatt ?? orders.nyttTema) !== undefined;
   if (!tema || !isOrdered || !oppgave.tilordnetRessurs || soFar.tilordnetRessurs === '') return {};
-  if (await context.harTilgang(oppgave.tilordnetRessurs, tema)) return {};
+  if (await context.hasAccess(oppgave.tilordnetRessurs, tema)) return {};
   return { ...assignTo(oppgave, undefined), ...temaNote(situation, tema) };
 };
 

@@ -25,12 +25,12 @@ const isJournalfoerende = async (enhet: string, context: Context): Promise<boole
 
 /** Few enheter are nedlagt, and an oppgave must not wait for this answer. */
 export const isProbablyActive = (enhet: string, context: Context): Promise<boolean> =>
-  context.enhetErAktiv(enhet).catch(() => true);
+  context.isEnhetActive(enhet).catch(() => true);
 
 /** Whether a JFR may lie on this enhet. Caseworkers send some to the exempt ones on purpose. */
 export async function jfrMayLieOn(enhet: string | undefined, context: Context): Promise<boolean> {
   if (!enhet) return false;
-  return [FARSKAP, UTLAND, ...context.unntatteEnheter].includes(enhet) || isJournalfoerende(enhet, context);
+  return [FARSKAP, UTLAND, ...context.exemptEnheter].includes(enhet) || isJournalfoerende(enhet, context);
 }
 
 /** Whether a JFR may be sent there. Oppgave refuses a nedlagt enhet, which those that the rules name never are. */

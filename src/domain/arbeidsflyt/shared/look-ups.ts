@@ -9,15 +9,15 @@ export interface LookUps {
   arbeidsfordeling: (aktoerId: string, behandlingstema: string | null) => Promise<string | null>;
   journalfoerendeEnheter: () => Promise<string[]>;
   /** Throws when it cannot tell. */
-  enhetErAktiv: (enhet: string) => Promise<boolean>;
-  harTilgang: (navIdent: string, tema: string) => Promise<boolean>;
+  isEnhetActive: (enhet: string) => Promise<boolean>;
+  hasAccess: (navIdent: string, tema: string) => Promise<boolean>;
   /** An employee's name. Null on any error, since it only adorns a note. */
   navn: (navIdent: string) => Promise<string | null>;
 }
 
 /** All that the rules have of the outside world during one decision. */
 export interface Context extends LookUps {
-  unntatteEnheter: readonly string[];
+  exemptEnheter: readonly string[];
   now: Date;
   /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
   remarks: Set<string>;

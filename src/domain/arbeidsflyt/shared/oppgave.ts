@@ -89,9 +89,9 @@ export const isOpen = (oppgave: Oppgave): boolean => !isClosed(oppgave) && isBid
 
 export const isOpenJfr = (oppgave: Oppgave): boolean => isOpen(oppgave) && oppgave.oppgavetype === 'JFR';
 
-export function nextVirkedag(dato: Dato): Dato {
+export function nextWorkingDay(dato: Dato): Dato {
   const next = pluss(dato, { days: 1 });
-  return erVirkedag(next) ? next : nextVirkedag(next);
+  return erVirkedag(next) ? next : nextWorkingDay(next);
 }
 
 /** What every new oppgave has. The tema is BID also for a FAR post, since Oppgave has no JFR under FAR. */
@@ -101,5 +101,5 @@ export const defaultFields = (
   tema: 'BID',
   prioritet: 'HOY',
   aktivDato: iDag(now),
-  fristFerdigstillelse: nextVirkedag(iDag(now)),
+  fristFerdigstillelse: nextWorkingDay(iDag(now)),
 });
