@@ -1,4 +1,4 @@
-import type { Clock, Flyt } from '../domain/flyt';
+import type { Clock, FlowName } from '../domain/flow-names';
 import { purgeAudit } from '../store/audit';
 import type { Sql } from '../store/database';
 import { listDeadLetters, purgeDeadLetters } from '../store/dead-letters';
@@ -15,7 +15,7 @@ export interface UpkeepActivities {
 }
 
 interface Upkeep {
-  name: Flyt;
+  name: FlowName;
   purge(now: Date, limit: number): Promise<number>;
   replay(deadLetterId: number): Promise<void>;
 }

@@ -3,7 +3,7 @@
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import Papa from 'papaparse';
-import { OSLO } from '../domain/dato';
+import { OSLO } from '../domain/dates';
 import { explain } from '../runtime/failure';
 import type { Database, Sql } from '../store/database';
 import { log } from '../telemetry/log';

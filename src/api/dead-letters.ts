@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
-import { type Clock, type Flyt, FLYTER } from '../domain/flyt';
+import { type Clock, type FlowName, FLOW_NAMES } from '../domain/flow-names';
 import type { Database, Sql } from '../store/database';
 import {
   type DeadLetterFilter,
@@ -34,7 +34,7 @@ export const filter = z
       .optional(field.shortText)
       .meta({ description: 'What it is about, such as BID-30000001' }),
     ...planFilters,
-    flyt: field.optional(field.oneOf(FLYTER)),
+    flyt: field.optional(field.oneOf(FLOW_NAMES)),
     retry: field.optional(field.flag),
     aarsak: field
       .optional(field.shortText)
@@ -49,7 +49,7 @@ const bulkAnswer = planAnswer.extend({ items: z.array(z.coerce.number()) });
 
 export const deadLetter = z.object({
   id: z.int(),
-  flyt: z.enum(FLYTER),
+  flyt: z.enum(FLOW_NAMES),
   topic: z.string(),
   partition: z.int(),
   offset: z.int(),
@@ -71,7 +71,7 @@ type Act = (transaction: Sql, ids: number[], call: ActionCall) => ReturnType<Act
 
 export function deadLetterRoutes(
   db: Database,
-  flows: { name: Flyt; replay(id: number): Promise<void> }[],
+  flows: { name: FlowName; replay(id: number): Promise<void> }[],
   clock: Clock,
 ): Route[] {
   const flyter = flows.map(({ name }) => name);

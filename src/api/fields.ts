@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import { OSLO } from '../domain/dato';
+import { OSLO } from '../domain/dates';
 
 // Request fields that take ordinary typing, and the shapes that routes share.
 

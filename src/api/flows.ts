@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { iDag, iOslo, pluss } from '../domain/dato';
+import { dateInOslo, inOslo, addToDate } from '../domain/dates';
 import { TransitionRefused } from '../domain/flow-state';
-import { type Clock, type Flyt, FLYTER } from '../domain/flyt';
+import { type Clock, type FlowName, FLOW_NAMES } from '../domain/flow-names';
 import type { Database, DayCount } from '../store/database';
 import { changeFlow, lockFlow } from '../store/flow-state';
 import { acknowledgeLoss, loadIntake } from '../store/kafka-positions';
@@ -78,7 +78,7 @@ export const overview = z.object({
 export type Overview = z.infer<typeof overview>;
 
 export interface OperatedFlow {
-  name: Flyt;
+  name: FlowName;
   oversikt(withTotals: boolean): Promise<Overview>;
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Resolves once any restore has been noticed. */
@@ -92,13 +92,13 @@ const DAYS = 14;
 export const day = z.object({ dato: z.string(), utfall: counts });
 
 async function lastDays(flow: OperatedFlow, now: Date): Promise<z.infer<typeof day>[]> {
-  const first = iOslo(now)
+  const first = inOslo(now)
     .startOf('day')
     .minus({ days: DAYS - 1 })
     .toJSDate();
   const rows = await flow.countByDay(first);
   return Array.from({ length: DAYS }, (_, days) => {
-    const dato = pluss(iDag(first), { days });
+    const dato = addToDate(dateInOslo(first), { days });
     const ofDay = rows.filter((row) => row.dato === dato);
     return { dato, utfall: Object.fromEntries(ofDay.map(({ utfall, antall }) => [utfall, antall])) };
   });
@@ -110,9 +110,9 @@ function asProblem(error: unknown): never {
 }
 
 export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): Route[] {
-  const params = z.object({ flow: oneOf(FLYTER) });
-  const pauseState = z.object({ flyt: z.enum(FLYTER), pauset: z.boolean() });
-  function flowCalled(name: Flyt): OperatedFlow {
+  const params = z.object({ flow: oneOf(FLOW_NAMES) });
+  const pauseState = z.object({ flyt: z.enum(FLOW_NAMES), pauset: z.boolean() });
+  function flowCalled(name: FlowName): OperatedFlow {
     const flow = flows.find((found) => found.name === name);
     if (!flow) throw new Problem(404, 'flow: does not run here');
     return flow;
@@ -195,7 +195,7 @@ export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): R
         'Try all work that is due now, and not after its backoff. It lifts no pause, hold or åpningstid',
       params,
       body: withOptionalReason,
-      answer: z.object({ flyt: z.enum(FLYTER) }),
+      answer: z.object({ flyt: z.enum(FLOW_NAMES) }),
       async handle({ params, audit }) {
         const flow = flowCalled(params.flow);
         await audit(db.sql, 'update', [{ objekt: flow.name, ident: null }]);
@@ -211,7 +211,7 @@ export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): R
       body: withReason.extend({
         antall: z.int().positive().optional().meta({ description: 'Refuse it unless this is the number' }),
       }),
-      answer: z.object({ flyt: z.enum(FLYTER), antall: z.int() }),
+      answer: z.object({ flyt: z.enum(FLOW_NAMES), antall: z.int() }),
       async handle({ params, body, audit }) {
         const flyt = flowCalled(params.flow).name;
         return db.transaction(async (sql) => {

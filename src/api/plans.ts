@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ResendMode } from '../domain/abonnent/hendelse';
-import type { Clock } from '../domain/flyt';
+import type { Clock } from '../domain/flow-names';
 import type { Database, Sql } from '../store/database';
 import { insertPlan, loadPlan, lockPlan, noteCarriedOut, type Plan, type Tall } from '../store/plans';
 import * as field from './fields';

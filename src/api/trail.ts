@@ -1,7 +1,7 @@
 import type { Access } from '../clients/tilgangsmaskin';
 import type { AuditEntry } from '../domain/audit';
-import type { Clock } from '../domain/flyt';
-import { brukbareIdenter } from '../domain/ident';
+import type { Clock } from '../domain/flow-names';
+import { usableIdenter } from '../domain/ident';
 import { hasEntrySince, insertAudit } from '../store/audit';
 import type { Sql } from '../store/database';
 import { type CheckAccess, checkIsDown } from './access';
@@ -57,7 +57,7 @@ export function trailFor(
   }
 
   async function accessTo(identer: string[]): Promise<Access> {
-    const people = brukbareIdenter(identer);
+    const people = usableIdenter(identer);
     if (caller.isEmployee && people.length > 0) return checkAccess(caller.name, people);
     return { verdicts: new Map(people.map((ident) => [ident, 'allowed'])), failures: [] };
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Clock } from '../domain/flyt';
+import type { Clock } from '../domain/flow-names';
 import { httpClient, type Request, type TokenSource } from './http';
 
 /** A token is renewed this long before it expires, or at half its life if that is sooner. */

@@ -1,5 +1,5 @@
 import { readDatabaseSettings } from '../config';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { databaseOf } from '../flows/core';
 import { Failure } from '../runtime/failure';
 import { insertAudit } from '../store/audit';
@@ -24,7 +24,7 @@ export async function runRestored(env: NodeJS.ProcessEnv): Promise<number> {
       await insertAudit(sql, [{ ...who, tidspunkt: now, handling: 'update', objekt: flyt }]);
     }
   });
-  const paused = (flyt: Flyt): string =>
+  const paused = (flyt: FlowName): string =>
     `${flyt} is paused, and no longer trusts its records from before now.`;
   const next = 'Start the service, wait until nothing is unread on Kafka, redo what drift did, and continue.';
   await print([...flows.map(paused), next].join('\n'));

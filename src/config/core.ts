@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { FLYTER } from '../domain/flyt';
+import { FLOW_NAMES } from '../domain/flow-names';
 import type { KafkaConnection } from '../kafka/types';
 import { temporalSettings } from './temporal';
 import { tracingSettings } from './tracing';
 import * as v from './values';
 
 export const flows = v
-  .nonEmptyList(v.text.toLowerCase().pipe(z.enum(FLYTER, `must list ${FLYTER.join(' or ')}`)))
+  .nonEmptyList(v.text.toLowerCase().pipe(z.enum(FLOW_NAMES, `must list ${FLOW_NAMES.join(' or ')}`)))
   .prefault('abonnent');
 
 const kafkaStart = v.parsed('earliest, latest or a past instant such as 2026-03-02T06:00:00Z', (value) => {

@@ -1,6 +1,6 @@
 // The state of a flow, and `transition`, which is the only thing that changes it.
 
-import type { Flyt } from './flyt';
+import type { FlowName } from './flow-names';
 
 /**
  * A shadow runs beside the old application, and writes nothing to FP-Sak or Oppgave. When it is started as live, it
@@ -34,7 +34,7 @@ export interface Watermarks {
 }
 
 export interface FlowState {
-  flyt: Flyt;
+  flyt: FlowName;
   mode: Mode;
   /** Those in force, oldest first. */
   pauses: Pause[];
@@ -98,7 +98,7 @@ export const isPaused = ({ pauses }: FlowState): boolean => pauses.length > 0;
 export const mayWrite = (state: FlowState): boolean => state.mode === 'LIVE' && !isPaused(state);
 
 /** The state of a flow that the database has never heard of. */
-export const initialState = (flyt: Flyt, now: Date): FlowState => ({
+export const initialState = (flyt: FlowName, now: Date): FlowState => ({
   flyt,
   mode: 'LIVE',
   pauses: [],

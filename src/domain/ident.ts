@@ -1,33 +1,33 @@
 // Idents are told apart by length alone: the check digits change in 2032, and PDL is the judge of what exists.
 
-export const erAktoerId = (ident: string): boolean => /^\d{13}$/.test(ident);
+export const isAktoerId = (ident: string): boolean => /^\d{13}$/.test(ident);
 
 /** A fødselsnummer, D-number or NPID. */
-export const erPersonIdent = (ident: string): boolean => /^\d{11}$/.test(ident);
+export const isPersonIdent = (ident: string): boolean => /^\d{11}$/.test(ident);
 
 /** A D-number has 40 added to the day. */
-export const erDNummer = (ident: string): boolean => /^[4-7]\d{10}$/.test(ident);
+export const isDNummer = (ident: string): boolean => /^[4-7]\d{10}$/.test(ident);
 
 /** A text this long is no ident of any kind, and is not stored. */
-export const kanVaereIdent = (text: string): boolean => text.length <= 100;
+export const couldBeIdent = (text: string): boolean => text.length <= 100;
 
 /** The idents that name a person, best first: fødselsnummer, D-number, aktørId. */
-export function brukbareIdenter(identer: readonly string[]): string[] {
-  const personIdenter = identer.filter(erPersonIdent);
-  const fnr = personIdenter.filter((ident) => !erDNummer(ident));
-  return [...new Set([...fnr, ...personIdenter, ...identer.filter(erAktoerId)])];
+export function usableIdenter(identer: readonly string[]): string[] {
+  const personIdenter = identer.filter(isPersonIdent);
+  const fnr = personIdenter.filter((ident) => !isDNummer(ident));
+  return [...new Set([...fnr, ...personIdenter, ...identer.filter(isAktoerId)])];
 }
 
 /** A run of 11 or 13 digits, also with a space, a dash or a point after the date. In Avro a byte before it has its length, and a digit may follow. */
 // eslint-disable-next-line no-control-regex -- Those bytes are control characters.
-const IDENT_I_TEKST = /(?<=\x16)\d{11}|(?<=\x1a)\d{13}|(?<!\d)(\d{13}|\d{6}(?:[ .-]|\xc2?\xa0)?\d{5})(?!\d)/g;
+const IDENT_IN_TEXT = /(?<=\x16)\d{11}|(?<=\x1a)\d{13}|(?<!\d)(\d{13}|\d{6}(?:[ .-]|\xc2?\xa0)?\d{5})(?!\d)/g;
 
 /** What looks like idents in text or bytes of any form, best first. */
-export function identerI(text: string): string[] {
+export function findIdenterIn(text: string): string[] {
   // The second reading is for UTF-16, and for JSON that escapes digits.
   const plain = text
     .replaceAll('\0', '')
     .replace(/\\u00([2-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-  const found = `${text}\n${plain}`.match(IDENT_I_TEKST) ?? [];
-  return brukbareIdenter(found.map((ident) => ident.replace(/\D/g, '')));
+  const found = `${text}\n${plain}`.match(IDENT_IN_TEXT) ?? [];
+  return usableIdenter(found.map((ident) => ident.replace(/\D/g, '')));
 }

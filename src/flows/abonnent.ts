@@ -7,7 +7,7 @@ import { FpSak, FpSakMottak } from '../clients/abonnent/fpsak';
 import { Pdl } from '../clients/abonnent/pdl';
 import { schemaRegistry, type SchemaSource } from '../clients/schema-registry';
 import type { AbonnentSettings } from '../config/abonnent';
-import { erArbeidsdag } from '../domain/abonnent/aapningstid';
+import { isOpenDay } from '../domain/abonnent/aapningstid';
 import { HENDELSETYPER, STATUSES, UTFALL } from '../domain/abonnent/hendelse';
 import type { TimingRules } from '../domain/abonnent/waiting';
 import { leesahReader } from '../ingest/abonnent/leesah';
@@ -126,7 +126,7 @@ export function abonnentFlow(core: Core, settings: AbonnentSettings): Flow {
     failingByCause: () => countByCause(sql),
     unexplained: () => countUnexplained(sql, overdueBefore()),
     countByDay: (fra) => countByDay(sql, fra),
-    erArbeidsdag: (dato) => erArbeidsdag(dato, settings.STENGTE_DAGER),
+    isOpenDay: (dato) => isOpenDay(dato, settings.STENGTE_DAGER),
     async totals() {
       const rows = await countByState(sql);
       const by = (column: 'status' | 'utfall', values: readonly string[]): Record<string, number> =>

@@ -10,8 +10,8 @@ import { keepingReferenceData } from '../clients/arbeidsflyt/reference-data';
 import type { SoknadServices } from '../clients/arbeidsflyt/soknad';
 import type { Http } from '../clients/http';
 import { addressOf, type ArbeidsflytSettings, type BidragService } from '../config/arbeidsflyt';
-import { erVirkedag } from '../domain/dato';
-import { erPersonIdent } from '../domain/ident';
+import { isWorkingDay } from '../domain/dates';
+import { isPersonIdent } from '../domain/ident';
 import { arbeidsflytReaders, arbeidsflytSource } from '../ingest/arbeidsflyt/source';
 import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
@@ -90,7 +90,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
 
   async function findPerson(ident: string): Promise<PersonFound> {
     const found = await withOtherIdents(ident, 'bidrag-person', async () => {
-      if (!erPersonIdent(ident)) return [];
+      if (!isPersonIdent(ident)) return [];
       const aktoerId = await bidragClients(bidrag).aktoerId(ident);
       return aktoerId ? [aktoerId] : null;
     });
@@ -147,7 +147,7 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     failingByCause: () => countByCause(sql),
     unexplained: () => countUnexplained(sql, overdueBefore()),
     countByDay: (fra) => countByDay(sql, fra),
-    erArbeidsdag: erVirkedag,
+    isOpenDay: isWorkingDay,
     totals: async () => ({ status: await countByStatus(sql) }),
     shadowVerdicts: () => countVerdicts(sql),
   };

@@ -1,7 +1,7 @@
 import type { Overview } from '../api/flows';
-import { stilleDager } from '../domain/dato';
+import { quietDays } from '../domain/dates';
 import { type FlowState, isPaused } from '../domain/flow-state';
-import type { Failing } from '../domain/problemer';
+import type { Failing } from '../domain/problems';
 import type { PartitionLag } from '../kafka/progress';
 import { countDeadLetters } from '../store/dead-letters';
 import { loadFlowState } from '../store/flow-state';
@@ -63,13 +63,13 @@ export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | u
   if (figures.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, figures.utenJfr);
   for (const [state, count] of Object.entries(figures.behandlinger ?? {}))
     scraped.behandlinger.set({ flyt, state }, count);
-  for (const [direction, days] of Object.entries(stilleDagerFor(flow, figures, now))) {
+  for (const [direction, days] of Object.entries(quietDaysOf(flow, figures, now))) {
     scraped.quietDays.set({ flyt, direction }, days);
   }
 }
 
-export function stilleDagerFor(flow: Flow, figures: Figures, now: Date): Record<'in' | 'out', number> {
+export function quietDaysOf(flow: Flow, figures: Figures, now: Date): Record<'in' | 'out', number> {
   const since = (last: Date | null): number =>
-    stilleDager(last ?? figures.state.watermarks.firstStart ?? now, now, flow.erArbeidsdag);
+    quietDays(last ?? figures.state.watermarks.firstStart ?? now, now, flow.isOpenDay);
   return { in: since(figures.sistInn), out: since(figures.sistUt) };
 }

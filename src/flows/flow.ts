@@ -3,10 +3,10 @@ import type { FindPerson, PersonSearch } from '../api/person';
 import type { Route } from '../api/route';
 import type { Http } from '../clients/http';
 import type { CoreSettings } from '../config/core';
-import type { Dato } from '../domain/dato';
-import type { Clock, Flyt } from '../domain/flyt';
+import type { IsoDate } from '../domain/dates';
+import type { Clock, FlowName } from '../domain/flow-names';
 import type { FlowSource } from '../ingest/source';
-import type { Failing, Unexplained } from '../domain/problemer';
+import type { Failing, Unexplained } from '../domain/problems';
 import type { Database, DayCount } from '../store/database';
 import type { FailureRecorder } from '../temporal/interceptor';
 import type { Job } from '../temporal/schedules';
@@ -27,7 +27,7 @@ export interface Core {
 
 /** What a flow gives the service. */
 export interface Flow {
-  name: Flyt;
+  name: FlowName;
   source: FlowSource;
   /** Whether it also keeps the oppgaver of søknader in step. */
   withSoknader?: boolean;
@@ -66,7 +66,7 @@ export interface Flow {
   unexplained(): Promise<Unexplained>;
   countByDay(fra: Date): Promise<DayCount[]>;
   /** Whether traffic is to be expected on this day. */
-  erArbeidsdag: (dato: Dato) => boolean;
+  isOpenDay: (dato: IsoDate) => boolean;
   totals(): Promise<Pick<Overview, 'status' | 'utfall'>>;
   shadowVerdicts?(): Promise<Pick<Overview, 'enige' | 'avvik' | 'avvikUtenPost'>>;
 }

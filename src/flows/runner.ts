@@ -2,8 +2,8 @@ import { upkeepActivities } from '../activities/upkeep';
 import type { OperatedFlow, Overview } from '../api/flows';
 import { kafkaConnection } from '../config/core';
 import type { Start } from '../domain/flow-state';
-import type { Flyt } from '../domain/flyt';
-import { problemer } from '../domain/problemer';
+import type { FlowName } from '../domain/flow-names';
+import { problemer } from '../domain/problems';
 import { FlowConsumer } from '../kafka/consumer';
 import { topicsOf } from '../kafka/types';
 import { causeOf, SetupFailure } from '../runtime/failure';
@@ -17,7 +17,7 @@ import { metrics } from '../telemetry/metrics';
 import { ensureSchedule, every, lastSuccess, nightly, scheduleIdOf } from '../temporal/schedules';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
 import { runWorker } from '../temporal/workers';
-import { readFigures, setGauges, stilleDagerFor } from './figures';
+import { readFigures, setGauges, quietDaysOf } from './figures';
 import type { Core, Flow } from './flow';
 
 const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) };
@@ -30,7 +30,7 @@ const TEMPORAL_WATCH_MS = 10_000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
 export class FlowRunner implements OperatedFlow {
-  readonly name: Flyt;
+  readonly name: FlowName;
   private consumer?: FlowConsumer;
   /** Until the flow has started, it counts as stopped. */
   private stop = AbortSignal.abort();
@@ -61,25 +61,25 @@ export class FlowRunner implements OperatedFlow {
     }
     await Promise.race([this.prepareNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
 
-    const gruppe = `${settings.KAFKA_GROUP_ID}-${name}`;
+    const group = `${settings.KAFKA_GROUP_ID}-${name}`;
     const start: Start = {
       kind: 'start',
-      group: gruppe,
+      group: group,
       shadow: settings.SHADOW,
       startPaused: settings.START_PAUSED,
       withSoknader: flow.withSoknader ?? false,
     };
     const { watermarks } = await db.transaction((sql) => changeFlow(sql, name, start, clock()));
-    const firstStartInGroup = watermarks[`firstStartInGroup:${gruppe}`] as Date;
-    await releaseOthers(db.sql, name, gruppe, topicsOf(flow.source));
+    const firstStartInGroup = watermarks[`firstStartInGroup:${group}`] as Date;
+    await releaseOthers(db.sql, name, group, topicsOf(flow.source));
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
       connection: kafkaConnection(settings),
-      groupId: gruppe,
+      groupId: group,
       sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
       start: settings.KAFKA_START === 'latest' ? firstStartInGroup : settings.KAFKA_START,
       source: flow.source,
-      positions: positionStore(db, gruppe, async (sql) => {
+      positions: positionStore(db, group, async (sql) => {
         // The backup may be from before this replica's start, such as when the flow was a shadow.
         await changeFlow(sql, name, start, clock());
         await changeFlow(sql, name, { kind: 'restore' }, clock());
@@ -224,7 +224,7 @@ export class FlowRunner implements OperatedFlow {
       databaseFailure: hindrance?.message ?? null,
       temporalFailure: this.temporalFailure,
       workersDown: this.workersDown(),
-      stille: stilleDagerFor(this.flow, figures, this.core.clock()),
+      stille: quietDaysOf(this.flow, figures, this.core.clock()),
       unexplained,
       parked,
     });

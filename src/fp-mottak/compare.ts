@@ -2,7 +2,7 @@ import type { Config } from '../config';
 import { type HendelseType, HENDELSETYPER, type Utfall } from '../domain/abonnent/hendelse';
 import type { Pair, Progress } from './rules/import';
 import { type Verdict, type Difference, DIFFERENCES, intendedKind, compareEvent } from './rules/compare';
-import { osloTid } from '../domain/dato';
+import { osloTimestamp } from '../domain/dates';
 import { backgroundOf, ourPeriod, pairs, type Staged } from './store/export';
 import type { Sql } from '../store/database';
 import { print } from '../commands/command';
@@ -112,7 +112,7 @@ function asText({ periode, typer, utenforPerioden, falskIdentitet, avvik }: Comp
   const known = avvik.filter(({ kjent }) => kjent).length;
   return [
     periode.fra <= periode.til
-      ? `Both have seen the events from ${osloTid(periode.fra)} to ${osloTid(periode.til)}.`
+      ? `Both have seen the events from ${osloTimestamp(periode.fra)} to ${osloTimestamp(periode.til)}.`
       : 'The two have seen no period together, so only events that both have are judged.',
     '',
     row('', ['', '', 'differ in', '', '']).trimEnd(),

@@ -1,6 +1,6 @@
 import type { Config } from '../config';
 import { decideImport, type Pair, ACTIONS, type Action } from './rules/import';
-import { brukbareIdenter } from '../domain/ident';
+import { usableIdenter } from '../domain/ident';
 import { Failure } from '../runtime/failure';
 import { IMPORT_REQUEST } from './store/hand-back';
 import { pairs, type Staged } from './store/export';
@@ -21,7 +21,7 @@ function changeFor(pair: Pair, staged: Staged, hash: IdentHasher): ImportChange 
   return {
     ...decision,
     hendelseId: theirs ? theirs.hendelseId : pair.ours.hendelseId,
-    personHashes: hash(brukbareIdenter(theirs?.personidenter ?? [])),
+    personHashes: hash(usableIdenter(theirs?.personidenter ?? [])),
     parentHashes: hash(theirs?.type === 'FOEDSEL' ? theirs.aktoerIder : []),
   };
 }

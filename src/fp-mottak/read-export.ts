@@ -3,7 +3,7 @@ import split from 'split2';
 import { z } from 'zod';
 import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../domain/abonnent/hendelse';
 import type { Progress } from './rules/import';
-import { erAktoerId, kanVaereIdent } from '../domain/ident';
+import { isAktoerId, couldBeIdent } from '../domain/ident';
 import { FinalFailure } from '../runtime/failure';
 import type { ExportRow } from './store/export';
 
@@ -32,7 +32,7 @@ const identer = z
       .trim()
       .regex(/^\P{Cc}*$/u, 'holds a control character'),
   )
-  .transform((found) => found.filter(kanVaereIdent));
+  .transform((found) => found.filter(couldBeIdent));
 
 const payload = z.object({
   personidenter: identer,
@@ -136,7 +136,7 @@ function readRow(text: string, line: number): ExportRow & { antall?: number | nu
     changed: data.sendt_tid ?? data.endret_tid ?? data.opprettet_tid,
     personidenter: facts?.personidenter ?? null,
     aktoerIder: ((type === 'FOEDSEL' ? facts?.aktørIdForeldre : facts?.personidenter) ?? []).filter(
-      erAktoerId,
+      isAktoerId,
     ),
     dato: facts?.fødselsdato ?? facts?.dødsdato ?? facts?.dødfødselsdato ?? facts?.utflyttingsdato ?? null,
   };

@@ -1,4 +1,4 @@
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import type { Entry } from './entries';
@@ -8,7 +8,7 @@ const LAST_TIMESTAMP_MS = Date.parse('9999-12-31T00:00:00Z');
 const OVERSIZED = 'BATCH_TOO_LARGE: the payload is the whole batch that ends at this offset, still packed';
 
 export interface Intake {
-  flyt: Flyt;
+  flyt: FlowName;
   source: Source;
   park: (rejections: Rejection[]) => Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { mayWrite } from '../domain/flow-state';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { repeat, rest } from '../runtime/supervise';
 import { Database, type Sql } from '../store/database';
 import { loadFlowState } from '../store/flow-state';
@@ -41,7 +41,7 @@ async function tell(stories: Story[], show: Show, stop: AbortSignal): Promise<vo
 }
 
 /** The stories end as they are told only when the flow really writes. */
-async function isWriting(sql: Sql, flyt: Flyt): Promise<boolean> {
+async function isWriting(sql: Sql, flyt: FlowName): Promise<boolean> {
   const state = await loadFlowState(sql, flyt);
   if (!mayWrite(state))
     console.log(

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { iDag } from '../domain/dato';
+import { dateInOslo } from '../domain/dates';
 import type { LocalStack } from './plan';
 import { pathOf } from './programs';
 import { sampleJournalpost } from './samples';
@@ -23,7 +23,7 @@ export function guide(
   const { core } = config;
   const api = `http://localhost:${core.PORT}`;
   const drift = `curl -H "Authorization: Bearer $TOKEN" ${api}/api/drift`;
-  const today = iDag(new Date());
+  const today = dateInOslo(new Date());
   const makeEvent = (event: object): string | undefined =>
     config.abonnent &&
     `curl ${navUrl}/rest/api/pdl/leesah -H 'Content-Type: application/json' -d '${JSON.stringify({ ...event, endringstype: 'OPPRETTET' })}'`;

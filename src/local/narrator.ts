@@ -1,4 +1,4 @@
-import { iOslo } from '../domain/dato';
+import { inOslo } from '../domain/dates';
 import { only, type Sql } from '../store/database';
 
 /** One line of a timeline. */
@@ -30,7 +30,7 @@ const TIMELINES = [
 ];
 
 export function printStep({ time, label, text }: Pick<Step, 'time' | 'label' | 'text'>): void {
-  console.log(`  ${iOslo(time).toFormat('HH:mm:ss')}  ${label.padEnd(19)} ${text}`);
+  console.log(`  ${inOslo(time).toFormat('HH:mm:ss')}  ${label.padEnd(19)} ${text}`);
 }
 
 /** Starts to follow every timeline. Each call of the returned function gives the steps that are new since the last call. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { AbonnentSettings } from '../config/abonnent';
 import type { Endringstype, HendelseType } from '../domain/abonnent/hendelse';
 import { timeAfter } from '../domain/abonnent/waiting';
-import { iDag, iOslo } from '../domain/dato';
+import { dateInOslo, inOslo } from '../domain/dates';
 import { identHasher } from '../store/abonnent/ident-hash';
 import { insertHendelser } from '../store/abonnent/intake';
 import type { Sql } from '../store/database';
@@ -42,7 +42,7 @@ async function publishHeld({ simulator, sql, settings }: Register, events: HeldE
     const record = { ...eventFor(simulator.folk, request), hendelseId };
     const { endringstype, tidligereHendelseId = null } = request;
     const { personidenter } = record;
-    const dato = endringstype === 'ANNULLERT' ? null : iDag(now);
+    const dato = endringstype === 'ANNULLERT' ? null : dateInOslo(now);
     const row = {
       hendelse: { hendelseId, type, endringstype, tidligereHendelseId, opprettet: now, personidenter, dato },
       offset: 0,
@@ -63,7 +63,7 @@ const briefly = { holdMs: 2000, text: 'Received, and held for two seconds' };
 const deathOf = (fnr: string): Pick<HeldEvent, 'hendelseId' | 'type' | 'request'> => ({
   hendelseId: randomUUID(),
   type: 'DOED',
-  request: { type: 'dødshendelse', endringstype: 'OPPRETTET', fnr, doedsdato: iDag(new Date()) },
+  request: { type: 'dødshendelse', endringstype: 'OPPRETTET', fnr, doedsdato: dateInOslo(new Date()) },
 });
 
 /** Gives the birth's id. */
@@ -73,7 +73,7 @@ export async function sendSampleBirth(register: Register): Promise<string> {
     randomUUID(),
     folk.newFnr(),
     folk.newFnr(),
-    iDag(new Date()),
+    dateInOslo(new Date()),
   ];
   const request = {
     type: 'fødselshendelse',
@@ -128,7 +128,7 @@ export async function sendSampleBehandling(
 ): Promise<void> {
   const n = Object.keys(state.soknader.soknader).length;
   const [søknadsid, behandlingsid, now] = [50_000_001 + n, 7001 + n, new Date()];
-  const tidspunkt = iOslo(now).toFormat("yyyy-MM-dd'T'HH:mm:ss");
+  const tidspunkt = inOslo(now).toFormat("yyyy-MM-dd'T'HH:mm:ss");
   const linje = {
     saksnummer: String(2_600_001 + n),
     søknadsid,
@@ -141,7 +141,7 @@ export async function sendSampleBehandling(
     vedtakstype: 'ENDRING',
     opprettetTidspunkt: tidspunkt,
     endretTidspunkt: tidspunkt,
-    mottattDato: iDag(now),
+    mottattDato: dateInOslo(now),
     behandlingsid,
     søknadsid,
     behandlerEnhet: '4806',

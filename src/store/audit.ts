@@ -1,5 +1,5 @@
 import type { AuditEntry } from '../domain/audit';
-import { kanVaereIdent } from '../domain/ident';
+import { couldBeIdent } from '../domain/ident';
 import { type Database, only, type Page, type Sql } from './database';
 
 const SHIPPING_BATCH = 1000;
@@ -11,8 +11,8 @@ export async function insertAudit(
   // Idents are indexed, and an index refuses a long text. One from an old row or another system must not stop the rest.
   const rows = entries.map(({ ident, andreIdenter, ...entry }) => ({
     ...entry,
-    ident: ident && kanVaereIdent(ident) ? ident : null,
-    andreIdenter: andreIdenter?.filter(kanVaereIdent),
+    ident: ident && couldBeIdent(ident) ? ident : null,
+    andreIdenter: andreIdenter?.filter(couldBeIdent),
   }));
   await sql(
     `INSERT INTO audit (tidspunkt, utfoert_av, handling, request, objekt, ident, begrunnelse, andre_identer, venter_paa_cef,

@@ -1,11 +1,11 @@
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import type { KafkaRecord, Rejection } from '../kafka/types';
 import { only, type Page, type Sql } from './database';
 import { columnsOf, type Picked } from './plans';
 
 export interface DeadLetter {
   id: number;
-  flyt: Flyt;
+  flyt: FlowName;
   topic: string;
   partition: number;
   offset: number;
@@ -24,7 +24,7 @@ export type WholeDeadLetter = DeadLetter & KafkaRecord & { avslag: string | null
 
 export interface DeadLetterFilter {
   /** The flows to look in. */
-  flyter: Flyt[];
+  flyter: FlowName[];
   id?: number;
   /** Only those with one of these ids. */
   onlyIds?: string[];
@@ -60,7 +60,7 @@ const valuesOf = ({
 /** Parking a record again, after a redelivery, changes nothing. */
 export async function park(
   sql: Sql,
-  flyt: Flyt,
+  flyt: FlowName,
   rejections: Rejection[],
   messageKey?: string,
 ): Promise<void> {
@@ -117,7 +117,7 @@ export const revive = (sql: Sql, ids: number[]): Promise<Pick<DeadLetter, 'id' |
   );
 
 /** Gives new replays to the dead letters that used theirs up during an outage. */
-export async function reviveRetryable(sql: Sql, flyt: Flyt): Promise<void> {
+export async function reviveRetryable(sql: Sql, flyt: FlowName): Promise<void> {
   const query = `UPDATE dead_letter_kafka SET retry = true, retry_count = 0
     WHERE flyt = $1 AND retryable AND NOT retry AND retry_count > 0`;
   await sql(query, [flyt]);
@@ -145,7 +145,7 @@ export const deleteDeadLetters = (sql: Sql, ids: number[]): Promise<{ id: number
   ]);
 
 /** Deletes up to `limit` that were parked over a year ago, and returns how many. */
-export async function purgeDeadLetters(sql: Sql, flyt: Flyt, now: Date, limit: number): Promise<number> {
+export async function purgeDeadLetters(sql: Sql, flyt: FlowName, now: Date, limit: number): Promise<number> {
   const query = `DELETE FROM dead_letter_kafka WHERE id IN (SELECT id FROM dead_letter_kafka
     WHERE flyt = $1 AND opprettet_timestamp < $2::timestamptz - interval '1 year' LIMIT $3) RETURNING 1`;
   return (await sql(query, [flyt, now, limit])).length;
@@ -154,7 +154,7 @@ export async function purgeDeadLetters(sql: Sql, flyt: Flyt, now: Date, limit: n
 /** By the code that each cause begins with. */
 export const countDeadLettersByCause = (
   sql: Sql,
-  flyt: Flyt,
+  flyt: FlowName,
 ): Promise<{ aarsak: string; antall: number }[]> =>
   sql(
     `SELECT split_part(aarsak, ':', 1) AS aarsak, count(*) AS antall FROM dead_letter_kafka WHERE flyt = $1

@@ -7,7 +7,7 @@ import {
   transition,
   type Watermarks,
 } from '../domain/flow-state';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { Failure } from '../runtime/failure';
 import type { Database, Sql } from './database';
 
@@ -17,7 +17,7 @@ type Row = Pick<FlowState, 'mode'> & {
 };
 
 /** Undefined until the flow has been started or imported into. One statement reads it all, so the parts agree. */
-export async function findFlowState(sql: Sql, flyt: Flyt): Promise<FlowState | undefined> {
+export async function findFlowState(sql: Sql, flyt: FlowName): Promise<FlowState | undefined> {
   const [row] = await sql<Row>(
     `SELECT mode,
        (SELECT json_agg(json_build_object('cause', cause, 'since', since, 'pausedBy', paused_by, 'reason', reason)
@@ -39,27 +39,27 @@ export async function findFlowState(sql: Sql, flyt: Flyt): Promise<FlowState | u
   };
 }
 
-export async function loadFlowState(sql: Sql, flyt: Flyt): Promise<FlowState> {
+export async function loadFlowState(sql: Sql, flyt: FlowName): Promise<FlowState> {
   const state = await findFlowState(sql, flyt);
   if (!state) throw new Failure('FLOW_NOT_STARTED', `${flyt} has never been started on this database`);
   return state;
 }
 
 /** The flows that have been started or imported into. It works on the database of any release, and on an empty one. */
-export async function knownFlows(sql: Sql): Promise<Flyt[]> {
+export async function knownFlows(sql: Sql): Promise<FlowName[]> {
   if ((await sql("SELECT WHERE to_regclass('flyt') IS NOT NULL")).length === 0) return [];
-  return (await sql<{ navn: Flyt }>('SELECT navn FROM flyt ORDER BY navn')).map(({ navn }) => navn);
+  return (await sql<{ navn: FlowName }>('SELECT navn FROM flyt ORDER BY navn')).map(({ navn }) => navn);
 }
 
 /** Nothing else changes the flow's state until the transaction ends. */
-export async function lockFlow(transaction: Sql, flyt: Flyt): Promise<void> {
+export async function lockFlow(transaction: Sql, flyt: FlowName): Promise<void> {
   await transaction('SELECT FROM flyt WHERE navn = $1 FOR NO KEY UPDATE', [flyt]);
 }
 
 /** The only writer of a flow's state. Gives the new state, which stays locked until the transaction ends. */
 export async function changeFlow(
   transaction: Sql,
-  flyt: Flyt,
+  flyt: FlowName,
   event: FlowEvent,
   now: Date,
 ): Promise<FlowState> {
@@ -94,7 +94,7 @@ export function requireMode(flowIsShadow: boolean, replicaIsShadow: boolean): vo
 }
 
 /** The last check before a write to Oppgave. False unless the flow may write. The first write is noted. */
-export async function beginWrite(db: Database, flyt: Flyt): Promise<boolean> {
+export async function beginWrite(db: Database, flyt: FlowName): Promise<boolean> {
   const state = await loadFlowState(db.sql, flyt);
   if (state.watermarks.firstWrite) return mayWrite(state);
   return mayWrite(await db.transaction((sql) => changeFlow(sql, flyt, { kind: 'write' }, new Date())));

@@ -1,23 +1,23 @@
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import type { Bookmark, PositionStore } from '../kafka/types';
 import type { Database, Sql } from './database';
 
 /** Under any of the flow's consumer groups. */
-const OF_FLYT = "gruppe LIKE '%-' || $1";
+const OF_FLOW = "gruppe LIKE '%-' || $1";
 const AT_POSITION = '(gruppe, topic_name, kafka_partition, neste_offset, generation) = ($1, $2, $3, $4, $5)';
 const GIVEN = 'jsonb_to_recordset($2) AS given (topic text, partition integer, "offset" bigint)';
 
 /** `onRestore` is called in the transaction that notes one. */
 export function positionStore(
   db: Database,
-  gruppe: string,
+  group: string,
   onRestore: (sql: Sql) => Promise<void>,
 ): PositionStore {
   /** Changes a partition's row unless its position has moved. `changes` has the values from $6 on. */
   async function update(at: Bookmark, changes: string, ...values: unknown[]): Promise<boolean> {
     const query = `UPDATE kafka_posisjon SET ${changes} WHERE ${AT_POSITION} RETURNING 1`;
     return (
-      (await db.sql(query, [gruppe, at.topic, at.partition, at.offset, at.generation, ...values])).length > 0
+      (await db.sql(query, [group, at.topic, at.partition, at.offset, at.generation, ...values])).length > 0
     );
   }
 
@@ -27,13 +27,13 @@ export function positionStore(
         `SELECT topic_name AS topic, kafka_partition AS partition, neste_offset AS offset, forrige_avtrykk AS fingerprint,
            generation
          FROM kafka_posisjon WHERE gruppe = $1`,
-        [gruppe],
+        [group],
       ),
 
     async add(positions) {
       await db.sql(
         `INSERT INTO kafka_posisjon SELECT $1, * FROM ${GIVEN} ORDER BY topic, partition ON CONFLICT DO NOTHING`,
-        [gruppe, JSON.stringify(positions)],
+        [group, JSON.stringify(positions)],
       );
     },
 
@@ -57,17 +57,17 @@ export function positionStore(
     addFingerprint: (at) => update(at, 'forrige_avtrykk = $6', at.fingerprint),
     hold: (at, cause) => update(at, 'holdt_av = $6', cause),
     release: ({ topic, partition }) =>
-      release(db.sql, '(gruppe, topic_name, kafka_partition) = ($1, $2, $3)', [gruppe, topic, partition]),
+      release(db.sql, '(gruppe, topic_name, kafka_partition) = ($1, $2, $3)', [group, topic, partition]),
 
     noteRestore: (committed) =>
       db.transaction(async (sql) => {
         // Replicas that notice together take turns, and only the first finds any news.
-        await sql('SELECT pg_advisory_xact_lock(hashtext($1))', [gruppe]);
+        await sql('SELECT pg_advisory_xact_lock(hashtext($1))', [group]);
         const news = await sql(
           `UPDATE kafka_posisjon SET leses_igjen_til = "offset" FROM ${GIVEN}
            WHERE (gruppe, topic_name, kafka_partition) = ($1, topic, partition)
              AND greatest(neste_offset, leses_igjen_til) < "offset" RETURNING 1`,
-          [gruppe, JSON.stringify(committed)],
+          [group, JSON.stringify(committed)],
         );
         if (news.length > 0) await onRestore(sql);
         return news.length > 0;
@@ -85,8 +85,8 @@ async function release(sql: Sql, which: string, values: unknown[]): Promise<void
 }
 
 /** Releases the groups and topics that the settings no longer name. */
-export const releaseOthers = (sql: Sql, flyt: Flyt, gruppe: string, topics: string[]): Promise<void> =>
-  release(sql, `${OF_FLYT} AND NOT (gruppe = $2 AND topic_name = ANY($3))`, [flyt, gruppe, topics]);
+export const releaseOthers = (sql: Sql, flyt: FlowName, group: string, topics: string[]): Promise<void> =>
+  release(sql, `${OF_FLOW} AND NOT (gruppe = $2 AND topic_name = ANY($3))`, [flyt, group, topics]);
 
 export interface IntakeState {
   /** Offsets that remain to be read again after a restore. */
@@ -98,7 +98,7 @@ export interface IntakeState {
   holdt: { topic: string; partition: number; aarsak: string }[];
 }
 
-export async function loadIntake(sql: Sql, flyt: Flyt): Promise<IntakeState> {
+export async function loadIntake(sql: Sql, flyt: FlowName): Promise<IntakeState> {
   const rows = await sql<{
     topic: string;
     partition: number;
@@ -108,7 +108,7 @@ export async function loadIntake(sql: Sql, flyt: Flyt): Promise<IntakeState> {
   }>(
     `SELECT topic_name AS topic, kafka_partition AS partition, coalesce(leses_igjen_til - neste_offset, 0) AS left,
        tapt, holdt_av AS aarsak
-     FROM kafka_posisjon WHERE ${OF_FLYT} ORDER BY 1, 2`,
+     FROM kafka_posisjon WHERE ${OF_FLOW} ORDER BY 1, 2`,
     [flyt],
   );
   return {
@@ -120,9 +120,9 @@ export async function loadIntake(sql: Sql, flyt: Flyt): Promise<IntakeState> {
 }
 
 /** Gives how many lost records that acknowledged. */
-export async function acknowledgeLoss(sql: Sql, flyt: Flyt): Promise<number> {
+export async function acknowledgeLoss(sql: Sql, flyt: FlowName): Promise<number> {
   const rows = await sql<{ tapt: number }>(
-    `WITH lost AS (SELECT * FROM kafka_posisjon WHERE ${OF_FLYT} AND tapt > 0 FOR UPDATE)
+    `WITH lost AS (SELECT * FROM kafka_posisjon WHERE ${OF_FLOW} AND tapt > 0 FOR UPDATE)
      UPDATE kafka_posisjon p SET tapt = 0 FROM lost
      WHERE (p.gruppe, p.topic_name, p.kafka_partition) = (lost.gruppe, lost.topic_name, lost.kafka_partition)
      RETURNING lost.tapt`,

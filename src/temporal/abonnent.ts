@@ -1,7 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import type { Hendelse } from '../domain/abonnent/hendelse';
-import { osloTid } from '../domain/dato';
-import type { Clock } from '../domain/flyt';
+import { osloTimestamp } from '../domain/dates';
+import type { Clock } from '../domain/flow-names';
 import type { HendelseInput } from '../workflows/abonnent/step-runner';
 import { failingSignal, TILSTAND } from '../workflows/abonnent/search-attribute';
 import { runNowSignal, wakeSignal, type WorkflowStatus } from '../workflows/signals';
@@ -65,7 +65,7 @@ export class HendelseWorkflows {
       hendelse: `${hendelse.type} ${hendelse.endringstype}`,
       vent:
         nesteKjoering > this.clock()
-          ? { aarsak: venterPaa ?? 'FORSINKELSE', til: osloTid(nesteKjoering) }
+          ? { aarsak: venterPaa ?? 'FORSINKELSE', til: osloTimestamp(nesteKjoering) }
           : null,
       retryInitialDelayMs: this.retryInitialDelayMs,
       viserTilstand: true,

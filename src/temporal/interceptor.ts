@@ -1,6 +1,6 @@
 import { ApplicationFailure, type Info } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { causeOf, explain, type FailedAttempt, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
@@ -30,7 +30,7 @@ function idOf(argument: unknown, workflowId: string): string | undefined {
  * Wraps each attempt at an activity in a span. Whatever the activity throws reaches Temporal as a bare code,
  * without message, stack or cause, since any of those could quote a person.
  */
-export function activityInterceptor(flyt: Flyt, record: FailureRecorder): ActivityInterceptorsFactory {
+export function activityInterceptor(flyt: FlowName, record: FailureRecorder): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {
       execute(input, next) {

@@ -1,6 +1,6 @@
 import { ScheduleAlreadyRunning, type ScheduleOptions, type ScheduleSpec } from '@temporalio/client';
-import { OSLO } from '../domain/dato';
-import type { Flyt } from '../domain/flyt';
+import { OSLO } from '../domain/dates';
+import type { FlowName } from '../domain/flow-names';
 import { SetupFailure } from '../runtime/failure';
 import type { Temporal } from './temporal';
 
@@ -21,7 +21,7 @@ export const every = (ms: number): ScheduleSpec => ({ intervals: [{ every: ms }]
 /** No run begins while another is under way, so one that is stuck must end before the next night's is due. */
 const RUN_TIMEOUT = '6 hours';
 
-export const scheduleIdOf = (flyt: Flyt, { name }: Job): string => `${flyt}-${name}`;
+export const scheduleIdOf = (flyt: FlowName, { name }: Job): string => `${flyt}-${name}`;
 
 /**
  * Creates the Schedule `<flyt>-<name>`, or brings it up to date. An operator's pause of it stands.
@@ -31,7 +31,7 @@ export const scheduleIdOf = (flyt: Flyt, { name }: Job): string => `${flyt}-${na
  */
 export async function ensureSchedule(
   temporal: Temporal,
-  flyt: Flyt,
+  flyt: FlowName,
   job: Job,
   database?: string,
 ): Promise<void> {

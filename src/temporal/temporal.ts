@@ -8,7 +8,7 @@ import {
   WorkflowNotFoundError,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { Failure } from '../runtime/failure';
 import { statusQuery, type WorkflowStatus } from '../workflows/signals';
 
@@ -33,7 +33,7 @@ export interface WorkflowSpec extends Pick<
   'workflowId' | 'typedSearchAttributes' | 'staticSummary' | 'memo' | 'priority'
 > {
   workflowType: string;
-  taskQueue: Flyt;
+  taskQueue: FlowName;
   args: [unknown];
 }
 

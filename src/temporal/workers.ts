@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import type { Flyt } from '../domain/flyt';
+import type { FlowName } from '../domain/flow-names';
 import { Failure } from '../runtime/failure';
 import { persist, untilStopped } from '../runtime/supervise';
 import { activityInterceptor, type FailureRecorder, HEARTBEAT_MS } from './interceptor';
@@ -27,7 +27,7 @@ export interface TaskQueue {
 /** Polls a task queue until `stop`, and then lets running activities end. A worker that fails is replaced. */
 export function runWorker(
   temporal: Temporal,
-  flow: { name: Flyt; recordFailure: FailureRecorder },
+  flow: { name: FlowName; recordFailure: FailureRecorder },
   queue: TaskQueue,
   stop: AbortSignal,
   /** Is told why the worker is not running, or null when it is. */

@@ -6,7 +6,7 @@ import {
   transition,
   TransitionRefused,
 } from '../../src/domain/flow-state';
-import type { Flyt } from '../../src/domain/flyt';
+import type { FlowName } from '../../src/domain/flow-names';
 
 const minute = (n: number) => new Date(n * 60_000);
 const start = (settings = {}) =>
@@ -30,7 +30,7 @@ const [restore, write, beginImport] = [
 const imported = { kind: 'finishImport', knownFrom: new Date(minute(-9).getTime() + 1) } as const;
 
 /** The first event happens at minute 1, the second at minute 2, and so on. */
-const play = (flyt: Flyt, events: readonly FlowEvent[]) =>
+const play = (flyt: FlowName, events: readonly FlowEvent[]) =>
   events.reduce((state, event, i) => transition(state, event, minute(i + 1)), initialState(flyt, minute(1)));
 
 const summary = ({ mode, pauses, watermarks }: FlowState) =>
@@ -38,7 +38,7 @@ const summary = ({ mode, pauses, watermarks }: FlowState) =>
 
 // What is expected is the mode, the causes of the pauses, and the minute of `unknownUntil`.
 // prettier-ignore
-const STORIES: Record<Flyt | 'both', [string, FlowEvent[], string][]> = {
+const STORIES: Record<FlowName | 'both', [string, FlowEvent[], string][]> = {
   both: [
     ['a first start', [live], 'LIVE @1'],
     ['a restart', [live, pause, live], 'LIVE DRIFT @1'],

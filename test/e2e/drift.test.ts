@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { iDag, pluss } from '../../src/domain/dato';
+import { dateInOslo, addToDate } from '../../src/domain/dates';
 import { freePort } from '../../src/local/ports';
 import { birth, callsTo, change, death, emigration, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
 
 const TRUSTED_APP = 'trusted-client-id';
-const today = iDag(new Date());
+const today = dateInOslo(new Date());
 
 let world: World;
 let auditPort: number;
@@ -19,7 +19,7 @@ beforeAll(async () => {
       // Held for an hour, and closed besides, so that nothing moves unless drift says so.
       FORSINKELSE: 'PT1H',
       AAPNINGSTID: '06:30-23:30',
-      STENGTE_DAGER: [today, pluss(today, { days: 1 })].join(),
+      STENGTE_DAGER: [today, addToDate(today, { days: 1 })].join(),
       RETRY_INITIAL_DELAY: 'PT10M',
       TEMPORAL_UI_URL: 'http://temporal.test',
       AUDIT_VENDOR: 'Foreldrepenger',
@@ -274,7 +274,7 @@ test('500 wrong deaths are stopped before they are sent, and nothing else is', a
 
 test('filters take ordinary typing, and a plain date is a whole day in Oslo', async () => {
   const { mottatt } = await rowWhere(world, (await held(birth(world.sim))).id);
-  const day = iDag(mottatt);
+  const day = dateInOslo(mottatt);
   const total = async (query: string) => (await world.drift(`/hendelser?${query}`)).body.total;
   const [{ count }] = await world.sql(
     "SELECT count(*) FROM inngaaende_hendelse WHERE type = 'FOEDSEL' AND status = 'MOTTATT' AND (mottatt AT TIME ZONE 'Europe/Oslo')::date = $1",
@@ -283,7 +283,7 @@ test('filters take ordinary typing, and a plain date is a whole day in Oslo', as
   expect(
     await total(`type=fødsel&status=mottatt&utfall=&feiler=FALSE&forfalt=false&fra=${day}&til=${day}`),
   ).toBe(count);
-  expect(await total(`fra=${pluss(day, { days: 1 })}`)).toBe(0);
+  expect(await total(`fra=${addToDate(day, { days: 1 })}`)).toBe(0);
   expect(await total('status=håndtert')).toBe(await total('status=HAANDTERT'));
   expect((await world.drift('/aapningstid?mottatt=2020-01-10T23:20:00+01:00')).body).toEqual({
     nesteKjoering: '2020-01-13T05:30:00.000Z',

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { FLYTER } from '../../src/domain/flyt';
+import { FLOW_NAMES } from '../../src/domain/flow-names';
 import type { Fault } from '../../src/local/simulator/faults';
 import { frame } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
@@ -61,7 +61,7 @@ const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
     const written = writes();
     await until(async () => (await recordsStored(world)) >= reached);
     expect([writes(), (await paused()).length]).toEqual([written, 2]);
-    for (const flyt of FLYTER)
+    for (const flyt of FLOW_NAMES)
       await until(async () => (await world.drift(`/flyter/${flyt}/fortsett`, {})).status === 200);
   },
   'Temporal restarted': ({ stack, last }) => stack.outage('temporal', last),

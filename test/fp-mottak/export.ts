@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { EVENT_TYPE_RULES } from '../../src/domain/abonnent/verification';
-import { iOslo } from '../../src/domain/dato';
+import { inOslo } from '../../src/domain/dates';
 import { importStaged } from '../../src/fp-mottak/import';
 import { readExport } from '../../src/fp-mottak/read-export';
 import { stageExport } from '../../src/fp-mottak/store/export';
@@ -9,7 +9,7 @@ import type { Sql } from '../../src/store/database';
 import type { Steps } from '../support/steps';
 
 export const withoutZone = (instant: Date | number) =>
-  iOslo(new Date(instant)).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
+  inOslo(new Date(instant)).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
 
 /** A line of fp-mottak's export for an event. `SENDT` and `UTEN_SAK` are short for how such rows look. */
 export function exportLine(

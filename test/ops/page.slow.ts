@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { osloTid } from '../../src/domain/dato';
+import { osloTimestamp } from '../../src/domain/dates';
 import { freePort } from '../../src/local/ports';
 import { daysAgo } from '../support/personhendelser';
 import { until } from '../support/until';
@@ -17,7 +17,7 @@ test('the morning check is one screen, which says who paused and why', async () 
   const [{ sent }] = await here.db.sql<{ sent: Date }>(
     "SELECT max(status_siden) AS sent FROM inngaaende_hendelse WHERE utfall = 'SENDT'",
   );
-  await shows(osloTid(sent).slice(0, 19).replace('T', ' '));
+  await shows(osloTimestamp(sent).slice(0, 19).replace('T', ' '));
   await look('status');
   await here.page.getByText('Figures by day').first().click();
   await click('Sent: 1', 'link');

@@ -1,10 +1,10 @@
 import type { FlowEvent, Start } from '../../src/domain/flow-state';
-import type { Flyt } from '../../src/domain/flyt';
+import type { FlowName } from '../../src/domain/flow-names';
 import type { Database } from '../../src/store/database';
 import { changeFlow, loadFlowState } from '../../src/store/flow-state';
 
 /** Changes a flow's state as the service does: each step is the real transition. */
-export function flowIn(db: Database, flyt: Flyt, clock = () => new Date()) {
+export function flowIn(db: Database, flyt: FlowName, clock = () => new Date()) {
   const apply = (event: FlowEvent, now = clock()) =>
     db.transaction((sql) => changeFlow(sql, flyt, event, now));
   const usual = {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { iDag, pluss } from '../../src/domain/dato';
+import { dateInOslo, addToDate } from '../../src/domain/dates';
 import type { Simulator } from '../../src/local/simulator';
 import { avroDate, type LeesahEvent } from '../../src/local/simulator/leesah';
 import { eventFor } from '../../src/local/simulator/leesah-requests';
@@ -8,7 +8,7 @@ import type { World } from './world';
 
 type Event = LeesahEvent & { hendelseId: string };
 
-export const daysAgo = (days: number) => pluss(iDag(new Date()), { days: -days });
+export const daysAgo = (days: number) => addToDate(dateInOslo(new Date()), { days: -days });
 
 const withId = (event: LeesahEvent): Event => ({ ...event, hendelseId: randomUUID() });
 const endringstype = 'OPPRETTET';

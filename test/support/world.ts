@@ -1,7 +1,7 @@
 import { Client, Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { temporal as proto } from '@temporalio/proto';
-import { FLYTER } from '../../src/domain/flyt';
+import { FLOW_NAMES } from '../../src/domain/flow-names';
 import type { KafkaConnection } from '../../src/kafka/types';
 import { freePort } from '../../src/local/ports';
 import { LOCAL_ENV, simulatorEnv } from '../../src/local/settings';
@@ -179,7 +179,9 @@ export async function startWorld({
     async stop() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
       // It would go on ticking in the shared Temporal, and slow the other tests down.
-      for (const flow of env.SCHEDULER_INTERVAL && stack.temporal === sharedStack().temporal ? FLYTER : [])
+      for (const flow of env.SCHEDULER_INTERVAL && stack.temporal === sharedStack().temporal
+        ? FLOW_NAMES
+        : [])
         await temporal.schedule
           .getHandle(`${flow}-dead-letters`)
           .delete()

@@ -8,8 +8,8 @@ import {
   waitForOtherEvent,
   waitForSuccessor,
 } from '../../domain/abonnent/waiting';
-import { osloTid } from '../../domain/dato';
-import type { Clock } from '../../domain/flyt';
+import { osloTimestamp } from '../../domain/dates';
+import type { Clock } from '../../domain/flow-names';
 import { Failure, FinalFailure } from '../../runtime/failure';
 import { endWithoutDelivery, recordWait, extendWait } from '../../store/abonnent/step-transitions';
 import { loadSituation, NEAREST, type Reach } from '../../store/abonnent/situation';
@@ -64,7 +64,7 @@ export class Gate {
   async wait(hendelse: Hendelse, until: Wait, why: string, sql = this.db.sql): Promise<StepResult> {
     const alreadyTold =
       hendelse.venterPaa === until.aarsak && ['PAUSE', 'ANNEN_HENDELSE'].includes(until.aarsak);
-    const tekst = until.til ? `${why}. Next try ${osloTid(until.til)}` : why;
+    const tekst = until.til ? `${why}. Next try ${osloTimestamp(until.til)}` : why;
     await (alreadyTold
       ? extendWait(sql, hendelse, until)
       : recordWait(sql, hendelse, this.clock(), until, tekst));
@@ -113,7 +113,7 @@ export class Gate {
 
   private waiting({ aarsak, til }: Wait): StepResult {
     if (!til) return { vent: { aarsak, til } };
-    return { vent: { aarsak, til: osloTid(til), leftMs: til.getTime() - this.clock().getTime() } };
+    return { vent: { aarsak, til: osloTimestamp(til), leftMs: til.getTime() - this.clock().getTime() } };
   }
 }
 

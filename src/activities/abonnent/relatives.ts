@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { idsOf, type Situation, type Utfall } from '../../domain/abonnent/hendelse';
 import { replacedByEnd } from '../../domain/abonnent/chain';
 import { replacedBy } from '../../domain/abonnent/successors';
-import type { Clock } from '../../domain/flyt';
+import type { Clock } from '../../domain/flow-names';
 import { explain } from '../../runtime/failure';
 import type { UnfinishedEvent } from '../../store/abonnent/intake';
 import { endReplaced, releaseWaits } from '../../store/abonnent/successors';

@@ -5,8 +5,8 @@ import { idsOf, type Situation, type Utfall } from '../../domain/abonnent/hendel
 import { confirmedByKnownId, aktoererToTell } from '../../domain/abonnent/deliveries';
 import { basisFor } from '../../domain/abonnent/verification';
 import { type TimingRules, waitForPdl } from '../../domain/abonnent/waiting';
-import type { Clock } from '../../domain/flyt';
-import { erAktoerId } from '../../domain/ident';
+import type { Clock } from '../../domain/flow-names';
+import { isAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import { discardEvents, recordRunNow } from '../../store/abonnent/drift-transitions';
 import type { UnfinishedEvent } from '../../store/abonnent/intake';
@@ -106,7 +106,7 @@ export function abonnentActivities({
 
   async function askForSak(client: FpSak, { hendelse }: Situation): Promise<StepResult> {
     // A birth is sorted on the child too.
-    const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(erAktoerId)])];
+    const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(isAktoerId)])];
     const medSak = await client.findWhoHasSak(aktoerIder);
     const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });

@@ -15,8 +15,8 @@ import {
   verifyWithPdlDate,
   verifyWithoutPdl,
 } from '../../domain/abonnent/verification';
-import type { Dato } from '../../domain/dato';
-import { brukbareIdenter, erAktoerId } from '../../domain/ident';
+import type { IsoDate } from '../../domain/dates';
+import { usableIdenter, isAktoerId } from '../../domain/ident';
 import { loadOutsideChain } from '../../store/abonnent/situation';
 import type { Sql } from '../../store/database';
 
@@ -27,7 +27,7 @@ export type Finding =
   | NotVerified
   | {
       kind: 'reflected';
-      dato: Dato | null;
+      dato: IsoDate | null;
       aktoerIder: string[];
       parentIdenter: string[];
       /** What PDL showed, if it was asked. */
@@ -55,7 +55,7 @@ export async function verifyInPdl(
   basis: VerificationBasis,
 ): Promise<Finding> {
   const rule = EVENT_TYPE_RULES[basis.hendelse.type];
-  const identer = brukbareIdenter(basis.hendelse.personidenter);
+  const identer = usableIdenter(basis.hendelse.personidenter);
 
   let person: Person | null = null;
   let verification = verifyWithoutPdl(basis);
@@ -72,7 +72,7 @@ export async function verifyInPdl(
   if (verification.kind !== 'reflected') return verification;
 
   const { dato, foreldre } = verification;
-  const known = foreldre ?? identer.filter(erAktoerId);
+  const known = foreldre ?? identer.filter(isAktoerId);
   const aktoerIder =
     known.length > 0
       ? known
@@ -100,7 +100,7 @@ export async function verifyInPdl(
 export async function repeatsOthers(
   sql: Sql,
   situation: Situation,
-  { dato, person }: { dato: Dato | null; person: Person | null },
+  { dato, person }: { dato: IsoDate | null; person: Person | null },
 ): Promise<boolean> {
   if (!person || !hasOutlivedSuccessor(situation)) return false;
   const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));

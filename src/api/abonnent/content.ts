@@ -4,7 +4,7 @@ import type { Pdl } from '../../clients/abonnent/pdl';
 import { describeAktoerer } from '../../domain/abonnent/aktoerer';
 import { bodyFor } from '../../domain/abonnent/fpsak-body';
 import type { Hendelse } from '../../domain/abonnent/hendelse';
-import { brukbareIdenter, identerI } from '../../domain/ident';
+import { usableIdenter, findIdenterIn } from '../../domain/ident';
 import { type StoredContent, loadContent } from '../../store/abonnent/content';
 import { loadSituation } from '../../store/abonnent/situation';
 import type { Database } from '../../store/database';
@@ -26,7 +26,7 @@ async function parentsNotYetStored(
   { foreldre }: StoredContent,
 ): Promise<string[]> {
   if (hendelse.type !== 'FOEDSEL' || foreldre?.length) return [];
-  const identer = brukbareIdenter(hendelse.personidenter).slice(0, MAX_LOOKUPS);
+  const identer = usableIdenter(hendelse.personidenter).slice(0, MAX_LOOKUPS);
   try {
     const families = await withinMs(CHECK_PATIENCE_MS, () =>
       Promise.all(identer.map((ident) => pdl.family(ident))),
@@ -60,7 +60,7 @@ export const contentRoute = ({ sql }: Database, pdl: Pdl): Route =>
       const { hendelse, linked } = situation;
       const others = [
         // A refusal is another system's text, and may name others than the event does.
-        ...identerI([eventContent.avslag?.tekst, hendelse.personidenter].join()),
+        ...findIdenterIn([eventContent.avslag?.tekst, hendelse.personidenter].join()),
         // PDL often drops the parents of an annulled birth, and its chain remembers them.
         ...linked.flatMap(({ aktoerIder }) => aktoerIder),
         ...(isChecked ? await parentsNotYetStored(pdl, hendelse, eventContent) : []),

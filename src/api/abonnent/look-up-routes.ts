@@ -3,8 +3,8 @@ import { firstOpenMoment, nextOpening } from '../../domain/abonnent/aapningstid'
 import { type DiscardEffects, discardEffects } from '../../domain/abonnent/discards';
 import { idsOf } from '../../domain/abonnent/hendelse';
 import { timeAfter, type TimingRules } from '../../domain/abonnent/waiting';
-import type { Clock } from '../../domain/flyt';
-import { brukbareIdenter } from '../../domain/ident';
+import type { Clock } from '../../domain/flow-names';
+import { usableIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import {
   countMatches,
@@ -48,7 +48,7 @@ export async function subjects(sql: Sql, ids: string[]): Promise<Subject[]> {
   const found = await subjectsOf(sql, ids);
   return found.map(({ hendelseId, identer, andre }) => ({
     objekt: hendelseId,
-    ident: brukbareIdenter(identer)[0] ?? null,
+    ident: usableIdenter(identer)[0] ?? null,
     andreIdenter: [...new Set([...identer, ...andre])],
   }));
 }

@@ -1,7 +1,7 @@
 // The drift API's routes for arbeidsflyt. A journalpost and a behandling have the same five, which are made here.
 
 import { z } from 'zod';
-import type { Clock } from '../../domain/flyt';
+import type { Clock } from '../../domain/flow-names';
 import { listDifferences } from '../../store/arbeidsflyt/differences';
 import { intervene, type Intervention } from '../../store/arbeidsflyt/interventions';
 import type { Paging } from '../../store/arbeidsflyt/list';

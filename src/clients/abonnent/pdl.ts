@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { PdlField, Person } from '../../domain/abonnent/event-type-rule';
-import { erAktoerId } from '../../domain/ident';
+import { isAktoerId } from '../../domain/ident';
 import { Failure } from '../../runtime/failure';
 import type { Http } from '../http';
 
@@ -102,7 +102,7 @@ export class Pdl {
     const rest =
       '(ident: $ident, grupper: [AKTORID], historikk: false) { identer { ident gruppe historisk } }';
     const found = await this.ask('hentIdenter', rest, ident, identerAnswer);
-    return (found?.identer ?? []).filter((i) => !i.historisk && erAktoerId(i.ident)).map((i) => i.ident);
+    return (found?.identer ?? []).filter((i) => !i.historisk && isAktoerId(i.ident)).map((i) => i.ident);
   }
 
   /** The idents of the person's children and parents. */

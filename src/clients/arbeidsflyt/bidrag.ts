@@ -3,7 +3,7 @@ import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
 import type { LookUps } from '../../domain/arbeidsflyt/shared/look-ups';
 import type { Gjelder } from '../../domain/arbeidsflyt/shared/messages';
 import { parsePostStatus } from '../../domain/arbeidsflyt/journalpost/status';
-import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import { metrics } from '../../telemetry/metrics';
 import type { Http, Reply, Request } from '../http';
 import { text } from './fields';
@@ -24,8 +24,8 @@ const journal = z.object({
 
 /** An orgnr is no gjelder. */
 function toGjelder(ident = ''): Gjelder | undefined {
-  if (erAktoerId(ident)) return { aktoerId: ident };
-  return erPersonIdent(ident) ? { fnr: ident } : undefined;
+  if (isAktoerId(ident)) return { aktoerId: ident };
+  return isPersonIdent(ident) ? { fnr: ident } : undefined;
 }
 
 /** Statuses that tell of us or of load, and not of the person. */
@@ -91,7 +91,7 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
       if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status))
         return takenAs(null, 'bidrag-person', reply, 'no such person');
       const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
-      return [found?.aktørId, found?.aktoerId].find((id) => id && erAktoerId(id)) ?? null;
+      return [found?.aktørId, found?.aktoerId].find((id) => id && isAktoerId(id)) ?? null;
     },
 
     async arbeidsfordeling(ident, behandlingstema) {
@@ -133,7 +133,7 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
         json: { tema, navIdent },
       });
       if (reply.status === 403) return takenAs(false, 'bidrag-tilgangskontroll', reply, 'no access');
-      return reply.read(z.object({ hasAccess: z.boolean() })).hasAccess;
+      return reply.read(z.object({ harTilgang: z.boolean() })).harTilgang;
     },
   };
   return bidrag;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DateTime } from 'luxon';
-import { type Dato, erVirkedag, iDag, OSLO, pluss } from '../dato';
+import { type IsoDate, isWorkingDay, dateInOslo, OSLO, addToDate } from '../dates';
 
 export interface Calendar {
   /** Times of day in Oslo as `HH:mm`, open from `fra` until just before `til`. */
@@ -13,18 +13,18 @@ export interface Calendar {
 const SPREAD_SECONDS = 1740;
 const MAX_CLOSED_DAYS = 800;
 
-const atTimeOfDay = (dato: Dato, time: string): Date =>
+const atTimeOfDay = (dato: IsoDate, time: string): Date =>
   DateTime.fromISO(`${dato}T${time}`, { zone: OSLO }).toJSDate();
 
-export const erArbeidsdag = (dato: Dato, closedDays: readonly string[]): boolean =>
-  erVirkedag(dato) && !closedDays.includes(dato) && !closedDays.includes(dato.slice(5));
+export const isOpenDay = (dato: IsoDate, closedDays: readonly string[]): boolean =>
+  isWorkingDay(dato) && !closedDays.includes(dato) && !closedDays.includes(dato.slice(5));
 
 /** The opening that `instant` lies in, or else the next one. Null when it is always open. */
 function openingAt(instant: Date, { aapningstid, closedDays }: Calendar): { fra: Date; til: Date } | null {
   if (aapningstid === 'alltid') return null;
-  let dato = iDag(instant);
-  for (let days = 0; days < MAX_CLOSED_DAYS; days++, dato = pluss(dato, { days: 1 })) {
-    if (!erArbeidsdag(dato, closedDays)) continue;
+  let dato = dateInOslo(instant);
+  for (let days = 0; days < MAX_CLOSED_DAYS; days++, dato = addToDate(dato, { days: 1 })) {
+    if (!isOpenDay(dato, closedDays)) continue;
     const til = atTimeOfDay(dato, aapningstid.til);
     if (instant < til) return { fra: atTimeOfDay(dato, aapningstid.fra), til };
   }

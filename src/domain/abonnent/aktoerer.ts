@@ -1,4 +1,4 @@
-import { erAktoerId, erPersonIdent } from '../ident';
+import { isAktoerId, isPersonIdent } from '../ident';
 import type { Hendelse } from './hendelse';
 import { confirmedFor, possiblyDeliveredFor } from './deliveries';
 import type { Parent } from './event-type-rule';
@@ -18,7 +18,7 @@ export interface Aktoer {
 
 /** Everyone that an event has concerned, with their role, whether they had a sak, and whether FP-Sak was told of them. */
 export function describeAktoerer(hendelse: Hendelse, foreldre: Parent[], medSak: string[] | null): Aktoer[] {
-  const own = hendelse.personidenter.filter(erAktoerId);
+  const own = hendelse.personidenter.filter(isAktoerId);
   const isBirth = hendelse.type === 'FOEDSEL';
   const asked = [...own, ...hendelse.aktoerIder];
   const told = confirmedFor(hendelse);
@@ -29,7 +29,7 @@ export function describeAktoerer(hendelse: Hendelse, foreldre: Parent[], medSak:
     const isSelf = !isBirth || own.includes(aktoerId);
     return {
       aktoerId,
-      ident: (isSelf ? hendelse.personidenter.find(erPersonIdent) : parent?.ident) ?? null,
+      ident: (isSelf ? hendelse.personidenter.find(isPersonIdent) : parent?.ident) ?? null,
       rolle: isSelf ? (isBirth ? 'BARN' : 'PERSON') : (parent?.rolle ?? 'FORELDER'),
       harSak: medSak && asked.includes(aktoerId) ? medSak.includes(aktoerId) : null,
       meldt: told.includes(aktoerId),

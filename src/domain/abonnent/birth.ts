@@ -1,4 +1,4 @@
-import { brukbareIdenter, erDNummer, erPersonIdent } from '../ident';
+import { usableIdenter, isDNummer, isPersonIdent } from '../ident';
 import {
   changesSomethingSent,
   TOO_OLD,
@@ -13,8 +13,8 @@ import {
 } from './event-type-rule';
 
 function hasOnlyDNummer({ hendelse }: VerificationBasis): boolean {
-  const personIdenter = brukbareIdenter(hendelse.personidenter).filter(erPersonIdent);
-  return personIdenter.length > 0 && personIdenter.every(erDNummer);
+  const personIdenter = usableIdenter(hendelse.personidenter).filter(isPersonIdent);
+  return personIdenter.length > 0 && personIdenter.every(isDNummer);
 }
 
 /** Immigrants arrive as births too, some with only a year. */

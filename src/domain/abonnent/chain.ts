@@ -1,4 +1,4 @@
-import type { Dato } from '../dato';
+import type { IsoDate } from '../dates';
 import { discardedOriginal } from './discards';
 import type { Hendelse, Situation, Ending, Utfall } from './hendelse';
 import { byAge, ChainLinks } from './chain-links';
@@ -17,7 +17,7 @@ export const predecessors = (situation: WithChain): Hendelse[] =>
 
 /** A fact that FP-Sak has confirmed, and has had no correction or annulment of. */
 export interface ConfirmedFact {
-  dato: Dato | null;
+  dato: IsoDate | null;
   inOwnChain: boolean;
   /** A correction or an annulment of it is stored, and has not fallen away. */
   contested: boolean;

@@ -1,4 +1,4 @@
-import type { Dato } from '../dato';
+import type { IsoDate } from '../dates';
 import {
   type VerificationBasis,
   notYet,
@@ -12,7 +12,7 @@ import {
  * The dates that the annulled death may have in PDL: that of the nearest event which PDL has borne out, and those of
  * the corrections since, which may be false.
  */
-function annulledDates({ predecessors }: VerificationBasis): (Dato | null)[] {
+function annulledDates({ predecessors }: VerificationBasis): (IsoDate | null)[] {
   const dated = predecessors.filter(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL');
   const verified = dated.findIndex(({ aktoerIder }) => aktoerIder.length > 0);
   return dated.slice(0, verified < 0 ? undefined : verified + 1).map(({ dato }) => dato);

@@ -1,6 +1,6 @@
-import type { Dato } from '../dato';
+import type { IsoDate } from '../dates';
 import type { Hendelse, Delivery, Situation } from './hendelse';
-import { erAktoerId } from '../ident';
+import { isAktoerId } from '../ident';
 
 // What an event's deliveries say of what FP-Sak has.
 
@@ -11,7 +11,7 @@ export const isSent = ({ deliveries }: Hendelse): boolean =>
   deliveries.some(({ svar, avsender }) => svar !== null || avsender === 'SKYGGE');
 
 /** Whether FP-Sak has confirmed the event, and can have got it with no other date than this. */
-export const wasSentWith = (hendelse: Hendelse, dato: Dato | null): boolean =>
+export const wasSentWith = (hendelse: Hendelse, dato: IsoDate | null): boolean =>
   dato !== null && isSent(hendelse) && hendelse.deliveries.every((delivery) => delivery.dato === dato);
 
 /** Everyone that it may have been delivered for. */
@@ -22,7 +22,7 @@ export const possiblyDeliveredFor = ({ deliveries }: Hendelse): string[] =>
 export function confirmedFor({ type, personidenter, deliveries }: Hendelse): string[] {
   const answered = deliveries.filter(({ svar }) => svar !== null);
   // Only a birth's aktører come from PDL. Any body for another event has named the event's own.
-  const inEveryBody = type !== 'FOEDSEL' && answered.length > 0 ? personidenter.filter(erAktoerId) : [];
+  const inEveryBody = type !== 'FOEDSEL' && answered.length > 0 ? personidenter.filter(isAktoerId) : [];
   return [...inEveryBody, ...answered.flatMap((delivery) => delivery.bekreftetFor)];
 }
 

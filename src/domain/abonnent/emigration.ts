@@ -1,4 +1,4 @@
-import { type Dato, pluss } from '../dato';
+import { type IsoDate, addToDate } from '../dates';
 import {
   irrelevant,
   type Person,
@@ -12,7 +12,7 @@ import {
 const WEEK_MS = 7 * 24 * 3_600_000;
 
 /** When the register says that the person left, if that is within the last six months; otherwise today. */
-function dateInRegister({ statuses, addresses }: Person, iDag: Dato): Dato {
+function dateInRegister({ statuses, addresses }: Person, dateInOslo: IsoDate): IsoDate {
   const emigrated = statuses.filter(({ status }) => status === 'utflyttet');
   const fromStatus = latestDate(
     emigrated.map(({ registeredOn, gyldighet }) => earliestDate([registeredOn, gyldighet])),
@@ -23,8 +23,10 @@ function dateInRegister({ statuses, addresses }: Person, iDag: Dato): Dato {
   const ends = addresses.filter(({ fra }) => fra === newestStart).map(({ til }) => til);
   const fromAddress = ends.includes(null) ? null : latestDate(ends);
 
-  const limit = pluss(iDag, { months: -6 });
-  return earliestDate([fromStatus, fromAddress].filter((dato) => dato !== null && dato > limit)) ?? iDag;
+  const limit = addToDate(dateInOslo, { months: -6 });
+  return (
+    earliestDate([fromStatus, fromAddress].filter((dato) => dato !== null && dato > limit)) ?? dateInOslo
+  );
 }
 
 export const emigrationRule: EventTypeRule = {
@@ -40,6 +42,6 @@ export const emigrationRule: EventTypeRule = {
     return late ? irrelevant('The emigration was annulled more than a week later') : reflected(null);
   },
 
-  verify: ({ hendelse, iDag }, person) =>
-    person ? reflected(earliestDate([hendelse.dato, dateInRegister(person, iDag)])) : UNKNOWN_PERSON,
+  verify: ({ hendelse, iDag: dateInOslo }, person) =>
+    person ? reflected(earliestDate([hendelse.dato, dateInRegister(person, dateInOslo)])) : UNKNOWN_PERSON,
 };

@@ -1,4 +1,4 @@
-import { type Dato, pluss } from '../dato';
+import { type IsoDate, addToDate } from '../dates';
 import type { Endringstype, Hendelse } from './hendelse';
 
 export interface Parent {
@@ -10,12 +10,12 @@ export interface Parent {
 
 /** What PDL shows of a person. Only the parts that the rule asked for are filled. */
 export interface Person {
-  births: { dato: Dato | null; year: number | null }[];
+  births: { dato: IsoDate | null; year: number | null }[];
   foreldre: Parent[];
-  deathDates: (Dato | null)[];
-  stillbirthDates: (Dato | null)[];
-  statuses: { status: string; registeredOn: Dato | null; gyldighet: Dato | null }[];
-  addresses: { fra: Dato | null; til: Dato | null }[];
+  deathDates: (IsoDate | null)[];
+  stillbirthDates: (IsoDate | null)[];
+  statuses: { status: string; registeredOn: IsoDate | null; gyldighet: IsoDate | null }[];
+  addresses: { fra: IsoDate | null; til: IsoDate | null }[];
 }
 
 export type PdlField = keyof Person;
@@ -28,7 +28,7 @@ export interface VerificationBasis {
   earlierDeliveries: string[][];
   /** PDL has had all the time that it gets to catch up with the event. */
   isLastTry: boolean;
-  iDag: Dato;
+  iDag: IsoDate;
 }
 
 export interface NotVerified {
@@ -36,7 +36,7 @@ export interface NotVerified {
   why: string;
 }
 
-export type Verification = NotVerified | { kind: 'reflected'; dato: Dato | null; foreldre?: string[] };
+export type Verification = NotVerified | { kind: 'reflected'; dato: IsoDate | null; foreldre?: string[] };
 
 /** All that is particular to one kind of person event. */
 export interface EventTypeRule {
@@ -50,7 +50,7 @@ export interface EventTypeRule {
   /** What to ask PDL for. */
   pdlFields: readonly PdlField[];
   /** The date of each such fact that PDL shows. Only for the types whose corrections are verified by date. */
-  shownDates?(person: Person): (Dato | null)[];
+  shownDates?(person: Person): (IsoDate | null)[];
   /** An O whose date PDL never shows is taken to be about a fact that it shows at most this many days away. */
   toleranceDays?: number;
   /** A verdict that needs no look-up, if there is one. */
@@ -59,7 +59,7 @@ export interface EventTypeRule {
   verify(basis: VerificationBasis, person: Person | null): Verification;
 }
 
-export const reflected = (dato: Dato | null): Verification => ({ kind: 'reflected', dato });
+export const reflected = (dato: IsoDate | null): Verification => ({ kind: 'reflected', dato });
 export const notYet = (why: string): NotVerified => ({ kind: 'notYet', why });
 export const irrelevant = (why: string): NotVerified => ({ kind: 'irrelevant', why });
 
@@ -68,12 +68,13 @@ export const TOO_OLD = irrelevant('Older than the stønadsperiode');
 
 const STOENADSPERIODE = { years: 3, months: 3, days: 1 };
 
-export const isTooOld = (dato: Dato, iDag: Dato): boolean => pluss(dato, STOENADSPERIODE) < iDag;
+export const isTooOld = (dato: IsoDate, dateInOslo: IsoDate): boolean =>
+  addToDate(dato, STOENADSPERIODE) < dateInOslo;
 
 /** A correction or annulment of something FP-Sak may have must reach it, however old. */
 export const changesSomethingSent = ({ earlierDeliveries }: VerificationBasis): boolean =>
   earlierDeliveries.length > 0;
 
-const sorted = (dates: (Dato | null)[]): Dato[] => dates.filter((dato) => dato !== null).sort();
-export const earliestDate = (dates: (Dato | null)[]): Dato | null => sorted(dates)[0] ?? null;
-export const latestDate = (dates: (Dato | null)[]): Dato | null => sorted(dates).at(-1) ?? null;
+const sorted = (dates: (IsoDate | null)[]): IsoDate[] => dates.filter((dato) => dato !== null).sort();
+export const earliestDate = (dates: (IsoDate | null)[]): IsoDate | null => sorted(dates)[0] ?? null;
+export const latestDate = (dates: (IsoDate | null)[]): IsoDate | null => sorted(dates).at(-1) ?? null;

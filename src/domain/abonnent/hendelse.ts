@@ -1,4 +1,4 @@
-import type { Dato } from '../dato';
+import type { IsoDate } from '../dates';
 
 export const HENDELSETYPER = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'] as const;
 export type HendelseType = (typeof HENDELSETYPER)[number];
@@ -38,7 +38,7 @@ export interface Personhendelse {
   tidligereHendelseId: string | null;
   opprettet: Date;
   personidenter: string[];
-  dato: Dato | null;
+  dato: IsoDate | null;
 }
 
 /** This service, a shadow that takes it that the old application sent it, or fp-mottak as an import tells. */
@@ -52,7 +52,7 @@ export interface Delivery {
   /** The number of the id that it went under, from 1. */
   nummer: number;
   aktoerIder: string[];
-  dato: Dato | null;
+  dato: IsoDate | null;
   avsender: (typeof SENDERS)[number];
   /** When the last call with this body began. */
   begynt: Date;

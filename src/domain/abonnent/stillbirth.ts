@@ -19,13 +19,15 @@ export const stillbirthRule: EventTypeRule = {
 
   verifyWithoutPdl: ({ hendelse }) => (hendelse.endringstype === 'ANNULLERT' ? reflected(null) : null),
 
-  verify({ hendelse: { dato }, iDag }, person) {
+  verify({ hendelse: { dato }, iDag: dateInOslo }, person) {
     if (!person) return UNKNOWN_PERSON;
     if (dato !== null) {
       return person.stillbirthDates.includes(dato) ? reflected(dato) : notYet('PDL does not show that date');
     }
     // FP-Sak fails on a stillbirth without a date, so PDL must supply it. An old one is another child.
     const latest = latestDate(person.stillbirthDates);
-    return latest && !isTooOld(latest, iDag) ? reflected(latest) : notYet('PDL shows no recent stillbirth');
+    return latest && !isTooOld(latest, dateInOslo)
+      ? reflected(latest)
+      : notYet('PDL shows no recent stillbirth');
   },
 };

@@ -1,5 +1,5 @@
-import { dagerMellom, type Dato, iDag } from '../dato';
-import { brukbareIdenter } from '../ident';
+import { daysBetween, type IsoDate, dateInOslo } from '../dates';
+import { usableIdenter } from '../ident';
 import { deathRule } from './death';
 import { stillbirthRule } from './stillbirth';
 import { birthRule } from './birth';
@@ -29,13 +29,13 @@ export const EVENT_TYPE_RULES: Record<HendelseType, EventTypeRule> = {
 /** False only after a rollback, for a stored event of a type that a newer release had added. */
 export const hasRule = (type: string): boolean => type in EVENT_TYPE_RULES;
 
-const hasExpired = ({ type, dato }: Personhendelse, today: Dato): boolean =>
+const hasExpired = ({ type, dato }: Personhendelse, today: IsoDate): boolean =>
   EVENT_TYPE_RULES[type].expires && dato !== null && isTooOld(dato, today);
 
 /** What intake does with an event. Of those it has no use for, it keeps what holds a stored chain together. */
 export function intakeVerdict(
   hendelse: Personhendelse,
-  today: Dato,
+  today: IsoDate,
   predecessorIsStored: boolean,
 ): 'kept' | 'link' | 'too_old' | 'ignored' {
   if (!EVENT_TYPE_RULES[hendelse.type].endringstyper.includes(hendelse.endringstype)) {
@@ -55,25 +55,26 @@ export const basisFor = (
   predecessors: predecessors(situation),
   earlierDeliveries,
   isLastTry: now > pdlDeadline(situation.hendelse, timing),
-  iDag: iDag(now),
+  iDag: dateInOslo(now),
 });
 
 /** The verdict that can be given without asking PDL, if there is one. */
 export function verifyWithoutPdl(basis: VerificationBasis): Verification | null {
   const { hendelse } = basis;
-  if (brukbareIdenter(hendelse.personidenter).length === 0) return irrelevant('It has no usable ident');
+  if (usableIdenter(hendelse.personidenter).length === 0) return irrelevant('It has no usable ident');
   if (hasExpired(hendelse, basis.iDag) && !changesSomethingSent(basis)) return TOO_OLD;
   return EVENT_TYPE_RULES[hendelse.type].verifyWithoutPdl?.(basis) ?? null;
 }
 
 /** The dates of the facts that PDL shows and that FP-Sak has not been told of. Twins can have the same. */
 function untoldDates(
-  { hendelse, iDag }: VerificationBasis,
+  { hendelse, iDag: dateInOslo }: VerificationBasis,
   person: Person,
   confirmedFacts: ConfirmedFact[],
-): (Dato | null)[] {
+): (IsoDate | null)[] {
   const rule = EVENT_TYPE_RULES[hendelse.type];
-  const recent = (dato: Dato | null): boolean => !rule.expires || (dato !== null && !isTooOld(dato, iDag));
+  const recent = (dato: IsoDate | null): boolean =>
+    !rule.expires || (dato !== null && !isTooOld(dato, dateInOslo));
   const shownDates = rule.shownDates?.(person).filter(recent) ?? [];
   if (confirmedFacts.some(({ inOwnChain }) => inOwnChain)) return [];
   for (const { dato } of confirmedFacts)
@@ -84,14 +85,14 @@ function untoldDates(
 /** The date, among those of facts that FP-Sak has not been told of, that the event is most likely about. */
 function mostLikelyDate(
   { hendelse, predecessors }: VerificationBasis,
-  dates: (Dato | null)[],
-): Dato | null | undefined {
+  dates: (IsoDate | null)[],
+): IsoDate | null | undefined {
   if (dates.length === 0) return undefined;
   if (hendelse.endringstype === 'KORRIGERT') {
     return predecessors.find((earlier) => dates.includes(earlier.dato))?.dato ?? latestDate(dates);
   }
-  const distance = (dato: Dato | null): number =>
-    dato && hendelse.dato ? dagerMellom(dato, hendelse.dato) : Infinity;
+  const distance = (dato: IsoDate | null): number =>
+    dato && hendelse.dato ? daysBetween(dato, hendelse.dato) : Infinity;
   return dates
     .filter((dato) => distance(dato) <= (EVENT_TYPE_RULES[hendelse.type].toleranceDays ?? 0))
     .sort((a, b) => distance(a) - distance(b))[0];
@@ -132,8 +133,8 @@ export function isConfirmedByOthers(
   // A new death or birth is borne out by any date in PDL.
   const date = shown.includes(dato) ? dato : (shown[0] ?? dato);
   const toldWithin = (days: number): boolean => {
-    const isNear = (other: Dato | null): boolean =>
-      other === date || (other !== null && date !== null && dagerMellom(other, date) <= days);
+    const isNear = (other: IsoDate | null): boolean =>
+      other === date || (other !== null && date !== null && daysBetween(other, date) <= days);
     return confirmed.filter((fact) => isNear(fact.dato)).length >= Math.max(shown.filter(isNear).length, 1);
   };
   // An untold fact with a date nearby may be the one that the event is really about.

@@ -1,5 +1,5 @@
-import { iDag } from '../../domain/dato';
-import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { dateInOslo } from '../../domain/dates';
+import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import type { Endringstype } from '../../domain/abonnent/hendelse';
 import type { TheirEvent, OurEvent, Pair, Period } from './import';
 import { isTooOld } from '../../domain/abonnent/event-type-rule';
@@ -78,7 +78,7 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
       (a.ours.utfall === 'ANNULLERT_FOER_SENDING' && a.chain.some((link) => link.waitedForPdl))),
   INCOMPLETE_EVENT: (a) =>
     weSent(a) &&
-    (isDeath(a) ? hasNoDate(a) || lacks(a, erAktoerId) : is(a, 'FOEDSEL') && lacks(a, erPersonIdent)),
+    (isDeath(a) ? hasNoDate(a) || lacks(a, isAktoerId) : is(a, 'FOEDSEL') && lacks(a, isPersonIdent)),
   BIRTH_WITHOUT_DATE: (a) =>
     is(a, 'FOEDSEL') && hasNoDate(a) && (a.verdict === 'DATO' || a.ours.utfall === 'IKKE_RELEVANT'),
   ANNULLED_ADULT: (a) => is(a, 'FOEDSEL', 'ANNULLERT') && a.ours.utfall === 'IKKE_RELEVANT',
@@ -87,7 +87,7 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
     (weSent(a)
       ? a.ours.endringstype === 'KORRIGERT' &&
         a.reportedDate !== null &&
-        isTooOld(a.reportedDate, iDag(a.ours.opprettet))
+        isTooOld(a.reportedDate, dateInOslo(a.ours.opprettet))
       : replaced(a) && a.chain.some((link) => link.endringstype === 'KORRIGERT' && !link.inExport)),
   CHAIN_FROM_BEFORE: (a) =>
     weSent(a) &&

@@ -2,15 +2,15 @@ import type { Hendelse, HendelseType, Situation } from '../../domain/abonnent/he
 import { chainVerdict } from '../../domain/abonnent/chain';
 import { isPossiblySent, isSent } from '../../domain/abonnent/deliveries';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { iOslo } from '../../domain/dato';
-import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { inOslo } from '../../domain/dates';
+import { isAktoerId, isPersonIdent } from '../../domain/ident';
 
 // Going back to fp-mottak: what each of our events becomes in its tables, so that it can decide alone from then on.
 
 export const TYPES_OF_FP_MOTTAK: HendelseType[] = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'];
 
 /** fp-mottak keeps Oslo's time without a zone. */
-export const withoutZone = (instant: Date): string => iOslo(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
+export const withoutZone = (instant: Date): string => inOslo(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
 
 /** The status that an event gets in fp-mottak's table, and the task that goes on from that status. */
 export const TASK_BY_STATUS = {
@@ -33,8 +33,8 @@ function whyOnlyWeCanSend(hendelse: Hendelse): string | undefined {
   if (isSent(hendelse)) return 'drift has asked to send it again';
   if (dato === null && endringstype !== 'ANNULLERT' && type !== 'UTFLYTTING') return 'it has no date';
   if (type === 'FOEDSEL')
-    return personidenter.some(erPersonIdent) ? undefined : 'the child has no fødselsnummer';
-  return [...personidenter, ...aktoerIder].some(erAktoerId) ? undefined : 'it has no aktørId';
+    return personidenter.some(isPersonIdent) ? undefined : 'the child has no fødselsnummer';
+  return [...personidenter, ...aktoerIder].some(isAktoerId) ? undefined : 'it has no aktørId';
 }
 
 function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): string | undefined {

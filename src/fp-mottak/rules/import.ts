@@ -1,4 +1,4 @@
-import type { Dato } from '../../domain/dato';
+import type { IsoDate } from '../../domain/dates';
 import type { Hendelse, Personhendelse, Utfall } from '../../domain/abonnent/hendelse';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 
@@ -27,7 +27,7 @@ export interface OurEvent extends Pick<
   | 'aktoerIder'
   | 'isOnlyLink'
 > {
-  dato: Dato | null;
+  dato: IsoDate | null;
   /** Null once retention has erased the payload. */
   personidenter: string[] | null;
   /** This service has itself begun a call to deliver it. */

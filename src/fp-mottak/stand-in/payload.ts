@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { HendelseType } from '../../domain/abonnent/hendelse';
 import { isTooOld } from '../../domain/abonnent/event-type-rule';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { type Dato, iDag, OSLO } from '../../domain/dato';
+import { type IsoDate, dateInOslo, OSLO } from '../../domain/dates';
 import type { LeesahEvent } from '../../local/simulator/leesah';
 import { TYPES_OF_FP_MOTTAK, withoutZone } from '../rules/hand-back';
 import type { Row } from './tables';
@@ -27,7 +27,7 @@ const payloadSchema = z.strictObject({
   utflyttingsdato: dato,
 });
 
-export type Payload = z.infer<typeof payloadSchema> & { type: HendelseType; dato?: Dato; created: Date };
+export type Payload = z.infer<typeof payloadSchema> & { type: HendelseType; dato?: IsoDate; created: Date };
 
 export function payloadOf({ payload }: Row): Payload {
   const fields = payloadSchema.parse(JSON.parse(payload ?? 'null'));
@@ -52,8 +52,8 @@ export function rowFor(
 
   const { leesah, fpsak, expires } = EVENT_TYPE_RULES[type];
   const days = (event[leesah.record] as Record<string, number | null> | null)?.[leesah.dato];
-  const date = days ? iDag(new Date(days * 86_400_000)) : undefined;
-  if (expires && date && isTooOld(date, iDag(new Date()))) return null;
+  const date = days ? dateInOslo(new Date(days * 86_400_000)) : undefined;
+  if (expires && date && isTooOld(date, dateInOslo(new Date()))) return null;
 
   const hendelseType = `PDL_${type}_${endringstype}`;
   const payload = JSON.stringify({

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { OSLO } from '../../domain/dato';
+import { OSLO } from '../../domain/dates';
 
 /** The columns, limits and defaults of the two tables of fp-mottak that the cut-over touches. */
 const TABLES = `

@@ -1,5 +1,5 @@
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import type { Folk } from '../../local/simulator/folk';
 import type { Registrerte } from '../../local/simulator/fpsak';
 import { type Payload, payloadOf } from './payload';
@@ -59,7 +59,7 @@ export class Tasks {
     if (later.length > 0 || (await this.isNeedless(payload, before))) return this.finish(row);
 
     if (payload.type === 'FOEDSEL') {
-      const child = payload.personidenter.find(erPersonIdent);
+      const child = payload.personidenter.find(isPersonIdent);
       const aktørIdForeldre = this.parentsOf(child ?? '');
       const mayWait = child && Date.now() < payload.created.getTime() + WEEK_MS;
       if (aktørIdForeldre.length === 0) return mayWait ? this.schedule(row) : this.finish(row);
@@ -68,7 +68,7 @@ export class Tasks {
       // It asks PDL nothing about a death.
       const lacksDate =
         !payload.dato && payload.endringstype !== 'ANNULLERT' && payload.type !== 'UTFLYTTING';
-      if (lacksDate || !payload.personidenter.some(erAktoerId)) return this.finish(row);
+      if (lacksDate || !payload.personidenter.some(isAktoerId)) return this.finish(row);
     }
     await this.tables.update(row, "haandtert_status = 'SENDT_TIL_SORTERING'");
     await this.tables.addTask('hendelser.grovsorter', row);
@@ -87,7 +87,7 @@ export class Tasks {
   private async sort(row: Row): Promise<void> {
     if (row.haandtert_status !== 'SENDT_TIL_SORTERING') return;
     const { personidenter, aktørIdForeldre = [] } = payloadOf(row);
-    const aktoerIder = [...personidenter.filter(erAktoerId), ...aktørIdForeldre];
+    const aktoerIder = [...personidenter.filter(isAktoerId), ...aktørIdForeldre];
     if (aktoerIder.some((aktoerId) => this.folk.find(aktoerId)?.harSak)) {
       await this.tables.update(row, "haandtert_status = 'GROVSORTERT'");
       return this.tables.addTask('hendelser.sendHendelse', row);
@@ -100,7 +100,7 @@ export class Tasks {
   /** It sends whatever status the row has, so a task that is left behind can send an event that has ended. */
   private async send(row: Row): Promise<void> {
     const { type, hendelseId, endringstype, personidenter, aktørIdForeldre, dato } = payloadOf(row);
-    const aktoerIder = type === 'FOEDSEL' ? aktørIdForeldre : personidenter.filter(erAktoerId);
+    const aktoerIder = type === 'FOEDSEL' ? aktørIdForeldre : personidenter.filter(isAktoerId);
     if (!aktoerIder?.length) throw new Error('The payload names no aktør');
     const names = EVENT_TYPE_RULES[type].fpsak;
     const id = `${names.type}_${hendelseId}`;

@@ -1,7 +1,7 @@
 import type { HendelseType } from '../../domain/abonnent/hendelse';
 import type { TheirEvent, OurEvent, Pair, Period } from '../rules/import';
 import type { Disagreement } from '../rules/compare';
-import { OSLO } from '../../domain/dato';
+import { OSLO } from '../../domain/dates';
 import { only, type Sql } from '../../store/database';
 
 // fp-mottak's export, in a table that lasts as long as the transaction `sql`.

@@ -5,7 +5,7 @@ import {
   HENDELSETYPER,
   type Personhendelse,
 } from '../../domain/abonnent/hendelse';
-import { kanVaereIdent } from '../../domain/ident';
+import { couldBeIdent } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 
 /** The years 1 to 9999, which both JavaScript and PostgreSQL write with four digits. */
@@ -40,7 +40,7 @@ const fields = z.object({
   personidenter: storable
     .array()
     .max(MAX_IDENTER, `has more than ${MAX_IDENTER} items`)
-    .transform((identer) => identer.filter(kanVaereIdent)),
+    .transform((identer) => identer.filter(couldBeIdent)),
   dato: instant(z.iso.date())
     .nullish()
     .transform((date) => date?.toISOString().slice(0, 10) ?? null),

@@ -2,9 +2,9 @@ import pMap from 'p-map';
 import type { Personhendelse } from '../../domain/abonnent/hendelse';
 import { intakeVerdict } from '../../domain/abonnent/verification';
 import { initialHold, type TimingRules } from '../../domain/abonnent/waiting';
-import { iDag, osloTid } from '../../domain/dato';
-import type { Clock } from '../../domain/flyt';
-import { brukbareIdenter } from '../../domain/ident';
+import { dateInOslo, osloTimestamp } from '../../domain/dates';
+import type { Clock } from '../../domain/flow-names';
+import { usableIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
 import { insertHendelser, type NewEvent, storedTypes } from '../../store/abonnent/intake';
 import type { Sql } from '../../store/database';
@@ -46,7 +46,7 @@ export function abonnentSource(
   { sql, workflows, hash, timing, clock }: IntakeDependencies,
 ): FlowSource {
   async function select(received: Reading<Personhendelse>['messages'], now: Date): Promise<NewEvent[]> {
-    const today = iDag(now);
+    const today = dateInOslo(now);
     const doubtful = received.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
     const stored = await storedTypes(
       sql,
@@ -68,13 +68,13 @@ export function abonnentSource(
       return {
         hendelse,
         offset,
-        personHashes: hash(brukbareIdenter(hendelse.personidenter)),
+        personHashes: hash(usableIdenter(hendelse.personidenter)),
         isOnlyLink,
         nesteKjoering: til,
         venterPaa: til > now && !isOnlyLink ? aarsak : null,
         tekst: isOnlyLink
           ? 'FP-Sak has no use for this change. Kept as a link in its chain'
-          : `Received. Due ${osloTid(til)}`,
+          : `Received. Due ${osloTimestamp(til)}`,
       };
     });
   }

@@ -12,9 +12,9 @@ import type { BehandlingEvent } from '../../domain/arbeidsflyt/behandling/event'
 import { parseIdNumber } from '../../domain/arbeidsflyt/behandling/keys';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
 import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
-import { erAktoerId, erPersonIdent } from '../../domain/ident';
+import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import { code, readFields, text } from '../json';
-import { sporing, toDato } from './fields';
+import { sporing, readDate } from './fields';
 
 /** Each line may cost a pass a few calls, and the pass holds all the message's saker meanwhile. */
 const MAX_LINES = 200;
@@ -42,7 +42,7 @@ const anything = z
   .optional()
   .transform((value) => value ?? undefined);
 const id = readAs(text, 'is not a number of up to 10 digits', parseIdNumber);
-const dato = readAs(anything, 'is not a date', toDato);
+const dato = readAs(anything, 'is not a date', readDate);
 
 const linje = z.object(
   {
@@ -94,7 +94,7 @@ export function readBehandlingHendelse(json: unknown): { melding: BehandlingEven
       linjer: (event.barn ?? []).map((barn) => ({
         sak: barn.saksnummer,
         soknadsid: barn.søknadsid,
-        ident: erPersonIdent(barn.ident) || erAktoerId(barn.ident) ? barn.ident : undefined,
+        ident: isPersonIdent(barn.ident) || isAktoerId(barn.ident) ? barn.ident : undefined,
         status: barn.status ?? 'UNDER_BEHANDLING',
         type: barn.behandlingstype ?? 'ENDRING',
         tema: barn.behandlingstema ?? 'BIDRAG',

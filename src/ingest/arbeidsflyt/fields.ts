@@ -3,11 +3,11 @@
 import { z } from 'zod';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
 import type { Sporing } from '../../domain/arbeidsflyt/shared/messages';
-import type { Dato } from '../../domain/dato';
+import type { IsoDate } from '../../domain/dates';
 import { text } from '../json';
 
 /** `2026-03-02`, or Jackson's `[2026, 3, 2]`. Anything else is no date. */
-export function toDato(value: unknown): Dato | undefined {
+export function readDate(value: unknown): IsoDate | undefined {
   const parts = Array.isArray(value) ? value.slice(0, 3).filter(Number.isInteger) : [];
   const written =
     typeof value === 'string'

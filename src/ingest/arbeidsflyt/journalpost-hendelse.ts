@@ -7,10 +7,10 @@ import {
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
 import type { Gjelder, JournalpostEvent } from '../../domain/arbeidsflyt/shared/messages';
 import { parsePostStatus } from '../../domain/arbeidsflyt/journalpost/status';
-import { erAktoerId } from '../../domain/ident';
+import { isAktoerId } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text, textOrEmpty } from '../json';
-import { sporing, toDato } from './fields';
+import { sporing, readDate } from './fields';
 
 const MAX_SAKER = 100;
 
@@ -31,14 +31,14 @@ const hendelse = z.object(
     hendelseType: code,
     // An empty tittel is a tittel.
     tittel: textOrEmpty,
-    dokumentDato: z.unknown().optional().transform(toDato),
+    dokumentDato: z.unknown().optional().transform(readDate),
     sakstilknytninger: text.array().max(MAX_SAKER, `has more than ${MAX_SAKER} items`).nullish(),
   },
   'is not a JSON object',
 );
 
 function toGjelder(aktorId = '', fnr = ''): Gjelder | undefined {
-  if (erAktoerId(aktorId)) return { aktoerId: aktorId };
+  if (isAktoerId(aktorId)) return { aktoerId: aktorId };
   // The field may hold spaces or junk.
   const digits = fnr.replace(/\D/g, '');
   return digits ? { fnr: digits } : undefined;

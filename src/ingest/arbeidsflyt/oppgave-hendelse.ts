@@ -5,7 +5,7 @@ import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
 import { isBidragTema, isExternalTema } from '../../domain/arbeidsflyt/shared/oppgave';
 import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
 import { authorNamed, typeOf } from '../../domain/arbeidsflyt/shared/versions';
-import { erPersonIdent } from '../../domain/ident';
+import { isPersonIdent } from '../../domain/ident';
 import { FinalFailure } from '../../runtime/failure';
 import { code, readFields, text } from '../json';
 
@@ -111,6 +111,6 @@ export function readNestedHendelse(json: unknown, sent: Date): OppgaveHendelse |
     by: authorNamed(utfortAv?.navIdent),
     enhet: tilordning?.enhetsnr,
     assignee: tilordning && (tilordning.navIdent ?? NONE),
-    ...(erPersonIdent(ident) ? { fnr: ident } : { person: ident || undefined }),
+    ...(isPersonIdent(ident) ? { fnr: ident } : { person: ident || undefined }),
   });
 }

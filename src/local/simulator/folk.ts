@@ -1,4 +1,4 @@
-import type { Dato } from '../../domain/dato';
+import type { IsoDate } from '../../domain/dates';
 
 /** A synthetic person, in PDL's own shape. */
 export interface SimPerson {
@@ -13,9 +13,9 @@ export interface SimPerson {
   accessCheckFails?: boolean;
   /** Such as a D-number that the person once had. */
   tidligereIdenter?: string[];
-  foedselsdato: { foedselsdato: Dato | null; foedselsaar?: number }[];
-  doedsfall: { doedsdato: Dato | null }[];
-  doedfoedtBarn: { dato: Dato | null }[];
+  foedselsdato: { foedselsdato: IsoDate | null; foedselsaar?: number }[];
+  doedsfall: { doedsdato: IsoDate | null }[];
+  doedfoedtBarn: { dato: IsoDate | null }[];
   forelderBarnRelasjon: { relatertPersonsIdent: string | null; relatertPersonsRolle: string }[];
   folkeregisterpersonstatus: {
     status: string;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Schema, Type } from 'avsc';
 import express, { type Router } from 'express';
-import type { Dato } from '../../domain/dato';
+import type { IsoDate } from '../../domain/dates';
 import { VTP_SCHEMA } from '../../ingest/abonnent/vtp-schema';
 import type { OutgoingRecord, Producer } from './producer';
 import { LEESAH_SCHEMA } from './leesah-schema';
@@ -19,7 +19,7 @@ export interface LeesahEvent {
   [detail: string]: unknown;
 }
 
-export const avroDate = (dato: Dato | null | undefined): number | null =>
+export const avroDate = (dato: IsoDate | null | undefined): number | null =>
   dato ? Date.parse(dato) / 86_400_000 : null;
 
 export function frame(schemaId: number, avro: Buffer): Buffer {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { resolveJournalpostId } from '../../domain/arbeidsflyt/shared/journalpost-id';
 import { asNavIdent, isClosed } from '../../domain/arbeidsflyt/shared/oppgave';
-import { iOslo } from '../../domain/dato';
+import { inOslo } from '../../domain/dates';
 import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
 import { readJson } from '../../ingest/json';
@@ -17,7 +17,7 @@ export type Topics = Record<'journalpost' | 'behandling' | 'hendelse' | 'opprett
 export function nestedEvent(oppgave: SimOppgave): object {
   const { id, versjon, status, tema, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId } = oppgave;
   const time = oppgave.endretTidspunkt ?? oppgave.opprettetTidspunkt;
-  const { year, month, day, hour, minute, second, millisecond } = iOslo(time ? new Date(time) : new Date());
+  const { year, month, day, hour, minute, second, millisecond } = inOslo(time ? new Date(time) : new Date());
   const what = isClosed(oppgave) ? status : versjon === 1 ? 'OPPRETTET' : 'ENDRET';
   return {
     hendelse: {

@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
 import { isClosed, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
-import { osloTid } from '../../domain/dato';
+import { osloTimestamp } from '../../domain/dates';
 import type { BidragState } from './bidrag';
 
 export type SimOppgave = Oppgave & Record<string, unknown>;
@@ -119,7 +119,7 @@ export class Oppgaver {
   put(fields: Partial<SimOppgave>): SimOppgave {
     const id = fields.id ?? ++this.state.sisteId;
     const defaults = { versjon: 1, tema: 'BID', oppgavetype: 'JFR', status: 'OPPRETTET', prioritet: 'HOY' };
-    const opprettetTidspunkt = fields.opprettetTidspunkt ?? osloTid(this.clock());
+    const opprettetTidspunkt = fields.opprettetTidspunkt ?? osloTimestamp(this.clock());
     return (this.state.oppgaver[id] = withoutBlanks({ ...defaults, opprettetTidspunkt, ...fields, id }));
   }
 
@@ -133,7 +133,7 @@ export class Oppgaver {
   /** A change, as a caseworker or the API makes it. */
   async change(id: number, fields: object, endretAv = 'Z990001'): Promise<SimOppgave> {
     const before = this.get(id);
-    const endretTidspunkt = osloTid(this.clock());
+    const endretTidspunkt = osloTimestamp(this.clock());
     const oppgave = this.put({
       ...before,
       endretAv,

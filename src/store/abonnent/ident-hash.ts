@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { brukbareIdenter } from '../../domain/ident';
+import { usableIdenter } from '../../domain/ident';
 import { SetupFailure } from '../../runtime/failure';
 import type { Sql } from '../database';
 
@@ -17,7 +17,7 @@ async function fitsStoredEvents(sql: Sql, hash: IdentHasher): Promise<boolean> {
     `SELECT payload->'personidenter' AS identer, person_hasher AS hashes FROM inngaaende_hendelse
      WHERE payload IS NOT NULL AND person_hasher <> '{}' ORDER BY mottatt DESC LIMIT 1`,
   );
-  return !newest || hash(brukbareIdenter(newest.identer)).every((one) => newest.hashes.includes(one));
+  return !newest || hash(usableIdenter(newest.identer)).every((one) => newest.hashes.includes(one));
 }
 
 const fingerprintOf = (hash: IdentHasher): string | undefined => hash(['fingerprint'])[0];

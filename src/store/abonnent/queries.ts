@@ -1,6 +1,6 @@
 import type { Endringstype, HendelseType, Status, Utfall, WaitReason } from '../../domain/abonnent/hendelse';
-import { OSLO } from '../../domain/dato';
-import type { Failing, Unexplained } from '../../domain/problemer';
+import { OSLO } from '../../domain/dates';
+import type { Failing, Unexplained } from '../../domain/problems';
 import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
 import { UNFINISHED } from './change';
 

@@ -2,7 +2,7 @@ import type { Hendelse, Delivery, Ending, Utfall, Wait } from '../../domain/abon
 import { aktoererToTell } from '../../domain/abonnent/deliveries';
 import type { Parent } from '../../domain/abonnent/event-type-rule';
 import { timeAfter } from '../../domain/abonnent/waiting';
-import type { Dato } from '../../domain/dato';
+import type { IsoDate } from '../../domain/dates';
 import type { FailedAttempt } from '../../runtime/failure';
 import { only, type Sql } from '../database';
 import { endedAs, changeEvents, changeEvent, NEW_STATUS, UNFINISHED } from './change';
@@ -10,7 +10,7 @@ import { endedAs, changeEvents, changeEvent, NEW_STATUS, UNFINISHED } from './ch
 // What the flow's own steps do to an event.
 
 export interface VerifiedFacts {
-  dato: Dato | null;
+  dato: IsoDate | null;
   aktoerIder: string[];
   /** Hashes of idents that PDL told us of. */
   personHashes: string[];

@@ -1,7 +1,7 @@
 // The counts behind the overview and the metrics.
 
-import { OSLO } from '../../domain/dato';
-import type { Failing, Unexplained } from '../../domain/problemer';
+import { OSLO } from '../../domain/dates';
+import type { Failing, Unexplained } from '../../domain/problems';
 import { type DayCount, only, type Sql } from '../database';
 import { DIFFERING } from './differences';
 import { IS_STOPPED, WITH_SEVERAL_JFRS, WITHOUT_JFR } from './journalpost/queries';

@@ -14,7 +14,7 @@ export interface HandOver extends Position {
  * A record is stored long before it is handled. It may wait in the inbox or be parked. It may also be finished, but
  * have left an order that Oppgave refuses for the same reason as an earlier dead letter, which then stands for both.
  */
-export function findHandOvers(sql: Sql, gruppe: string, topics: string[]): Promise<HandOver[]> {
+export function findHandOvers(sql: Sql, group: string, topics: string[]): Promise<HandOver[]> {
   return sql<HandOver>(
     `WITH letters AS (SELECT * FROM dead_letter_kafka WHERE flyt = 'arbeidsflyt'),
      unhandled AS (
@@ -34,7 +34,7 @@ export function findHandOvers(sql: Sql, gruppe: string, topics: string[]): Promi
           AND (i.topic_name, i.kafka_partition, i.kafka_offset) NOT IN (
             SELECT topic_name, kafka_partition, kafka_offset FROM letters)) AS repeated
      FROM first ORDER BY 1, 2`,
-    [gruppe, topics],
+    [group, topics],
   );
 }
 

@@ -3,7 +3,7 @@
 
 import type { Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
 import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
-import type { Clock } from '../../domain/flyt';
+import type { Clock } from '../../domain/flow-names';
 import type { Sql } from '../database';
 import { Overtaken } from './inbox';
 import { type Tables, tablesOf } from './tables';

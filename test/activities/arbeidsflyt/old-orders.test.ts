@@ -226,7 +226,7 @@ describe('a JFR is ours only when Oppgave has said so', () => {
 
   test('the 409 for our uuid is proof, so the JFR takes the orders that it was not made for, and no others', async () => {
     await withLostAnswer();
-    const laggingSearch = jest.spyOn(p.dependencies.oppgaver, 'soek').mockResolvedValueOnce([]);
+    const laggingSearch = jest.spyOn(p.dependencies.oppgaver, 'search').mockResolvedValueOnce([]);
     await p.attempt(id);
     laggingSearch.mockRestore();
     expect([creations().length, jfr()]).toEqual([2, [['4860', THIRD]]]);

@@ -18,7 +18,7 @@ async function oppgaveFor(fields: object) {
   const context = {
     now: new Date(0),
     roller: async () => ({ bm: BM, bp: BP }),
-    enhetErAktiv: async () => true,
+    isEnhetActive: async () => true,
   };
   const del = { soknadsid: 1, sak: '1', linjer: [line], tid: 0 };
   const { oppgave } = await newSoknadsoppgave(

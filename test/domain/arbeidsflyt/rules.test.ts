@@ -8,7 +8,7 @@ import {
   spellingsOf,
 } from '../../../src/domain/arbeidsflyt/shared/journalpost-id';
 import { isNewerRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
-import { nextVirkedag } from '../../../src/domain/arbeidsflyt/shared/oppgave';
+import { nextWorkingDay } from '../../../src/domain/arbeidsflyt/shared/oppgave';
 import { seeded } from '../../support/property';
 
 test.each([
@@ -19,7 +19,7 @@ test.each([
   ['2021-05-16', '2021-05-18'],
   ['2026-12-30', '2026-12-31'],
 ])('the working day after %s is %s', (day, next) => {
-  expect(nextVirkedag(day)).toBe(next);
+  expect(nextWorkingDay(day)).toBe(next);
 });
 
 test.each([

@@ -6,7 +6,7 @@ import {
   type RecipientKindName,
   recipientKindOf,
 } from '../../../domain/arbeidsflyt/recipients';
-import type { Clock } from '../../../domain/flyt';
+import type { Clock } from '../../../domain/flow-names';
 import type { KafkaRecord } from '../../../kafka/types';
 import { Failure } from '../../../runtime/failure';
 import {

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from 'preact';
-import type { Flyt } from '../../../domain/flyt';
+import type { FlowName } from '../../../domain/flow-names';
 import type { ViewProps } from '../state/place';
 import { Audit } from './audit';
 import { Difference } from './differences';
@@ -35,7 +35,7 @@ export const VIEWS = new Map<string, FunctionComponent<ViewProps>>([
 ]);
 
 /** An entry with a `flyt` is offered only where that flow runs. */
-export const MENU: { view: string; name: string; flyt?: Flyt }[] = [
+export const MENU: { view: string; name: string; flyt?: FlowName }[] = [
   { view: 'hendelser', name: 'Events', flyt: 'abonnent' },
   { view: 'many', name: 'Many events', flyt: 'abonnent' },
   { view: 'dead-letters', name: 'Dead letters' },

@@ -1,4 +1,4 @@
-import { iDag } from '../../dato';
+import { dateInOslo } from '../../dates';
 import { AUTOMATIC_JOB, NL, norwegianDate, noteHeader } from '../shared/beskrivelse';
 import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET } from '../shared/enhet';
 import type { Context } from '../shared/look-ups';
@@ -46,7 +46,7 @@ export async function copyOf(
       behandlingstype: old.behandlingstype,
       behandlesAvApplikasjon: old.behandlesAvApplikasjon,
       prioritet: 'LAV',
-      aktivDato: iDag(context.now),
+      aktivDato: dateInOslo(context.now),
       fristFerdigstillelse: frist,
       saksreferanse: old.saksreferanse,
       aktoerId,

@@ -1,4 +1,4 @@
-import type { Dato } from '../../dato';
+import type { IsoDate } from '../../dates';
 import type { Sporing } from '../shared/messages';
 import { DAY_MS, type Instant } from '../shared/time';
 import {
@@ -27,7 +27,7 @@ export interface SoknadLine {
   medInnkreving: boolean;
   soektAvBp: boolean;
   enhet: string;
-  mottattDato: Dato;
+  mottattDato: IsoDate;
 }
 
 export interface BehandlingEvent {

@@ -1,6 +1,6 @@
 // How messages change a behandling's state.
 
-import { iDag } from '../../dato';
+import { dateInOslo } from '../../dates';
 import { isNewerRecord, type RecordStamp } from '../shared/messages';
 import { type Instant, LONG_AGO } from '../shared/time';
 import { isEndStatus } from './codes';
@@ -68,7 +68,7 @@ function mergeSoknad(before: Behandling, soknadsid: number, { event, stamp, at }
     meldtSlutt: tellsOfItsEnd || soknad.meldtSlutt,
     lukkesFra: avsluttet ? at : undefined,
     venter: status === 'ÅPEN',
-    normDato: soknad.venter && status === 'UNDER_BEHANDLING' ? iDag(new Date(at)) : soknad.normDato,
+    normDato: soknad.venter && status === 'UNDER_BEHANDLING' ? dateInOslo(new Date(at)) : soknad.normDato,
   });
   // Once bidrag-bbm has said that the søknad has ended, a message about it orders nothing.
   const order = soknad.avsluttet ? {} : { stempel: stamp, tid: at };

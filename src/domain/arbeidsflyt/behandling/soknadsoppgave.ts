@@ -1,6 +1,6 @@
 // What a søknadsoppgave is, and what a new one looks like.
 
-import { iDag, pluss } from '../../dato';
+import { dateInOslo, addToDate } from '../../dates';
 import { norwegianDate, noteHeader, signatureOf } from '../shared/beskrivelse';
 import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET, UTLAND } from '../shared/enhet';
 import { asNavIdent, type Oppgave } from '../shared/oppgave';
@@ -86,7 +86,7 @@ export async function newSoknadsoppgave(
   );
   // A frist counts from the day when the søknad left ÅPEN only if bidrag-bbm, which has no such status, is silent.
   const countsFrom = (answer ? undefined : soknad.normDato) ?? linje.mottattDato;
-  const frist = pluss(countsFrom, { days: daysToFrist(linje) });
+  const frist = addToDate(countsFrom, { days: daysToFrist(linje) });
   const behandlingsid = soknad.behandling?.id;
   // Without either id it would be no søknadsoppgave.
   const soknadsid = behandlingsid ? linje.soknadsid : part.soknadsid;
@@ -99,7 +99,7 @@ export async function newSoknadsoppgave(
       oppgavetype: OPPGAVETYPE_BY_TEMA[linje.tema] ?? 'BEH_SAK',
       behandlingstype: enhet === UTLAND ? 'ae0106' : 'ae0118',
       prioritet: 'LAV',
-      aktivDato: iDag(context.now),
+      aktivDato: dateInOslo(context.now),
       fristFerdigstillelse: frist,
       saksreferanse: part.sak,
       personident,

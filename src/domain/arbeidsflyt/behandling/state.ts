@@ -1,6 +1,6 @@
 // What is stored of a behandling. Only the functions in merge.ts and transitions.ts change it.
 
-import type { Dato } from '../../dato';
+import type { IsoDate } from '../../dates';
 import { type Change, changesIn, type History } from '../shared/history';
 import type { RecordStamp, Sporing } from '../shared/messages';
 import type { Instant } from '../shared/time';
@@ -23,7 +23,7 @@ export interface Soknad {
   /** Its status is ÅPEN, which means that nobody has begun to work on it. */
   venter?: boolean;
   /** The day on which somebody began to work on it. */
-  normDato?: Dato;
+  normDato?: IsoDate;
   /** Drift has stopped it. */
   stoppet?: boolean;
 }

@@ -1,6 +1,6 @@
 // What is stored of a journalpost. Only the functions in facts.ts and transitions.ts change it.
 
-import type { Dato } from '../../dato';
+import type { IsoDate } from '../../dates';
 import { FAGPOST } from '../shared/enhet';
 import type { History } from '../shared/history';
 import type { JournalpostId } from '../shared/journalpost-id';
@@ -48,7 +48,7 @@ export interface LostJfr {
   /** When it was lost, and where it lay then. */
   tid: Instant;
   enhet?: string;
-  frist?: Dato;
+  frist?: IsoDate;
   aktoerId?: string;
 }
 

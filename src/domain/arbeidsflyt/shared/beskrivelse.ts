@@ -1,4 +1,4 @@
-import { type Dato, iOslo } from '../../dato';
+import { type IsoDate, inOslo } from '../../dates';
 import type { Sporing } from './messages';
 import type { Oppgave, WantedChanges } from './oppgave';
 import { type Instant, parseInstant } from './time';
@@ -26,10 +26,10 @@ export function signatureOf(sporing: Sporing | undefined): string {
   return `${navn} (${[sporing.brukerident, sporing.enhet ?? 'ukjent enhet'].filter(Boolean).join(', ')})`;
 }
 
-export const norwegianDate = (dato: Dato): string => dato.split('-').reverse().join('.');
+export const norwegianDate = (dato: IsoDate): string => dato.split('-').reverse().join('.');
 
 export const noteHeader = (now: Date, who: string): string =>
-  `--- ${iOslo(now).toFormat('dd.MM.yyyy HH:mm')} ${who} ---${NL}`;
+  `--- ${inOslo(now).toFormat('dd.MM.yyyy HH:mm')} ${who} ---${NL}`;
 
 /** A note that enters a journalført document on a BEH_SAK. */
 export interface DocumentNote {

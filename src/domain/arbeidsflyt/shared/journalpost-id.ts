@@ -1,4 +1,4 @@
-import { erAktoerId, erPersonIdent } from '../../ident';
+import { isAktoerId, isPersonIdent } from '../../ident';
 
 /** A journalpost's one name in this service: `BID-n` in Bidrag's own archive, `JOARK-n` in Joark. */
 export type JournalpostId = `${'BID' | 'JOARK'}-${string}`;
@@ -18,7 +18,7 @@ export function parseJournalpostId(text: string): WrittenId | null {
 
 /** Taken for a post, it would put a person's ident in a workflow id. */
 export const looksLikeIdent = ({ prefiks, nummer }: WrittenId): boolean =>
-  !prefiks && (erPersonIdent(nummer) || erAktoerId(nummer));
+  !prefiks && (isPersonIdent(nummer) || isAktoerId(nummer));
 
 /** The posts that an id may mean. Joark comes first, since it is Joark's ids that oppgaver hold bare. */
 export function candidatePosts({ prefiks, nummer }: WrittenId): JournalpostId[] {

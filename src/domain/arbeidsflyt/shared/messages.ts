@@ -1,4 +1,4 @@
-import type { Dato } from '../../dato';
+import type { IsoDate } from '../../dates';
 import type { OppgaveVersion } from './history';
 
 /** Who acted. A name that is null, and one that is left out, are written differently in a beskrivelse. */
@@ -25,7 +25,7 @@ export interface Journalfoering {
   saker: string[];
   /** May be empty. */
   tittel?: string;
-  dokumentDato?: Dato;
+  dokumentDato?: IsoDate;
 }
 
 export interface JournalpostEvent {

@@ -1,4 +1,4 @@
-import { type Dato, erVirkedag, iDag, pluss } from '../../dato';
+import { type IsoDate, isWorkingDay, dateInOslo, addToDate } from '../../dates';
 
 /** What makes an oppgave a søknadsoppgave. Oppgave takes it, though its published API does not say so. */
 export type Metadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
@@ -18,7 +18,7 @@ export interface Oppgave {
   saksreferanse?: string;
   tilordnetRessurs?: string;
   beskrivelse?: string;
-  fristFerdigstillelse?: Dato;
+  fristFerdigstillelse?: IsoDate;
   behandlingstype?: string;
   behandlesAvApplikasjon?: string;
   opprettetAvEnhetsnr?: string;
@@ -35,8 +35,8 @@ export interface NewOppgave {
   tema: string;
   oppgavetype: string;
   prioritet: 'HOY' | 'NORM' | 'LAV';
-  aktivDato: Dato;
-  fristFerdigstillelse?: Dato;
+  aktivDato: IsoDate;
+  fristFerdigstillelse?: IsoDate;
   journalpostId?: string | null;
   aktoerId?: string | null;
   personident?: string;
@@ -89,9 +89,9 @@ export const isOpen = (oppgave: Oppgave): boolean => !isClosed(oppgave) && isBid
 
 export const isOpenJfr = (oppgave: Oppgave): boolean => isOpen(oppgave) && oppgave.oppgavetype === 'JFR';
 
-export function nextWorkingDay(dato: Dato): Dato {
-  const next = pluss(dato, { days: 1 });
-  return erVirkedag(next) ? next : nextWorkingDay(next);
+export function nextWorkingDay(dato: IsoDate): IsoDate {
+  const next = addToDate(dato, { days: 1 });
+  return isWorkingDay(next) ? next : nextWorkingDay(next);
 }
 
 /** What every new oppgave has. The tema is BID also for a FAR post, since Oppgave has no JFR under FAR. */
@@ -100,6 +100,6 @@ export const defaultFields = (
 ): Pick<NewOppgave, 'tema' | 'prioritet' | 'aktivDato' | 'fristFerdigstillelse'> => ({
   tema: 'BID',
   prioritet: 'HOY',
-  aktivDato: iDag(now),
-  fristFerdigstillelse: nextWorkingDay(iDag(now)),
+  aktivDato: dateInOslo(now),
+  fristFerdigstillelse: nextWorkingDay(dateInOslo(now)),
 });

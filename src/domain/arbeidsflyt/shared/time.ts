@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { OSLO } from '../../dato';
+import { OSLO } from '../../dates';
 
 /** An instant in milliseconds. */
 export type Instant = number;

@@ -9,7 +9,7 @@ import {
 } from '../../../domain/arbeidsflyt/behandling/state';
 import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
 import type { Wake } from '../../../domain/arbeidsflyt/wake';
-import type { Clock } from '../../../domain/flyt';
+import type { Clock } from '../../../domain/flow-names';
 import type { Database, Sql } from '../../database';
 import { deleteFinished, lock } from '../stored';
 import { TABLES } from '../tables';

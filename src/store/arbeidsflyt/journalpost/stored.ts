@@ -8,7 +8,7 @@ import {
 } from '../../../domain/arbeidsflyt/journalpost/state';
 import { withRow } from '../../../domain/arbeidsflyt/journalpost/transitions';
 import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
-import type { Clock } from '../../../domain/flyt';
+import type { Clock } from '../../../domain/flow-names';
 import { only, type Sql } from '../../database';
 import { deleteFinished, type Storage, Stored } from '../stored';
 import { TABLES } from '../tables';

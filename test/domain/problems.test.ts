@@ -1,4 +1,4 @@
-import { problemer, type Readings } from '../../src/domain/problemer';
+import { problemer, type Readings } from '../../src/domain/problems';
 
 const WELL: Readings = {
   consumer: { lag: [], failure: null, standsStill: false },

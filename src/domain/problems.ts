@@ -1,6 +1,6 @@
 // What is wrong with a flow right now, each with the runbook's advice in short.
 
-export interface Driftsproblem {
+export interface FlowProblem {
   /** The name of the runbook's section, and of the alert if it has one. */
   slag: string;
   aarsak: string;
@@ -101,13 +101,13 @@ const adviceFor = (cause: string): string =>
   ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ?? OTHERWISE;
 
 /** These come first, since most of the other problems follow from them. */
-function surroundings({ databaseFailure, temporalFailure }: Readings): Driftsproblem[] {
+function surroundings({ databaseFailure, temporalFailure }: Readings): FlowProblem[] {
   return Object.entries({ DatabaseFailing: databaseFailure, TemporalFailing: temporalFailure }).flatMap(
     ([slag, aarsak]) => (aarsak ? { slag, aarsak, antall: 1, raad: adviceFor(aarsak) } : []),
   );
 }
 
-function databaseWentBack({ pausedByRestore, lesesIgjen }: Readings): Driftsproblem[] {
+function databaseWentBack({ pausedByRestore, lesesIgjen }: Readings): FlowProblem[] {
   if (!pausedByRestore) return [];
   const raad =
     lesesIgjen > 0
@@ -122,8 +122,8 @@ function intakeBehind({
   consumer: { lag, failure, standsStill },
   holdt,
   databaseFailure,
-}: Readings): Driftsproblem[] {
-  const problem = (aarsak: string, partitions: Partition[], raad: string): Driftsproblem => {
+}: Readings): FlowProblem[] {
+  const problem = (aarsak: string, partitions: Partition[], raad: string): FlowProblem => {
     const waiting = lag
       .filter((one) =>
         partitions.some(({ topic, partition }) => one.topic === topic && one.partition === partition),
@@ -151,7 +151,7 @@ function intakeBehind({
   ];
 }
 
-export function problemer(readings: Readings): Driftsproblem[] {
+export function problemer(readings: Readings): FlowProblem[] {
   const { failing, parked, workersDown, pauset, shadow, doble = 0, stille } = readings;
   const { forfalt, utenJfr = 0 } = readings.unexplained;
   const causes = surroundings(readings);

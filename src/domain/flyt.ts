@@ -1,4 +1,0 @@
-export const FLYTER = ['abonnent', 'arbeidsflyt'] as const;
-export type Flyt = (typeof FLYTER)[number];
-
-export type Clock = () => Date;
