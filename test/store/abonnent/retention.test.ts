@@ -25,9 +25,9 @@ test('personal data goes early, the row after a year, and unfinished events are 
   ];
   noSak.mor.harSak = noSak.far.harSak = false;
   for (const { event } of [sent, noSak, gone, waiting]) await steps.receive(event);
-  await steps.receive(change(gone.event, 'KORRIGERT', DATE));
+  const annulment = await steps.receive(change(gone.event, 'ANNULLERT'));
   steps.time.now = FINISHED;
-  for (const { id } of [sent, noSak, gone]) await steps.run(id);
+  for (const id of [sent.id, noSak.id, gone.id, annulment]) await steps.run(id);
 
   expect(await purgeAfter(6.9)).toBe(0);
   expect(await purgeAfter(7.1)).toBe(1);
@@ -37,8 +37,8 @@ test('personal data goes early, the row after a year, and unfinished events are 
   expect(await searchHendelser(steps.db.sql, steps.hash([noSak.mor.fnr]))).toEqual([noSak.id]);
 
   expect(await purgeAfter(69.9)).toBe(0);
-  expect([await purgeAfter(70.1, 1), await purgeAfter(70.1, 1), await purgeAfter(70.1, 1)]).toEqual([
-    1, 1, 0,
+  expect([await purgeAfter(70.1, 2), await purgeAfter(70.1, 2), await purgeAfter(70.1, 2)]).toEqual([
+    2, 1, 0,
   ]);
   expect(await rowWhere(steps, gone.id)).toMatchObject({ payload: null, dato: null, aktoer_ider: [] });
   expect(await rowWhere(steps, sent.id)).toMatchObject({
@@ -48,8 +48,8 @@ test('personal data goes early, the row after a year, and unfinished events are 
   });
 
   expect(await purgeAfter(364)).toBe(0);
-  expect(await purgeAfter(366)).toBe(3);
-  expect(await steps.sql('SELECT DISTINCT hendelse_id FROM hendelse_tidslinje')).toHaveLength(2);
+  expect(await purgeAfter(366)).toBe(4);
+  expect(await steps.sql('SELECT DISTINCT hendelse_id FROM hendelse_tidslinje')).toHaveLength(1);
   expect(await everything(waiting.id)).toContain(waiting.person.fnr);
 });
 
