@@ -74,11 +74,16 @@ test.each(['stopped', 'running'])(
     expect(callsTo(sim, 'fpsak')).toEqual([]);
     await world.drift(`/hendelser/${discarded.id}/forkast`, { begrunnelse: 'Feil' });
     expect(await fortsett(world)).toBe(200);
-    expect([await utfallOf(world, annulled.id), await utfallOf(world, valid.id)]).toEqual([
-      'ERSTATTET',
-      'SENDT',
-    ]);
-    expect(Object.keys(sim.state.fpsak)).toEqual([expect.stringContaining(valid.id)]);
+    // PDL still shows the annulled death, so nothing but its annulment holds it back.
+    await rowWhere(world, annulled.id, "venter_paa = 'ETTERFOELGER'");
+    expect(await utfallOf(world, valid.id)).toBe('SENDT');
+    expect(Object.keys(sim.state.fpsak)).toEqual([`DØD_${valid.id}`]);
+
+    // The restored database cannot tell that the death was never sent, so the annulment is verified and goes out.
+    annulled.person.doedsfall = [];
+    expect((await world.drift(`/hendelser/${annulment.hendelseId}/kjoer-naa`, {})).status).toBe(202);
+    expect(await utfallOf(world, annulled.id)).toBe('ERSTATTET');
+    expect(Object.keys(sim.state.fpsak)).toEqual([`DØD_${valid.id}`, `DØD_${annulment.hendelseId}`]);
     await until(
       async () => expect(await overview(world)).toMatchObject({ pause: null, problemer: [] }) ?? true,
     );
