@@ -48,8 +48,9 @@ export function hasOutlivedSuccessor(situation: WithChain): boolean {
 /** The unfinished events that the event replaces by ending in this way. */
 export function replacedByEnd(situation: WithChain, utfall: Utfall): Hendelse[] {
   const ended = { ...situation.hendelse, utfall };
+  const chainLinks = linksOf(situation);
   return predecessors(situation).filter(
-    (earlier) => !earlier.utfall && standing(ended, earlier) === 'stands',
+    (earlier) => !earlier.utfall && standing(ended, earlier, chainLinks) === 'stands',
   );
 }
 

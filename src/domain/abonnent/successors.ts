@@ -9,33 +9,43 @@ import { isSent, wasSentWith } from './deliveries';
 const PASSED_OVER: (Utfall | null)[] = ['FORKASTET', 'IKKE_I_PDL', 'ERSTATTET'];
 
 /**
- * A correction that changes nothing relies on an earlier delivery. So it cannot take the place of a delivery that is
- * made again, or of one that a shadow had guessed and an import has taken back.
+ * Whether the later event is a correction that tells FP-Sak nothing new, and for that reason cannot take the earlier
+ * event's place. That is so when drift is sending the earlier event again. It is also so when the correction was left
+ * unsent because of a delivery that a shadow had only assumed, and an import has shown that the delivery never happened.
  */
-function reliesOn(later: Hendelse, earlier: Hendelse): boolean {
-  const isDeliveredAgain =
-    isSent(earlier) || (earlier.importert !== null && earlier.endringstype === 'OPPRETTET');
-  const changesNothing = later.utfall === 'UENDRET' || wasSentWith(earlier, later.dato);
-  return isDeliveredAgain && later.endringstype === 'KORRIGERT' && changesNothing;
+function cannotTakePlaceOf(later: Hendelse, earlier: Hendelse, chainLinks: ChainLinks): boolean {
+  if (later.endringstype !== 'KORRIGERT') return false;
+  if (isSent(earlier)) return later.utfall === 'UENDRET' || wasSentWith(earlier, later.dato);
+  return (
+    later.utfall === 'UENDRET' &&
+    earlier.importert !== null &&
+    !chainLinks.chainOf(earlier).some((link) => wasSentWith(link, later.dato))
+  );
 }
 
-export function standing(later: Hendelse, earlier: Hendelse): 'stands' | 'undecided' | 'passed over' {
+/** Whether the later event replaces the earlier one, may still do so, or never will. */
+export function standing(
+  later: Hendelse,
+  earlier: Hendelse,
+  chainLinks: ChainLinks,
+): 'stands' | 'undecided' | 'passed over' {
   const { isOnlyLink, utfall, endringstype } = later;
   if (isOnlyLink) return 'passed over';
   if (isSent(later)) return 'stands';
   const droppedByFpMottak = utfall === 'IKKE_SENDT' && endringstype === 'KORRIGERT';
-  if (PASSED_OVER.includes(utfall) || droppedByFpMottak || reliesOn(later, earlier)) return 'passed over';
+  if (PASSED_OVER.includes(utfall) || droppedByFpMottak) return 'passed over';
+  if (cannotTakePlaceOf(later, earlier, chainLinks)) return 'passed over';
   return utfall ? 'stands' : 'undecided';
 }
 
 /** The nearest successor that stands, and so replaces the event. */
 export const replacementOf = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
-  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse) === 'stands');
+  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse, chainLinks) === 'stands');
 
 /** The successor that keeps the event from being sent: one that stands, or else the nearest that may come to stand. */
 export const successorInTheWay = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
   replacementOf(hendelse, chainLinks) ??
-  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse) === 'undecided');
+  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse, chainLinks) === 'undecided');
 
 export const replacedBy = ({ hendelseId }: Hendelse): Ending => ({
   utfall: 'ERSTATTET',

@@ -93,6 +93,12 @@ test.each<[string, Link[], string, string]>([
     'ERSTATTET',
   ],
   [
+    "an imported K whose successor relied on a shadow's guess",
+    [O(sent), K({ importert: MONDAY, dato: '2026-01-16' }), K({ utfall: 'UENDRET', dato: '2026-01-16' })],
+    'B',
+    'goes on',
+  ],
+  [
     "an imported O whose K relied on a shadow's guess",
     [O({ importert: MONDAY }), K({ utfall: 'UENDRET' })],
     'A',
