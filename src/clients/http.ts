@@ -40,8 +40,8 @@ export interface Reply {
 
 export interface Http {
   (request: Request): Promise<Reply>;
-  /** Fetches the token and waits for any rate limit now, and gives a client whose next call leaves at once. */
-  withToken(): Promise<Http>;
+  /** Does the waiting for one call now, for its token and for its turn under any rate limit. Gives the client to make that call with. */
+  prepare(): Promise<Http>;
 }
 
 /** Stands for a body that is not JSON. No schema takes it. */
@@ -113,11 +113,11 @@ export function httpClient(service: string, baseUrl: string, tokens?: TokenSourc
     });
   }
 
-  async function withToken(): Promise<Http> {
+  async function prepare(): Promise<Http> {
     const token = tokens?.get();
     await token;
     return httpClient(service, baseUrl, tokens && token && { ...tokens, get: () => token });
   }
 
-  return Object.assign(call, { withToken });
+  return Object.assign(call, { prepare });
 }

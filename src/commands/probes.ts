@@ -101,7 +101,7 @@ function serviceProbes(
     {
       what: `token for ${what}`,
       settings: `${name}_SCOPE, and NAIS_TOKEN_ENDPOINT or else AZURE_APP_CLIENT_ID, AZURE_APP_CLIENT_SECRET, AZURE_OPENID_CONFIG_TOKEN_ENDPOINT`,
-      run: () => http.withToken(),
+      run: () => http.prepare(),
     },
     { what, settings: `${name}_URL, ${name}_SCOPE`, run: () => read(http) },
   ];

@@ -1,17 +1,22 @@
 // A rate limit on the calls to one service, across all replicas. It has two parts. Each call waits for a turn that it
 // books in PostgreSQL. And a replica runs few activities at once, so that a backlog waits in Temporal's task queue,
 // where nothing times out, and the wait for a turn stays near a second for each replica.
+//
+// A call leaves only during its own turn. One second's worth of turns is spread over a second plus the length of a
+// turn, so no second holds more calls than the limit, however a replica or the database stalls.
 
 import { setTimeout } from 'node:timers/promises';
-import type { Http, Request } from '../clients/http';
+import type { Http, Reply, Request } from '../clients/http';
 import type { Sql } from '../store/database';
 import { bookTurn } from '../store/rate-limit';
 
-/** A second's calls are spread over this much more, so that the limit also holds when one of them is a little late. */
-const SLACK_MS = 100;
+const TURN_MS = 100;
 
-/** A replica that stalls again and again must still get its calls out. */
-const MAX_BOOKINGS = 3;
+/**
+ * A call that has missed this many turns books longer ones, which put off all later turns by as much.
+ * Otherwise no call would ever leave while the database takes longer to answer than a turn lasts.
+ */
+const MISSES_BEFORE_LONGER_TURNS = 3;
 
 /** With fewer, one activity that waits for a slow answer would hold up all the others. */
 const MIN_ACTIVITIES = 2;
@@ -21,22 +26,29 @@ export const activitiesAtOnce = (maxPerSecond: number): number =>
   Math.max(MIN_ACTIVITIES, Math.ceil(maxPerSecond));
 
 export function rateLimited(http: Http, sql: Sql, service: string, maxPerSecond: number): Http {
-  /** After a stall, the calls that have missed their turns would leave together. So they book new ones. */
-  async function waitForTurn(): Promise<void> {
-    for (let bookings = 0; bookings < MAX_BOOKINGS; bookings++) {
-      const waitMs = await bookTurn(sql, service, (1000 + SLACK_MS) / maxPerSecond);
-      if (waitMs <= 0) return;
-      const due = performance.now() + waitMs;
-      await setTimeout(waitMs);
-      if (performance.now() < due + SLACK_MS) return;
-    }
+  /** Waits until a new turn has begun, and returns the earliest time that it can have begun, by this replica's clock. */
+  async function waitForTurn(extraMs: number): Promise<number> {
+    const askedAt = performance.now();
+    const waitMs = await bookTurn(sql, service, (1000 + TURN_MS) / maxPerSecond, extraMs);
+    if (waitMs > 0) await setTimeout(waitMs);
+    return askedAt + waitMs;
   }
 
-  // The token comes first, or all the calls that wait for it would leave together.
-  async function withToken(): Promise<Http> {
-    const ready = await http.withToken();
-    await waitForTurn();
-    return ready;
+  async function prepare(): Promise<Http> {
+    // The token comes first, or the turn would pass while the token is fetched.
+    const withToken = await http.prepare();
+    let turnBegan = await waitForTurn(0);
+
+    async function callInTurn(request: Request): Promise<Reply> {
+      for (let misses = 1, extraMs = 0; performance.now() > turnBegan + TURN_MS + extraMs; misses++) {
+        if (misses >= MISSES_BEFORE_LONGER_TURNS) extraMs = performance.now() - turnBegan;
+        turnBegan = await waitForTurn(extraMs);
+      }
+      // The turn is used up.
+      turnBegan = -Infinity;
+      return withToken(request);
+    }
+    return Object.assign(callInTurn, { prepare });
   }
-  return Object.assign(async (request: Request) => (await withToken())(request), { withToken });
+  return Object.assign(async (request: Request) => (await prepare())(request), { prepare });
 }

@@ -20,7 +20,7 @@ const sendSoknader = (ids: number[]) =>
   );
 const workflows = async (query: string) => (await world.temporal.workflow.count(query)).count;
 
-/** Over the whole run, since a busy machine can deliver a few calls to the simulator in a bunch. */
+/** Over the whole run, since a busy machine can deliver a few calls to the simulator in a bunch. rate-limit.test.ts checks each second. */
 function callsPerSecond(service: string) {
   const times = callsTo(world.sim, service).map(({ at }) => at);
   return (1000 * (times.length - 1)) / (times.at(-1)! - times[0]);

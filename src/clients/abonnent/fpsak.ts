@@ -12,7 +12,7 @@ export class FpSak {
 
   /** Fetches the token, which can take seconds. A call on the client that it gives leaves at once. */
   async withToken(): Promise<FpSak> {
-    return new FpSak(await this.http.withToken());
+    return new FpSak(await this.http.prepare());
   }
 
   /** Those of the aktører that have a sak. */
@@ -34,7 +34,7 @@ export class FpSakMottak {
   constructor(private readonly http: Http) {}
 
   async withToken(): Promise<FpSakMottak> {
-    return new FpSakMottak(await this.http.withToken());
+    return new FpSakMottak(await this.http.prepare());
   }
 
   /** Safe to repeat. */

@@ -117,7 +117,7 @@ export class OppgaveWriter {
 
   /** A writer for one write, which has done all its waiting. A check that is made after this is fresh when the write leaves. */
   async ready(): Promise<OppgaveWriter> {
-    return new OppgaveWriter(await this.http.withToken(), this.reader);
+    return new OppgaveWriter(await this.http.prepare(), this.reader);
   }
 
   /** Safe to repeat with the same uuid: Oppgave then names the oppgave that it made the first time. */

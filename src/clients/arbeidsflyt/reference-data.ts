@@ -38,5 +38,5 @@ export function keepingReferenceData(http: Http): Http {
     REFERENCE_DATA.includes(request.operation)
       ? (kept.get(request.path) ?? fetchAndKeep(request))
       : http(request);
-  return Object.assign(call, { withToken: () => http.withToken() });
+  return Object.assign(call, { prepare: () => http.prepare() });
 }

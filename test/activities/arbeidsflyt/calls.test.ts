@@ -36,15 +36,10 @@ describe('the rate limit', () => {
     expect(waits.map((ms) => Math.abs(Math.round(ms / HOUR))).sort()).toEqual([0, 0, 1, 2, 3]);
   });
 
-  test('makes a call that has missed its turn in a stall book another', async () => {
-    let bookings = 0;
-    const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
-    const sql = async () => {
-      if (++bookings === 1) setImmediate(stall);
-      return [{ waitMs: bookings === 1 ? 50 : 0 }] as never[];
-    };
-    await rateLimited(httpTo(p.sim, 'oppgave', '/oppgave'), sql, 'OPPGAVE', 20).withToken();
-    expect(bookings).toBe(2);
+  test('lets a longer turn begin as usual, and puts off the next', async () => {
+    const waits = [];
+    for (const extra of [2, 0, 3, 0]) waits.push(await bookTurn(p.db.sql, 'C', HOUR, extra * HOUR));
+    expect(waits.map((ms) => Math.abs(Math.round(ms / HOUR)))).toEqual([0, 3, 4, 8]);
   });
 
   test('lets no write out if a pause begins while it waits for its turn', async () => {
