@@ -176,6 +176,7 @@ describe('compare marks as intended', () => {
     await steps.run(await due(annulled));
     pass(4 * HOUR);
     expect(await steps.run(made.id)).toBe('ERSTATTET');
+    await steps.sql("UPDATE hendelse_tidslinje SET tekst = 'The wording is free to change'");
     expect(await marks(made.event, annulled)).toEqual([mark, mark]);
   });
 

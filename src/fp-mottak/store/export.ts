@@ -108,9 +108,9 @@ export type Background = Pick<Disagreement, 'reportedDate' | 'waitedForPdl' | 'c
   grunn: string;
 };
 
-/** A wait leaves no trace on the row, but every line that tells of a wait for PDL begins with that name. */
+/** A wait that has ended leaves no trace on the event's row, so this SQL asks the timeline. */
 const waitedForPdl = (row: string): string => `EXISTS (SELECT FROM hendelse_tidslinje t
-  WHERE t.hendelse_id = ${row}.hendelse_id AND (hva = 'VENTER' AND tekst LIKE 'PDL %' OR t.utfall = 'IKKE_I_PDL'))`;
+  WHERE t.hendelse_id = ${row}.hendelse_id AND (t.venter_paa = 'PDL' OR t.utfall = 'IKKE_I_PDL'))`;
 
 /** For events of ours that differ: the last line of the timeline, and what tells the kind of difference. */
 export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {

@@ -34,10 +34,10 @@ export function changeEvents(
     `WITH ${also ? `also AS (${also}),` : ''} changed AS (
        UPDATE inngaaende_hendelse h SET ${set} WHERE hendelse_id = ANY($${idsAt}) AND ${where} RETURNING *
      ), line AS (
-       INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst, utfoert_av, begrunnelse)
+       INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst, utfoert_av, begrunnelse, venter_paa)
        SELECT hendelse_id, $1::timestamptz, hva, told.utfall,
          tekst || CASE WHEN changed.utfall <> told.utfall THEN '. It stays SENDT, from before' ELSE '' END,
-         "utfoertAv", begrunnelse
+         "utfoertAv", begrunnelse, changed.venter_paa
        FROM changed, jsonb_to_record($${lineAt})
          AS told (hva text, utfall text, tekst text, "utfoertAv" text, begrunnelse text)
      )
