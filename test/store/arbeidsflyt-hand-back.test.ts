@@ -35,6 +35,24 @@ test('with all handled it is at the position, and otherwise at what waits in the
   expect(await handOver()).toMatchObject({ offset: waiting, repeated: 1 });
 });
 
+test('a handled record that Kafka has since lost is no repeat', async () => {
+  const { p } = current;
+  const offset = await receive('BID-6');
+  await p.settle();
+  const moveTo = (position: number) =>
+    p.sql("UPDATE kafka_posisjon SET neste_offset = $1 WHERE gruppe = 'ours'", [position]);
+  await moveTo(offset);
+  // Intake stores a record before it moves its position, and can be held up in between.
+  expect(await handOver()).toMatchObject({ offset, repeated: 1 });
+  await p.sql('UPDATE kafka_posisjon SET generation = 1');
+  expect(await handOver()).toMatchObject({ offset, repeated: 0 });
+
+  const record = p.record('journalpost', journalpostEvent(p.sim, 'BID-7'));
+  await p.receive({ ...record, offset, timestamp: new Date(+record.timestamp + 1000) });
+  await moveTo(STORED_UNTIL);
+  expect(await handOver()).toMatchObject({ offset, repeated: 0 });
+});
+
 test('a parked record is not handled, though the inbox is done with it', async () => {
   const { p } = current;
   p.sim.faults.set('oppgave', { status: 503 });

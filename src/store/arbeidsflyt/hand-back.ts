@@ -11,15 +11,20 @@ export interface HandOver extends Position {
 }
 
 /**
- * A record is stored long before it is handled. It may wait in the inbox or be parked. It may also be finished, but
- * have left an order that Oppgave refuses for the same reason as an earlier dead letter, which then stands for both.
+ * Finds the first record in each partition that has not been handled. Such a record has not been read yet, waits in the
+ * inbox, or is a dead letter. A finished record counts too if its recipient has an earlier dead letter, since a change
+ * that Oppgave refuses for the same reason gets no dead letter of its own.
+ *
+ * When Kafka loses records and gives their offsets to new ones, the partition gets a new generation, and the inbox keeps
+ * its rows for the lost records. Nobody can read those again. So from then on a row counts as a repeat only if intake has
+ * passed its offset, and no newer row has that offset.
  */
 export function findHandOvers(sql: Sql, group: string, topics: string[]): Promise<HandOver[]> {
   return sql<HandOver>(
     `WITH letters AS (SELECT * FROM dead_letter_kafka WHERE flyt = 'arbeidsflyt'),
+     positions AS (SELECT topic_name, kafka_partition, neste_offset, generation FROM kafka_posisjon WHERE gruppe = $1),
      unhandled AS (
-       SELECT topic_name, kafka_partition, neste_offset AS kafka_offset, NULL::bigint AS letter
-       FROM kafka_posisjon WHERE gruppe = $1
+       SELECT topic_name, kafka_partition, neste_offset AS kafka_offset, NULL::bigint AS letter FROM positions
        UNION ALL SELECT topic_name, kafka_partition, kafka_offset, id FROM letters
        UNION ALL SELECT topic_name, kafka_partition, kafka_offset, NULL FROM innboks WHERE status <> 'FERDIG'
        UNION ALL SELECT i.topic_name, i.kafka_partition, i.kafka_offset, d.id
@@ -28,12 +33,14 @@ export function findHandOvers(sql: Sql, group: string, topics: string[]): Promis
        SELECT DISTINCT ON (topic_name, kafka_partition) * FROM unhandled WHERE topic_name = ANY($2)
        ORDER BY topic_name, kafka_partition, kafka_offset, letter)
      SELECT topic_name AS topic, kafka_partition AS partition, kafka_offset AS offset, letter AS "deadLetterId",
-       (SELECT count(*) FROM innboks i
-        WHERE (i.topic_name, i.kafka_partition) = (first.topic_name, first.kafka_partition)
-          AND i.kafka_offset >= first.kafka_offset AND i.status = 'FERDIG'
-          AND (i.topic_name, i.kafka_partition, i.kafka_offset) NOT IN (
-            SELECT topic_name, kafka_partition, kafka_offset FROM letters)) AS repeated
-     FROM first ORDER BY 1, 2`,
+       (SELECT count(*) FROM (
+          SELECT DISTINCT ON (kafka_offset) topic_name, kafka_partition, kafka_offset, status FROM innboks
+          WHERE (topic_name, kafka_partition) = (first.topic_name, first.kafka_partition)
+            AND kafka_offset >= first.kafka_offset AND (kafka_offset < neste_offset OR generation = 0)
+          ORDER BY kafka_offset, id DESC) newest
+        WHERE status = 'FERDIG' AND (topic_name, kafka_partition, kafka_offset) NOT IN (
+          SELECT topic_name, kafka_partition, kafka_offset FROM letters)) AS repeated
+     FROM first JOIN positions USING (topic_name, kafka_partition) ORDER BY 1, 2`,
     [group, topics],
   );
 }
@@ -41,7 +48,7 @@ export function findHandOvers(sql: Sql, group: string, topics: string[]): Promis
 /** The recipients with unfinished work that is in no Kafka record, such as what drift has asked for. */
 export async function findWorkOutsideKafka(sql: Sql): Promise<string[]> {
   const rows = await sql<{ mottaker: string }>(
-    // The nightly check asks for nothing of its own.
+    // A `kontroller` message is the nightly check, which nobody has asked for.
     `SELECT mottaker FROM innboks
      WHERE status <> 'FERDIG' AND topic_name IS NULL AND dead_letter_id IS NULL AND melding->>'kind' <> 'kontroller'
      UNION SELECT message_key FROM dead_letter_kafka WHERE topic_name = $1 AND message_key IS NOT NULL
