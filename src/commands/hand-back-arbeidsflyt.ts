@@ -1,6 +1,5 @@
 import type { Config } from '../config';
 import { kafkaConnection } from '../config/core';
-import type { FlowState } from '../domain/flow-state';
 import { createCore } from '../flows/core';
 import { arbeidsflytReaders } from '../ingest/arbeidsflyt/source';
 import { keyOf } from '../kafka/offsets';
@@ -9,36 +8,25 @@ import { Failure } from '../runtime/failure';
 import { findHandOvers, findWorkOutsideKafka, type HandOver } from '../store/arbeidsflyt/hand-back';
 import { findFlowState } from '../store/flow-state';
 import { print } from './command';
+import { requireStandstill } from './standstill';
 
 export interface HandBackOptions {
   /** bidrag-arbeidsflyt's consumer group. */
   group: string;
-  /** Go ahead although it will do some work again. */
+  /** Print the command although bidrag-arbeidsflyt will handle some records again. */
   repeat?: boolean;
-}
-
-function requireStandstill(state: FlowState | undefined): void {
-  if (state?.mode !== 'LIVE')
-    throw new Failure(
-      'NOT_TAKEN_OVER',
-      'arbeidsflyt has not taken over, so bidrag-arbeidsflyt goes on from its own offsets',
-    );
-  if (state.pauses.length === 0)
-    throw new Failure('NOT_PAUSED', 'pause arbeidsflyt first, or it will handle more records');
-  if (state.pauses.some(({ cause }) => cause === 'RESTORE'))
-    throw new Failure(
-      'RESTORED',
-      'the database does not know what was handled since its backup. Finish the restore first',
-    );
 }
 
 function describeRepeats(handOver: HandOver): string {
   const { offset, deadLetterId, repeated } = handOver;
   const why = deadLetterId ? `waits for dead letter ${deadLetterId}` : 'waits in the inbox';
-  return `  ${keyOf(handOver)}: offset ${offset} ${why}, and ${repeated} from there on have been handled`;
+  return `  ${keyOf(handOver)}: offset ${offset} ${why}, and ${repeated} from there on ${repeated === 1 ? 'has' : 'have'} been handled`;
 }
 
-/** Kafka's tool cannot read offsets from a pipe. It exits with 0 also when it refuses, so awk looks for a new offset. */
+/**
+ * Kafka's tool cannot read offsets from a pipe, so they go in a file. The tool exits with 0 also when it refuses, so awk
+ * looks for a line that tells of a new offset.
+ */
 function offsetCommand({ brokers, tls }: KafkaConnection, group: string, handOvers: HandOver[]): string {
   return [
     "cat > offsets.csv <<'OFFSETS'",
@@ -60,7 +48,13 @@ export async function runHandBackArbeidsflyt(
   if (!/^\w[\w.-]*$/.test(group))
     throw new Failure('BAD_GROUP', '--group takes letters, digits, ".", "_" and "-"');
   const { db, settings } = createCore(config);
-  requireStandstill(await findFlowState(db.sql, 'arbeidsflyt'));
+  const state = await findFlowState(db.sql, 'arbeidsflyt');
+  if (state?.mode !== 'LIVE')
+    throw new Failure(
+      'NOT_TAKEN_OVER',
+      'arbeidsflyt has not taken over, so bidrag-arbeidsflyt goes on from its own offsets',
+    );
+  requireStandstill(state);
 
   const topics = [...arbeidsflytReaders(config.arbeidsflyt).keys()];
   const handOvers = await db.longTransaction((sql) =>

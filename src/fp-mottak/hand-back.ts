@@ -1,6 +1,6 @@
 import { print } from '../commands/command';
+import { requireStandstill } from '../commands/standstill';
 import type { Config } from '../config';
-import { isPaused } from '../domain/flow-state';
 import { createCore } from '../flows/core';
 import { FinalFailure } from '../runtime/failure';
 import { loadSituation } from '../store/abonnent/situation';
@@ -60,11 +60,7 @@ export async function runHandBack(config: Config, dryRun: boolean): Promise<numb
     if (flow.mode !== 'LIVE')
       throw new FinalFailure('NOT_IMPORTED', 'abonnent has not taken over, so there is nothing to hand back');
     if (dryRun) return print(await handBackEvents(sql, now, () => Promise.resolve()));
-    if (!isPaused(flow))
-      throw new FinalFailure(
-        'NOT_PAUSED',
-        'pause abonnent first, or it would send what fp-mottak does not know of',
-      );
+    requireStandstill(flow);
 
     await print(opening(await lastImport(sql)));
     const report = await handBackEvents(sql, now, (rows) => print(insertOf(rows)));

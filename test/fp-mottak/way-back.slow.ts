@@ -215,6 +215,14 @@ test('hand-back lists what must be finished here, and refuses while anything cou
   const script = (await world.command(['hand-back'])).stdout;
   await old.sql(script.slice(0, script.indexOf('COMMIT;')));
   expect(await old.export()).toBe(before);
+
+  // A restored database has forgotten deliveries, and fp-mottak would drop their annulments.
+  await world.sql("UPDATE flyt_pause SET cause = 'RESTORE' WHERE flyt = 'abonnent'");
+  expect(await world.command(['hand-back'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    output: expect.stringContaining('Finish the restore first'),
+  });
 });
 
 test('a shadow has nothing to hand back', async () => {
