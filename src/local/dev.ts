@@ -72,10 +72,10 @@ export async function runDev(
   try {
     if (watch) requireCheckout();
     const plan = await makePlan(process.env, { vtp, watch });
-    const fromVtp = vtp ? await prepareVtp(plan.navUrl) : undefined;
     data = claimData(plan.dataFolder, reset);
     const logFile = data.path('service.log');
     logToFile(logFile);
+    const fromVtp = vtp ? await prepareVtp(plan.navUrl) : undefined;
     const envFile = data.path('settings.env');
     const writeEnvFile = (config: Config): void => writeFileSync(envFile, plan.envFileFor(config).text);
     writeEnvFile(plan.config);
