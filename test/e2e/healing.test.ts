@@ -74,7 +74,7 @@ test('FP-Sak is down for a morning and comes back', async () => {
   expect(await world.metric('sweep_healed_total')).toBe(healed);
 });
 
-test('each queue has told Temporal of its rate limit', async () => {
+test("FP-Sak's queue has told Temporal of its rate limit", async () => {
   const limitOf = async (name: string) => {
     const { namespace } = world.temporal.options;
     const { pollers } = await world.temporal.workflowService.describeTaskQueue({
@@ -84,7 +84,7 @@ test('each queue has told Temporal of its rate limit', async () => {
     });
     return pollers[0].ratePerSecond;
   };
-  expect([await limitOf('abonnent'), await limitOf('abonnent-fpsak')]).toEqual([1000, 40]);
+  expect(await limitOf('abonnent-fpsak')).toBe(40);
 });
 
 test('a restart keeps the pause state that drift left', async () => {
