@@ -76,7 +76,7 @@ test('every metric that an alert or the dashboard names is exported', async () =
   await until(() => openJfr(world.sim, id).length > 0);
 
   world.sim.faults.set('pdl', { status: 503 });
-  await world.sim.leesah.publish(death(world.sim).event);
+  const [failing] = await world.sim.leesah.publish(death(world.sim).event);
 
   const named = metricsIn(monitoringFiles());
   expect(named).toContain('temporal_worker_task_slots_available');
@@ -87,6 +87,8 @@ test('every metric that an alert or the dashboard names is exported', async () =
     return true;
   }, 20_000);
   world.sim.faults.clear();
+  // The next test counts failing events, and must not find this one.
+  await utfallOf(world, failing);
 });
 
 test('failing work is counted by the code of its cause, until it fails no more', async () => {
@@ -113,7 +115,7 @@ test('failing work is counted by the code of its cause, until it fails no more',
 
 test('the OpenAPI document has every route, with its parameters', async () => {
   const { paths } = JSON.parse(await (await fetch(`${world.url()}/openapi.json`)).text());
-  expect(Object.keys(paths)).toHaveLength(34);
+  expect(Object.keys(paths)).toHaveLength(35);
   expect(paths['/api/drift/hendelser'].get.parameters).toContainEqual(
     expect.objectContaining({
       name: 'type',
