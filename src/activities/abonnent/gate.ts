@@ -20,10 +20,10 @@ import { log } from '../../telemetry/log';
 import { metrics } from '../../telemetry/metrics';
 import type { StepResult } from './contract';
 
-/** The step is done. If the row changed under it instead, the next step finds out. */
+/** The step is done. If somebody changed the event's row meanwhile, the next step notices. */
 export const GO_ON: StepResult = { utfall: null };
 
-/** The event as it is now. With `stop` the step may not go on, and is to answer with that. */
+/** The event as it is now. If `stop` is set, the step must not go on, and returns that value as its result. */
 export interface Checked {
   situation: Situation;
   stop?: StepResult;
@@ -37,17 +37,19 @@ export class Gate {
     private readonly clock: Clock,
   ) {}
 
-  /** Stops an event that no longer has this status, or that the clock, a pause or its chain stands in the way of. */
+  /**
+   * Stops the step if the event no longer has the given status, or if the clock, a pause or its chain is in the way.
+   */
   async check(hendelseId: string, status: Status): Promise<Checked> {
     const situation = await load(this.db.sql, hendelseId);
     const verdict = chainVerdict(situation);
-    // An end can be relied on only under the lock, which most events never need.
+    // A verdict that ends the event must be reached again under the lock. Most events get no such verdict here.
     if (verdict && 'utfall' in verdict)
       return this.db.transaction((sql) => this.checkLocked(sql, hendelseId, status));
     return { situation, stop: await this.stopFor(this.db.sql, situation, status, verdict) };
   }
 
-  /** The same, and the event's relatives stand still until the transaction `sql` ends. */
+  /** Like `check`, but first locks the event and its relatives for the rest of the given transaction. */
   async checkLocked(sql: Sql, hendelseId: string, status: Status): Promise<Checked> {
     await lockRelatives(sql, hendelseId);
     const situation = await load(sql, hendelseId);
@@ -125,7 +127,7 @@ export function reportEnd(
   log.info({ type, endringstype, utfall }, tekst);
 }
 
-/** The event with as much of its chain as the rules need, which for most events of a long chain is little. */
+/** Loads the event with only as much of its chain as the rules need, so that a long chain is seldom read whole. */
 export async function load(sql: Sql, hendelseId: string): Promise<Situation> {
   async function within(reach: Reach): Promise<Situation> {
     const situation = await loadSituation(sql, hendelseId, reach);
@@ -137,6 +139,6 @@ export async function load(sql: Sql, hendelseId: string): Promise<Situation> {
   if (near.linked.length < NEAREST || hendelse.utfall || clearlyWaitsForSuccessor(near)) return near;
   if (hendelse.endringstype !== 'KORRIGERT') return within('whole');
   const line = await within('withoutIdleForks');
-  // A fork from before our records may have been sent, though its row does not say so.
+  // Another branch of the chain may have been sent before our records began, although its rows do not say so.
   return line.linked.some((other) => predatesOurRecords(other, line)) ? within('whole') : line;
 }

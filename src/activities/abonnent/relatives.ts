@@ -13,7 +13,7 @@ import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
 import type { StepResult } from './contract';
 import { reportEnd } from './gate';
 
-/** Tells the events that depend on one event what its step has come to. The step's own change is committed by then. */
+/** After a step has committed its change to an event, ends or wakes the other events that waited for that event. */
 export class Relatives {
   constructor(
     private readonly db: Database,
@@ -21,13 +21,13 @@ export class Relatives {
     private readonly wakeWorkflow: (hendelse: UnfinishedEvent) => Promise<void>,
   ) {}
 
-  /** Gives the step's result back. */
+  /** Returns the result that it was given, so that a step can end with this call. */
   async tell(situation: Situation, result: StepResult): Promise<StepResult> {
     await this.wake(await this.affected(situation, result));
     return result;
   }
 
-  /** A failure only delays the events, since each also looks by itself. */
+  /** A failure to wake an event only delays it, since every waiting event also checks by itself. */
   async wake(events: UnfinishedEvent[]): Promise<void> {
     await pMap(events, (hendelse) => this.wakeWorkflow(hendelse), {
       concurrency: TEMPORAL_CONCURRENCY,
@@ -52,7 +52,7 @@ export class Relatives {
     return [...next, ...released, ...replaced];
   }
 
-  /** All are ended at once, so that none of them has to read the chain again. */
+  /** Ends all the replaced predecessors in one statement, so that none of them has to read the chain again. */
   private async replacePredecessors(situation: Situation, utfall: Utfall): Promise<UnfinishedEvent[]> {
     // An event that had ended before this step may be loaded with only a part of its chain.
     const ids = situation.hendelse.utfall ? [] : idsOf(replacedByEnd(situation, utfall));

@@ -47,7 +47,7 @@ async function firstFound<T>(
   return null;
 }
 
-/** Asks PDL what the event's rule needs, and finds the aktører to deliver it for. */
+/** Verifies the event in PDL, and finds the people to deliver it for. */
 export async function verifyInPdl(
   pdl: Pdl,
   sql: Sql,
@@ -63,11 +63,12 @@ export async function verifyInPdl(
     person = await firstFound(identer, (ident) => pdl.fetchPerson(ident, rule.pdlFields));
     verification = rule.verify(basis, person);
   }
-  let tekst = person ? 'Verified in PDL' : 'An annulment that PDL has nothing to add to';
+  let tekst = person ? 'Verified in PDL' : 'Accepted without asking PDL, which cannot confirm this annulment';
   if (verification.kind === 'notYet' && person && mayTakePdlDate(basis)) {
     const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
     verification = verifyWithPdlDate(basis, person, inFpSak) ?? verification;
-    tekst = "PDL never showed its date, and FP-Sak has not been told of the fact. It goes with PDL's date";
+    tekst =
+      "PDL never showed the event's date, and FP-Sak has not been told of the fact. It is sent with PDL's date";
   }
   if (verification.kind !== 'reflected') return verification;
 
@@ -83,7 +84,7 @@ export async function verifyInPdl(
   if (!aktoerIder) return notYet('PDL has no aktørId for the person');
 
   const parentIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
-  // An annulment must reach all who were told, also under an aktørId that the person no longer has.
+  // An annulment must name everyone whom its predecessors named, even by an aktørId that the person no longer has.
   const told =
     basis.hendelse.endringstype === 'ANNULLERT' ? basis.predecessors.flatMap(possiblyDeliveredFor) : [];
   return {
@@ -96,7 +97,7 @@ export async function verifyInPdl(
   };
 }
 
-/** Whether a verified event that a successor has held back tells only what FP-Sak has since had from another event. */
+/** Whether FP-Sak got the same fact from another event while this one waited for a successor. */
 export async function repeatsOthers(
   sql: Sql,
   situation: Situation,

@@ -15,7 +15,7 @@ export class FpSak {
     return new FpSak(await this.http.prepare());
   }
 
-  /** Those of the aktører that have a sak. */
+  /** Asks FP-Sak which of these people have a case (sak). */
   async findWhoHasSak(aktoerIder: string[]): Promise<string[]> {
     const json = aktoerIder.map((aktørId) => ({ aktørId }));
     const reply = await this.http({ operation: 'grovsorter', path: '/api/hendelser/grovsorter', json });
@@ -29,7 +29,7 @@ export class FpSak {
   }
 }
 
-/** The one call that does. A shadow is not given this client. */
+/** The one call that changes something in FP-Sak: delivering an event. A shadow is not given this client. */
 export class FpSakMottak {
   constructor(private readonly http: Http) {}
 
@@ -37,7 +37,7 @@ export class FpSakMottak {
     return new FpSakMottak(await this.http.prepare());
   }
 
-  /** Safe to repeat. */
+  /** Safe to repeat, since FP-Sak ignores an id that it already has. */
   async deliver(hendelse: FpSakBody): Promise<FpSakAnswer> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
     return reply.read(deliveryAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';

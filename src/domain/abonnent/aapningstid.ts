@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { DateTime } from 'luxon';
 import { type IsoDate, isWorkingDay, dateInOslo, OSLO, addToDate } from '../dates';
 
+// Åpningstid is the opening hours in which the service may call PDL and FP-Sak. The systems behind FP-Sak close.
+
 export interface Calendar {
-  /** Times of day in Oslo as `HH:mm`, open from `fra` until just before `til`. */
+  /** Oslo times as `HH:mm`. It is open from `fra` until just before `til`, and `alltid` means always open. */
   aapningstid: { fra: string; til: string } | 'alltid';
-  /** `MM-DD` or `YYYY-MM-DD`, on top of weekends and public holidays. */
+  /** The days that are closed besides weekends and public holidays, as `MM-DD` or `YYYY-MM-DD`. */
   closedDays: readonly string[];
 }
 
@@ -19,7 +21,7 @@ const atTimeOfDay = (dato: IsoDate, time: string): Date =>
 export const isOpenDay = (dato: IsoDate, closedDays: readonly string[]): boolean =>
   isWorkingDay(dato) && !closedDays.includes(dato) && !closedDays.includes(dato.slice(5));
 
-/** The opening that `instant` lies in, or else the next one. Null when it is always open. */
+/** The open period that contains the given time, or else the next open period. Null if it is always open. */
 function openingAt(instant: Date, { aapningstid, closedDays }: Calendar): { fra: Date; til: Date } | null {
   if (aapningstid === 'alltid') return null;
   let dato = dateInOslo(instant);
@@ -31,13 +33,13 @@ function openingAt(instant: Date, { aapningstid, closedDays }: Calendar): { fra:
   throw new RangeError('STENGTE_DAGER leaves no open day');
 }
 
-/** `instant` itself if it is open then, otherwise the next opening. */
+/** The given time if it is within opening hours, and otherwise the start of the next open period. */
 export function firstOpenMoment(instant: Date, calendar: Calendar): Date {
   const opening = openingAt(instant, calendar);
   return opening && instant < opening.fra ? opening.fra : instant;
 }
 
-/** As `firstOpenMoment`, but each event has its own place in the morning's spread. */
+/** Like `firstOpenMoment`, but an event that must wait for the opening gets its own time in the first 29 minutes. */
 export function dueTime(instant: Date, hendelseId: string, calendar: Calendar): Date {
   const opening = openingAt(instant, calendar);
   if (!opening || instant >= opening.fra) return instant;
@@ -46,7 +48,9 @@ export function dueTime(instant: Date, hendelseId: string, calendar: Calendar): 
   return new Date(opening.fra.getTime() + (draw % Math.min(SPREAD_SECONDS, openSeconds)) * 1000);
 }
 
-/** The first opening after `now`, up to the end of its spread. Null when it is always open. */
+/**
+ * The minutes at the start of the next open period in which waiting events are let out. Null if it is always open.
+ */
 export function nextOpening(now: Date, calendar: Calendar): { fra: Date; til: Date } | null {
   const current = openingAt(now, calendar);
   if (!current) return null;

@@ -3,12 +3,13 @@ import type { Hendelse } from './hendelse';
 import { confirmedFor, possiblyDeliveredFor } from './deliveries';
 import type { Parent } from './event-type-rule';
 
+/** A person whom an event concerns. FP-Sak knows people by their aktørId, which is NAV's own id for a person. */
 export interface Aktoer {
-  /** Null for a parent for whom PDL had none. */
+  /** Null for a parent who has no aktørId in PDL. */
   aktoerId: string | null;
   ident: string | null;
   rolle: string;
-  /** Null until FP-Sak has been asked. */
+  /** Whether the person has a case (sak) in FP-Sak. Null until FP-Sak has been asked. */
   harSak: boolean | null;
   /** FP-Sak has confirmed a delivery that names them. */
   meldt: boolean;
@@ -16,7 +17,10 @@ export interface Aktoer {
   muligMeldt: boolean;
 }
 
-/** Everyone that an event has concerned, with their role, whether they had a sak, and whether FP-Sak was told of them. */
+/**
+ * Everyone whom an event has concerned, with their role, whether they had a case, and whether FP-Sak was told of
+ * them.
+ */
 export function describeAktoerer(hendelse: Hendelse, foreldre: Parent[], medSak: string[] | null): Aktoer[] {
   const own = hendelse.personidenter.filter(isAktoerId);
   const isBirth = hendelse.type === 'FOEDSEL';

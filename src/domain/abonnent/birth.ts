@@ -17,7 +17,7 @@ function hasOnlyDNummer({ hendelse }: VerificationBasis): boolean {
   return personIdenter.length > 0 && personIdenter.every(isDNummer);
 }
 
-/** Immigrants arrive as births too, some with only a year. */
+/** The register also publishes a birth when an immigrant is registered, sometimes with only the year of birth. */
 function isTooOldInPdl(basis: VerificationBasis, person: Person): boolean {
   if (basis.hendelse.dato !== null || changesSomethingSent(basis)) return false;
   const latest = latestDate(person.births.map(({ dato, year }) => dato ?? (year ? `${year}-12-31` : null)));
@@ -38,7 +38,8 @@ export const birthRule: EventTypeRule = {
     const isAnnulment = endringstype === 'ANNULLERT';
     if (person && isTooOldInPdl(basis, person)) return TOO_OLD;
 
-    // An annulled child's relations are often gone from PDL, but those who were told must hear of it.
+    // PDL often no longer shows the parents once a birth is annulled. So an annulment is also delivered for the
+    // parents whom earlier events named.
     const earlier = [...basis.predecessors.map(({ aktoerIder }) => aktoerIder), ...basis.earlierDeliveries];
     const shown = (person?.foreldre ?? []).flatMap(({ aktoerIder }) => aktoerIder);
     const foreldre = [...new Set([...shown, ...(isAnnulment ? earlier.flat() : [])])];

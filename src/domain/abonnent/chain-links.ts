@@ -1,12 +1,13 @@
 import type { Hendelse } from './hendelse';
 
-/** Oldest first, by PDL's stamp and then by offset. */
+/** Sorts events oldest first, by the time when PDL created them and then by their Kafka offsets. */
 export const byAge = (a: Hendelse, b: Hendelse): number =>
   a.opprettet.getTime() - b.opprettet.getTime() || a.offset - b.offset;
 
 /**
- * How `tidligereHendelseId` joins some events. It is a link if it names an event of the same type, whatever their
- * stamps say. In a cycle, the oldest event's link does not count.
+ * Works out the chains among some events. A correction or an annulment names the event that it changes, in
+ * `tidligereHendelseId`. That links the two if they are of the same type, whichever has the earlier timestamp. If the
+ * links form a cycle, the link from the oldest event in the cycle is ignored.
  */
 export class ChainLinks {
   private readonly predecessor = new Map<Hendelse, Hendelse>();
@@ -23,21 +24,21 @@ export class ChainLinks {
     for (const [later, earlier] of this.predecessor) this.successors.get(earlier)?.push(later);
   }
 
-  /** The events that it goes back to, nearest first. */
+  /** The event that this one changes, the event which that one changes, and so on. */
   predecessorsOf(hendelse: Hendelse): Hendelse[] {
     const found: Hendelse[] = [];
     for (let link = this.predecessor.get(hendelse); link; link = this.predecessor.get(link)) found.push(link);
     return found;
   }
 
-  /** The events that go back to it, in every fork, nearest first. */
+  /** Every event that changes this one, directly or through others, nearest first. */
   successorsOf(hendelse: Hendelse): Hendelse[] {
     const found = [hendelse];
     for (const link of found) found.push(...(this.successors.get(link) ?? []));
     return found.slice(1);
   }
 
-  /** Its whole chain: the oldest event that it goes back to, and then all that follow that one. */
+  /** The event's whole chain: its furthest predecessor, followed by all of that predecessor's successors. */
   chainOf(hendelse: Hendelse): Hendelse[] {
     const first = this.predecessorsOf(hendelse).at(-1) ?? hendelse;
     return [first, ...this.successorsOf(first)];

@@ -5,25 +5,28 @@ import { byAge, ChainLinks } from './chain-links';
 import { predatesOurRecords, isPossiblySent, isSent, wasSentWith } from './deliveries';
 import { replacedBy, replacementOf, standing, successorInTheWay } from './successors';
 
+// A chain is an event together with its corrections and annulments. These rules decide what the rest of a chain means
+// for one of its events. `chainVerdict`, at the end of the file, applies them in order.
+
 type WithChain = Pick<Situation, 'hendelse' | 'linked'>;
 
 const linksOf = ({ hendelse, linked }: WithChain): ChainLinks => new ChainLinks([hendelse, ...linked]);
 
-/** The stored events that the event goes back to, nearest first, without bare links. */
+/** The event's predecessors, nearest first, leaving out those that are stored only as links. */
 export const predecessors = (situation: WithChain): Hendelse[] =>
   linksOf(situation)
     .predecessorsOf(situation.hendelse)
     .filter(({ isOnlyLink }) => !isOnlyLink);
 
-/** A fact that FP-Sak has confirmed, and has had no correction or annulment of. */
+/** A fact that FP-Sak has confirmed receiving, and for which it has received no correction or annulment. */
 export interface ConfirmedFact {
   dato: IsoDate | null;
   inOwnChain: boolean;
-  /** A correction or an annulment of it is stored, and has not fallen away. */
+  /** A correction or an annulment of the fact is stored, and either stands or is not finished yet. */
   contested: boolean;
 }
 
-/** Such facts in the event's chain, and among the person's other events of its type. */
+/** The confirmed facts in the event's own chain, and among the person's other events of the same type. */
 export function confirmedFacts({ hendelse, linked }: WithChain, outsideChain: Hendelse[]): ConfirmedFact[] {
   const others = [...linked, ...outsideChain];
   const chainLinks = new ChainLinks([hendelse, ...others]);
@@ -37,7 +40,10 @@ export function confirmedFacts({ hendelse, linked }: WithChain, outsideChain: He
     }));
 }
 
-/** For an event that goes on: whether it tells of an unsent fact, and has had a successor that fell away. */
+/**
+ * Whether the event tells of a fact that is not sent yet, and has had a successor. Ask this only about an event that
+ * `chainVerdict` lets go on, since none of its successors then stands or is unfinished.
+ */
 export function hasOutlivedSuccessor(situation: WithChain): boolean {
   const { hendelse } = situation;
   if (hendelse.endringstype === 'ANNULLERT' || isSent(hendelse)) return false;
@@ -45,7 +51,7 @@ export function hasOutlivedSuccessor(situation: WithChain): boolean {
   return successors.some(({ isOnlyLink }) => !isOnlyLink);
 }
 
-/** The unfinished events that the event replaces by ending in this way. */
+/** The unfinished predecessors that are replaced if the event ends with the given outcome. */
 export function replacedByEnd(situation: WithChain, utfall: Utfall): Hendelse[] {
   const ended = { ...situation.hendelse, utfall };
   const chainLinks = linksOf(situation);
@@ -54,7 +60,10 @@ export function replacedByEnd(situation: WithChain, utfall: Utfall): Hendelse[] 
   );
 }
 
-/** Whether a part of the chain is enough to tell that the event must wait. An older successor may close a cycle. */
+/**
+ * Whether the loaded part of a long chain is enough to show that the event must wait for a successor. It is not
+ * enough if a successor is older than the event, since the chain may then be a cycle in which that link is ignored.
+ */
 export function clearlyWaitsForSuccessor(situation: WithChain): boolean {
   const { hendelse } = situation;
   const chainLinks = linksOf(situation);
@@ -83,7 +92,10 @@ function lastPossiblySent(hendelse: Hendelse, situation: Situation): number | nu
   return predatesOurRecords(hendelse, situation) ? situation.unknownUntil.getTime() : null;
 }
 
-/** The chain, from where it last began anew: an O that follows an annulment which FP-Sak has confirmed. */
+/**
+ * The event's chain, from where it last began anew. A chain begins anew with a new fact that follows an annulment
+ * which FP-Sak has confirmed.
+ */
 function latestPartOfChain(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse[] {
   const earlier = chainLinks.predecessorsOf(hendelse).filter(({ isOnlyLink }) => !isOnlyLink);
   const start = earlier.find((link, i) => {
@@ -93,15 +105,19 @@ function latestPartOfChain(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse
   return start ? [start, ...chainLinks.successorsOf(start)] : chainLinks.chainOf(hendelse);
 }
 
-/** The event's chain from its O on, if FP-Sak cannot have heard of anything in it. Otherwise it is empty. */
+/**
+ * The latest part of the event's chain, if that part begins with a new fact and FP-Sak cannot have heard of anything
+ * in it. Otherwise the list is empty.
+ */
 function chainUnknownToFpSak(situation: Situation, chainLinks: ChainLinks): Hendelse[] {
   const chain = latestPartOfChain(situation.hendelse, chainLinks);
   const mayBeKnown = chain.some(
     (link) =>
       isPossiblySent(link) ||
-      // A sak that was opened after none was found has read the fact from the register itself.
+      // FP-Sak had no case then, but a case that was opened later has read the fact from the register itself.
       link.hadNoSak ||
-      // An old annulment tells of no fact, and it may be stamped before an O that is known to be unsent.
+      // An annulment from before our records does not count. It states no fact, and its timestamp may be earlier than
+      // that of the event which it annuls and which we know to be unsent.
       (link.endringstype !== 'ANNULLERT' && predatesOurRecords(link, situation)),
   );
   return mayBeKnown || chain[0]?.endringstype !== 'OPPRETTET' ? [] : chain;
@@ -117,7 +133,7 @@ function annulledBeforeSending(situation: Situation, chainLinks: ChainLinks): En
 function unchangedCorrection(situation: Situation, chainLinks: ChainLinks): Ending | null {
   const { hendelse } = situation;
   if (hendelse.endringstype !== 'KORRIGERT' || isPossiblySent(hendelse)) return null;
-  // If it would replace an event that says something else, PDL must bear it out first.
+  // A correction that would replace an event with another date must be verified in PDL first.
   const differs = (earlier: Hendelse): boolean => earlier.dato !== hendelse.dato;
   if (hendelse.status === 'MOTTATT' && replacedByEnd(situation, 'UENDRET').some(differs)) return null;
   const sentAt = (link: Hendelse): number => lastPossiblySent(link, situation) ?? 0;
@@ -131,8 +147,8 @@ function unchangedCorrection(situation: Situation, chainLinks: ChainLinks): Endi
 }
 
 /**
- * One person's events of one type take turns from verification to delivery. The waiting is done before
- * verification, so that it takes no place in the queue for FP-Sak.
+ * One person's events of one type take turns, and a turn lasts from verification to delivery. An event waits before
+ * it is verified, so that waiting uses none of the rate limit for calls to FP-Sak.
  */
 function waitForTurn(
   { hendelse, underveis }: Situation,
@@ -145,7 +161,10 @@ function waitForTurn(
 
 export type ChainVerdict = Ending | { successor: Hendelse } | { goesFirst: Hendelse } | null;
 
-/** What the event's relatives mean for it: it ends, it waits for a successor or for its turn, or it goes on (null). */
+/**
+ * What the rest of its chain, and the person's other events, mean for the event. It ends, it waits for a successor,
+ * it waits for its turn, or it goes on (null).
+ */
 export function chainVerdict(situation: Situation): ChainVerdict {
   const chainLinks = linksOf(situation);
   return (

@@ -9,8 +9,8 @@ import {
 } from './event-type-rule';
 
 /**
- * The dates that the annulled death may have in PDL: that of the nearest event which PDL has borne out, and those of
- * the corrections since, which may be false.
+ * The dates under which PDL may still show the death that is being annulled. They are the date of the nearest
+ * predecessor that was verified in PDL, and the dates of the corrections after it, which may be true or false.
  */
 function annulledDates({ predecessors }: VerificationBasis): (IsoDate | null)[] {
   const dated = predecessors.filter(({ dato, utfall }) => dato !== null && utfall !== 'IKKE_I_PDL');
@@ -25,7 +25,7 @@ export const deathRule: EventTypeRule = {
   expires: false,
   pdlFields: ['deathDates'],
 
-  // Each of PDL's masters can hold the one death.
+  // PDL can list the same death once for each of its sources, so several dates still mean one death.
   shownDates: ({ deathDates }) => (deathDates.length > 0 ? [latestDate(deathDates)] : []),
 
   verifyWithoutPdl: (basis) =>

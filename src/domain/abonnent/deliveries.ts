@@ -2,43 +2,49 @@ import type { IsoDate } from '../dates';
 import type { Hendelse, Delivery, Situation } from './hendelse';
 import { isAktoerId } from '../ident';
 
-// What an event's deliveries say of what FP-Sak has.
+// A delivery is recorded before each call to FP-Sak, and FP-Sak's answer is added after the call. These functions
+// read from those records what FP-Sak certainly has, and what it may have.
 
 export const isPossiblySent = ({ deliveries }: Hendelse): boolean => deliveries.length > 0;
 
-/** A shadow takes it that the old application has sent what it would have sent itself. */
+/**
+ * Whether FP-Sak has confirmed the event. A shadow's delivery counts too, as it assumes that fp-mottak sent the
+ * event.
+ */
 export const isSent = ({ deliveries }: Hendelse): boolean =>
   deliveries.some(({ svar, avsender }) => svar !== null || avsender === 'SKYGGE');
 
-/** Whether FP-Sak has confirmed the event, and can have got it with no other date than this. */
+/** Whether FP-Sak has confirmed the event, and every delivery of the event had the given date. */
 export const wasSentWith = (hendelse: Hendelse, dato: IsoDate | null): boolean =>
   dato !== null && isSent(hendelse) && hendelse.deliveries.every((delivery) => delivery.dato === dato);
 
-/** Everyone that it may have been delivered for. */
+/** The ids of all the people whom any delivery of the event has named, confirmed or not. */
 export const possiblyDeliveredFor = ({ deliveries }: Hendelse): string[] =>
   deliveries.flatMap(({ aktoerIder }) => aktoerIder);
 
-/** Those that FP-Sak is known to have got. */
+/** The ids of the people for whom FP-Sak is known to have received the event. */
 export function confirmedFor({ type, personidenter, deliveries }: Hendelse): string[] {
   const answered = deliveries.filter(({ svar }) => svar !== null);
-  // Only a birth's aktører come from PDL. Any body for another event has named the event's own.
+  // A birth is delivered for the parents that PDL showed at the time, and they can differ between deliveries. Every
+  // delivery of any other type has named the person in the event.
   const inEveryBody = type !== 'FOEDSEL' && answered.length > 0 ? personidenter.filter(isAktoerId) : [];
   return [...inEveryBody, ...answered.flatMap((delivery) => delivery.bekreftetFor)];
 }
 
-/** Whom the next body names. */
+/** The ids of the people whom the event's next delivery names. */
 export function aktoererToTell(hendelse: Hendelse): string[] {
   const told = hendelse.resendMode === 'BARE_NYE' ? confirmedFor(hendelse) : [];
   return hendelse.aktoerIder.filter((aktoerId) => !told.includes(aktoerId));
 }
 
-/** Whether it may have been sent without our knowing: by another application, or before a restore. */
+/** Whether the event may have been sent with no record of it here, by another application or before a restore. */
 export const predatesOurRecords = (hendelse: Hendelse, { unknownUntil }: Situation): boolean =>
   !hendelse.isOnlyLink && (hendelse.importert ?? hendelse.opprettet) <= unknownUntil;
 
 /**
- * Whom a call confirms when FP-Sak answers that it already had the id. It keeps the first body that it got, so those
- * are the ones that every body which can have been the first has named. `situation` is from before the call.
+ * The people whom FP-Sak is known to have been told of, when it answers that it already had the event's id. FP-Sak
+ * keeps the first request under an id, and we may not know which request that was. So a person counts only if every
+ * request that may have been the first named them. Pass the situation as it was before the call.
  */
 export function confirmedByKnownId(situation: Situation): string[] {
   const { hendelse } = situation;
@@ -46,7 +52,7 @@ export function confirmedByKnownId(situation: Situation): string[] {
     nummer === hendelse.levering && avsender !== 'SKYGGE';
   const earlier = hendelse.deliveries.filter(couldBeFirst);
   const firstIsUnknown = earlier.length === 0 || predatesOurRecords(hendelse, situation);
-  // An earlier answer to this id has already told all that can be known of the first body.
+  // If FP-Sak has answered for this id before, the new answer tells nothing more about the first request.
   if (firstIsUnknown || earlier.some(({ svar }) => svar !== null)) return [];
   return aktoererToTell(hendelse).filter((aktoerId) =>
     earlier.every(({ aktoerIder }) => aktoerIder.includes(aktoerId)),

@@ -3,10 +3,14 @@ import { ChainLinks } from './chain-links';
 import { isSent } from './deliveries';
 import { replacementOf, successorInTheWay } from './successors';
 
-// What discarding and reopening an event mean for the rest of its chain. A fact that drift calls false is false under
-// any date, so the corrections of a discarded event are discarded with it.
+// An operator can discard an event so that it is not sent, and can reopen it later. These rules say what that means
+// for the rest of the event's chain. A fact that is false is false under any date, so the corrections of a discarded
+// event are discarded with it.
 
-/** The discarded event (OPPRETTET) whose fact this correction is about, unless FP-Sak has confirmed the correction. */
+/**
+ * The event that first told of the fact which this correction changes, if that event is discarded. A correction that
+ * FP-Sak has already confirmed is not affected, and gives undefined.
+ */
 export function discardedOriginal(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined {
   if (hendelse.endringstype !== 'KORRIGERT' || isSent(hendelse)) return undefined;
   const original = chainLinks
@@ -21,14 +25,17 @@ export interface DiscardEffects {
   takenAlong: Hendelse[];
   /** The unfinished events that no successor holds back any more. */
   goOn: Hendelse[];
-  /** Of the events that have ended as replaced, the first in each chain that drift can then reopen. */
+  /**
+   * The events that have ended as replaced and that an operator can reopen after the discard, the first of each
+   * chain.
+   */
   reopenable: Hendelse[];
 }
 
 const discarding = (chains: Hendelse[], isDiscarded: (one: Hendelse) => boolean): Hendelse[] =>
   chains.map((one) => (isDiscarded(one) ? { ...one, utfall: isSent(one) ? 'SENDT' : 'FORKASTET' } : one));
 
-/** Foresees the discard of the events with these ids, given the whole of their chains. */
+/** Works out what discarding the events with these ids would do. It needs every event of their chains. */
 export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEffects {
   const marked = discarding(chains, ({ hendelseId }) => ids.has(hendelseId));
   const between = new ChainLinks(marked);
@@ -65,10 +72,13 @@ export function broughtBack(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
   return [...later].filter((one) => !ids.has(one.hendelseId) && hasContent(one) && comesBack(one));
 }
 
-/** Retention erases an event's content after ten weeks, and the event cannot be reopened then. */
+/** An event's content is erased after ten weeks, and from then on the event cannot be reopened. */
 const hasContent = ({ personidenter }: Hendelse): boolean => personidenter.length > 0;
 
-/** What in its chain keeps drift from reopening an event or sending it again, with the id of the event that does. */
+/**
+ * Why an event cannot be reopened or sent again: it is replaced, it has an unfinished successor, or it corrects a
+ * discarded event. `cause` is the id of that other event.
+ */
 export interface Obstacle {
   reason: 'ERSTATTET' | 'UFERDIG_ETTERFOELGER' | 'OPPRINNELIG_FORKASTET';
   cause: string;
@@ -83,7 +93,10 @@ export function obstacleToResending(hendelse: Hendelse, chainLinks: ChainLinks):
   };
 }
 
-/** The ids are those of all the events that drift asks to reopen at once. */
+/**
+ * Takes the ids of all the events that are being reopened together, since a correction may be reopened with its
+ * event.
+ */
 export function obstacleToReopening(
   hendelse: Hendelse,
   chainLinks: ChainLinks,
@@ -93,7 +106,8 @@ export function obstacleToReopening(
   if (successor) return { reason: 'ERSTATTET', cause: successor.hendelseId };
   const original = discardedOriginal(hendelse, chainLinks);
   if (!original || ids.has(original.hendelseId)) return undefined;
-  // If the discarded event cannot be reopened, this is the only way to bring the correction back.
+  // If the discarded event cannot be reopened, the correction may be reopened alone. Nothing else would bring it
+  // back.
   const canBeReopened = hasContent(original) && !replacementOf(original, chainLinks);
   return canBeReopened ? { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId } : undefined;
 }

@@ -18,7 +18,8 @@ function dateInRegister({ statuses, addresses }: Person, dateInOslo: IsoDate): I
     emigrated.map(({ registeredOn, gyldighet }) => earliestDate([registeredOn, gyldighet])),
   );
 
-  // An address without a start is the oldest, and one without an end is still lived at.
+  // An address with no start date counts as the oldest. An address with no end date is one where the person still
+  // lives.
   const newestStart = latestDate(addresses.map(({ fra }) => fra));
   const ends = addresses.filter(({ fra }) => fra === newestStart).map(({ til }) => til);
   const fromAddress = ends.includes(null) ? null : latestDate(ends);

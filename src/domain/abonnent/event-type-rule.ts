@@ -3,7 +3,7 @@ import type { Endringstype, Hendelse } from './hendelse';
 
 export interface Parent {
   ident: string;
-  /** MOR, FAR or MEDMOR. */
+  /** MOR (mother), FAR (father) or MEDMOR (co-mother). */
   rolle: string;
   aktoerIder: string[];
 }
@@ -22,11 +22,11 @@ export type PdlField = keyof Person;
 
 export interface VerificationBasis {
   hendelse: Hendelse;
-  /** The chain behind it, nearest first. */
+  /** The earlier events of the event's chain, nearest first. */
   predecessors: Hendelse[];
-  /** For a correction or annulment: whom each earlier delivery about this person and type named. */
+  /** For each earlier delivery about this person and type, the people whom it named. Empty for a new fact. */
   earlierDeliveries: string[][];
-  /** PDL has had all the time that it gets to catch up with the event. */
+  /** The time that PDL is given to show the event has run out. */
   isLastTry: boolean;
   iDag: IsoDate;
 }
@@ -38,24 +38,31 @@ export interface NotVerified {
 
 export type Verification = NotVerified | { kind: 'reflected'; dato: IsoDate | null; foreldre?: string[] };
 
-/** All that is particular to one kind of person event. */
+/** The rules that differ between births, deaths, stillbirths and emigrations. */
 export interface EventTypeRule {
-  /** Leesah's `opplysningstype`, and the record and field that hold the date. */
+  /** How Leesah, PDL's Kafka topic, names this type of event, and which record and field hold the event's date. */
   leesah: { opplysningstype: string; record: string; dato: string };
-  /** FP-Sak's `@type`, which is also the id's prefix, and its keys for the aktører and the date. */
+  /**
+   * FP-Sak's name for the type, which also begins the event's id there, and its JSON keys for the people and the
+   * date.
+   */
   fpsak: { type: string; aktoerer: string; dato: string };
   endringstyper: readonly Endringstype[];
-  /** Whether it stops mattering when the stønadsperiode has passed since its date. */
+  /** Whether the event stops mattering once its date is further back than parental benefit can be drawn. */
   expires: boolean;
   /** What to ask PDL for. */
   pdlFields: readonly PdlField[];
-  /** The date of each such fact that PDL shows. Only for the types whose corrections are verified by date. */
+  /**
+   * The dates of the facts of this type that PDL shows. Only types whose corrections are verified by date have this.
+   */
   shownDates?(person: Person): (IsoDate | null)[];
-  /** An O whose date PDL never shows is taken to be about a fact that it shows at most this many days away. */
+  /**
+   * If PDL never shows a new event's date, a fact in PDL at most this many days away is taken to be the same fact.
+   */
   toleranceDays?: number;
-  /** A verdict that needs no look-up, if there is one. */
+  /** The verdict, if it can be given without asking PDL. */
   verifyWithoutPdl?(basis: VerificationBasis): Verification | null;
-  /** The verdict on what PDL shows. `person` is null when PDL does not know them. */
+  /** The verdict, given what PDL shows of the person. The second argument is null if PDL does not know the person. */
   verify(basis: VerificationBasis, person: Person | null): Verification;
 }
 
@@ -66,12 +73,13 @@ export const irrelevant = (why: string): NotVerified => ({ kind: 'irrelevant', w
 export const UNKNOWN_PERSON = notYet('PDL does not know the person');
 export const TOO_OLD = irrelevant('Older than the stønadsperiode');
 
+/** A birth or a stillbirth that is older than this can no longer affect parental benefit. */
 const STOENADSPERIODE = { years: 3, months: 3, days: 1 };
 
 export const isTooOld = (dato: IsoDate, dateInOslo: IsoDate): boolean =>
   addToDate(dato, STOENADSPERIODE) < dateInOslo;
 
-/** A correction or annulment of something FP-Sak may have must reach it, however old. */
+/** Whether the event corrects or annuls something that FP-Sak may have. If so, it is sent however old it is. */
 export const changesSomethingSent = ({ earlierDeliveries }: VerificationBasis): boolean =>
   earlierDeliveries.length > 0;
 

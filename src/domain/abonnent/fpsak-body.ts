@@ -1,15 +1,19 @@
 import type { Hendelse, Delivery } from './hendelse';
 import { hasRule, EVENT_TYPE_RULES } from './verification';
 
-/** What FP-Sak is told. */
+/** An event in the JSON form that FP-Sak receives. */
 export type FpSakBody = Record<string, unknown> & { id: string };
 
-/** FP-Sak registers an id once. The first id's format is fp-mottak's, so that holds across a cut-over. */
+/**
+ * FP-Sak ignores an id that it already has. An event's first id is the one that fp-mottak would give it, so an event
+ * that both applications send during a switch is registered only once.
+ */
 export function bodyFor(
   { type, hendelseId, endringstype }: Hendelse,
   { nummer, aktoerIder, dato }: Pick<Delivery, 'nummer' | 'aktoerIder' | 'dato'>,
 ): FpSakBody {
-  // An event without a rule is never sent. Drift can still see what a newer release sent, under our own names.
+  // After a rollback, a stored event may be of a type that this release has no rule for. Such an event is never sent,
+  // but operators can still see what the newer release sent, under our own field names.
   const names = hasRule(type) ? EVENT_TYPE_RULES[type].fpsak : { type, aktoerer: 'aktoerIder', dato: 'dato' };
   return {
     '@type': names.type,

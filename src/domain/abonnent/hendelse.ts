@@ -1,11 +1,19 @@
 import type { IsoDate } from '../dates';
 
+// This folder holds the rules of the abonnent flow, which tells FP-Sak (NAV's system for parental benefit) of births,
+// deaths, stillbirths and emigrations in PDL (NAV's copy of the population register). The rules decide when an event
+// (hendelse) is due, whether PDL bears it out, and what its corrections and annulments mean for it. They do no I/O.
+// This file has the types that the rules share, and docs/abonnent.md explains the rules with examples.
+
+/** Birth, death, stillbirth and emigration. */
 export const HENDELSETYPER = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'] as const;
 export type HendelseType = (typeof HENDELSETYPER)[number];
 
+/** An event is received, then verified in PDL, then found to concern a case (sak) in FP-Sak, and then finished. */
 export const STATUSES = ['MOTTATT', 'SENDT_TIL_SORTERING', 'GROVSORTERT', 'HAANDTERT'] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** The outcomes that an event can end with. docs/abonnent.md says when each applies. */
 export const UTFALL = [
   'SENDT',
   'INGEN_SAK',
@@ -20,17 +28,21 @@ export const UTFALL = [
 ] as const;
 export type Utfall = (typeof UTFALL)[number];
 
+/** An event tells of a new fact, or says that an earlier one is corrected, is annulled or has ceased. */
 export const ENDRINGSTYPER = ['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT'] as const;
 export type Endringstype = (typeof ENDRINGSTYPER)[number];
 
-/** Under which id, and for whom, drift can have an event sent again. */
+/**
+ * The ways in which an operator can have an event sent again: under the same id, under a new id, or under a new id
+ * and only for the people whom FP-Sak has not been told of.
+ */
 export const RESEND_MODES = ['SAMME_ID', 'NY_ID', 'BARE_NYE'] as const;
 export type ResendMode = (typeof RESEND_MODES)[number];
 
-/** FP-Sak takes ids of up to 100 such characters, our longest prefix included. */
+/** FP-Sak accepts an id of up to 100 of these characters, and the longest prefix that we add takes 12 of them. */
 export const HENDELSE_ID = /^[\w-]{1,88}$/;
 
-/** A person event as its source told it. This is the stored payload. */
+/** An event about a person, as it was read from Kafka. It is stored as the row's payload. */
 export interface Personhendelse {
   hendelseId: string;
   type: HendelseType;
@@ -41,15 +53,22 @@ export interface Personhendelse {
   dato: IsoDate | null;
 }
 
-/** This service, a shadow that takes it that the old application sent it, or fp-mottak as an import tells. */
+/**
+ * Who made a delivery: this service, a shadow or fp-mottak, the application that this service replaces. A shadow is
+ * this service on a trial run beside fp-mottak. It sends nothing, and assumes that fp-mottak sent what it would have
+ * sent itself.
+ */
 export const SENDERS = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
-/** FP-Sak registers an id once, and ignores any later body that has it. */
+/** FP-Sak answers that it registered the event, or that it already had the id and so ignored the request. */
 export const FPSAK_ANSWERS = ['REGISTRERT', 'HADDE_ID'] as const;
 export type FpSakAnswer = (typeof FPSAK_ANSWERS)[number];
 
-/** One body that FP-Sak may have got. */
+/** One request body that FP-Sak may have received for an event. */
 export interface Delivery {
-  /** The number of the id that it went under, from 1. */
+  /**
+   * Counts the ids that the event has been sent under, from 1. Only sending it again under a new id raises the
+   * number.
+   */
   nummer: number;
   aktoerIder: string[];
   dato: IsoDate | null;
@@ -57,61 +76,73 @@ export interface Delivery {
   /** When the last call with this body began. */
   begynt: Date;
   svar: FpSakAnswer | null;
-  /** Those of its aktører that the answer shows FP-Sak to have. */
+  /** The people in `aktoerIder` whom the answer proves that FP-Sak has been told of. */
   bekreftetFor: string[];
 }
 
-/** A stored event. Retention empties `personidenter`, and `dato` and `aktoerIder` unless it is possibly sent. */
+/**
+ * A stored event. The clean-up of old events empties `personidenter`. It also empties `dato` and `aktoerIder`, unless
+ * FP-Sak may have received the event.
+ */
 export interface Hendelse extends Personhendelse {
   offset: number;
   mottatt: Date;
   status: Status;
   utfall: Utfall | null;
-  /** It is stored only to hold a chain together, and is never delivered. */
+  /** The event is stored only because later events may refer to it, and is never delivered. */
   isOnlyLink: boolean;
-  /** Whom it is delivered for, once verified. For a birth these are the parents. */
+  /** The ids of the people whom the event is delivered for, set at verification. For a birth they are the parents. */
   aktoerIder: string[];
-  /** Oldest first. An event that has any is possibly sent. */
+  /** Oldest first. An event with at least one delivery is called possibly sent. */
   deliveries: Delivery[];
-  /** This service or fp-mottak found that none of its aktører had a sak. */
+  /** This service or fp-mottak found that none of the people concerned had a case (sak) in FP-Sak. */
   hadNoSak: boolean;
-  /** Set once drift has asked for it to be sent again. */
+  /** Set once an operator has asked for the event to be sent again. */
   resendMode: ResendMode | null;
-  /** The number of the id that it goes under, from 1. */
+  /** The `nummer` that the event's next delivery gets. */
   levering: number;
-  /** When an import last told us what fp-mottak had done with it. */
+  /** When an import last told us what fp-mottak had done with the event. */
   importert: Date | null;
-  /** The event that this correction was discarded along with. It is kept if drift reopens the correction alone. */
+  /**
+   * The id of the event that this correction was discarded along with. The id is kept if an operator reopens only the
+   * correction, so that the correction is not discarded once more.
+   */
   discardedWith: string | null;
   statusSiden: Date;
   nesteKjoering: Date;
   venterPaa: WaitReason | null;
   venterPaaHendelse: string | null;
-  /** Until then, `kjoerNaa` has lifted åpningstid. */
+  /** Until this time the event may be handled outside opening hours, because an operator chose "Run now". */
   forcedUntil: Date | null;
 }
 
 export const idsOf = (events: Pick<Hendelse, 'hendelseId'>[]): string[] =>
   events.map(({ hendelseId }) => hendelseId);
 
-/** An event with all that the rules may look at. */
+/** An event, together with everything else that the rules need to decide about it. */
 export interface Situation {
   hendelse: Hendelse;
-  /** Events that `tidligereHendelseId` joins it to, in any direction. Of a long chain, only what the rules need. */
+  /** The other events of its chain, earlier and later. For a long chain, only those that the rules need are here. */
   linked: Hendelse[];
-  /** Other events of the same person and type, or of its chain, that are being sorted or sent. */
+  /** The other events of the same person and type, or of the same chain, that are verified and not yet finished. */
   underveis: Hendelse[];
-  /** Whether others of the person's events wait for their turn, and when the one just ahead looks again by itself. */
+  /**
+   * Whether other events of the person wait for their turn, and when the event just ahead of this one next checks.
+   */
   queue: { othersWait: boolean; aheadLooksAt: Date | null };
   pauset: boolean;
-  /** The pause is that of a restore. */
+  /** The flow is paused because the database has been restored from a backup. */
   pausedByRestore: boolean;
-  /** The database is a shadow's. */
+  /** The service runs as a shadow, and so sends nothing. */
   skygge: boolean;
-  /** What is older may have been sent without our knowing: by another application, or before a restore. */
+  /**
+   * An event from before this time may have reached FP-Sak with no record of it here. Another application may have
+   * sent it, or a restore of the database may have lost the record.
+   */
   unknownUntil: Date;
 }
 
+/** The initial hold, opening hours, PDL, another event of the same person, a successor, and a paused flow. */
 export const WAIT_REASONS = [
   'FORSINKELSE',
   'AAPNINGSTID',
@@ -122,11 +153,11 @@ export const WAIT_REASONS = [
 ] as const;
 export type WaitReason = (typeof WAIT_REASONS)[number];
 
-/** Why an event may not go on yet. A pause has no end. */
+/** Why an event may not go on yet, and until when. `til` is null for a pause, which has no set end. */
 export interface Wait {
   aarsak: WaitReason;
   til: Date | null;
-  /** The event that is waited for. */
+  /** The id of the event that this one waits for. */
   otherEvent?: string;
 }
 

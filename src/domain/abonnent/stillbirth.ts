@@ -24,7 +24,8 @@ export const stillbirthRule: EventTypeRule = {
     if (dato !== null) {
       return person.stillbirthDates.includes(dato) ? reflected(dato) : notYet('PDL does not show that date');
     }
-    // FP-Sak fails on a stillbirth without a date, so PDL must supply it. An old one is another child.
+    // FP-Sak fails on a stillbirth without a date, so the date is taken from PDL. If PDL's latest stillbirth is too
+    // old to matter, it is that of another child.
     const latest = latestDate(person.stillbirthDates);
     return latest && !isTooOld(latest, dateInOslo)
       ? reflected(latest)

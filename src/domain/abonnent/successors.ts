@@ -2,10 +2,14 @@ import type { Hendelse, Ending, Utfall } from './hendelse';
 import type { ChainLinks } from './chain-links';
 import { isSent, wasSentWith } from './deliveries';
 
-// An event's successors are all the events that go back to it. Only a successor that stands replaces the event, and
-// that is known once the successor has ended. So the result does not depend on which of them falls due first.
+// An event's successors are the later events that correct or annul it, directly or through others. A successor that
+// takes effect is said to stand, and only such a successor replaces the event. Whether a successor stands is known
+// once it has ended, so the event waits until then. The result is therefore the same whichever of them falls due
+// first.
 
-/** A successor that ends in one of these ways decides nothing. Its own successors still count. */
+/**
+ * A successor that was discarded, never showed in PDL or was itself replaced does not stand. Its own successors may.
+ */
 const PASSED_OVER: (Utfall | null)[] = ['FORKASTET', 'IKKE_I_PDL', 'ERSTATTET'];
 
 /**

@@ -19,6 +19,9 @@ import {
 import { emigrationRule } from './emigration';
 import { pdlDeadline, type TimingRules } from './waiting';
 
+// An event is sent only once PDL shows the fact that it tells of. This file has the parts of that check which all types
+// of event share. Each type has its own rule, in a file of its own.
+
 export const EVENT_TYPE_RULES: Record<HendelseType, EventTypeRule> = {
   FOEDSEL: birthRule,
   DOED: deathRule,
@@ -32,7 +35,10 @@ export const hasRule = (type: string): boolean => type in EVENT_TYPE_RULES;
 const hasExpired = ({ type, dato }: Personhendelse, today: IsoDate): boolean =>
   EVENT_TYPE_RULES[type].expires && dato !== null && isTooOld(dato, today);
 
-/** What intake does with an event. Of those it has no use for, it keeps what holds a stored chain together. */
+/**
+ * Whether an event from Kafka is stored. An event that FP-Sak has no use for is stored as a link if its predecessor
+ * is stored, so that later events can still be traced back through it.
+ */
 export function intakeVerdict(
   hendelse: Personhendelse,
   today: IsoDate,
@@ -66,7 +72,10 @@ export function verifyWithoutPdl(basis: VerificationBasis): Verification | null 
   return EVENT_TYPE_RULES[hendelse.type].verifyWithoutPdl?.(basis) ?? null;
 }
 
-/** The dates of the facts that PDL shows and that FP-Sak has not been told of. Twins can have the same. */
+/**
+ * The dates of the facts that PDL shows and that FP-Sak has not been told of. Stillborn twins give the same date
+ * twice.
+ */
 function untoldDates(
   { hendelse, iDag: dateInOslo }: VerificationBasis,
   person: Person,
@@ -82,7 +91,7 @@ function untoldDates(
   return shownDates;
 }
 
-/** The date, among those of facts that FP-Sak has not been told of, that the event is most likely about. */
+/** Picks, from the dates that FP-Sak has not been told of, the one that the event is most likely about. */
 function mostLikelyDate(
   { hendelse, predecessors }: VerificationBasis,
   dates: (IsoDate | null)[],
@@ -99,15 +108,15 @@ function mostLikelyDate(
 }
 
 /**
- * Whether an event whose date PDL has not shown may now go with PDL's. If it ended instead, nobody would tell of the
- * fact: a correction has replaced the event that PDL agrees with, and the O is the only one.
+ * Whether an event whose date PDL has never shown may now be sent with the date that PDL does show. This is for
+ * corrections and for new stillbirths, where no other event may be left to tell FP-Sak of the fact.
  */
 export const mayTakePdlDate = ({ hendelse: { type, endringstype }, isLastTry }: VerificationBasis): boolean =>
   isLastTry &&
   (endringstype === 'KORRIGERT' ||
     (endringstype === 'OPPRETTET' && EVENT_TYPE_RULES[type].toleranceDays !== undefined));
 
-/** The verdict with PDL's date, or null if PDL shows no fact that the event can be about. */
+/** Verifies the event as if it had the date that PDL shows. Null if PDL shows no fact that the event can be about. */
 export function verifyWithPdlDate(
   basis: VerificationBasis,
   person: Person,
@@ -120,8 +129,8 @@ export function verifyWithPdlDate(
 }
 
 /**
- * Whether events of other chains have told FP-Sak of the fact that a verified event is about. Twins can have the same date, so
- * FP-Sak must have confirmed as many facts with that date as PDL shows.
+ * Whether events of other chains have already told FP-Sak of the fact that a verified event is about. Stillborn twins
+ * share a date, so FP-Sak must have confirmed as many facts with that date as PDL shows.
  */
 export function isConfirmedByOthers(
   { type, dato }: Personhendelse,
@@ -130,13 +139,13 @@ export function isConfirmedByOthers(
 ): boolean {
   const confirmed = confirmedFacts.filter(({ inOwnChain, contested }) => !inOwnChain && !contested);
   const shown = EVENT_TYPE_RULES[type].shownDates?.(person) ?? [];
-  // A new death or birth is borne out by any date in PDL.
+  // A new death or birth passes verification whatever date PDL shows, so PDL's date is the one to compare.
   const date = shown.includes(dato) ? dato : (shown[0] ?? dato);
   const toldWithin = (days: number): boolean => {
     const isNear = (other: IsoDate | null): boolean =>
       other === date || (other !== null && date !== null && daysBetween(other, date) <= days);
     return confirmed.filter((fact) => isNear(fact.dato)).length >= Math.max(shown.filter(isNear).length, 1);
   };
-  // An untold fact with a date nearby may be the one that the event is really about.
+  // If PDL shows a fact with a nearby date that FP-Sak has not been told of, the event may really be about that fact.
   return toldWithin(0) && toldWithin(EVENT_TYPE_RULES[type].toleranceDays ?? 0);
 }

@@ -9,19 +9,19 @@ export interface TimingRules {
   sweepIntervalMs: number;
 }
 
-/** How long `kjoerNaa` lifts åpningstid. */
+/** For how long "Run now" lets an event be handled outside opening hours. */
 export const RUN_NOW_MS = 5 * 60_000;
 
 export const timeAfter = (instant: Date, ms: number): Date => new Date(instant.getTime() + ms);
 
-/** The hold that every event serves from the moment it is received. */
+/** Every event is held for a while after it is received, in case the register corrects or annuls it. */
 export function initialHold(hendelseId: string, mottatt: Date, timing: TimingRules): Wait & { til: Date } {
   const holdEnds = timeAfter(mottatt, timing.holdMs);
   const til = dueTime(holdEnds, hendelseId, timing.calendar);
   return { aarsak: til > holdEnds ? 'AAPNINGSTID' : 'FORSINKELSE', til };
 }
 
-/** The first moment from `instant` on at which this event may call out. */
+/** The earliest time, at or after the given one, at which the event may call PDL or FP-Sak. */
 function earliestCallTime(instant: Date, hendelse: Hendelse, calendar: Calendar): Date {
   const isForced = hendelse.forcedUntil !== null && instant < hendelse.forcedUntil;
   return isForced ? instant : dueTime(instant, hendelse.hendelseId, calendar);
@@ -38,12 +38,13 @@ export function waitBeforeNextStep(
   }
   const opensAt = earliestCallTime(now, hendelse, calendar);
   if (opensAt > now) return { aarsak: 'AAPNINGSTID', til: opensAt };
-  // A pause holds calls to FP-Sak, so verification goes on. Not after a restore, when a chain may lack links.
+  // A pause stops only the calls to FP-Sak, so verification goes on. The pause after a restore stops verification
+  // too, since some events of the chain may not have been read from Kafka again yet.
   if (pauset && (hendelse.status !== 'MOTTATT' || pausedByRestore)) return { aarsak: 'PAUSE', til: null };
   return null;
 }
 
-/** When PDL has had long enough. An `opprettet` in the future must not put that off. */
+/** When to stop waiting for PDL to show the event. A creation time in the future must not postpone that. */
 export const pdlDeadline = ({ opprettet, mottatt }: Hendelse, timing: TimingRules): Date =>
   timeAfter(opprettet < mottatt ? opprettet : mottatt, timing.pdlRetryWindowMs);
 
@@ -55,12 +56,13 @@ export function waitForPdl(hendelse: Hendelse, now: Date, timing: TimingRules): 
   };
 }
 
-/** Longer than a turn takes at FP-Sak's usual rate. */
+/** A little more than one event needs to be sorted and sent, at the usual rate of calls to FP-Sak. */
 const TURN_MS = 2000;
 
 /**
- * An event is woken when its turn comes. This is when it looks by itself, in case that fails: the further back in the
- * queue it stands, and the longer the other event has taken, the later.
+ * An event is woken when its turn comes. In case the wake-up is lost, the event also checks by itself at the time
+ * that this function gives. That time is later the further back in the queue the event stands, and the longer the
+ * event that has the turn has taken so far.
  */
 export function waitForOtherEvent(
   { hendelse, queue }: Situation,
@@ -78,7 +80,7 @@ export function waitForOtherEvent(
   };
 }
 
-/** The successor's end wakes the event. It looks by itself this long after, in case that fails. */
+/** An event is woken when its successor ends. In case the wake-up is lost, it also checks by itself this often. */
 const SUCCESSOR_RECHECK_MS = 24 * 3_600_000;
 
 export const waitForSuccessor = (successor: Hendelse, now: Date): Wait => ({

@@ -10,7 +10,7 @@ import { FinalFailure } from '../../runtime/failure';
 
 /** The years 1 to 9999, which both JavaScript and PostgreSQL write with four digits. */
 const [FIRST_MS, LAST_MS] = [Date.parse('0001-01-01T00:00:00Z'), Date.parse('9999-12-31T00:00:00Z')];
-/** Keeps one grovsortering well under FP-Sak's 1000 aktører. */
+/** Keeps the question of who has a case well under FP-Sak's limit of 1,000 people in one request. */
 const MAX_IDENTER = 500;
 
 /**
@@ -34,7 +34,7 @@ const fields = z.object({
   hendelseId: storable.regex(HENDELSE_ID, 'must be 1 to 88 letters, digits, - or _'),
   type: z.enum(HENDELSETYPER, 'is not a known type'),
   endringstype: z.enum(ENDRINGSTYPER, 'is not a known endringstype'),
-  // A pointer that cannot be one of our ids names an unknown event, which drops nothing.
+  // A malformed id cannot name a stored event. It is treated as no predecessor, and the event itself is kept.
   tidligereHendelseId: storable.nullish().transform((text) => (text && HENDELSE_ID.test(text) ? text : null)),
   opprettet: instant(z.iso.datetime({ offset: true })),
   personidenter: storable

@@ -22,7 +22,10 @@ export interface IntakeDependencies {
   clock: Clock;
 }
 
-/** Two sources may use the same id, which we and FP-Sak would take for a duplicate. So `TOPIC_X` has `x-` before its ids. */
+/**
+ * Two topics may use the same id for different events, which both we and FP-Sak would take for a duplicate. So the
+ * ids from the topic in the setting `TOPIC_X` get the prefix `x-`.
+ */
 const idPrefixOf = (setting: string): string =>
   setting === 'TOPIC_LEESAH' ? '' : `${setting.replace('TOPIC_', '').toLowerCase()}-`;
 
@@ -40,7 +43,10 @@ function checked(readers: Readers<IncomingEvent>): Readers<Personhendelse> {
   return checkedReaders;
 }
 
-/** The one intake for person events: it stores those that are wanted, and starts their workflows. */
+/**
+ * This folder reads person events from Kafka. A reader, such as the one in leesah.ts, decodes each record. This
+ * function then stores the events that FP-Sak can use, and starts a workflow for each.
+ */
 export function abonnentSource(
   readers: Readers<IncomingEvent>,
   { sql, workflows, hash, timing, clock }: IntakeDependencies,

@@ -14,15 +14,17 @@ import {
 } from './change';
 import { loadChains } from './situation';
 
-// What drift can do to events.
+// The changes that operators (drift) can make to events: run now, discard, reopen and send again.
 
-/** An annulment that has ended with its event unsent has never been checked against PDL, so drift may overrule it. */
+/**
+ * An annulment that ended because its event was never sent was not checked in PDL, so an operator may overrule it.
+ */
 export const CAN_BE_OVERRULED =
   "endringstype = 'ANNULLERT' AND utfall IN ('ANNULLERT_FOER_SENDING', 'IKKE_SENDT') AND payload IS NOT NULL";
 export const CAN_BE_DISCARDED = `(${UNFINISHED} OR ${CAN_BE_OVERRULED})`;
 export const CAN_BE_REOPENED = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
 export const CAN_BE_SENT_AGAIN = "utfall = 'SENDT' AND payload IS NOT NULL";
-/** FP-Sak takes ids of 100 characters, and ours has a prefix and then a number too. */
+/** FP-Sak accepts ids of up to 100 characters, and a new id needs room for both our prefix and a number. */
 export const CAN_GET_NEW_ID = `${CAN_BE_SENT_AGAIN} AND length(hendelse_id) <= 84`;
 
 const DUE_NOW = 'neste_kjoering = least(neste_kjoering, $1)';
@@ -37,10 +39,13 @@ export const requestRunNow = (
     where: UNFINISHED,
     set: `${DUE_NOW}, tvunget_til = $2`,
     values: [timeAfter(now, RUN_NOW_MS)],
-    line: { hva: 'KJOER_NAA', tekst: 'Drift asked for kjoerNaa', ...requester },
+    line: { hva: 'KJOER_NAA', tekst: 'Drift chose "Run now"', ...requester },
   });
 
-/** The signal reached the workflow, from wherever. If drift's request lies behind it, the minutes count from that. */
+/**
+ * Records that the workflow received "Run now". If the request came through the drift API, its five minutes count
+ * from the request. If the signal was sent straight to Temporal, they count from the signal.
+ */
 export const recordRunNow = (sql: Sql, hendelseId: string, now: Date, signalled: Date): Promise<boolean> =>
   changeEvent(sql, hendelseId, now, {
     where: 'true',
@@ -49,7 +54,7 @@ export const recordRunNow = (sql: Sql, hendelseId: string, now: Date, signalled:
       WHERE t.hendelse_id = h.hendelse_id AND hva = 'KJOER_NAA' ORDER BY id DESC LIMIT 1
     ) IS NULL THEN $2 ELSE tvunget_til END`,
     values: [timeAfter(signalled, RUN_NOW_MS)],
-    line: { hva: 'KJOER_NAA', tekst: 'The workflow received kjoerNaa' },
+    line: { hva: 'KJOER_NAA', tekst: 'The workflow received "Run now"' },
   });
 
 /** Discards the events, and the unfinished corrections of each new event among them. Gives all that it changed. */
@@ -94,7 +99,8 @@ export async function reopenEvents(
       line: { hva: 'GJENOPPTATT', tekst, ...requester },
     });
   const named = await reopen(ids, 'Reopened by drift');
-  // A correction that is just finding its event discarded ends first, and is then brought back with the others.
+  // A correction may be ending just now because its event was discarded. The lock waits for that, so that the
+  // correction is reopened with the others.
   const chains = await loadChains(transaction, idsOf(named));
   await lockInOrder(transaction, idsOf(chains));
   const later = await findBroughtBack(transaction, idsOf(named));
@@ -112,10 +118,12 @@ const RESEND_WORDS: Record<ResendMode, string> = {
   BARE_NYE: 'under a new id, for aktører who were not told',
 };
 
-/** The timeline's text. The guard against a second resend within a day looks for it. */
+/** The line in the timeline. The guard against a second resend within a day searches for these exact words. */
 export const resendLine = (som: ResendMode): string => `Drift asked to send it again, ${RESEND_WORDS[som]}`;
 
-/** A new id follows the last that was tried. The same id is the last that FP-Sak answered for. */
+/**
+ * A new id gets the number after the last one that was tried. The same id means the last that FP-Sak answered for.
+ */
 export const requestResend = (
   sql: Sql,
   ids: string[],

@@ -74,7 +74,11 @@ const SELF = 'ARRAY[$1::text]';
 /** How much of an event's chain to load. */
 const REACH = {
   nearest: `SELECT * FROM ${walk(SELF, EARLIER, LATER)} chain LIMIT ${NEAREST + 1}`,
-  /** Its predecessors and successors, and those other forks that FP-Sak may have something of. */
+  /**
+   * The event's predecessors and successors, and the other branches of its chain that FP-Sak may have received. Those
+   * branches are found by the person's idents, so a branch that shares no ident with the event is left out. What
+   * FP-Sak was told of such a branch concerns another person.
+   */
   withoutIdleForks: `${walk(`${SELF} || ${mayReachFpSak()}`, EARLIER)} UNION ALL ${walk(SELF, LATER)}`,
   whole: walk(SELF, EARLIER, LATER),
 };

@@ -7,7 +7,7 @@ import type { FailedAttempt } from '../../runtime/failure';
 import { only, type Sql } from '../database';
 import { endedAs, changeEvents, changeEvent, NEW_STATUS, UNFINISHED } from './change';
 
-// What the flow's own steps do to an event.
+// The changes that the workflow's own steps make to an event.
 
 export interface VerifiedFacts {
   dato: IsoDate | null;
@@ -71,8 +71,8 @@ export async function endWithoutDelivery(
 }
 
 /**
- * Notes the event's next body before its call, and gives the id of its row. The time is the database's, since the order of two calls
- * must not depend on which replicas made them.
+ * Records a delivery before the call to FP-Sak is made, and returns the id of its row. The time comes from the
+ * database's clock, since the order of two calls must not depend on which replicas made them.
  */
 export async function beginDelivery(
   sql: Sql,
@@ -127,7 +127,7 @@ export const recordWait = (
     line: { hva: 'VENTER', tekst },
   });
 
-/** Moves the end of a wait that the timeline already tells of. */
+/** Changes when a wait ends, without adding another line about the same wait to the timeline. */
 export async function extendWait(
   sql: Sql,
   { hendelseId, status }: Hendelse,
@@ -140,7 +140,9 @@ export async function extendWait(
   );
 }
 
-/** The same cause again adds no line, so a morning's outage costs one. */
+/**
+ * A repeated failure with the same cause adds no line to the timeline, so a whole morning's outage gives one line.
+ */
 export async function recordFailedAttempt(
   sql: Sql,
   hendelseId: string,

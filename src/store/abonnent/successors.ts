@@ -45,11 +45,11 @@ export async function endReplaced(
 }
 
 const WAITING = "SELECT hendelse_id FROM inngaaende_hendelse h WHERE venter_paa = 'ETTERFOELGER'";
-/** Of the row `h`, until it is released. */
+/** The event in the row `h` is still asleep, although the successor that it waits for has ended. */
 const SUCCESSOR_HAS_ENDED = `neste_kjoering > $1
   AND (SELECT status FROM inngaaende_hendelse WHERE hendelse_id = h.venter_paa_hendelse) = 'HAANDTERT'`;
 
-/** Makes those of the events due now that wait for a successor which has ended, and gives them. */
+/** Of the given events, makes those due now whose successor has ended, and returns them. */
 function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse h SET neste_kjoering = $1
@@ -60,12 +60,12 @@ function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<Unfi
 }
 
 /**
- * Releases the event, and those that wait for it. It is called after a wait and after an end has been committed, so at
- * least one of the two sides sees what the other wrote.
+ * Releases this event if its successor has ended, and the events that wait for this one if it has ended itself. Both
+ * a new wait and an end call this after they commit. So if the two happen at once, at least one sees the other.
  */
 export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND venter_paa_hendelse = $2) || $2::text`, hendelseId);
 
-/** Releases those that nobody has told, such as when an import has ended the successor. */
+/** Releases the waiting events that were not woken when their successor ended, as when an import ended it. */
 export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND ${SUCCESSOR_HAS_ENDED} LIMIT $2)`, limit);
