@@ -48,7 +48,7 @@ export class InboxWorkflows {
     await pMap(recipients.filter(recipientKindOf), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
   };
 
-  /** Ends a wait, though nothing new has come, so background work still gives way. */
+  /** Ends a workflow's wait without telling it of new work, so background work keeps its low priority. */
   lookAgain = (recipient: string): Promise<void> => this.temporal.signal(this.specOf(recipient), wakeSignal);
 
   status = (mottaker: string): Promise<WorkflowStatus | null> =>

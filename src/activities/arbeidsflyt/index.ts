@@ -47,7 +47,11 @@ export function arbeidsflytActivities(
     async bestillKontroll(after) {
       const kinds = [RECIPIENT_KINDS.journalpost.id, ...(soknader ? [RECIPIENT_KINDS.behandling.id] : [])];
       const ids = await dueForCheck(db.sql, kinds, { after, limit: CHECK_BATCH });
-      const orders = ids.map((mottaker) => ({ mottaker, melding: { kind: 'kontroller' } as const }));
+      const orders = ids.map((mottaker) => ({
+        mottaker,
+        melding: { kind: 'kontroller' } as const,
+        isBackground: true,
+      }));
       await wake(await enqueue(db.sql, orders, clock()), 'background');
       return ids.at(-1) ?? null;
     },

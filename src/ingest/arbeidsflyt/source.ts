@@ -1,3 +1,6 @@
+// This folder turns records from Bidrag's and Oppgave's topics into messages in the inbox. Each kind of record has a
+// reader of its own. This file finds each message's recipient, stores the message and wakes the recipient's workflow.
+
 import { z } from 'zod';
 import {
   changedAt,
@@ -51,8 +54,6 @@ type AboutPost = ReturnType<typeof readJournalpostHendelse> | OppgaveHendelse;
 type AboutBehandling = ReturnType<typeof readBehandlingHendelse>;
 type Parsed = AboutPost | AboutBehandling;
 type Recorded<T> = T & { record: KafkaRecord };
-/** `isHistory` when it was sent before this service first read its topic. */
-type Routed = Addressed & { isHistory?: boolean };
 
 export const arbeidsflytReaders = (
   settings: Record<`TOPIC_${string}`, string | string[] | undefined>,
@@ -79,7 +80,7 @@ const INTERNAL_READERS: Readers<MessageBody> = new Map([
 async function address(
   dependencies: OwnerDependencies & { withSoknader: boolean },
   { messages }: Reading<Parsed>,
-): Promise<Routed[]> {
+): Promise<Addressed[]> {
   const parsed = messages.map(({ message, record }) => ({ ...message, record }));
   return [
     ...(await toPosts(
@@ -94,11 +95,14 @@ async function address(
   ];
 }
 
-/** The topic is kept for ever. An end from long before the first start is only remembered. */
+/**
+ * Addresses the events about behandlinger. Their topic is kept for ever, and a first start reads all of it. An event that
+ * ended a søknad long before that start starts no work, and only the end is remembered.
+ */
 async function toBehandlinger(
   dependencies: OwnerDependencies,
   parsed: Recorded<AboutBehandling>[],
-): Promise<Routed[]> {
+): Promise<Addressed[]> {
   if (parsed.length === 0) return [];
   const { db, clock } = dependencies;
   const start = await firstStartWithSoknader(db.sql);
@@ -118,7 +122,7 @@ async function toBehandlinger(
   return kept.map((one, i) => ({
     ...one,
     mottaker: owners[i] as string,
-    isHistory: timeOf(one.record.timestamp, clock()) < start,
+    isBackground: timeOf(one.record.timestamp, clock()) < start,
   }));
 }
 
@@ -141,7 +145,7 @@ async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[], withSoknader: bo
   const news = await withoutEchoes(sql, ours);
   const candidates = news.flatMap(({ id }) => (id && !id.prefiks ? candidatePosts(id) : []));
   const known = await knownPosts(sql, candidates);
-  // A new oppgave has rules of its own to meet before it is a behandling's.
+  // The event about a new oppgave goes to the oppgave's own workflow, which has rules for new oppgaver.
   const changed = news.flatMap(({ id, melding }) =>
     melding.kind === 'oppgave' && !id && !melding.opprettet && !owners.has(melding.oppgaveId)
       ? melding.oppgaveId
@@ -165,7 +169,7 @@ async function toPosts(sql: Sql, parsed: Recorded<AboutPost>[], withSoknader: bo
 }
 
 export interface ArbeidsflytSource extends FlowSource {
-  /** Goes through the same single writer as live messages. The pass deletes the dead letter, or counts a failure. */
+  /** Puts a dead letter in its recipient's inbox, like a live message. The pass deletes the dead letter, or counts a failure. */
   replay: (id: number) => Promise<void>;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
   reread: (record: KafkaRecord, mottaker: string) => Promise<MessageBody | null>;
@@ -200,7 +204,7 @@ export function arbeidsflytSource(
   async function intake(reading: Reading<Parsed>, setting: string): Promise<void> {
     const kept = await address({ ...dependencies, withSoknader }, reading);
     const waiting = await enqueue(sql, kept, clock());
-    const withNews = new Set(kept.flatMap(({ mottaker, isHistory }) => (isHistory ? [] : mottaker)));
+    const withNews = new Set(kept.flatMap(({ mottaker, isBackground }) => (isBackground ? [] : mottaker)));
     await wake(waiting.filter((recipient) => withNews.has(recipient)));
     await wake(
       waiting.filter((recipient) => !withNews.has(recipient)),
@@ -224,7 +228,7 @@ export function arbeidsflytSource(
       const sendTo = async (message: Pick<Addressed, 'mottaker' | 'melding'>): Promise<void> => {
         if (await enqueueReplay(sql, id, message, clock())) await wake([message.mottaker]);
       };
-      // It goes back to its recipient, unless it has none or its payload may now name another.
+      // A dead letter goes back to its recipient, unless it has none or its corrected payload may name another.
       const mottaker = letter.messageKey;
       const melding = mottaker && (await reread(letter, mottaker));
       if (melding && melding.kind !== 'behandling') return sendTo({ mottaker, melding });

@@ -4,6 +4,7 @@ import { OSLO } from '../../domain/dates';
 import type { Failing, Unexplained } from '../../domain/problems';
 import { type DayCount, only, type Sql } from '../database';
 import { DIFFERING } from './differences';
+import { IS_OVERDUE } from './inbox';
 import { IS_STOPPED, WITH_SEVERAL_JFRS, WITHOUT_JFR } from './journalpost/queries';
 import { FAILED, UNDER_WAY } from './list';
 
@@ -20,7 +21,7 @@ export async function countBrokenPromises(sql: Sql): Promise<{ doble: number; ut
 /** What is stuck though no call fails. A post with a message under way is not yet without its JFR. */
 export async function countUnexplained(sql: Sql, overdueBefore: Date): Promise<Unexplained> {
   const query = `SELECT
-    (SELECT count(*) FROM (${UNDER_WAY} AND mottatt < $1 AND skrivinger IS NULL
+    (SELECT count(*) FROM (${UNDER_WAY} AND ${IS_OVERDUE}
       EXCEPT SELECT mottaker ${FAILED} WHERE waiting) late) AS forfalt,
     (SELECT count(*) FROM (${WITHOUT_JFR} EXCEPT ${UNDER_WAY} EXCEPT SELECT mottaker ${FAILED}) posts) AS "utenJfr"`;
   return only(await sql(query, [overdueBefore]));

@@ -1,3 +1,5 @@
+// The inbox, where each message waits until a pass of its recipient has handled it.
+
 import type { Message } from '../../domain/arbeidsflyt/fate';
 import { type MessageBody, oppgaveRecipient, RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
@@ -21,6 +23,8 @@ export interface Addressed {
   melding: MessageBody;
   /** Absent for what does not come from Kafka. */
   record?: KafkaRecord;
+  /** The message gives way to new work. It is from before the first start, or from the nightly check. */
+  isBackground?: boolean;
 }
 
 /** A message with its rows: one in the inbox unless it is `parked`, and a dead letter unless it is `live`. */
@@ -43,9 +47,10 @@ export interface Taken extends Omit<Message, 'melding'> {
 export async function enqueue(sql: Sql, messages: Addressed[], now: Date): Promise<string[]> {
   if (messages.length === 0) return [];
   const rows = await sql<{ mottaker: string }>(
-    `INSERT INTO innboks (mottaker, melding, payload, topic_name, kafka_partition, kafka_offset, kafka_timestamp, mottatt)
-     SELECT *, $8::timestamptz
-     FROM unnest($1::text[], $2::jsonb[], $3::bytea[], $4::text[], $5::int[], $6::bigint[], $7::timestamptz[])
+    `INSERT INTO innboks (mottaker, melding, payload, topic_name, kafka_partition, kafka_offset, kafka_timestamp,
+       background, mottatt)
+     SELECT *, $9::timestamptz FROM unnest(
+       $1::text[], $2::jsonb[], $3::bytea[], $4::text[], $5::int[], $6::bigint[], $7::timestamptz[], $8::boolean[])
      ON CONFLICT (topic_name, kafka_partition, kafka_offset, kafka_timestamp)
        DO UPDATE SET status = innboks.status WHERE innboks.status <> 'FERDIG'
      RETURNING mottaker`,
@@ -55,6 +60,7 @@ export async function enqueue(sql: Sql, messages: Addressed[], now: Date): Promi
       ...(['value', 'topic', 'partition', 'offset', 'timestamp'] as const).map((field) =>
         messages.map(({ record }) => record?.[field]),
       ),
+      messages.map(({ isBackground = false }) => isBackground),
       now,
     ],
   );
@@ -183,7 +189,7 @@ export async function underWay(sql: Sql, oppgaveIds: number[]): Promise<OppgaveE
 export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: boolean }): Promise<void> {
   await sql(
     `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL,
-       avslag = NULL, skrivinger = NULL, enig = $2
+       avslag = NULL, skrivinger = NULL, enig = $2, finished = now()
      WHERE id = ANY($1)`,
     [messages.map(({ inboxId }) => inboxId), enig],
   );
@@ -265,9 +271,16 @@ export async function findLate(
   return rows.map(({ mottaker }) => mottaker);
 }
 
+/**
+ * SQL for a waiting message that came before the time $1, and so should have been handled. Background work can take
+ * hours under the rate limit, so it is overdue only if it fails, or if none of it has been finished since that time.
+ */
+export const IS_OVERDUE = `mottatt < $1 AND skrivinger IS NULL AND (NOT background OR siste_feil IS NOT NULL
+  OR NOT EXISTS (SELECT FROM innboks WHERE background AND finished >= $1))`;
+
 export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Omit<Backlog, 'feiler'>> {
   const query = `SELECT count(DISTINCT mottaker) AS uferdige,
-      count(DISTINCT mottaker) FILTER (WHERE mottatt < $1 AND skrivinger IS NULL) AS forfalt
+      count(DISTINCT mottaker) FILTER (WHERE ${IS_OVERDUE}) AS forfalt
     FROM innboks WHERE status <> 'FERDIG' AND status <> 'AVVIK'`;
   return only(await sql(query, [overdueBefore]));
 }

@@ -3,8 +3,9 @@
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
 import { OppgaveWriter } from '../../../src/clients/arbeidsflyt/oppgave';
 import { rateLimited } from '../../../src/flows/rate-limit';
-import { purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
-import { forwardedTo } from '../../../src/store/arbeidsflyt/inbox';
+import { areOwnWrites, purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
+import { countUnexplained } from '../../../src/store/arbeidsflyt/figures';
+import { countBacklog, forwardedTo } from '../../../src/store/arbeidsflyt/inbox';
 import type { Sql } from '../../../src/store/database';
 import { bookTurn } from '../../../src/store/rate-limit';
 import { behandlingEvent, ENDED, openFor } from '../../support/behandlinger';
@@ -81,12 +82,17 @@ describe.each(['nested', 'flat'] as const)('a %s event', (shape) => {
   test("about our own write wakes nobody, also if it comes before the write's answer", async () => {
     const { echo } = p.sim.oppgaver;
     let received: Promise<void> | undefined;
+    // Oppgave holds its answer until intake has looked for the write in vain.
     p.sim.oppgaver.echo = async (oppgave) => {
+      // However slow the machine is, the write must stay young enough for intake to wait for it.
+      await p.sql("UPDATE own_write SET began = now() + interval '1 hour' WHERE oppgave_id IS NULL");
+      const { sql } = p.db;
+      let hasLooked = false;
+      const watched: Sql = (text, values) =>
+        sql<never>(text, values).finally(() => (hasLooked ||= text.includes('FROM own_write')));
+      Object.assign(p.db, { sql: watched });
       received = p.receive(p.echoAs(oppgave));
-      await until(async () => {
-        const query = 'SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE $1';
-        return (await p.sql(query, ['%FROM own_write WHERE oppgave_id = told.id%'])).length > 0;
-      });
+      await until(() => hasLooked).finally(() => Object.assign(p.db, { sql }));
     };
     await p.receive(postEvent());
     await p.attempt(id).finally(() => (p.sim.oppgaver.echo = echo));
@@ -153,6 +159,37 @@ test('the messages about one oppgave are found without reading the whole inbox',
     return JSON.stringify(explained);
   });
   expect(plan).toMatch(/Index Cond: .*oppgaveId/);
+});
+
+test('a write whose replica died before the answer holds up no event', async () => {
+  await p.sql("INSERT INTO own_write (began) VALUES (now() - interval '3 seconds')");
+  expect(await areOwnWrites(p.db.sql, [{ id: 1_000_000, versjon: 1 }])).toEqual([false]);
+});
+
+test("a first start's history is overdue only if it fails or stands still", async () => {
+  await p.forgetAll();
+  const history = [1, 2, 3].map((i) => p.record('behandling', behandlingEvent(p.sim, n + i * 1_000_000)));
+  await p.flow.startAnew(p.time.tick());
+  await p.receive(...history, soknadEvent());
+  await p.flow.startAnew();
+  await p.sql("UPDATE innboks SET mottatt = now() - interval '1 hour'");
+  const overdue = async () => {
+    const [{ since }] = await p.sql("SELECT now() - interval '5 minutes' AS since");
+    return [(await countBacklog(p.db.sql, since)).forfalt, (await countUnexplained(p.db.sql, since)).forfalt];
+  };
+  expect(await overdue()).toEqual([4, 4]);
+
+  await p.attempt(`behandling-${n + 1_000_000}`);
+  expect(await overdue()).toEqual([1, 1]);
+  await p.sql("UPDATE innboks SET siste_feil = 'OPPGAVE_HTTP_503' WHERE mottaker = $1", [
+    `behandling-${n + 2_000_000}`,
+  ]);
+  expect(await overdue()).toEqual([2, 1]);
+
+  // New work that gets done says nothing of the history.
+  await p.sql("UPDATE innboks SET finished = finished - interval '6 minutes'");
+  await p.attempt(`behandling-${n}`);
+  expect(await overdue()).toEqual([2, 1]);
 });
 
 test('our writes are forgotten after a day', async () => {
