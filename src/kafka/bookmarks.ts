@@ -16,9 +16,11 @@ export interface Standing extends Range {
 
 /** The group's offset, unless it is out of range or counts records that have been replaced since. */
 export function committedIn({ commit, stored, high }: Standing): number | undefined {
-  const { offset = -1, generation = stored.generation } = commit ?? {};
-  const isInRange = offset >= 0 && offset <= Math.max(high, stored.offset);
-  return isInRange && generation >= stored.generation ? offset : undefined;
+  if (!commit || commit.offset > Math.max(high, stored.offset)) return undefined;
+  // A commit without a generation is from Kafka's offset tool or from 0.3.0. It may always take intake back, but one
+  // that is ahead of a position that has gone back may be from before the cut, and so shows no restore.
+  const { offset, generation = offset > stored.offset ? 0 : stored.generation } = commit;
+  return generation >= stored.generation ? offset : undefined;
 }
 
 /** Where to read from. When in doubt it is the earlier place, since a record that is read twice is recognised. */
@@ -147,7 +149,7 @@ export class Bookmarks {
       const key = keyOf(partition);
       const trusted = commits.get(key)?.offset;
       if (trusted === undefined) return { ...partition, offset: Math.max(starts?.get(key) ?? 0, low) };
-      return { ...partition, offset: trusted < 0 || trusted > high ? low : trusted };
+      return { ...partition, offset: trusted > high ? low : trusted };
     });
   }
 
@@ -163,13 +165,14 @@ export class Bookmarks {
   }
 
   /** Whether the partition still has what was read up to the position. A position without a fingerprint gets one. */
-  private async holds({ stored, low, high }: Standing): Promise<boolean> {
+  private async holds(standing: Standing): Promise<boolean> {
+    const { stored, low, high } = standing;
     if (stored.offset <= low) return true;
     // The low end offset may have come from a leader that has been deposed.
     if (stored.offset > high) return !(await this.brokers.isOutOfRange(stored));
     if (stored.fingerprint !== null) return !(await this.isReplaced(stored));
-    const fingerprint = await this.brokers.fingerprintBefore(stored);
-    if (fingerprint !== null) await this.store.addFingerprint({ ...stored, fingerprint });
+    standing.stored = { ...stored, fingerprint: await this.brokers.fingerprintBefore(stored) };
+    if (standing.stored.fingerprint !== null) await this.store.addFingerprint(standing.stored);
     return true;
   }
 

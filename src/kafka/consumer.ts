@@ -135,9 +135,8 @@ export class FlowConsumer {
 
     const join = async (): Promise<void> => {
       await consumer.connect();
-      // An offset that is out of range resets to the oldest record, never to the end.
       await consumer.subscribe({ topics: topicsOf(source), fromBeginning: true });
-      // That reset overwrites the group's offset, so it is looked at first.
+      // A replica that cannot compare its positions with Kafka must not take partitions from those that can.
       await untilStopped(this.checked, stop);
       if (stop.aborted) return;
       await consumer.run({

@@ -7,13 +7,10 @@ export const keyOf = ({ topic, partition }: Partition): string => `${topic}/${pa
 
 /** A group's offset in Kafka. */
 export interface Commit {
-  /** It is -2 if kafkajs has reset it, as it does with one that is out of range. */
   offset: number;
   /** That of the position when it was committed. Absent if something else committed it, such as Kafka's offset tool. */
   generation?: number;
 }
-
-const NO_COMMIT = -1;
 
 /** A position in the form that kafkajs commits. */
 export const toCommit = (
@@ -35,7 +32,7 @@ export async function commitsOf(
   const commits = new Map<string, Commit>();
   for (const { topic, partitions } of await admin.fetchOffsets({ groupId, topics })) {
     for (const { partition, offset, metadata } of partitions) {
-      if (Number(offset) === NO_COMMIT) continue;
+      if (Number(offset) < 0) continue;
       const [, generation] = /^generation (\d+)$/.exec(metadata ?? '') ?? [];
       commits.set(keyOf({ topic, partition }), {
         offset: Number(offset),

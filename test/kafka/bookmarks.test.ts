@@ -5,7 +5,6 @@ test.each([
   ['a database that is behind', { offset: 50 }, 40, 40],
   ['offsets that Kafka has forgotten', undefined, 60, 60],
   ['a committed offset before the oldest record', { offset: 5 }, 60, 10],
-  ['a commit that kafkajs has reset', { offset: -2 }, 60, 60],
   ['a commit from before records were replaced', { offset: 50, generation: 0 }, 60, 60],
 ])('where to read from, with %s', (_, commit, stored, offset) => {
   const partition = { topic: 't', partition: 0 };

@@ -80,6 +80,28 @@ describe("when Kafka has forgotten the group's offsets", () => {
   });
 });
 
+test.each([
+  ['shorter', 1],
+  ['longer', 3],
+])(
+  'a topic that is made anew under a running consumer, and is %s, is read whole however old its records are',
+  async (_, half) => {
+    // With this time-out the consumer meets the new topic before the next comparison of positions does.
+    const { world, deaths, send, caughtUp, stored, makeTopicAnew } = await kafka.scene({
+      env: { KAFKA_SESSION_TIMEOUT: 'PT30S' },
+    });
+    const before = await send(deaths(4));
+    await world.startReplica();
+    await caughtUp();
+
+    await makeTopicAnew();
+    const old = await send(deaths(half), { timestamp: Date.now() - 3_600_000 });
+    const recent = await send(deaths(half));
+    await caughtUp();
+    expect(await stored()).toEqual(idsOf(before, old, recent));
+  },
+);
+
 // A new leader need not cost the consumer its assignment. The broker serves whatever its file holds.
 test('records that are replaced under a running consumer are read before those that follow them', async () => {
   const [scene, other] = [

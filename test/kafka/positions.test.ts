@@ -78,6 +78,14 @@ test.each([
   expect(onRestore).not.toHaveBeenCalled();
 });
 
+test("a cut before this release's first commit is no restore", async () => {
+  const { kafka, next, onRestore } = await afterReading();
+  kafka.commit = { offset: 6 };
+  kafka.logs[0] = [...HOURLY.slice(0, 3), NEW, NEW, NEW, NEW];
+  expect(await next()).toBe(3);
+  expect(onRestore).not.toHaveBeenCalled();
+});
+
 test('one low end offset changes nothing', async () => {
   const { kafka, bookmarks, next } = await afterReading();
   const before = (await bookmarks.check())[0].stored;

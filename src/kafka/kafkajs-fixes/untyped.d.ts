@@ -2,6 +2,16 @@ declare module 'kafkajs-snappy' {
   export default function codec(): { decompress(bytes: Buffer): Promise<Buffer> };
 }
 
+declare module 'kafkajs/src/consumer/offsetManager' {
+  import type { Cluster, TopicPartition, TopicPartitionOffset } from 'kafkajs';
+
+  export default class OffsetManager {
+    cluster: Cluster;
+    seek(to: TopicPartitionOffset): Promise<void>;
+    setDefaultOffset: (this: OffsetManager, partition: TopicPartition) => Promise<void>;
+  }
+}
+
 declare module 'kafkajs/src/network/requestQueue' {
   export default class RequestQueue {
     pending: unknown[];
