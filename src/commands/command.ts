@@ -1,8 +1,9 @@
+// This folder has the commands that an operator runs beside the service, such as `check` and `restored`. This file has
+// what they share. Results go to standard output, and all else to standard error.
+
 import { type Config, ConfigError, readConfig } from '../config';
 import { causeOf } from '../runtime/failure';
 import { logTo } from '../telemetry/log';
-
-// What the commands share. Results go to standard output, and all else to standard error.
 
 /** Waits until the text has left, since the process ends right afterwards. */
 export const print = (text: string): Promise<unknown> =>

@@ -12,7 +12,7 @@ export type PauseCause = 'DRIFT' | keyof typeof OWN_PAUSES;
 
 export interface Pause {
   cause: PauseCause;
-  /** This and the next are null for a pause of 0.1.0 that the audit log does not tell of. */
+  /** The time and the author are null for a pause of 0.1.0 that the audit log does not tell of. */
   since: Date | null;
   pausedBy: string | null;
   reason: string | null;
@@ -50,7 +50,7 @@ export interface Start {
   withSoknader: boolean;
 }
 
-/** Drift's `fortsett`. */
+/** An operator asks to lift the pauses, which the API calls `fortsett`. */
 interface Continue {
   kind: 'continue';
   /** The time of the newest pause that drift has seen. Without it, any pauses are lifted. */
@@ -188,7 +188,7 @@ function finishImport(state: FlowState, knownFrom: Date): FlowState {
 const endWaitForTakeOver = (state: FlowState): FlowState =>
   state.mode === 'AWAITING_TAKE_OVER' ? { ...state, mode: 'LIVE' } : state;
 
-/** `fortsett` tells pauses apart by their time, so each is later than the last whatever the replicas' clocks say. */
+/** A request to continue names a pause by its time, so each is later than the last whatever the replicas' clocks say. */
 function addPause(state: FlowState, pause: Omit<Pause, 'since'>, now: Date): FlowState {
   const last = state.pauses.at(-1)?.since;
   const since = last ? latest(now, new Date(last.getTime() + 1)) : now;

@@ -19,7 +19,7 @@ export interface Failing extends ByCause {
   sistFeilet: Date | null;
 }
 
-/** What is stuck and is not failing. What fails is told of by its cause, and only so. */
+/** Work that is stuck although no call fails. Failing work is left out, since it is shown under its cause. */
 export interface Unexplained {
   forfalt: number;
   utenJfr?: number;
@@ -36,21 +36,21 @@ export interface Readings {
   databaseFailure: string | null;
   temporalFailure: string | null;
   workersDown: string[];
-  holdt: (Partition & { aarsak: string })[];
+  held: (Partition & { aarsak: string })[];
   pausedByRestore: boolean;
   lesesIgjen: number;
   tapt: number;
-  taptFra: string[];
+  lostFrom: string[];
   failing: Failing[];
   parked: ByCause[];
   pauset: boolean;
   shadow: boolean;
   unexplained: Unexplained;
   doble?: number;
-  stille: Record<'in' | 'out', number>;
+  quietDays: Record<'in' | 'out', number>;
 }
 
-/** The first that fits a failure's cause. */
+/** The first pattern that fits a failure's cause gives the advice. */
 const ADVICE: [RegExp, string][] = [
   [
     /^DATABASE_25006/,
@@ -117,10 +117,10 @@ function databaseWentBack({ pausedByRestore, lesesIgjen }: Readings): FlowProble
   return [{ slag: 'DatabaseWentBack', aarsak, antall: 1, raad }];
 }
 
-/** One for each cause. `antall` is the records that wait behind it, or 1 when that is not known. */
+/** Gives one problem for each cause. Its count is the records that wait because of it, or 1 when that is not known. */
 function intakeBehind({
   consumer: { lag, failure, standsStill },
-  holdt,
+  held,
   databaseFailure,
 }: Readings): FlowProblem[] {
   const problem = (aarsak: string, partitions: Partition[], raad: string): FlowProblem => {
@@ -131,10 +131,10 @@ function intakeBehind({
       .reduce((sum, one) => sum + one.lag, 0);
     return { slag: 'IntakeBehind', aarsak, antall: Math.max(waiting, 1), raad };
   };
-  const found = [...new Set(holdt.map(({ aarsak }) => aarsak))].map((aarsak) =>
+  const found = [...new Set(held.map(({ aarsak }) => aarsak))].map((aarsak) =>
     problem(
       aarsak,
-      holdt.filter((one) => one.aarsak === aarsak),
+      held.filter((one) => one.aarsak === aarsak),
       HELD,
     ),
   );
@@ -151,15 +151,15 @@ function intakeBehind({
   ];
 }
 
-export function problemer(readings: Readings): FlowProblem[] {
-  const { failing, parked, workersDown, pauset, shadow, doble = 0, stille } = readings;
+export function problemsOf(readings: Readings): FlowProblem[] {
+  const { failing, parked, workersDown, pauset, shadow, doble = 0, quietDays } = readings;
   const { forfalt, utenJfr = 0 } = readings.unexplained;
   const causes = surroundings(readings);
   const writes = !pauset && !shadow;
   const found: [slag: string, aarsak: string, antall: number, raad: string][] = [
     [
       'RecordsLost',
-      `Dropped from ${readings.taptFra.join(', ')} before they were read`,
+      `Dropped from ${readings.lostFrom.join(', ')} before they were read`,
       readings.tapt,
       'They cannot be read again. Ask the producer to send them anew, and then acknowledge the loss.',
     ],
@@ -181,13 +181,13 @@ export function problemer(readings: Readings): FlowProblem[] {
     [
       'NothingReceived',
       'Working days with nothing received',
-      stille.in,
+      quietDays.in,
       'Check the lag and the TOPIC_ settings.',
     ],
     [
       'NothingSent',
       'Working days with nothing sent',
-      writes ? stille.out : 0,
+      writes ? quietDays.out : 0,
       'See in the chart which utfall has taken over.',
     ],
   ];

@@ -1,3 +1,6 @@
+// This folder puts each flow together from its clients, intake, activities and routes. `Flow` in flow.ts says what a flow
+// must provide, and `FlowRunner` in runner.ts runs any flow in the same way.
+
 import type { Config } from '../config';
 import { abonnentFlow } from './abonnent';
 import { arbeidsflytFlow } from './arbeidsflyt';

@@ -3,7 +3,7 @@ import type { OperatedFlow, Overview } from '../api/flows';
 import { kafkaConnection } from '../config/core';
 import type { Start } from '../domain/flow-state';
 import type { FlowName } from '../domain/flow-names';
-import { problemer } from '../domain/problems';
+import { problemsOf } from '../domain/problems';
 import { FlowConsumer } from '../kafka/consumer';
 import { topicsOf } from '../kafka/types';
 import { causeOf, SetupFailure } from '../runtime/failure';
@@ -151,7 +151,7 @@ export class FlowRunner implements OperatedFlow {
     }
   }
 
-  /** On a plain timer and not a Schedule, since it must also mend a Temporal that has lost everything. */
+  /** The sweep runs on a plain timer and not a Schedule, since it must also mend a Temporal that has lost everything. */
   private async sweep(): Promise<void> {
     const { temporal, settings } = this.core;
     const flyt = this.name;
@@ -179,7 +179,7 @@ export class FlowRunner implements OperatedFlow {
     await this.consumer?.confirmDatabase();
   }
 
-  /** If the replica ends before it has succeeded, the next one's first sweep finds what waited. */
+  /** Tries until the work is woken. If the replica ends before that, the next replica's sweep finds what waited. */
   wake(): void {
     void persist(`Waking the work of ${this.name}`, this.stop, async () => {
       // An import's events are handed out for waking only once, so none is taken while Temporal is away.
@@ -217,14 +217,14 @@ export class FlowRunner implements OperatedFlow {
       this.core.db.hindrance(),
     ]);
     const { lag = [], failure = null, standsStill = false } = this.consumer ?? {};
-    const found = problemer({
+    const found = problemsOf({
       ...figures,
       pausedByRestore: figures.state.pauses.some(({ cause }) => cause === 'RESTORE'),
       consumer: { lag, failure, standsStill },
       databaseFailure: hindrance?.message ?? null,
       temporalFailure: this.temporalFailure,
       workersDown: this.workersDown(),
-      stille: quietDaysOf(this.flow, figures, this.core.clock()),
+      quietDays: quietDaysOf(this.flow, figures, this.core.clock()),
       unexplained,
       parked,
     });

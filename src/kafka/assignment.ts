@@ -59,7 +59,10 @@ export class Assignment {
     this.hasEnded = true;
   }
 
-  /** Gives a function that starts over if standings, read after this call, show a position gone back or a commit lost. */
+  /**
+   * Remembers where this replica is now. The function that it returns takes standings that were read afterwards, and
+   * starts the consumer anew if a position has gone back or a commit is lost.
+   */
   snapshot(): (standings: Standing[]) => void {
     const before = new Map(this.places);
     const hasChanged = (standing: Standing): boolean => {
@@ -89,7 +92,7 @@ export class Assignment {
       const { last, error } = await this.read(payload, mayGoOn);
       // A database that has failed may come back without what it has just stored.
       const isStored = !(error instanceof Failure && error.code.startsWith('DATABASE_'));
-      // Once for the batch, since a write for every chunk would slow a flood down.
+      // The position is stored once for the batch, since a write for every chunk would slow a flood down.
       if (last && isStored) await this.advance(payload, place, last);
       if (error) await this.hold(payload, error);
     } finally {
@@ -111,9 +114,9 @@ export class Assignment {
     const commitOf = ({ stored, next }: Place): TopicPartitionOffsetAndMetadata =>
       toCommit({ ...stored, offset: next }, stored.generation);
     for (const place of places) consumer.seek(commitOf(place));
-    // Also an offset that Kafka has already, which may lack its generation.
+    // An offset that Kafka already has is committed again, since it may lack its generation.
     const commits = places.filter(({ next, committed }) => next >= committed).map(commitOf);
-    // A rebalance refuses this, and leads to a new assignment. Any other refusal is seen by `snapshot`.
+    // Kafka refuses the commit during a rebalance, which leads to a new assignment. `snapshot` sees any other refusal.
     await consumer.commitOffsets(commits).catch((error: unknown) => {
       log.warn(explain(kafkaFailure(error)), 'The first offsets were not committed');
     });
@@ -180,7 +183,7 @@ export class Assignment {
     });
   }
 
-  /** Thrown on, the error would end the consumer and its text would be logged. */
+  /** Rests the partition. If the error were thrown on, kafkajs would end the consumer and log the error's text. */
   private async hold(payload: EachBatchPayload, error: unknown): Promise<void> {
     const { topic, partition } = payload.batch;
     log.warn({ ...explain(error), topic, partition }, 'Intake failed; the offset is held');

@@ -5,7 +5,10 @@ import { timeOfFingerprint } from './entries';
 import { type Commit, keyOf, type Range } from './offsets';
 import type { Bookmark, Position, PositionStore } from './types';
 
-/** Producers' clocks differ, and a record keeps its time while its producer waits for a new leader. */
+/**
+ * How far before the last record read to go back. Producers' clocks differ, and a record keeps its timestamp while
+ * its producer waits for a new leader.
+ */
 const MARGIN_MS = 10 * 60_000;
 
 /** Where one partition stands, in the topic, in the group and in the database. */
@@ -58,7 +61,7 @@ export class Bookmarks {
    */
   async check(): Promise<Standing[]> {
     const standings = await this.survey();
-    // First, since going back would make the commits that show a restore count for nothing.
+    // A restore is noted first, since going back makes the commits that show it count for nothing.
     await this.noteRestore(standings);
     for (const standing of standings) {
       if (await this.holds(standing)) continue;
@@ -70,7 +73,7 @@ export class Bookmarks {
     return standings;
   }
 
-  /** Whether another record than the one that was read lies before the position. One that is gone proves nothing. */
+  /** Whether the record before the position differs from the one that was read. A record that is gone proves nothing. */
   async isReplaced(bookmark: Bookmark): Promise<boolean> {
     if (bookmark.fingerprint === null) return false;
     const found = await this.brokers.fingerprintBefore(bookmark);
@@ -91,7 +94,7 @@ export class Bookmarks {
     return moved;
   }
 
-  /** Every activity asks, and they come in bursts. Those that come before a look has begun can share it. */
+  /** Every activity confirms the database, and activities come in bursts. Those that ask in one tick share one query. */
   private lookSoon(): Promise<boolean> {
     return (this.nextLook ??= setImmediate().then(() => {
       this.nextLook = undefined;
@@ -112,7 +115,10 @@ export class Bookmarks {
     return new Map((await this.store.load()).map((bookmark) => [keyOf(bookmark), bookmark]));
   }
 
-  /** In this order, or a record that is handled meanwhile would look like a restore, or like a cut. */
+  /**
+   * Reads the commits, the stored positions and the partitions' ends, in that order. In any other order, a record that
+   * is handled meanwhile would look like a restore, or like a cut.
+   */
   private async survey(): Promise<Standing[]> {
     const commits = await this.brokers.commits(this.group.topics);
     const bookmarks = await this.load();
@@ -176,11 +182,11 @@ export class Bookmarks {
     return true;
   }
 
-  /** Whatever replaced the records that were read was written after the last of them, so that one's time tells where to begin. */
+  /** The new records were written after the last record that was read, so the time of that record tells where to begin. */
   private async goBack({ stored, commit, low, high }: Standing): Promise<void> {
     const { topic, partition, fingerprint } = stored;
     let offset = low;
-    // Without a commit the topic may be new, since Kafka drops a deleted one's, and its records may be of any age.
+    // Kafka drops a deleted topic's commits. So without a commit the topic may be new, and its records of any age.
     if (commit && fingerprint !== null) {
       const since = Math.max(Math.min(timeOfFingerprint(fingerprint), Date.now()) - MARGIN_MS, 0);
       const first = (await this.brokers.offsetsAt([topic], new Date(since))).get(keyOf(stored)) ?? Infinity;

@@ -12,7 +12,7 @@ const DEADLINE_MS = 10_000;
 /** What is asked of Kafka beside the consumer. Each question is answered, or has failed, within ten seconds. */
 export class Brokers {
   readonly kafka: Kafka;
-  /** Where a new client begins. kafkajs never gets past one that accepts the connection and then says nothing. */
+  /** The brokers that a new client tries, in order. kafkajs never gets past one that connects and then says nothing. */
   private seeds: string[];
   private client: AdminClient;
 
@@ -30,7 +30,7 @@ export class Brokers {
    * Left to itself, kafkajs would ask the same broker for minutes. Returns what stops the listening.
    */
   onSilence(client: Admin | Consumer, giveUp: (failure: Failure) => void): () => void {
-    // The two have the same event, under different names.
+    // An admin client and a consumer have the same event, under different names.
     const emitter = client as Admin;
     return emitter.on(emitter.events.REQUEST_TIMEOUT, ({ payload: { broker } }) => {
       this.seeds = this.seeds.toSorted((a, b) => Number(a === broker) - Number(b === broker));
@@ -54,7 +54,7 @@ export class Brokers {
     return this.ask(({ admin }) => offsetsAt(admin, topics, instant));
   }
 
-  /** Of the entry just before the position. Null if that cannot be told, as when compaction has removed it. */
+  /** The fingerprint of the entry just before the position. Null if there is none, as when compaction has removed it. */
   async fingerprintBefore(position: Position): Promise<string | null> {
     const offset = position.offset - 1;
     const { batch } = await this.ask(({ cluster }) => peekBatch(cluster, { ...position, offset }));
@@ -87,13 +87,13 @@ export class Brokers {
     try {
       return await Promise.race([answer, givenUp]);
     } catch (error) {
-      // What the client knows of leaders may be what failed.
+      // The client is replaced, since the question may have failed on its outdated list of leaders.
       if (client === this.client) this.client = adminClientOf(this.kafka);
       throw kafkaFailure(error);
     } finally {
       clearTimeout(timer);
       stopListening();
-      // Not before the answer, since a question that is still under way would connect again.
+      // A replaced client is closed only after the answer, since a question that is under way would connect again.
       answer
         .finally(() => (client === this.client ? undefined : client.admin.disconnect()))
         .catch(() => undefined);

@@ -1,3 +1,7 @@
+// This folder reads a flow's topics, so that no record is skipped whatever happens to Kafka or to the database.
+// `FlowConsumer` keeps a replica in the consumer group, an `Assignment` reads its partitions, and `Bookmarks` keeps the
+// positions. What a record means is decided in src/ingest.
+
 import { causeOf } from '../runtime/failure';
 import { persist, repeat, untilStopped } from '../runtime/supervise';
 import { log } from '../telemetry/log';

@@ -96,7 +96,10 @@ export async function* chunksOf(fetched: Batch): AsyncGenerator<Entry[]> {
   if (chunk.length > 0) yield chunk;
 }
 
-/** Tells an entry from another at the same offset, and is too short to tell of a person. Null if compaction may change it. */
+/**
+ * Tells an entry from another at the same offset, and is too short to reveal anything about a person.
+ * Null for an entry that compaction may change.
+ */
 export function fingerprintOf({ timestamp, value, standsFor }: Entry): string | null {
   if (standsFor === 'gap' || standsFor === 'oversized batch') return null;
   return `${timestamp}:${value ? crc32(value) : ''}`;

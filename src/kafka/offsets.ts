@@ -8,7 +8,7 @@ export const keyOf = ({ topic, partition }: Partition): string => `${topic}/${pa
 /** A group's offset in Kafka. */
 export interface Commit {
   offset: number;
-  /** That of the position when it was committed. Absent if something else committed it, such as Kafka's offset tool. */
+  /** The position's generation when it was committed. Absent if something else committed it, such as Kafka's offset tool. */
   generation?: number;
 }
 

@@ -56,7 +56,7 @@ export class Progress {
     this.standsStill = now - (this.waiting?.since ?? now) >= STANDSTILL_MS;
   }
 
-  /** For partitions that have just got a reader, which is not to blame for how long they have waited. */
+  /** Is called when partitions have just got a reader, since that reader is not to blame for how long they have waited. */
   forgetStandstill(): void {
     this.standsStill = false;
     this.waiting = undefined;

@@ -48,14 +48,14 @@ export interface PositionStore {
   load(): Promise<Bookmark[]>;
   /** Stores the positions of partitions that have none. */
   add(positions: Position[]): Promise<void>;
-  /** Of the offsets that it passes, as many as `lost` were never read. */
+  /** Moves the position. The last argument is how many of the offsets on the way were dropped before they were read. */
   move(from: Bookmark, to: Bookmark, lost: number): Promise<boolean>;
   /** Begins the next generation at an earlier offset, in a partition that now ends at `end`. */
   goBack(from: Bookmark, offset: number, end: number): Promise<boolean>;
   addFingerprint(at: Bookmark): Promise<boolean>;
   /** Notes why the partition stands here, until it moves. */
   hold(at: Bookmark, cause: string): Promise<boolean>;
-  /** Lets nothing wait for a partition that is gone. */
+  /** Ends the hold and the re-reading of a partition that is gone, since both would otherwise last for ever. */
   release(gone: Partition): Promise<void>;
   /** Notes that the database has lost what it knew up to these offsets. False if that was known already. */
   noteRestore(committed: Position[]): Promise<boolean>;

@@ -1,3 +1,6 @@
+// This folder has what every long-running part of the service needs: loops that try again until the service stops (here),
+// and errors that are safe to log and to show (failure.ts).
+
 import { setTimeout } from 'node:timers/promises';
 import { explain, SetupFailure } from './failure';
 import { log } from '../telemetry/log';

@@ -1,3 +1,6 @@
+// This folder has all of the service's SQL, with a file for each subject. `Database` owns the connections, and gives the
+// other files a `Sql` function to run their statements with.
+
 import { createHash } from 'node:crypto';
 import pg from 'pg';
 import { Failure } from '../runtime/failure';
@@ -7,7 +10,7 @@ import { runMigrations } from './migrate';
 import { prepareSession, requireOwnSessions, type Timeouts } from './session';
 
 const CONNECT_TIMEOUT_MS = 5000;
-// The second frees the locks of a replica that vanished in mid-transaction.
+// The idle time-out frees the locks of a replica that vanished in mid-transaction.
 const TIMEOUTS: Timeouts = { statement: 15_000, idleInTransaction: 45_000 };
 const NO_TIMEOUTS: Timeouts = { statement: 0, idleInTransaction: 0 };
 /** Intake tries again every second, so a hindrance that lasts is met again well within this time. */
@@ -65,7 +68,7 @@ function createPool(settings: DatabaseSettings, max: number, timeouts = TIMEOUTS
     query_timeout: timeouts.statement && timeouts.statement + 1000,
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, though its types do not say so.
     onConnect(client) {
-      // Without this and the next listener, a lost connection ends the process: in use, and idle.
+      // Without this listener, losing a connection that is in use ends the process. The pool's does the same for idle ones.
       client.on('error', () => undefined);
       return prepareSession(client, timeouts);
     },

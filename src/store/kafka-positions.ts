@@ -2,7 +2,7 @@ import type { FlowName } from '../domain/flow-names';
 import type { Bookmark, PositionStore } from '../kafka/types';
 import type { Database, Sql } from './database';
 
-/** Under any of the flow's consumer groups. */
+/** Matches the rows of any consumer group that the flow has had. */
 const OF_FLOW = "gruppe LIKE '%-' || $1";
 const AT_POSITION = '(gruppe, topic_name, kafka_partition, neste_offset, generation) = ($1, $2, $3, $4, $5)';
 const GIVEN = 'jsonb_to_recordset($2) AS given (topic text, partition integer, "offset" bigint)';
@@ -75,7 +75,7 @@ export function positionStore(
   };
 }
 
-/** Lets nothing wait for partitions that will never be read. */
+/** Ends the hold and the re-reading of partitions that will never be read. */
 async function release(sql: Sql, which: string, values: unknown[]): Promise<void> {
   await sql(
     `UPDATE kafka_posisjon SET leses_igjen_til = NULL, holdt_av = NULL
@@ -94,8 +94,8 @@ export interface IntakeState {
   /** Offsets that were dropped unread, and are not acknowledged. */
   tapt: number;
   /** The topics that dropped them. */
-  taptFra: string[];
-  holdt: { topic: string; partition: number; aarsak: string }[];
+  lostFrom: string[];
+  held: { topic: string; partition: number; aarsak: string }[];
 }
 
 export async function loadIntake(sql: Sql, flyt: FlowName): Promise<IntakeState> {
@@ -114,12 +114,12 @@ export async function loadIntake(sql: Sql, flyt: FlowName): Promise<IntakeState>
   return {
     lesesIgjen: rows.reduce((sum, { left }) => sum + left, 0),
     tapt: rows.reduce((sum, { tapt }) => sum + tapt, 0),
-    taptFra: [...new Set(rows.filter(({ tapt }) => tapt > 0).map(({ topic }) => topic))],
-    holdt: rows.flatMap(({ topic, partition, aarsak }) => (aarsak ? { topic, partition, aarsak } : [])),
+    lostFrom: [...new Set(rows.filter(({ tapt }) => tapt > 0).map(({ topic }) => topic))],
+    held: rows.flatMap(({ topic, partition, aarsak }) => (aarsak ? { topic, partition, aarsak } : [])),
   };
 }
 
-/** Gives how many lost records that acknowledged. */
+/** Returns how many lost records were acknowledged. */
 export async function acknowledgeLoss(sql: Sql, flyt: FlowName): Promise<number> {
   const rows = await sql<{ tapt: number }>(
     `WITH lost AS (SELECT * FROM kafka_posisjon WHERE ${OF_FLOW} AND tapt > 0 FOR UPDATE)

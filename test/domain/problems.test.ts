@@ -1,21 +1,21 @@
-import { problemer, type Readings } from '../../src/domain/problems';
+import { problemsOf, type Readings } from '../../src/domain/problems';
 
 const WELL: Readings = {
   consumer: { lag: [], failure: null, standsStill: false },
   databaseFailure: null,
   temporalFailure: null,
   workersDown: [],
-  holdt: [],
+  held: [],
   pausedByRestore: false,
   lesesIgjen: 0,
   tapt: 0,
-  taptFra: [],
+  lostFrom: [],
   failing: [],
   parked: [],
   pauset: false,
   shadow: false,
   unexplained: { forfalt: 0 },
-  stille: { in: 0, out: 0 },
+  quietDays: { in: 0, out: 0 },
 };
 const STUCK = {
   ...WELL,
@@ -24,12 +24,12 @@ const STUCK = {
 };
 
 test('a flow that is well has no problems', () => {
-  expect(problemer(WELL)).toEqual([]);
+  expect(problemsOf(WELL)).toEqual([]);
 });
 
 test('what a full database holds up is blamed on it, and not on Kafka or Temporal', () => {
   const aarsak = "DATABASE_53100: the database's disk is full";
-  expect(problemer({ ...STUCK, databaseFailure: aarsak })).toMatchObject([
+  expect(problemsOf({ ...STUCK, databaseFailure: aarsak })).toMatchObject([
     { slag: 'DatabaseFailing', aarsak, raad: expect.stringContaining('more disk') },
     { slag: 'IntakeBehind', aarsak, antall: 4 },
     { slag: 'WorkOverdue', raad: 'It waits for what is named above.' },
@@ -37,8 +37,8 @@ test('what a full database holds up is blamed on it, and not on Kafka or Tempora
 });
 
 test('Temporal is blamed only when it is known to fail', () => {
-  expect(JSON.stringify(problemer(STUCK))).not.toContain('Temporal');
-  expect(problemer({ ...WELL, temporalFailure: 'TEMPORAL_FAILED: No connection' })).toMatchObject([
+  expect(JSON.stringify(problemsOf(STUCK))).not.toContain('Temporal');
+  expect(problemsOf({ ...WELL, temporalFailure: 'TEMPORAL_FAILED: No connection' })).toMatchObject([
     { slag: 'TemporalFailing', raad: expect.stringContaining('Temporal is down') },
   ]);
 });
@@ -49,12 +49,12 @@ test.each([
   ['FPSAK_HTTP_503', 'when it was last called'],
 ])('calls that fail with %s get their own advice', (aarsak, advice) => {
   const failing = [{ aarsak, antall: 1, sistFeilet: new Date(0) }];
-  expect(problemer({ ...WELL, failing })).toMatchObject([
+  expect(problemsOf({ ...WELL, failing })).toMatchObject([
     { ...failing[0], raad: expect.stringContaining(advice) },
   ]);
 });
 
 test('a schema that is not found may be one that our user may not read', () => {
-  const [{ raad }] = problemer({ ...WELL, parked: [{ aarsak: 'SCHEMA_NOT_FOUND', antall: 9 }] });
+  const [{ raad }] = problemsOf({ ...WELL, parked: [{ aarsak: 'SCHEMA_NOT_FOUND', antall: 9 }] });
   expect(raad).toContain('ACL');
 });

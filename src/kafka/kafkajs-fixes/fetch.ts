@@ -23,7 +23,7 @@ export const ATTRIBUTE = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10
 
 /** What kafkajs is given as one message: a producer's whole batch, still packed. */
 export interface PackedBatch {
-  /** Its last. */
+  /** The offset of the batch's last record. */
   offset: string;
   bytes: Buffer;
   /** It is a transaction's marker, or was aborted. */
