@@ -85,7 +85,7 @@ const ADVICE: [RegExp, string][] = [
   ],
   [
     /^UNKNOWN_TYPE/,
-    'The service has been rolled back past this type of event. The events go on when a release that knows it is deployed.',
+    'The service has been rolled back past this type of event. The events go on when a release that knows it is deployed. That release must also read the records that came meanwhile, as docs/changing.md says.',
   ],
   [/^WRONG_MODE/, 'A replica with another SHADOW is still running. Finish the deploy.'],
 ];

@@ -7,7 +7,7 @@ import type { Sql } from '../store/database';
 import { readExport } from './read-export';
 import { type Staged, stageExport } from './store/export';
 
-// What the three commands share.
+// What the commands `compare`, `import` and `hand-back` share.
 
 const PROGRESS_EVERY = 20_000;
 
@@ -27,7 +27,7 @@ export function abonnentSettings({ abonnent }: Config): AbonnentSettings {
   return abonnent;
 }
 
-/** Runs `work` in one transaction, once the whole export on standard input has been read and found good. */
+/** Reads and checks the whole export on standard input, and then does a command's work in the same transaction. */
 export async function withExport<T>(
   config: Config,
   work: (sql: Sql, staged: Staged, context: Core & { abonnent: AbonnentSettings }) => Promise<T>,

@@ -24,13 +24,13 @@ interface ReportedDifference {
   fpMottak: Progress | null;
   utfall: Utfall | null;
   grunn: string;
-  /** The known, intended kind that it is of. */
+  /** The name of the intended kind of difference that this seems to be, if any. */
   kjent: string | null;
 }
 
-/** What `--json` prints. */
+/** What `--json` prints. `avvik` lists the differences, and `utenforPerioden` counts the events that were not judged. */
 interface Comparison {
-  /** The time that both sides have seen. */
+  /** The period in which both applications have seen every event. */
   periode: { fra: Date; til: Date };
   typer: Record<HendelseType, Record<Verdict, number>>;
   utenforPerioden: number;
@@ -39,7 +39,7 @@ interface Comparison {
 }
 
 const isDifference = (verdict: Verdict): verdict is Difference =>
-  DIFFERENCES.some((forskjell) => forskjell === verdict);
+  DIFFERENCES.some((difference) => difference === verdict);
 
 async function explained(
   sql: Sql,
@@ -87,7 +87,7 @@ export async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
     }
     result.avvik.push(...(await explained(sql, differing)));
   }
-  // Those that need a look come first.
+  // The differences that are of no intended kind need a look, so they come first.
   result.avvik.sort(
     (a, b) => (a.kjent ?? '').localeCompare(b.kjent ?? '') || a.hendelseId.localeCompare(b.hendelseId),
   );

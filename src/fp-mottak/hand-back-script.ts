@@ -7,8 +7,8 @@ import type { NextOffset } from './store/hand-back';
 const WRITER = "'hendelsesflyt'";
 
 /**
- * Refuses if fp-mottak has worked since the last import, since the script would undo that work. The import has taken
- * over all that fp-mottak left unfinished, so those rows are ended and their tasks deleted.
+ * The script stops if fp-mottak has worked since the last import, since it would undo that work. The import took over
+ * all that fp-mottak left unfinished, so the script ends those rows and deletes their tasks.
  */
 export const opening = (lastImport: Date | null): string => `SET client_encoding = 'UTF8';
 BEGIN;

@@ -12,7 +12,7 @@ import { closing, insertOf, opening } from './hand-back-script';
 import { FINISHED, handOver, theirRow, type TheirRow, TYPES_OF_FP_MOTTAK } from './rules/hand-back';
 import { eventsToHandBack, lastImport, nextOffsets } from './store/hand-back';
 
-/** Passes fp-mottak's rows to `write`, a batch at a time, and returns a report for drift, which names no person. */
+/** Writes the rows for fp-mottak a batch at a time, and returns a report for the operators that names no person. */
 async function handBackEvents(
   sql: Sql,
   now: Date,

@@ -42,11 +42,11 @@ interface Import {
   staged: Staged;
   hash: IdentHasher;
   now: Date;
-  /** False only counts. */
+  /** False for a dry run, which only counts. */
   apply: boolean;
 }
 
-/** Takes over the events in the staged export, and gives how many each measure was taken for. */
+/** Takes over the events in the staged export, and returns the number of events for each action. */
 export async function importStaged(sql: Sql, { staged, hash, now, apply }: Import): Promise<Counts> {
   const counts: Counts = new Map();
   const tell = progress(apply ? 'Imported' : 'Judged');
@@ -69,7 +69,7 @@ export async function importStaged(sql: Sql, { staged, hash, now, apply }: Impor
   return counts;
 }
 
-/** `hendelsesflyt import`: takes over fp-mottak's events, all or none. */
+/** `hendelsesflyt import`: takes over fp-mottak's events in one transaction. */
 export async function runImport(config: Config, apply: boolean): Promise<number> {
   const text = await withExport(config, async (sql, staged, { abonnent, clock }) => {
     const hash = identHasher(abonnent.IDENT_HASH_KEY);
@@ -77,7 +77,7 @@ export async function runImport(config: Config, apply: boolean): Promise<number>
     await claimHashKey(sql, hash);
     const isIdle = await lockForImport(sql, clock());
     if (!isIdle) throw new Failure('NOT_PAUSED', 'abonnent must be paused or a shadow. Nothing was imported');
-    // A dry run meets the same refusals, and then lets go of what it took.
+    // A dry run is refused for the same reasons as a real one. It then releases its locks and undoes its changes.
     if (!apply) await sql('ROLLBACK TO dry_run');
 
     const now = clock();

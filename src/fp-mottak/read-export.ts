@@ -7,7 +7,7 @@ import { isAktoerId, couldBeIdent } from '../domain/ident';
 import { FinalFailure } from '../runtime/failure';
 import type { ExportRow } from './store/export';
 
-/** A real row has under a thousand. */
+/** A real row has under a thousand characters. */
 const MAX_LINE_LENGTH = 100_000;
 
 const HAS_A_YEAR = [/^(?!0000)/, 'is in the year 0, which does not exist'] as const;
@@ -54,7 +54,7 @@ const PROGRESS_BY_STATUS: Record<string, Progress> = {
 
 const row = z.object({
   hendelse_id: id,
-  // A pointer that cannot be one of our ids names an unknown event, as it does on Kafka.
+  // A predecessor whose id is malformed counts as unknown, as it does when the event comes from Kafka.
   tidligere_hendelse_id: id.nullish().catch(null),
   type: word
     .transform((text) => /^PDL_([A-Z]+)_([A-Z]+)$/.exec(text)?.slice(1) ?? ['', ''])
@@ -97,7 +97,7 @@ function parseJson(text: string): unknown {
 const badLine = (line: number, cause: string): FinalFailure =>
   new FinalFailure('BAD_INPUT', `line ${line}: ${cause}`);
 
-/** `antall` is how many rows the query found, if it says so. */
+/** A line may have the column `antall`, which is the number of rows in the whole export. */
 function readRow(text: string, line: number): ExportRow & { antall?: number | null } {
   if (text.includes('\uFFFD')) throw badLine(line, 'is not UTF-8');
   if (!text.startsWith('{')) {
@@ -151,7 +151,7 @@ export async function* readExport(input: Readable): AsyncGenerator<ExportRow> {
   try {
     for await (const untrimmed of lines) {
       line++;
-      // Trimming also takes a BOM.
+      // Trimming also removes a byte order mark.
       const text = untrimmed.trim();
       if (!text) continue;
       const { antall, ...found } = readRow(text, line);
@@ -167,7 +167,7 @@ export async function* readExport(input: Readable): AsyncGenerator<ExportRow> {
       : badLine(line + 1, `is longer than ${MAX_LINE_LENGTH} characters`);
   }
   if (firstLineOf.size === 0) throw badLine(1, 'the input is empty. Pipe in the export');
-  // A pipe can break between two lines, and only this shows it.
+  // A pipe can break between two lines, and only the number of rows shows that it did.
   const total = [...totals].find((antall) => antall !== firstLineOf.size);
   if (total !== undefined) {
     throw badLine(

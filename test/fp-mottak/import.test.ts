@@ -57,7 +57,7 @@ describe('an import', () => {
     expect([await sweep(), await sweep(), await steps.run(o)]).toEqual([[o], [], 'SENDT']);
   });
 
-  test('gives a K that is replaced by a successor that ends as UENDRET', async () => {
+  test('lets a correction be replaced by a later one that goes back to the sent date', async () => {
     const { event } = death(steps.sim, DATE);
     const first = change(event, 'KORRIGERT', OTHER);
     await importLines(

@@ -14,7 +14,7 @@ const isSent = ({ utfall }: OurEvent): boolean => utfall === 'SENDT' || utfall =
 const within = (instant: Date, { start, until }: Period): boolean => start <= instant && instant <= until;
 const asSet = (identer: string[]): string => [...new Set(identer)].sort().join();
 
-/** Null for an event that only one side has, from a time that the other has not seen. */
+/** Tells whether the two applications agree. Null if only one has the event, and the other has not seen that period. */
 export function compareEvent(
   { theirs, ours }: Pair,
   periods: { theirs: Period; ours: Period },
@@ -31,14 +31,14 @@ export function compareEvent(
   return theirs.dato === ours.dato ? 'ENIGE' : 'DATO';
 }
 
-/** A difference, with what it takes to tell its kind. */
+/** A difference, with the facts that show whether it is an intended one. */
 export interface Disagreement {
   verdict: Difference;
   theirs: TheirEvent | null;
   ours: OurEvent;
   /** The date that the event came with. */
   reportedDate: string | null;
-  /** PDL did not show it when we asked. */
+  /** PDL did not show the event when this service asked. */
   waitedForPdl: boolean;
   /** The other events of its chain, as we have them. */
   chain: {
@@ -66,7 +66,10 @@ const lacks = ({ ours }: Disagreement, kind: (ident: string) => boolean): boolea
 const chainHas = ({ ours, chain }: Disagreement, endringstype: Endringstype): boolean =>
   [ours, ...chain].some((link) => link.endringstype === endringstype);
 
-/** Where the two decide differently on purpose. The first that fits names a difference. docs/cut-over.md explains each. */
+/**
+ * The cases in which the two applications decide differently on purpose. A difference is marked with the first case that
+ * fits it. docs/cut-over.md explains each.
+ */
 const INTENDED: Record<string, (a: Disagreement) => boolean> = {
   CORRECTION_NOT_IN_PDL: (a) =>
     a.ours.endringstype === 'KORRIGERT' &&

@@ -21,7 +21,7 @@ export const TASK_BY_STATUS = {
 
 export interface HandOver {
   status: keyof typeof TASK_BY_STATUS;
-  /** Why drift should finish the event here first. */
+  /** Why the operators should finish the event here first. */
   warning?: string;
 }
 
@@ -40,7 +40,7 @@ function whyOnlyWeCanSend(hendelse: Hendelse): string | undefined {
 function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): string | undefined {
   if (type === 'FOEDSEL' && endringstype === 'ANNULLERT')
     return 'fp-mottak sends it only to the parents that PDL still shows';
-  // fp-mottak waits for a child's parents as we do, and takes all else on trust.
+  // fp-mottak waits for a child's parents as we do, and sends all other events without asking PDL.
   const waitsForParents = type === 'FOEDSEL' && endringstype === 'OPPRETTET';
   return venterPaa === 'PDL' && !waitsForParents
     ? 'PDL does not show it, and fp-mottak sends it anyway'
@@ -48,8 +48,9 @@ function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): s
 }
 
 /**
- * How an unfinished event is handed over. fp-mottak gets only the end of each chain to work on. It would send an event
- * whose successor has already ended, and it puts an event off until the next day if its predecessor is overdue.
+ * Decides how an unfinished event is handed over. fp-mottak gets only the last event of each chain to work on, for two
+ * reasons. It would send an event that is replaced, if the successor had already ended. And it puts an event off until
+ * the next day if the event's predecessor is overdue.
  */
 export function handOver(situation: Situation): HandOver {
   const { hendelse } = situation;
@@ -59,7 +60,7 @@ export function handOver(situation: Situation): HandOver {
 
   const obstacle = whyOnlyWeCanSend(hendelse);
   if (obstacle) return { ...FINISHED, warning: `Only this service can send it: ${obstacle}` };
-  // From MOTTATT, fp-mottak would drop the event together with an annulment, although FP-Sak may have it.
+  // FP-Sak may have this event. With the status MOTTATT, fp-mottak would drop both the event and a later annulment.
   if (isPossiblySent(hendelse)) return { status: 'GROVSORTERT' };
   return { status: 'MOTTATT', warning: whatFpMottakMayGetWrong(hendelse) };
 }

@@ -7,7 +7,7 @@ import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 /** How far fp-mottak has come with an event: unfinished, possibly sent, sent, or ended without sending. */
 export type Progress = 'UFERDIG' | 'MULIG_SENDT' | 'SENDT' | 'USENDT';
 
-/** An event as fp-mottak has it. Without a sak it keeps no idents and no date. */
+/** An event as fp-mottak has it. If nobody had a sak, fp-mottak has erased the idents and the date. */
 export interface TheirEvent extends Omit<Personhendelse, 'personidenter'> {
   progress: Progress;
   personidenter: string[] | null;
@@ -34,13 +34,13 @@ export interface OurEvent extends Pick<
   calledByUs: boolean;
   /** FP-Sak has confirmed a delivery of it, ours or an imported one. */
   confirmed: boolean;
-  /** What the last import was told of it. */
+  /** What the export said of the event at the last import. */
   importedAs: string | null;
 }
 
 export type Pair = { theirs: TheirEvent; ours: OurEvent | null } | { theirs: null; ours: OurEvent };
 
-/** The span of `opprettet` in which a side has seen every event. */
+/** The period in which one of the applications has seen every event, by the time that PDL made each (`opprettet`). */
 export interface Period {
   start: Date;
   until: Date;
@@ -59,11 +59,11 @@ export const ACTIONS = {
 } as const;
 export type Action = keyof typeof ACTIONS;
 
-/** What an import does to one event. An `utfall` of null lets it go on from verification. */
+/** What an import does to one event. An event that gets no outcome (`utfall`) goes on from verification. */
 export interface Decision {
   action: Exclude<Action, 'UENDRET'>;
   utfall: Utfall | null;
-  /** Is stored, so that the same facts are not applied twice. */
+  /** What the export says of the event. This is stored, so that the same facts are not applied twice. */
   importedAs: string;
   tekst: string;
 }
@@ -71,28 +71,28 @@ export interface Decision {
 /** Marks an event that fp-mottak found no sak for. fp-mottak erases its payload at once, and its row at night. */
 const UTEN_SAK = 'UTEN_SAK';
 
-/** Verdicts that rest on what a shadow took to have been sent. */
+/** The outcomes that depend on a shadow's guess about which events fp-mottak had sent. */
 const GUESSES: (Utfall | null)[] = ['VILLE_SENDT', 'ANNULLERT_FOER_SENDING', 'UENDRET', 'IKKE_RELEVANT'];
 
 function fromTheirRow(theirs: TheirEvent, ours: OurEvent | null): Omit<Decision, 'importedAs'> {
   const { progress, type, endringstype, personidenter } = theirs;
-  if (progress === 'SENDT') return { action: 'SENDT', utfall: 'SENDT', tekst: 'it had sent it' };
+  if (progress === 'SENDT') return { action: 'SENDT', utfall: 'SENDT', tekst: 'it had sent the event' };
 
   if (progress === 'USENDT' || !EVENT_TYPE_RULES[type].endringstyper.includes(endringstype)) {
-    const tekst = `it ended it without sending${personidenter ? '' : ', as a rule because there was no sak'}`;
+    const tekst = `it had ended the event without sending${personidenter ? '' : ', as a rule because there was no sak'}`;
     if (ours?.utfall === 'VILLE_SENDT') return { action: 'HOLDT_TILBAKE', utfall: 'IKKE_SENDT', tekst };
-    // Our own verdict agrees, and says more.
+    // This service did not send the event either, and its own outcome tells why.
     return { action: 'USENDT', utfall: ours?.utfall ?? 'IKKE_SENDT', tekst };
   }
 
-  // That drift has discarded it is no guess.
+  // An event that an operator has discarded stays discarded.
   const utfall = ours?.utfall === 'FORKASTET' ? 'FORKASTET' : null;
   return progress === 'MULIG_SENDT'
-    ? { action: 'MULIG_SENDT', utfall, tekst: 'it had not finished it, and may have sent it' }
-    : { action: 'FORTSETTER', utfall, tekst: 'it had not finished it' };
+    ? { action: 'MULIG_SENDT', utfall, tekst: 'it had not finished the event, and may have sent it' }
+    : { action: 'FORTSETTER', utfall, tekst: 'it had not finished the event' };
 }
 
-/** fp-mottak deletes the rows of events without a sak, so one that it has seen and lacks was not sent. */
+/** fp-mottak deletes the rows of events without a sak, so an event that it has seen and has no row for was not sent. */
 function withoutTheirRow(ours: OurEvent, exported: Period): Omit<Decision, 'importedAs'> | null {
   // A dropped annulment is judged again even if fp-mottak may have seen it, since its predecessor may have been sent.
   const mayBeUnseen = ours.opprettet >= exported.until || ours.utfall === 'ANNULLERT_FOER_SENDING';
@@ -100,32 +100,32 @@ function withoutTheirRow(ours: OurEvent, exported: Period): Omit<Decision, 'impo
     return {
       action: 'VURDERES_IGJEN',
       utfall: null,
-      tekst: 'it has no row, so this is decided again from what it has sent',
+      tekst: 'it has no row for the event, which is therefore decided again here',
     };
   }
   if (ours.opprettet < exported.start) return null;
 
-  const tekst = 'it has no row, so it found no sak or kept none';
+  const tekst = 'it has no row for the event, so it found no sak or does not keep such events';
   const wasSeen = ours.opprettet < exported.until;
   // An event that fell due in the pause has been verified, and would have been sent but for the pause.
   const isVerified = ours.utfall === null && ours.status !== 'MOTTATT';
   if (ours.utfall === 'VILLE_SENDT' || (wasSeen && isVerified))
     return { action: 'HOLDT_TILBAKE', utfall: 'IKKE_SENDT', tekst };
-  // Whatever has become of it here, its annulment must be sent.
+  // The event is marked as having had no sak whatever its outcome is here, so that its annulment is sent.
   const mayBeAnnulled = ours.endringstype === 'OPPRETTET' && ours.utfall !== 'INGEN_SAK';
   return wasSeen && mayBeAnnulled ? { action: 'UTEN_SAK', utfall: ours.utfall, tekst } : null;
 }
 
-/** What the export says of the event. If the last import said the same, there is nothing to do. */
+/** Sums up what the export says of the event. If it said the same at the last import, there is nothing to do. */
 function factsAbout(theirs: TheirEvent | null, action: Action, digest: string): string {
-  // What becomes of a missing row, or of an unfinished change, depends on the rest of the export too.
+  // What becomes of a missing row, or of an unfinished correction or annulment, depends on the rest of the export too.
   if (!theirs) return action === 'VURDERES_IGJEN' ? `MANGLER ${digest}` : UTEN_SAK;
   const { progress, endringstype, personidenter } = theirs;
   if (progress === 'UFERDIG' && endringstype !== 'OPPRETTET') return `${progress} ${digest}`;
   return progress === 'USENDT' && !personidenter ? UTEN_SAK : progress;
 }
 
-/** fp-mottak's facts replace a shadow's guesses, and never a real delivery of ours. Null changes nothing. */
+/** fp-mottak's facts replace a shadow's guesses, and never a real delivery of ours. Null leaves the event as it is. */
 export function decideImport({ theirs, ours }: Pair, exported: Period & { digest: string }): Decision | null {
   if (ours?.confirmed || (ours?.calledByUs && theirs?.progress !== 'SENDT')) return null;
   const decision = theirs ? fromTheirRow(theirs, ours) : withoutTheirRow(ours, exported);

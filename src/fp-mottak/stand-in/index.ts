@@ -43,7 +43,7 @@ export class FpMottak {
   private turn: Promise<unknown> = Promise.resolve();
   private avro?: Type;
 
-  /** It costs nothing until somebody first switches it on. From then on it starts with the simulator. */
+  /** The stand-in does nothing until somebody first switches it on. From then on it starts with the simulator. */
   constructor(
     private readonly options: SimulatorOptions,
     private readonly state: State,

@@ -78,7 +78,7 @@ export class Tables {
     );
   }
 
-  /** `assignments` is SQL, in which `values` are $2 and on. */
+  /** Changes a row by the given SQL assignments, whose parameters begin at $2. */
   async update(
     { hendelse_id }: Pick<Row, 'hendelse_id'>,
     assignments: string,

@@ -65,7 +65,7 @@ export class Tasks {
       if (aktørIdForeldre.length === 0) return mayWait ? this.schedule(row) : this.finish(row);
       await this.tables.update(row, 'payload = (payload::jsonb || $2)::text', { aktørIdForeldre });
     } else {
-      // It asks PDL nothing about a death.
+      // fp-mottak asks PDL nothing about a death.
       const lacksDate =
         !payload.dato && payload.endringstype !== 'ANNULLERT' && payload.type !== 'UTFLYTTING';
       if (lacksDate || !payload.personidenter.some(isAktoerId)) return this.finish(row);
@@ -74,7 +74,7 @@ export class Tasks {
     await this.tables.addTask('hendelser.grovsorter', row);
   }
 
-  /** A correction to the date that was last sent, or an emigration that is annulled over a week later. */
+  /** fp-mottak drops a correction to the date that was last sent, and an emigration's annulment that is over a week late. */
   private async isNeedless(payload: Payload, before: Row | undefined): Promise<boolean> {
     if (!before || !isFinished(before)) return false;
     if (payload.hendelseType === 'PDL_UTFLYTTING_ANNULLERT')
@@ -97,7 +97,7 @@ export class Tasks {
       if (!link.sendt) await this.tables.update(link, 'payload = NULL');
   }
 
-  /** It sends whatever status the row has, so a task that is left behind can send an event that has ended. */
+  /** fp-mottak sends the event whatever its status is, so a task that is left behind can send an event that has ended. */
   private async send(row: Row): Promise<void> {
     const { type, hendelseId, endringstype, personidenter, aktørIdForeldre, dato } = payloadOf(row);
     const aktoerIder = type === 'FOEDSEL' ? aktørIdForeldre : personidenter.filter(isAktoerId);

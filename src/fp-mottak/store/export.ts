@@ -4,7 +4,7 @@ import type { Disagreement } from '../rules/compare';
 import { OSLO } from '../../domain/dates';
 import { only, type Sql } from '../../store/database';
 
-// fp-mottak's export, in a table that lasts as long as the transaction `sql`.
+// Keeps fp-mottak's export in a temporary table until the transaction ends, and sets it beside our own events.
 
 const BATCH = 2000;
 
@@ -20,7 +20,7 @@ export interface ExportRow
 export interface Staged extends Period {
   rows: number;
   falskIdentitet: number;
-  /** The same for two exports that say the same. */
+  /** A hash of the events' ids and progress, which shows whether two exports say the same. */
   digest: string;
 }
 
@@ -52,7 +52,7 @@ export async function stageExport(
   return only(
     await sql<Staged>(
       `SELECT count(*) AS rows, count(*) FILTER (WHERE type = 'FALSKIDENT') AS "falskIdentitet",
-         -- It deletes finished rows after 12 weeks, so older ones say nothing of their neighbours.
+         -- fp-mottak deletes finished rows after 12 weeks, so the export is not complete before then.
          greatest(min(opprettet), max(mottatt) - interval '12 weeks') AS start,
          coalesce(max(opprettet) FILTER (WHERE personidenter IS NOT NULL), max(opprettet)) AS until,
          sum(hashtextextended("hendelseId" || progress, 0))::text AS digest
@@ -65,7 +65,7 @@ type Json<T> = Omit<T, 'opprettet'> & { opprettet: string };
 const revived = <T>(row: Json<T> | null): T | null =>
   row && ({ ...row, opprettet: new Date(row.opprettet) } as T);
 
-/** Every event in the export, and every one of ours from `start` on, side by side and a batch at a time. */
+/** Every event in the export, and every one of ours from the given instant on, side by side and a batch at a time. */
 export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
   await sql(
     `DECLARE pairs NO SCROLL CURSOR FOR
@@ -92,7 +92,7 @@ export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
   }
 }
 
-/** From this service's first start to the last event that it has read itself. If it has read none, it ends before it begins. */
+/** The period from this service's first start to the last event that it has read itself. It is empty if there is none. */
 export async function ourPeriod(sql: Sql): Promise<Period> {
   return only(
     await sql<Period>(
@@ -112,7 +112,7 @@ export type Background = Pick<Disagreement, 'reportedDate' | 'waitedForPdl' | 'c
 const waitedForPdl = (row: string): string => `EXISTS (SELECT FROM hendelse_tidslinje t
   WHERE t.hendelse_id = ${row}.hendelse_id AND (t.venter_paa = 'PDL' OR t.utfall = 'IKKE_I_PDL'))`;
 
-/** For events of ours that differ: the last line of the timeline, and what tells the kind of difference. */
+/** Loads the reason (`grunn`) that each event ended for, and the facts that show whether its difference is intended. */
 export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
   return sql(
     `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "reportedDate", ${waitedForPdl('self')} AS "waitedForPdl",

@@ -10,7 +10,7 @@ export interface ImportChange extends Decision {
 }
 
 /**
- * Holds the flow and its events still until the transaction ends, and tells whether it is paused or a shadow.
+ * Locks the flow and its events until the transaction ends, and tells whether the flow is paused or a shadow.
  * A database that has never been started gets a flow that is paused.
  */
 export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
@@ -50,7 +50,7 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
      INSERT INTO inngaaende_hendelse (hendelse_id, type, endringstype, tidligere_hendelse_id, opprettet, kafka_offset,
        mottatt, bare_lenke, status, utfall, status_siden, neste_kjoering, venter_paa,
        payload, dato, aktoer_ider, person_hasher, foreldre_hasher, importert, importert_som, skal_vekkes)
-     -- It has no offset. A negative one keeps the export's order, ahead of all that we have read ourselves.
+     -- The export has no Kafka offsets. A negative one keeps the export's order, ahead of all that we have read ourselves.
      SELECT id, type, endringstype, "tidligereHendelseId", opprettet, line - 2147483648,
        mottatt, false, status, utfall, changed, due, CASE WHEN utfall IS NULL AND due > $2 THEN 'FORSINKELSE' END,
        payload, dato, "aktoerIder", "personHashes", "parentHashes", $2, "importedAs", utfall IS NULL
@@ -64,12 +64,16 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
   );
 }
 
-/** For the events that the staged export covers, its deliveries replace a shadow's and an earlier import's unconfirmed. */
+/**
+ * Stores fp-mottak's deliveries for the events that the staged export covers. They replace a shadow's guesses, and the
+ * unconfirmed deliveries of an earlier import.
+ */
 export async function replaceDeliveries(sql: Sql, { start, until }: Period): Promise<void> {
   await sql(
     `DELETE FROM hendelse_levering l USING inngaaende_hendelse h LEFT JOIN export_row e ON e."hendelseId" = h.hendelse_id
      WHERE l.hendelse_id = h.hendelse_id AND avsender <> 'OSS' AND svar IS NULL
-       -- What is newer than the export, fp-mottak had not got, which a shadow cannot know and another import can.
+       -- fp-mottak has not sent an event that is newer than the export, whatever a shadow guessed. If another import
+       -- says that it may have, that import had a newer export, so its delivery stays.
        AND (e.line IS NOT NULL OR h.opprettet >= $1 AND (h.opprettet <= $2 OR avsender = 'SKYGGE'))`,
     [start, until],
   );
@@ -77,7 +81,7 @@ export async function replaceDeliveries(sql: Sql, { start, until }: Period): Pro
     `INSERT INTO hendelse_levering (hendelse_id, nummer, aktoer_ider, dato, avsender, begynt, svar, bekreftet_for)
      SELECT h.hendelse_id, 1, "aktoerIder", coalesce(e.dato, h.dato), 'FP_MOTTAK', changed,
        CASE WHEN progress = 'SENDT' THEN 'REGISTRERT' END,
-       -- A call of ours that got no answer may have come first.
+       -- FP-Sak keeps the first body, which may be from an unanswered call of ours. So only those in both are confirmed.
        ARRAY(SELECT aktoer FROM unnest("aktoerIder") aktoer WHERE progress = 'SENDT' AND NOT EXISTS (
          SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND aktoer <> ALL(aktoer_ider)))
      FROM export_row e JOIN inngaaende_hendelse h ON h.hendelse_id = e."hendelseId"
