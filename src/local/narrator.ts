@@ -18,11 +18,11 @@ export interface Step {
 
 const TIMELINES = [
   `SELECT t.id, hendelse_id AS subject, tidspunkt AS time, coalesce(t.utfall, hva) AS kind, tekst AS text,
-     status <> 'HAANDTERT' AND neste_kjoering > now() + '30 s' AND venter_paa <> 'ANNEN_HENDELSE' AS "isPutOff",
+     status <> 'HAANDTERT' AND neste_kjoering > now() + '30 s' AND h.venter_paa <> 'ANNEN_HENDELSE' AS "isPutOff",
      CASE WHEN endringstype = 'ANNULLERT' THEN 'annulment' WHEN endringstype = 'KORRIGERT' THEN 'correction'
        WHEN type = 'FOEDSEL' THEN 'birth' WHEN type = 'DOED' THEN 'death' WHEN type = 'DOEDFOEDSEL' THEN 'stillbirth'
        WHEN type = 'UTFLYTTING' THEN 'emigration' ELSE lower(type) END || ' ' || left(hendelse_id, 8) AS label
-   FROM hendelse_tidslinje t JOIN inngaaende_hendelse USING (hendelse_id)`,
+   FROM hendelse_tidslinje t JOIN inngaaende_hendelse h USING (hendelse_id)`,
   `SELECT id, journalpost_id AS subject, tidspunkt AS time, hva AS kind, tekst AS text, journalpost_id AS label
    FROM journalpost_tidslinje`,
   `SELECT id, mottaker AS subject, tidspunkt AS time, hva AS kind, tekst AS text, mottaker AS label
