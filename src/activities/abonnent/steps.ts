@@ -26,6 +26,13 @@ import { Gate, load, reportEnd, GO_ON } from './gate';
 import { Relatives } from './relatives';
 import { repeatsOthers, verifyInPdl } from './verify';
 
+// This folder holds the activities of HendelseWorkflow: `vurder` verifies an event in PDL, `sorter` asks FP-Sak whether
+// anyone concerned has a case (sak), and `send` delivers the event. Each of them first asks the gate whether the event
+// may go on, and afterwards wakes the events that waited for it. The decisions are made in src/domain/abonnent.
+
+const countOf = (aktoerIder: string[]): string =>
+  aktoerIder.length === 1 ? '1 aktør' : `${aktoerIder.length} aktører`;
+
 export interface AbonnentDependencies {
   db: Database;
   pdl: Pdl;
@@ -35,7 +42,7 @@ export interface AbonnentDependencies {
   hash: IdentHasher;
   timing: TimingRules;
   clock: Clock;
-  /** Has the event's workflow look again. */
+  /** Wakes the event's workflow, so that it reads its row again. */
   wake: (hendelse: UnfinishedEvent) => Promise<void>;
 }
 
@@ -70,7 +77,7 @@ export function abonnentActivities({
       return gate.wait(hendelse, waitForPdl(hendelse, clock(), timing), tekst);
     }
     if (aktoererToTell({ ...hendelse, aktoerIder: finding.aktoerIder }).length === 0) {
-      const tekst = 'PDL shows no aktør who has not been told, so nothing was sent';
+      const tekst = 'FP-Sak has already been told of every aktør that PDL shows, so nothing was sent';
       return gate.end(hendelse, { utfall: 'UENDRET', tekst });
     }
 
@@ -94,8 +101,8 @@ export function abonnentActivities({
     });
   }
 
-  // The token comes before the check, so that no time passes between the check and the call.
-  // Failing to get one counts only if a call is to be made.
+  // The next two steps fetch their token before they check the event, so that no time passes between the check and
+  // the call to FP-Sak. A failure to get a token fails the step only if the call is to be made.
 
   async function sorter(hendelseId: string): Promise<StepResult> {
     const client = fpsak.withToken();
@@ -108,7 +115,7 @@ export function abonnentActivities({
     // A birth is sorted on the child too.
     const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(isAktoerId)])];
     const medSak = await client.findWhoHasSak(aktoerIder);
-    const tekst = `FP-Sak has a sak for ${medSak.length} of ${aktoerIder.length} aktører`;
+    const tekst = `FP-Sak has a sak for ${medSak.length} of ${countOf(aktoerIder)}`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
     await markHasSak(db.sql, hendelse, clock(), { medSak, tekst });
     return GO_ON;
@@ -117,7 +124,7 @@ export function abonnentActivities({
   async function send(hendelseId: string): Promise<StepResult> {
     const client = mottak?.withToken();
     await Promise.allSettled([client]);
-    // An annulment is either seen here, or sees the delivery's row.
+    // Under the lock, either this check sees an annulment, or the annulment sees the delivery that is recorded here.
     const { situation, stop, begun } = await db.transaction(async (sql) => {
       const { situation, stop } = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
       if (stop) return { situation, stop };
@@ -131,7 +138,7 @@ export function abonnentActivities({
 
   async function guess(sql: Sql, { hendelse }: Situation): Promise<StepResult> {
     await beginDelivery(sql, hendelse, 'SKYGGE');
-    const tekst = `A shadow: it would have been sent for ${aktoererToTell(hendelse).length} aktør(er)`;
+    const tekst = `Not sent, since the flow is a shadow. It would have been sent for ${countOf(aktoererToTell(hendelse))}`;
     return gate.end(hendelse, { utfall: 'VILLE_SENDT', tekst }, sql);
   }
 
@@ -145,7 +152,7 @@ export function abonnentActivities({
       svar === 'REGISTRERT'
         ? {
             bekreftetFor: aktoerIder,
-            tekst: `FP-Sak registered ${body.id}, for ${aktoerIder.length} aktør(er)`,
+            tekst: `FP-Sak registered ${body.id}, for ${countOf(aktoerIder)}`,
           }
         : { bekreftetFor: confirmedByKnownId(situation), tekst: `FP-Sak already had ${body.id}` };
     if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return GO_ON;

@@ -2,7 +2,9 @@ import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 
-// How an event's row changes. The flow's transitions are in step-transitions.ts, and drift's in drift-transitions.ts.
+// This folder stores abonnent's events in PostgreSQL, with their deliveries and timelines. This file has the
+// statement that changes an event's row and adds a line to its timeline. The changes that the workflow makes are in
+// step-transitions.ts, and those that operators make are in drift-transitions.ts.
 
 /** Who asked for a change, and why. */
 export interface Requester {
@@ -36,7 +38,7 @@ export function changeEvents(
      ), line AS (
        INSERT INTO hendelse_tidslinje (hendelse_id, tidspunkt, hva, utfall, tekst, utfoert_av, begrunnelse, venter_paa)
        SELECT hendelse_id, $1::timestamptz, hva, told.utfall,
-         tekst || CASE WHEN changed.utfall <> told.utfall THEN '. It stays SENDT, from before' ELSE '' END,
+         tekst || CASE WHEN changed.utfall <> told.utfall THEN '. It stays SENDT, since FP-Sak got it earlier' ELSE '' END,
          "utfoertAv", begrunnelse, changed.venter_paa
        FROM changed, jsonb_to_record($${lineAt})
          AS told (hva text, utfall text, tekst text, "utfoertAv" text, begrunnelse text)

@@ -2,7 +2,11 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { Utfall } from '../../domain/abonnent/hendelse';
 import { type HendelseInput, StepRunner } from './step-runner';
 
-/** Takes one person event from Leesah to FP-Sak. The row holds the facts, so a new run can take over at any point. */
+/**
+ * Takes one birth, death, stillbirth or emigration to FP-Sak. The workflow sleeps through the event's hold, verifies
+ * the event in PDL (`vurder`), asks whether FP-Sak has a case for it (`sorter`) and delivers it (`send`). All that is
+ * known of the event is in its database row, so a new run of the workflow can take over at any point.
+ */
 export async function HendelseWorkflow(input: HendelseInput): Promise<Utfall> {
   const steps = new StepRunner(input);
   try {
@@ -17,7 +21,8 @@ async function deliver(steps: StepRunner, { vent }: HendelseInput): Promise<Utfa
   if (vent) await steps.sleep(vent);
 
   let utfall: Utfall | null = null;
-  // Each step gives an utfall if the event ended there. If none did, drift has reopened it meanwhile.
+  // A step returns an outcome if the event ended there. If none of the three does, the event has gone back to
+  // verification meanwhile, because an operator reopened it or a successor arrived.
   while (!utfall) {
     utfall = await steps.vurder();
     utfall ??= await steps.sorter();

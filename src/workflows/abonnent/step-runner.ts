@@ -35,9 +35,11 @@ export const FPSAK_QUEUE = 'abonnent-fpsak';
 const SHORTEST_SLEEP_MS = 100;
 
 /** Lower goes first. A backlog delivers what it has sorted before it sorts more. */
-const PRIORITY = { kjoerNaa: 1, send: 2 };
+const PRIORITY = { runNow: 1, send: 2 };
 
-/** A pause ends by a signal. Looking anyway lets a workflow end whose event was discarded without its hearing. */
+/**
+ * A signal ends a pause. The workflow checks daily all the same, in case its event was discarded and no signal came.
+ */
 const PAUSE_RECHECK = '1 day';
 
 type StepOptions = Pick<ActivityOptions, 'taskQueue' | 'priority'> & { summary: string };
@@ -137,12 +139,15 @@ export class StepRunner {
     this.vent = null;
   }
 
-  /** Not told by the error, which is the call's own if that failed after the cancellation. */
+  /** The error cannot show this, since a call that fails after the cancellation throws its own error. */
   isCancelled(): boolean {
     return CancellationScope.current().consideredCancelled && patched('cancel-discards');
   }
 
-  /** A cancellation discards the event. Gives its utfall, which is another if it had ended first. */
+  /**
+   * Discards the event of a cancelled workflow. Returns the outcome, which is not FORKASTET if the event had already
+   * ended.
+   */
   forkast = async (): Promise<Utfall> => {
     this.vent = null;
     this.urgent = true;
@@ -167,7 +172,7 @@ export class StepRunner {
 
   private recordRunNow(): Promise<void> {
     this.runNowPending = false;
-    return this.activities({ summary: 'Record kjoerNaa' }).registrerKjoerNaa(
+    return this.activities({ summary: 'Record "Run now"' }).registrerKjoerNaa(
       this.input.hendelseId,
       Date.now(),
     );
@@ -181,7 +186,7 @@ export class StepRunner {
       cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
       // An eagerly dispatched activity goes past the task queue, and so past its rate limit.
       allowEagerDispatch: false,
-      priority: this.urgent ? { priorityKey: PRIORITY.kjoerNaa } : options.priority,
+      priority: this.urgent ? { priorityKey: PRIORITY.runNow } : options.priority,
     });
   }
 }
