@@ -6,8 +6,9 @@ import { frame } from '../../src/local/simulator/leesah';
 import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
 import { behandlingEvent, ENDED, openFor, soknadsoppgaver } from '../support/behandlinger';
 import { backUp } from '../support/database';
+import { DAY } from '../support/hendelse';
 import { journalpostEvent, openJfr, oppgaverOf } from '../support/journalposter';
-import { birth, callsTo, death, emigration, stillbirth } from '../support/personhendelser';
+import { birth, callsTo, change, death, emigration, stillbirth } from '../support/personhendelser';
 import { type Stack, startStack } from '../support/stack';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
@@ -89,6 +90,7 @@ const shuffled = <T>(items: T[], seed: number) =>
 /** What has been put on the topics, and so must come out. */
 class Traffic {
   readonly hendelser: string[] = [];
+  private falseAnnulments = 0;
   /** For each post, whether it is mottatt and how many JFRs it should have had in all. */
   readonly poster = new Map<string, { mottatt: boolean; jfr: number }>();
   /** For each søknad, whether it is open and how many oppgaver it should have had in all. */
@@ -111,6 +113,7 @@ class Traffic {
       return { key, value: frame(schemaId, value.subarray(5)) };
     });
     await sim.producer.send(sim.leesah.topic, [...records, records[0]]);
+    await this.sendFalselyAnnulled(Math.ceil(events * 0.05));
 
     const settled = [...this.poster].filter(
       ([id, post]) => post.mottatt && !this.changed.has(id) && openJfr(sim, id).length > 0,
@@ -129,6 +132,20 @@ class Traffic {
     }
     await this.sendSoknader(Math.ceil(events * 0.2));
     this.count += events;
+  }
+
+  /**
+   * True deaths, each of which must outlive an annulment that PDL does not bear out. Both are stamped so long ago that
+   * the death counts as possibly sent, and that PDL is asked about the annulment only once.
+   */
+  private async sendFalselyAnnulled(count: number) {
+    const { sim } = this.world;
+    const opprettet = Date.now() - 8 * DAY;
+    const deaths = Array.from({ length: count }, () => death(sim));
+    const events = deaths.flatMap(({ event }) => [event, change(event, 'ANNULLERT')]);
+    await sim.leesah.publish(...events.map((event) => ({ ...event, opprettet })));
+    this.hendelser.push(...deaths.map(({ id }) => id));
+    this.falseAnnulments += count;
   }
 
   /** New ones, besides the other events. Of those from the round before, some end and some lose their oppgave. */
@@ -160,8 +177,9 @@ class Traffic {
       ([id, { mottatt, jfr }]) => `${id}: ${Number(mottatt)} open of ${jfr}`,
     );
     await until(async () => {
-      expect(await sql("SELECT count(*) FROM inngaaende_hendelse WHERE utfall = 'SENDT'")).toEqual([
-        { count: this.hendelser.length },
+      expect(await sql('SELECT utfall, count(*) FROM inngaaende_hendelse GROUP BY 1 ORDER BY 1')).toEqual([
+        { utfall: 'IKKE_I_PDL', count: this.falseAnnulments },
+        { utfall: 'SENDT', count: this.hendelser.length },
       ]);
       expect(
         [...this.poster.keys()].map(
@@ -183,7 +201,7 @@ class Traffic {
         .sort(),
     ).toEqual([...this.hendelser].sort());
     expect(await sql("SELECT count(*) FROM hendelse_tidslinje WHERE hva = 'HAANDTERT'")).toEqual([
-      { count: this.hendelser.length },
+      { count: this.hendelser.length + this.falseAnnulments },
     ]);
     expect(await sql('SELECT aarsak FROM dead_letter_kafka')).toEqual([]);
     const health = (url: string) =>
