@@ -139,6 +139,25 @@ test.each(['NY_ID', 'BARE_NYE'])(
   },
 );
 
+test('an id that leaves no room for a new one is offered only SAMME_ID, and a list says why', async () => {
+  const made = death(world.sim);
+  const id = made.id.padEnd(85, 'x');
+  await held({ ...made, id, event: { ...made.event, hendelseId: id } });
+  expect((await get(`/hendelser/${id}`)).kanSendesSom).toEqual([]);
+  await post(`/hendelser/${id}/kjoer-naa`);
+  expect(await utfallOf(world, id)).toBe('SENDT');
+  const usual = await sent();
+
+  expect((await get(`/hendelser/${id}`)).kanSendesSom).toEqual(['SAMME_ID']);
+  expect((await get(`/hendelser/${usual.id}`)).kanSendesSom).toEqual(['SAMME_ID', 'NY_ID', 'BARE_NYE']);
+  expect(
+    await post('/hendelser/send-igjen', { filter: { ider: [id, usual.id] }, som: 'NY_ID' }),
+  ).toMatchObject({
+    items: [usual.id],
+    hoppetOver: { total: 1, grunner: { FOR_LANG_ID: 1 } },
+  });
+});
+
 test('an event offers just the actions that it would not refuse', async () => {
   const [waiting, plain, annulled, discarded] = await Promise.all([held(), sent(), sent(), held()]);
   const annulment = await followedBy(annulled, 'ANNULLERT');

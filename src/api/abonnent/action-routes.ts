@@ -91,7 +91,7 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
       reason: action.body,
       answer: schema.bulkAnswer,
       async pick(filter, call) {
-        const som = call.body.som ?? action.defaultSom ?? null;
+        const som = call.body.som ?? action.defaultMode ?? null;
         const onlyIds = await idsInPlans(db.sql, '/hendelser', filter);
         const conditions = { ...filter, onlyIds, overdueBefore: overdueBefore() };
         const { liste, ...told } =

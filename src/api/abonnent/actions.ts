@@ -2,7 +2,7 @@
 
 import type { z } from 'zod';
 import type { DiscardEffects, Obstacle } from '../../domain/abonnent/discards';
-import type { ResendMode } from '../../domain/abonnent/hendelse';
+import { RESEND_MODES, type ResendMode } from '../../domain/abonnent/hendelse';
 import { timeAfter } from '../../domain/abonnent/waiting';
 import {
   findChangedSincePlan,
@@ -41,9 +41,9 @@ export interface Action {
   summary: string;
   status: 200 | 202;
   body: z.ZodObject & z.ZodType<Reason>;
-  defaultSom?: ResendMode;
+  defaultMode?: ResendMode;
   /** The state that an event must be in, as SQL, and what to say when it is not. */
-  tilstand(som: ResendMode | null, criteria: EventCriteria): string;
+  requiredState(som: ResendMode | null, criteria: EventCriteria): string;
   refusal: string;
   /** The actions whose plans it undoes, when its filter names such a plan. */
   undoes?: schema.ActionName[];
@@ -70,7 +70,7 @@ const RUN_NOW: Action = {
   summary: 'Run now: end any wait, lift the hold, and lift åpningstid for five minutes',
   status: 202,
   body: field.withOptionalReason,
-  tilstand: () => UNFINISHED,
+  requiredState: () => UNFINISHED,
   refusal: 'The event is finished',
   change: requestRunNow,
   tellWorkflows: (workflows, changed) => followUp(changed, workflows.runNow),
@@ -82,7 +82,7 @@ export const DISCARD: Action = {
     'Discard an unfinished event, or an annulment that ended with its event unsent. A new event takes its corrections along',
   status: 200,
   body: field.withReason,
-  tilstand: (_, criteria) => (singlesOutAnnulments(criteria) ? CAN_BE_DISCARDED : UNFINISHED),
+  requiredState: (_, criteria) => (singlesOutAnnulments(criteria) ? CAN_BE_DISCARDED : UNFINISHED),
   refusal: 'The event is finished',
   undoes: ['gjenoppta', 'send-igjen'],
   foresee: foreseeDiscard,
@@ -99,7 +99,7 @@ export const REOPEN: Action = {
     'Reopen an unsent event, and what ended along with it. It is due when its hold is over, within åpningstid',
   status: 200,
   body: field.withOptionalReason,
-  tilstand: () => CAN_BE_REOPENED,
+  requiredState: () => CAN_BE_REOPENED,
   refusal: 'Only a finished, unsent event that still has its payload can be reopened',
   undoes: ['forkast'],
   obstacles: findObstaclesToReopening,
@@ -114,8 +114,8 @@ const SEND_AGAIN: Action = {
     'Verify, sort and send a sent event again: under the same id, a new one, or only for aktører who were not told',
   status: 200,
   body: schema.resendBody,
-  defaultSom: 'SAMME_ID',
-  tilstand: (som) => (som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID),
+  defaultMode: 'SAMME_ID',
+  requiredState: (som) => (som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID),
   refusal:
     'Only a SENDT event that still has its payload can be sent again, and a new id must fit in 100 characters',
   obstacles: findObstaclesToResending,
@@ -139,15 +139,16 @@ export async function possibleActions(
   sql: Sql,
   one: EventCriteria,
 ): Promise<z.output<typeof schema.possibleActions>> {
-  const fits = await meetsConditions(
-    sql,
-    one,
-    ACTIONS.map((action) => action.tilstand(action.defaultSom ?? null, one)),
-  );
+  const fits = await meetsConditions(sql, one, [
+    ...ACTIONS.map((action) => action.requiredState(action.defaultMode ?? null, one)),
+    ...RESEND_MODES.map((mode) => SEND_AGAIN.requiredState(mode, one)),
+  ]);
   const fitting = ACTIONS.filter((_, i) => fits[i]);
   const obstacles = await Promise.all(fitting.map((action) => obstacleTo(sql, action, one)));
+  const possible = fitting.filter((_, i) => !obstacles[i]);
   return {
-    handlinger: fitting.filter((_, i) => !obstacles[i]).map(({ name }) => name),
+    handlinger: possible.map(({ name }) => name),
+    kanSendesSom: RESEND_MODES.filter((_, i) => possible.includes(SEND_AGAIN) && fits[ACTIONS.length + i]),
     hindring: obstacles.find(Boolean) ?? null,
   };
 }
@@ -172,13 +173,14 @@ export async function pickEvents(
       ([id, { reason }]) => [id, reason] as const,
     ),
   ]);
+  const needsNewId = som !== null && som !== 'SAMME_ID';
   // FP-Sak takes each new id as a new event, so only an action on one event may ask for a second within a day.
-  const isGuarded = som !== null && som !== 'SAMME_ID' && !criteria.hendelseId;
+  const isGuarded = needsNewId && !criteria.hendelseId;
   const unlessResent = isGuarded ? { som, since: timeAfter(now, -DAY_MS) } : undefined;
   return select(
     sql,
     criteria,
-    { tilstand: action.tilstand(som, criteria), unlessResent, skipped },
+    { requiredState: action.requiredState(som, criteria), needsNewId, unlessResent, skipped },
     field.MAX_BULK,
   );
 }

@@ -139,6 +139,9 @@ export type ActionName = z.infer<typeof actionName>;
 
 export const possibleActions = z.object({
   handlinger: z.array(actionName).meta({ description: 'The actions that the event would take now' }),
+  kanSendesSom: z
+    .array(z.enum(RESEND_MODES))
+    .meta({ description: 'The values of som that send-igjen would take now' }),
   hindring: z
     .string()
     .nullable()

@@ -5,7 +5,7 @@ import type { Sql } from '../database';
 import { columnsOf, type Picked } from '../plans';
 import { type EventCriteria, whereFor } from './queries';
 import { lockInOrder } from './change';
-import { CAN_BE_REOPENED, resendLine } from './drift-transitions';
+import { CAN_BE_REOPENED, CAN_BE_SENT_AGAIN, resendLine } from './drift-transitions';
 import { loadChains } from './situation';
 
 /** What an action on many would meet. */
@@ -18,12 +18,14 @@ export interface Selection {
 }
 
 /** How many times the event has been discarded, reopened or sent again. */
-const VERSJON = `(SELECT count(*) FROM hendelse_tidslinje t WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id
+const VERSION = `(SELECT count(*) FROM hendelse_tidslinje t WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id
   AND (t.utfall = 'FORKASTET' OR hva IN ('GJENOPPTATT', 'SEND_IGJEN')))`;
 
 interface Rules {
   /** One of the conditions in drift-transitions.ts. */
-  tilstand: string;
+  requiredState: string;
+  /** The action sends events under new ids, so an event whose id leaves no room for that is skipped. */
+  needsNewId: boolean;
   /** Skips the events that drift has asked to send again in this way since then. */
   unlessResent?: { som: ResendMode; since: Date };
   /** Events to skip whatever their state, each with the reason. */
@@ -33,7 +35,7 @@ interface Rules {
 export async function select(
   sql: Sql,
   criteria: EventCriteria,
-  { tilstand, unlessResent, skipped }: Rules,
+  { requiredState, needsNewId, unlessResent, skipped }: Rules,
   limit: number,
 ): Promise<Selection> {
   const { where, values: filterValues } = whereFor(criteria);
@@ -48,14 +50,15 @@ export async function select(
     WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND tekst = $${values.length - 1} AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
     sql<Selection['valgt'][number]>(
-      `SELECT hendelse_id AS id, type, endringstype, ${VERSJON} AS versjon FROM inngaaende_hendelse
-       WHERE ${where} AND ${tilstand} AND ${obstacle} IS NULL AND ${recently} IS NOT TRUE
+      `SELECT hendelse_id AS id, type, endringstype, ${VERSION} AS versjon FROM inngaaende_hendelse
+       WHERE ${where} AND ${requiredState} AND ${obstacle} IS NULL AND ${recently} IS NOT TRUE
        ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
       [...values, limit],
     ),
     sql<{ state: string | null; count: number }>(
       `SELECT CASE WHEN ${obstacle} IS NOT NULL THEN ${obstacle} WHEN ${recently} THEN 'NYLIG_SENDT_IGJEN'
-         WHEN ${tilstand} THEN NULL WHEN utfall IS NULL THEN 'UFERDIG'
+         WHEN ${requiredState} THEN NULL WHEN ${needsNewId} AND ${CAN_BE_SENT_AGAIN} THEN 'FOR_LANG_ID'
+         WHEN utfall IS NULL THEN 'UFERDIG'
          WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
        FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
       values,
@@ -70,13 +73,13 @@ export async function select(
 
 /** Locks the events, and gives those that have not been discarded, reopened or sent again since they were picked. */
 export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<string[]> {
-  const [ids, versjoner] = columnsOf(valgt);
+  const [ids, versions] = columnsOf(valgt);
   await lockInOrder(transaction, ids);
   // A statement of its own, so that it sees what those who held the locks have written.
   const unchanged = await transaction<{ id: string }>(
     `SELECT id FROM unnest($1::text[], $2::integer[]) AS picked (id, versjon)
-     WHERE versjon = (SELECT ${VERSJON} FROM inngaaende_hendelse WHERE hendelse_id = picked.id)`,
-    [ids, versjoner],
+     WHERE versjon = (SELECT ${VERSION} FROM inngaaende_hendelse WHERE hendelse_id = picked.id)`,
+    [ids, versions],
   );
   return unchanged.map(({ id }) => id);
 }
@@ -84,7 +87,7 @@ export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<
 /** The version of each event, in the order given. */
 export async function versionsOf(sql: Sql, ids: string[]): Promise<number[]> {
   const rows = await sql<{ versjon: number }>(
-    `SELECT (SELECT ${VERSJON} FROM inngaaende_hendelse WHERE hendelse_id = given.id) AS versjon
+    `SELECT (SELECT ${VERSION} FROM inngaaende_hendelse WHERE hendelse_id = given.id) AS versjon
      FROM unnest($1::text[]) WITH ORDINALITY AS given (id, place) ORDER BY place`,
     [ids],
   );
@@ -96,7 +99,7 @@ export async function findChangedSincePlan(sql: Sql, planId: string, routes: str
   const rows = await sql<{ id: string }>(
     `SELECT changed.id FROM plan, unnest(endret, versions_after) AS changed (id, versjon)
      WHERE plan.id = $1 AND handling = ANY($2)
-       AND versjon <> (SELECT ${VERSJON} FROM inngaaende_hendelse WHERE hendelse_id = changed.id)`,
+       AND versjon <> (SELECT ${VERSION} FROM inngaaende_hendelse WHERE hendelse_id = changed.id)`,
     [planId, routes],
   );
   return rows.map(({ id }) => id);

@@ -59,9 +59,9 @@ const Delivery = ({ levering, number }: { levering: SentBody; number: number }):
 const ERASED = <Quiet>It is no longer stored.</Quiet>;
 
 /** How to reach a parent who has been registered since, with a button that this event or its chain has. */
-function adviceOnLateParent({ handlinger, utfall, kjede }: HendelseDetails): string | false {
+function adviceOnLateParent({ handlinger, kanSendesSom, utfall, kjede }: HendelseDetails): string | false {
   const begin = 'If another has been registered since,';
-  if (handlinger.includes('send-igjen'))
+  if (kanSendesSom.includes('BARE_NYE'))
     return `${begin} press ${ACTION['send-igjen'].name}, and choose “${RESEND_MODE.BARE_NYE.name}”.`;
   if (utfall === 'INGEN_SAK' && handlinger.includes('gjenoppta'))
     return `${begin} press ${ACTION.gjenoppta.name}.`;

@@ -56,7 +56,7 @@ function EventAction({ event, name }: { event: HendelseDetails; name: api.Action
       name={ACTION[name].name}
       explanation={ACTION[name].does}
       notice={name === 'forkast' && <ChainEffects effects={event.vedForkasting} known={event.kjede} />}
-      choice={isResend ? (field) => <ResendChoice field={field} /> : undefined}
+      choice={isResend ? (field) => <ResendChoice field={field} modes={event.kanSendesSom} /> : undefined}
       perform={perform}
     />
   );
@@ -87,7 +87,7 @@ function Details({ event }: { event: HendelseDetails }): VNode {
         <Facts
           of={{
             Id: <code>{hendelseId}</code>,
-            Utfall: utfall,
+            'Outcome code': utfall,
             Received: time(event.mottatt),
             Finished: time(event.ferdig),
             'Goes on': venterPaa && dueTime(event),

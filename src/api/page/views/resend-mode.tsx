@@ -22,16 +22,17 @@ export function ResendWarning({ som }: { som?: string }): VNode | null {
   ) : null;
 }
 
-const OPTIONS = Object.fromEntries(
-  Object.entries(RESEND_MODE).map(([code, { name, when }]) => [
-    code,
-    [`${name} (${code})`, when] as [string, string],
-  ]),
-);
+const ALL_MODES = Object.keys(RESEND_MODE) as ResendMode[];
 
-export const ResendChoice = ({ field }: { field: Field }): VNode => (
-  <>
-    <Choice label="How" field={field} options={OPTIONS} />
-    <ResendWarning som={field.value} />
-  </>
-);
+export function ResendChoice({ field, modes = ALL_MODES }: { field: Field; modes?: ResendMode[] }): VNode {
+  const options = modes.map((mode): [string, [string, string]] => [
+    mode,
+    [`${RESEND_MODE[mode].name} (${mode})`, RESEND_MODE[mode].when],
+  ]);
+  return (
+    <>
+      <Choice label="How" field={field} options={Object.fromEntries(options)} />
+      <ResendWarning som={field.value} />
+    </>
+  );
+}
