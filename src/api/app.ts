@@ -30,6 +30,9 @@ export interface ApiDependencies extends TrailDependencies {
 /** A parameter that a route does not know is refused: the caller may be relying on it, as on `dryRun`. */
 const NOTHING = z.strictObject({});
 
+/** An Accept header with a parameter matches only a type that has the same parameter. */
+const CSV = 'text/csv; charset=utf-8; header=present';
+
 function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler {
   // Logs and the audit trail get the pattern. The real path is the caller's text.
   const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
@@ -47,7 +50,7 @@ function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler
       bulk: !!route.bulk,
     });
     const call = { params, query, body, caller: caller.name, ...trail };
-    if (route.handleCsv && request.accepts('json', 'csv') === 'csv') return route.handleCsv(call, response);
+    if (route.handleCsv && request.accepts('json', CSV) === CSV) return route.handleCsv(call, response);
     const answer = await route.handle(call);
     // Parsing drops whatever the schema does not name, so nothing undocumented leaves.
     response.status(route.status ?? 200).json(route.answer.parse(answer));

@@ -18,9 +18,9 @@ afterAll(() => world.stop());
 const get = async (path: string) => (await world.drift(path)).body;
 const listed = async (query: string) =>
   (await get(`/hendelser?${query}`)).items.map(({ hendelseId }) => hendelseId);
-const download = async (query = '') =>
+const download = async (query = '', Accept = 'text/csv') =>
   request(`${world.url()}/api/drift/hendelser?${query}`, {
-    headers: { Authorization: `Bearer ${await world.sim.entra.driftToken()}`, Accept: 'text/csv' },
+    headers: { Authorization: `Bearer ${await world.sim.entra.driftToken()}`, Accept },
   });
 
 /** Rows without workflows, all received in the same microsecond. With no `utfall` they are unfinished. */
@@ -92,6 +92,11 @@ describe('as CSV', () => {
       expect.objectContaining({ hendelseId: "'-1-1", sisteFeil: '\'=1+1;\n"ø"' }),
     );
   });
+
+  test.each(['text/csv; charset=UTF-8', 'text/csv;header=present', 'text/csv, */*;q=0.1'])(
+    'Accept: %s gives it too',
+    async (accept) => expect(await (await download('', accept)).body.text()).toMatch(/^hendelseId;/),
+  );
 
   test('no match gives the header alone, and a bad filter is a problem document', async () => {
     expect(await (await download()).body.text()).toMatch(/^hendelseId;[^\n]*\r\n$/);
