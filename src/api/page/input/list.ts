@@ -36,8 +36,8 @@ const LONG_NUMBER = /\d(?:\D?\d){8,}/;
 /** As many digits as an ident has, grouped in some other way, such as `15 41 26 500 15`. */
 const ODDLY_GROUPED = /(?<!\d[ /]?)\d(?:[ /]?\d){10}(?:(?:[ /]?\d){2})?(?![ /]?\d)/;
 
-/** A spreadsheet's error, such as #I/T or #VERDI!, or the beginning of an ident that is masked or cut. */
-const IN_PLACE_OF_IDENT = /^(#{3}|#(I\/T|N\/A)$|#\S+[!?]$|\d{6})/;
+/** A spreadsheet's error, such as #I/T or #VERDI!, the beginning of an ident that is masked or cut, or an event's short id. */
+const IN_PLACE_OF_IDENT = /^(#{3}|#(I\/T|N\/A)$|#\S+[!?]$|\d{6}|[\da-f]{8}$)/;
 
 const ONE_TO_A_LINE = 'Paste only the column that is meant, with one on each line.';
 

@@ -10,7 +10,7 @@ export type Sought =
 
 /** What a search is for. Throws at text that has the form of none of them. */
 export function readSearch(typed: string): Sought {
-  const text = tidy(typed);
+  const text = tidy(typed).replace(/\s+/g, ' ');
   const ident = identIn(text);
   if (ident) return { ident };
   const journalpost = /^(?:journalpost-)?((?:BID|JOARK)-\d{1,10})(?::\d{1,10})?$/i.exec(text)?.[1];
