@@ -162,6 +162,18 @@ test('a search says that PDL knows no such person', async () => {
   });
 });
 
+test('a search says that bidrag-person knows no such person', async () => {
+  const [unknown, known] = ['01410000002', world.sim.folk.put().fnr];
+  world.sim.state.bidrag.ukjentePersoner.push(unknown);
+  expect([
+    await ask('/journalposter/soek', { ident: unknown }),
+    await ask('/journalposter/soek', { ident: known }),
+  ]).toMatchObject([
+    { total: 0, advarsel: expect.stringContaining('bidrag-person knows no such person') },
+    { total: 0, advarsel: null },
+  ]);
+});
+
 test('content is refused when a refusal in it quotes a protected person', async () => {
   const { id } = await held(death(world.sim));
   const avslag = { tidspunkt: '', aarsak: 'PDL_ERROR', tekst: `Ikke tilgang til ${secret.person.fnr}` };
