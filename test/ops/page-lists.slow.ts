@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { until } from '../support/until';
-import { onTheDriftPage } from './drift-page';
+import { DESKTOP, onTheDriftPage, PHONE } from './drift-page';
 
 // What the page says of searches, lists and plans.
 
@@ -18,6 +18,83 @@ test('a search says what it could not find, and offers nothing for a bare number
   await click('Differences', 'link');
   await shows('No shadow runs here');
   await look('no-shadow');
+});
+
+test('the search field has room for its hint, and keeps the focus after a typo', async () => {
+  const { page } = here;
+  const field = page.getByRole('searchbox');
+  await field.fill((await field.getAttribute('placeholder'))!);
+  for (const size of [PHONE, { width: 1100, height: 700 }, DESKTOP]) {
+    await page.setViewportSize(size);
+    expect([size, await field.evaluate((input) => input.scrollWidth - input.clientWidth)]).toEqual([size, 0]);
+  }
+
+  const fnr = somebody();
+  await search(fnr.slice(0, -1));
+  await shows('neither an ident nor an id');
+  await page.keyboard.type(fnr.slice(-1));
+  await page.keyboard.press('Enter');
+  await shows(`Person ${fnr}`);
+});
+
+test('a new id is not offered for an event whose id is too long for one', async () => {
+  const id = await die(somebody());
+  await allAre([id], "utfall = 'SENDT'");
+  await here.page.route(`**/hendelser/${id}{,/tidslinje}`, async (route) =>
+    route.fulfill({ json: { ...(await (await route.fetch()).json()), kanSendesSom: ['SAMME_ID'] } }),
+  );
+  await search(id);
+  await click('Send again');
+  expect(await here.page.locator('dialog .choice label').allInnerTexts()).toEqual([
+    expect.stringContaining('SAMME_ID'),
+  ]);
+  await here.page.unroute(`**/hendelser/${id}{,/tidslinje}`);
+});
+
+// With SCREENSHOTS, this makes docs/drift.png.
+test('Status says what each flow does, and charts its last 14 days', async () => {
+  const { page } = here;
+  const isStatus = ({ pathname }: URL) => /\/(oversikt|statistikk|neste)$/.test(pathname);
+  const days = (utfall: (size: number) => object) =>
+    [0, 509, 460, 501, 502, 538, 0, 0, 531, 482, 518, 469, 470, 0].map((size, i) => ({
+      dato: `2026-03-${String(i + 1).padStart(2, '0')}`,
+      utfall: utfall(size),
+    }));
+  const share = (size: number, part: number) => Math.round(size * part);
+  const madeUp = {
+    oversikt: ({ abonnent, arbeidsflyt }) => ({
+      abonnent: {
+        ...abonnent,
+        uferdige: 412,
+        sistInn: '2026-03-14T09:17:15Z',
+        sistUt: '2026-03-13T22:15:52Z',
+      },
+      arbeidsflyt: { ...arbeidsflyt, sistInn: '2026-03-14T09:12:40Z', sistUt: '2026-03-14T09:12:41Z' },
+    }),
+    statistikk: () => ({
+      abonnent: days((n) => ({ SENDT: share(n, 0.4), INGEN_SAK: share(n, 0.58), ERSTATTET: share(n, 0.02) })),
+      arbeidsflyt: days((n) => ({
+        OPPRETTET: share(n, 0.5) + 9,
+        ENDRET: share(n, 0.1),
+        LUKKET: share(n, 0.45),
+      })),
+    }),
+    neste: () => ({ neste: { fra: '2026-03-16T05:30:00Z', til: '2026-03-16T05:59:00Z', antall: 398 } }),
+  };
+  await page.route(isStatus, async (route) => {
+    const answer = madeUp[new URL(route.request().url()).pathname.split('/').at(-1)!];
+    await route.fulfill({ json: answer(await (await route.fetch()).json()) });
+  });
+  await page.reload();
+  await shows('398 events are due');
+  await shows('No sak');
+  expect(await page.locator('.flows h2 + p').allInnerTexts()).toEqual([
+    expect.stringContaining('Tells FP-Sak of births'),
+    expect.stringContaining('Keeps an oppgave open'),
+  ]);
+  expect(await page.locator('.chart > div').count()).toBe(28);
+  await look('drift');
+  await page.unroute(isStatus);
 });
 
 test('the short id that a list shows finds its event', async () => {

@@ -45,7 +45,7 @@ test('seven events are sent again once, though the reply is cut and the confirma
   await choose('Action', 'Send again');
   expect(await here.page.getByRole('radio', { name: /_ID|_NYE/, checked: true }).count()).toBe(0);
   await click('NY_ID', 'radio');
-  await shows('can open a needless revurdering');
+  await shows('can make it reassess a sak for no reason');
   await fill('List of idents', ids.join('\n'));
   await fill('Begrunnelse', 'FP-Sak mistet dem');
   await click('Dry run');

@@ -160,12 +160,16 @@ test('days that FP-Sak has lost are sent again, up to and with the minute that i
   await fill('Begrunnelse', 'FP-Sak er gjenopprettet');
   await click('Dry run');
   await shows('Give at least one condition');
+  expect(await here.page.getByLabel('Finished from').last().isVisible()).toBe(false);
+  await here.page.getByText('Choose dates').click();
   await fill('Finished from', daysAgo(3));
   await fill('Finished to', daysAgo(4));
   await click('Dry run');
   await shows('“Finished to” is before “Finished from”');
   await fill('Finished to', daysAgo(1));
   await here.page.getByLabel('at (optional)').last().fill('06:00');
+  await look('dates');
+  await here.page.getByText('Choose dates (some are chosen)').click();
   await click('Dry run');
   await click('Confirm: Send again 2 events');
   await shows('Finished. FP-Sak registered 2 of 2');

@@ -47,8 +47,8 @@ function Main({ place }: { place: Place }): VNode {
   const element = useRef<HTMLElement>(null);
   const [crash] = useErrorBoundary() as [unknown, unknown];
   useLayoutEffect(() => {
-    // A screen reader is told of the new view, unless the view has put the focus somewhere itself.
-    if (place === firstPlace || element.current?.contains(document.activeElement)) return;
+    // A screen reader is told of the new view, unless the view or the search field has taken the focus.
+    if (place === firstPlace || document.activeElement?.closest('main, search')) return;
     element.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);

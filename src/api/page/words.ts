@@ -8,6 +8,7 @@ import type {
   Utfall,
   WaitReason,
 } from '../../domain/abonnent/hendelse';
+import type { FlowName } from '../../domain/flow-names';
 import type { ActionName } from './api';
 import type { Hendelse } from './types';
 
@@ -21,6 +22,11 @@ export const figure = (number: number): string => number.toLocaleString('en');
 
 export const count = (number: number, one: string, many = `${one}s`): string =>
   `${figure(number)} ${number === 1 ? one : many}`;
+
+export const FLOW_DOES: Record<FlowName, string> = {
+  abonnent: 'Tells FP-Sak of births, deaths, stillbirths and emigrations.',
+  arbeidsflyt: 'Keeps an oppgave open for each Bidrag letter and søknad.',
+};
 
 export const TYPE: Record<HendelseType, string> = {
   FOEDSEL: 'Birth',
@@ -40,7 +46,7 @@ export const UTFALL: Record<Utfall, string> = {
   SENDT: 'Sent to FP-Sak',
   INGEN_SAK: 'Not sent: nobody had a sak',
   ERSTATTET: 'Replaced by a later event',
-  ANNULLERT_FOER_SENDING: 'Not sent: it annuls something that never was',
+  ANNULLERT_FOER_SENDING: 'Not sent: it annuls an event that was never sent',
   UENDRET: 'Not sent: FP-Sak has this date already',
   IKKE_I_PDL: 'Not sent: PDL never showed it',
   IKKE_RELEVANT: 'Not sent: of no use to FP-Sak',
@@ -51,7 +57,7 @@ export const UTFALL: Record<Utfall, string> = {
 
 export const WAIT_REASON: Record<WaitReason, string> = {
   FORSINKELSE: 'Held in case it is corrected',
-  AAPNINGSTID: 'Waiting for åpningstid',
+  AAPNINGSTID: 'Waiting for opening hours',
   PDL: 'Waiting for PDL to show it',
   ANNEN_HENDELSE: "Waiting for the person's other event",
   ETTERFOELGER: 'Waiting to see whether a later event replaces it',
@@ -74,7 +80,7 @@ export const RESEND_MODE: Record<ResendMode, { name: string; when: string; warni
     name: 'Under a new id',
     when: 'FP-Sak has the id, but has lost the event.',
     warning:
-      'FP-Sak takes a new id as a new event. Each one that it did get can open a needless revurdering.',
+      'FP-Sak takes a new id as a new event. Each one that it did get can make it reassess a sak for no reason.',
   },
   BARE_NYE: {
     name: 'Only for those who were not told',
@@ -95,12 +101,12 @@ export const ACTION: Record<ActionName, { name: string; does: string; did: strin
   },
   'kjoer-naa': {
     name: 'Run now',
-    does: 'Ends any wait, lifts the hold, and lifts åpningstid for five minutes. It does not lift a pause.',
+    does: 'Ends any wait, lifts the hold, and ignores the opening hours for five minutes. It does not lift a pause.',
     did: 'queued to run now',
   },
   'send-igjen': {
     name: 'Send again',
-    does: 'A sent event is verified in PDL and sorted afresh, and then sent within åpningstid.',
+    does: 'A sent event is verified in PDL and sorted afresh, and then sent within opening hours.',
     did: 'queued to be sent again',
   },
 };
@@ -115,6 +121,7 @@ const SKIPPED: Record<string, string> = {
   NYLIG_SENDT_IGJEN:
     'Already asked to be sent again in this way within the last day. To repeat that, open the event itself',
   ENDRET_ETTER_PLANEN: 'Discarded, reopened or sent again since, by a decision of its own',
+  FOR_LANG_ID: 'Its id is too long to be given a new one, so it can be sent only under the same id',
   ENDRET_IMENS: 'Changed after the dry run',
 };
 

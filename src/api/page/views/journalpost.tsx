@@ -2,7 +2,7 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Note, Row, Section } from '../parts/basics';
+import { Note, Quiet, Row, Section } from '../parts/basics';
 import { type Listing, Table } from '../parts/table';
 import type { ViewProps } from '../state/place';
 import type { Journalpost as Post } from '../types';
@@ -14,7 +14,7 @@ const OPPGAVER: Listing<Post['oppgaver'][number]> = {
     Oppgave: ({ oppgaveId }) => oppgaveId,
     Enhet: ({ enhet }) => enhet,
     Status: ({ status }) => status,
-    Frist: ({ frist }) => frist,
+    Deadline: ({ frist }) => frist,
   },
 };
 
@@ -32,6 +32,7 @@ const VIEW: RecipientView<Post> = {
   },
   body: ({ oppgaver }) => (
     <Section title="Open JFRs">
+      <Quiet>A JFR is the oppgave that asks a caseworker to file the journalpost on a sak.</Quiet>
       <Table items={oppgaver} listing={OPPGAVER} />
     </Section>
   ),

@@ -14,6 +14,7 @@ import { SHARED_CONDITIONS, stateOfWork } from './progress';
 
 /** What a message is about: a link if it has a view, and else its name. */
 export function recipientLink(name: string): VNode | string {
+  if (/^oppgave-\d+$/.test(name)) return name.replace('-', ' ');
   if (/^(behandling|soknad)-\d+$/.test(name)) return <a href={address('behandling', name)}>{name}</a>;
   return /^(BID|JOARK)-\d+$/.test(name) ? <a href={address('journalpost', name)}>{name}</a> : name;
 }

@@ -1,6 +1,7 @@
 // The form for one action on many events. A filter in the address is the list that the user came from.
 
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import * as api from '../api';
 import { type PastedList, readList } from '../input/list';
 import { Quiet, Row } from '../parts/basics';
@@ -93,6 +94,9 @@ async function propose(values: Values, given?: HendelseFilter): Promise<Proposal
 function Selection({ values, field }: Fields<keyof Values>): VNode {
   const any = (options: Record<string, string>): Record<string, string> => ({ '': 'Any', ...options });
   const hasList = values.scope === 'list';
+  const hasDates = [values.fra, values.til, values.ferdigFra, values.ferdigTil].some(Boolean);
+  // Dates that were chosen before are shown after Back. From then on, only the user folds and unfolds them.
+  const [hadDates] = useState(hasDates);
   return (
     <>
       <Choice
@@ -115,9 +119,12 @@ function Selection({ values, field }: Fields<keyof Values>): VNode {
           <Select label="Change" field={field('endringstype')} options={any(ENDRINGSTYPE)} />
           <Select label="Ended as" field={field('utfall')} options={any(UTFALL)} />
         </Row>
-        <Period name="Received" from={field('fra')} to={field('til')} />
-        <Period name="Finished" from={field('ferdigFra')} to={field('ferdigTil')} />
-        <small>Oslo time. “To” includes its day, or its minute.</small>
+        <details open={hadDates}>
+          <summary>Choose dates{hasDates && ' (some are chosen)'}</summary>
+          <Period name="Received" from={field('fra')} to={field('til')} />
+          <Period name="Finished" from={field('ferdigFra')} to={field('ferdigTil')} />
+          <small>Oslo time. “To” includes its day, or its minute.</small>
+        </details>
       </fieldset>
     </>
   );

@@ -45,7 +45,7 @@ function describe(flyt: string, { slag, aarsak, antall }: Problem): [title: stri
 const RunNow = ({ flyt }: { flyt: string }): VNode => (
   <Action
     name="Run now"
-    explanation={`Tries every failing call in ${flyt} at once. Otherwise each waits for its next try, for up to 20 minutes. It lifts no pause, hold or åpningstid.`}
+    explanation={`Tries every failing call in ${flyt} at once. Otherwise each waits for its next try, for up to 20 minutes. It lifts no pause or hold, and keeps to the opening hours.`}
     perform={async (begrunnelse) => {
       await api.wakeFlow(flyt, begrunnelse);
       return `The failing calls in ${flyt} are being tried again`;

@@ -1,7 +1,7 @@
 // The search. A person gets no address: what was typed, and what was found, are in the view's memory alone.
 
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import * as api from '../api';
 import { readSearch } from '../input/search';
 import { Note, Quiet, Row, Section, time } from '../parts/basics';
@@ -21,10 +21,16 @@ import { JOURNALPOSTER } from './journalposter';
 export function SearchField(): VNode {
   const [searched] = useKept('searched', '');
   const [text, setText] = useState(searched);
+  const input = useRef<HTMLInputElement>(null);
+  // Each search is a new place, with a new field. That field takes the focus, so that a typo can be mended at once.
+  useLayoutEffect(() => {
+    if (searched) input.current?.focus();
+  }, []);
   return (
     <search>
       <Form onSubmit={() => go(address('soek'), { remembered: { searched: text } })}>
         <input
+          ref={input}
           type="search"
           aria-label="Search"
           placeholder="Ident, id or number"
@@ -166,7 +172,14 @@ async function find(typed: string, { data: flows }: LiveOverviews): Promise<Find
   return withoutPrefix(sought, flows ?? (await api.overview()));
 }
 
-export function Search(): VNode {
+/** The focus stays in the search field, so a screen reader is told of the result in this way. */
+export const Search = (): VNode => (
+  <div aria-live="polite">
+    <Result />
+  </div>
+);
+
+function Result(): VNode {
   const overview = useOverview();
   const [searched] = useKept('searched', '');
   const { run, pending, answer, at, error } = useRequest<Finding>('found');

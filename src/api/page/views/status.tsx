@@ -9,7 +9,7 @@ import { type Live, useLive } from '../state/live';
 import { isFullyKnown, unreadOnKafka, useOverview, verdictOf } from '../state/overview';
 import { address } from '../state/place';
 import type { Day, Overview } from '../types';
-import { count, figure } from '../words';
+import { count, figure, FLOW_DOES, word } from '../words';
 import { DueAtNextOpening } from './next-opening';
 import { AcknowledgeLoss, PauseNote, PauseOrContinue } from './pause';
 import { ProblemNote } from './problem';
@@ -63,6 +63,7 @@ function Flow({ flyt, state, days }: FlowProps & { days: Live<Record<string, Day
   const unfinished = figure(state.uferdige);
   return (
     <Section title={flyt}>
+      <Quiet>{word(FLOW_DOES, flyt)}</Quiet>
       <Notes flyt={flyt} state={state} />
       <Facts
         of={{
