@@ -10,14 +10,14 @@ export const CHECK_PATIENCE_MS = 10_000;
 /** Tells which of these people the employee may see. */
 export type CheckAccess = (navIdent: string, identer: string[]) => Promise<Access>;
 
-/** Without a client, nobody is shown. */
+/** If the deployment has no settings for Tilgangsmaskinen, every check is refused, and so no person is shown. */
 export function accessBy(http: Http | undefined): CheckAccess {
   if (!http) return notSetUp;
   const tilgangsmaskin = new Tilgangsmaskin(http);
   return (navIdent, identer) => withinMs(CHECK_PATIENCE_MS, () => tilgangsmaskin.check(navIdent, identer));
 }
 
-/** `question` is what could not be asked, and of which service. */
+/** The 503 for an access check that cannot be made. Its text says which service could not be asked what. */
 export const checkIsDown = (
   error: unknown,
   question = 'Tilgangsmaskinen cannot be asked whether you may see the person',

@@ -1,3 +1,7 @@
+// The service's HTTP side: the drift API and its page, by which operators see and mend what the flows do, and the
+// health and metrics routes. Each flow brings its own routes. This file gives all of them authentication, validation,
+// the audit trail and error answers.
+
 import express, { type Express, type RequestHandler, type Response } from 'express';
 import { z } from 'zod';
 import { registry } from '../telemetry/metrics';
@@ -10,7 +14,7 @@ import { type Route, validate } from './route';
 import { refuseChangesFromElsewhere } from './same-origin';
 import { type TrailDependencies, trailFor } from './trail';
 
-/** Each check gives what is wrong, or nothing. */
+/** Each check gives a list of what is wrong, which is empty when all is well. */
 export interface Health {
   started(): boolean;
   liveness(): string[];
@@ -34,7 +38,7 @@ const NOTHING = z.strictObject({});
 const CSV = 'text/csv; charset=utf-8; header=present';
 
 function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler {
-  // Logs and the audit trail get the pattern. The real path is the caller's text.
+  // Logs and the audit trail get the route's pattern, since a caller could put an ident in the real path.
   const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
   return async (request, response) => {
     const caller = response.locals.caller as Caller;
@@ -81,7 +85,7 @@ export function createApp(dependencies: ApiDependencies): Express {
     if (!health.started()) throw new Problem(503, 'The service is starting or stopping');
     next();
   });
-  // Any content type, so that `curl -d` works without a header.
+  // A body is read as JSON whatever its content type, so that `curl -d` works without a header.
   app.use('/api', express.json({ type: () => true, limit: MAX_BODY_BYTES }));
   for (const route of routes) {
     app[route.method](DRIFT_PATH + route.path.replace(/\{(\w+)\}/g, ':$1'), handlerFor(route, dependencies));

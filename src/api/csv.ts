@@ -1,4 +1,5 @@
-// A list as a file that a Norwegian Excel opens as it is: UTF-8 with a BOM, semicolons, and times that it takes for times.
+// A list as a file that a Norwegian Excel opens as it is: UTF-8 with a BOM, semicolons, and times that it
+// takes for times.
 
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
@@ -37,7 +38,10 @@ export interface CsvFile<Row> {
 
 let downloads = 0;
 
-/** Reads no faster than the caller takes it. A failure on the way cuts the connection, so that no part passes for the whole. */
+/**
+ * Reads rows no faster than the caller downloads them. A failure cuts the connection, so that half a file does
+ * not look whole.
+ */
 export async function sendCsv<Row>(db: Database, response: Response, file: CsvFile<Row>): Promise<void> {
   async function* text(batches: AsyncIterable<Row[]>): AsyncIterable<string> {
     yield Papa.BYTE_ORDER_MARK + linesOf([file.columns]);

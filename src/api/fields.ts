@@ -34,7 +34,10 @@ export const flag = z.preprocess(
   z.boolean('must be true or false'),
 );
 
-/** An ISO 8601 instant. Without an offset it is Oslo time. A plain date or minute means that `edge` of it. */
+/**
+ * An ISO 8601 instant. Without an offset it is Oslo time. A plain date or minute means its start or its end,
+ * as chosen.
+ */
 export const instant = (edge: 'start' | 'end'): z.ZodType<Date, string> =>
   z
     .string()

@@ -4,7 +4,10 @@ import { untilStopped } from '../runtime/supervise';
 import { log } from '../telemetry/log';
 import { TEMPORAL_CONCURRENCY } from '../temporal/temporal';
 
-/** Thousands take a minute, which is longer than an ingress waits. The rest then goes on after the answer. */
+/**
+ * Telling thousands of workflows takes a minute, and an ingress does not wait that long. The rest are told
+ * after the answer.
+ */
 const PATIENCE_MS = 10_000;
 
 /**

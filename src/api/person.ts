@@ -27,7 +27,10 @@ export interface PersonSearch {
   list(person: PersonFound): Promise<Page<unknown>>;
 }
 
-/** The idents that another service gives. If it cannot be asked, none, and a warning that begins with `unasked`. */
+/**
+ * The idents that another service gives. If that service fails, gives no idents and a warning that begins with
+ * the given text.
+ */
 export async function askForIdents(
   unasked: string,
   ask: () => Promise<string[]>,
@@ -39,7 +42,10 @@ export async function askForIdents(
   }
 }
 
-/** The ident, and the others that `service` has for the person. `ask` gives null if that service knows no such person. */
+/**
+ * The ident, and the person's other idents from another service. The look-up gives null if that service knows
+ * no such person.
+ */
 export async function withOtherIdents(
   ident: string,
   service: string,

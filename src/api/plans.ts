@@ -7,7 +7,8 @@ import * as field from './fields';
 import { Problem } from './problem';
 import { type Call, type Route, route } from './route';
 
-// An action on many first makes a plan of what it has picked. It changes nothing but that, and only once.
+// An action on many things has two steps. A dry run stores a plan of what it has picked. A second call carries the plan
+// out, which changes only what was picked, and only once.
 
 const PLAN_LIFE_MS = 3_600_000;
 
@@ -82,7 +83,7 @@ function answerFor(plan: Plan): object {
   };
 }
 
-/** The body of the action on one. */
+/** The request body of an action on one thing. An action on many takes the same fields. */
 export interface Reason {
   begrunnelse?: string;
   som?: ResendMode;
@@ -115,7 +116,7 @@ export interface ActionOnMany<Filter> extends Pick<Route, 'method' | 'path' | 's
   reason: z.ZodObject & z.ZodType<Reason>;
   /** `told` goes in this answer and is not stored, so it may hold idents. */
   pick(filter: Filter, call: ActionCall): Promise<Pick<Plan, 'valgt' | 'tall' | 'som'> & { told?: object }>;
-  /** Changes those that are still as they were picked. `followUp` is called once that is committed. */
+  /** Changes the things that have not changed since the dry run. `followUp` is called once that is committed. */
   change(
     transaction: Sql,
     plan: Plan,

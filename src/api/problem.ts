@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { explain, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 
-/** Holds two lists of 5,000. */
+/** Large enough for a filter with two lists of 5,000 items. */
 export const MAX_BODY_BYTES = 1024 * 1024;
 
 export const problemDocument = z
@@ -61,7 +61,7 @@ const documentOf = ({ status, message, more }: Problem): ProblemDocument => ({
 
 function toProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  // Express's own errors quote the path or the body.
+  // Express's own error texts are not passed on, since they quote the path or the body.
   if (error instanceof URIError) return new Problem(400, 'id: is not percent-encoded correctly');
   const { status } = error as { status?: number };
   if (status === 413) return new Problem(413, `body: is larger than ${MAX_BODY_BYTES} bytes`);

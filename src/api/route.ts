@@ -9,14 +9,17 @@ export interface Subject {
   ident: string | null;
   /** Others whom it concerns, and the person's other idents. */
   andreIdenter?: string[];
-  /** Why the people in it cannot all be told. It is then shown to no employee. */
+  /** Set to the reason when we cannot find out whom the thing names. The thing is then shown to no employee. */
   uncheckable?: string;
 }
 
 interface Look {
   /** The answer names no person and was not found by one, so it needs no access check. */
   showsNobody?: boolean;
-  /** It is asked for again and again, and is no new entry if the caller has just looked at or changed the same. */
+  /**
+   * For a route that the page polls. It makes no new entry if the caller has just looked at or changed the
+   * same thing.
+   */
   followsUp?: boolean;
 }
 
@@ -38,7 +41,10 @@ export interface Call<Params, Query, Body> {
     subjects: Subject[],
     look?: Look,
   ) => Promise<void>;
-  /** The same for a search by a list of people. Gives those to leave out: the refused, and any that the check failed on. */
+  /**
+   * Checks and audits a search by a list of people. Gives those to leave out, because the check refused them
+   * or failed on them.
+   */
   auditList: (sql: Sql, identer: string[]) => Promise<Set<string>>;
 }
 
@@ -51,7 +57,7 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
   params?: z.ZodObject & z.ZodType<Params>;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
-  /** It acts on many, and shows nobody, so it stays out of people's innsynsrapport. */
+  /** The route acts on many and shows no person, so it is not reported to people as a look at them. */
   bulk?: true;
   status?: 200 | 202;
   answer: z.ZodType<Answer>;
@@ -63,7 +69,7 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
 export const route = <Params, Query, Body, Answer>(definition: Route<Params, Query, Body, Answer>): Route =>
   definition;
 
-/** A long list can be wrong in every item. */
+/** A long list can be wrong in every item, so an error names only this many. */
 const MAX_ISSUES = 10;
 
 function describeIssue(issue: z.core.$ZodIssue): string {

@@ -4,7 +4,7 @@ import { Problem } from './problem';
 function isFromElsewhere(request: Request): boolean {
   const site = request.get('Sec-Fetch-Site');
   if (site) return site !== 'same-origin' && site !== 'none';
-  // An older browser sends only this. A program sends neither.
+  // An older browser sends only the Origin header. A program that is no browser sends neither header.
   const origin = request.get('Origin');
   return origin !== undefined && URL.parse(origin)?.host !== request.get('Host');
 }

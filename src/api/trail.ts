@@ -11,7 +11,7 @@ import type { Call, Subject } from './route';
 
 // The audit trail and the access check are one step, so that a route cannot have the first and forget the second.
 
-/** For this long, a look goes on when the same caller asks how the same thing is doing. */
+/** When the same caller polls the same thing within this time, that counts as the same look. */
 const SAME_LOOK_MS = 3_600_000;
 
 export interface TrailDependencies {
@@ -47,7 +47,7 @@ export function trailFor(
     handling: AuditEntry['handling'],
     subjects: (Subject & { avvist?: boolean })[],
   ): Promise<void> {
-    // A line goes in the person's innsynsrapport, so NAV wants one only when an employee has looked at someone.
+    // People can get a report of these lines, so NAV wants one only when an employee has looked at someone.
     const isLook = cef && caller.isEmployee && handling !== 'update' && !bulk;
     const reported = isLook ? subjects.find(({ ident, avvist }) => ident && !avvist) : undefined;
     return insertAudit(

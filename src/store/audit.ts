@@ -8,7 +8,8 @@ export async function insertAudit(
   sql: Sql,
   entries: (AuditEntry & { venterPaaCef?: boolean })[],
 ): Promise<void> {
-  // Idents are indexed, and an index refuses a long text. One from an old row or another system must not stop the rest.
+  // Idents are indexed, and an index refuses a long text. An overlong ident is dropped, so that the entry is
+  // still written.
   const rows = entries.map(({ ident, andreIdenter, ...entry }) => ({
     ...entry,
     ident: ident && couldBeIdent(ident) ? ident : null,
@@ -48,7 +49,7 @@ export async function searchAudit(
     GROUP BY tidspunkt, kall, utfoert_av, request`;
   const values = [person?.identer, person?.objekter, utfoertAv, fra, til];
   const [items, counted] = await Promise.all([
-    // One that searched for a list and then changed what it found is an update, which is the last by the alphabet.
+    // A request that both searched and changed counts as an update. `max` picks that, as it is last in the alphabet.
     sql<Action>(
       `SELECT max(id) AS id, tidspunkt, utfoert_av AS "utfoertAv", max(handling) AS handling, request,
          CASE WHEN count(DISTINCT objekt) = 1 THEN min(objekt) END AS objekt, count(DISTINCT objekt) AS antall,

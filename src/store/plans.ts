@@ -8,7 +8,7 @@ export interface Picked {
 }
 
 export interface Tall {
-  /** Matches that there was no room for. */
+  /** How many matches were left out because one plan takes only so many. */
   gjenstaar: number;
   /** Matches that were skipped, by the reason. */
   grunner: Record<string, number>;
@@ -39,7 +39,7 @@ export async function insertPlan(sql: Sql, plan: Omit<Plan, 'id' | 'endret'>): P
   return { ...plan, ...only(rows), endret: null };
 }
 
-/** For `unnest`. */
+/** The ids and the versions as two arrays, which is how SQL's `unnest` takes them. */
 export const columnsOf = (valgt: Picked[]): [ids: string[], versjoner: number[]] => [
   valgt.map(({ id }) => id),
   valgt.map(({ versjon }) => versjon),
@@ -52,7 +52,7 @@ const LOAD = `SELECT id, handling, som, utloeper, endret, tall,
 export const loadPlan = async (sql: Sql, id: string): Promise<Plan | undefined> =>
   (await sql<Plan>(LOAD, [id]))[0];
 
-/** Waits for a transaction that is carrying it out, and then shows what that one did. */
+/** Locks the plan. If another transaction is carrying it out, waits for that one and gives the plan as it was left. */
 export const lockPlan = async (transaction: Sql, id: string): Promise<Plan | undefined> =>
   (await transaction<Plan>(`${LOAD} FOR UPDATE`, [id]))[0];
 
@@ -66,7 +66,7 @@ export async function noteCarriedOut(
   await sql(query, [id, endret, versionsAfter, JSON.stringify(tall)]);
 }
 
-/** Deletes up to `limit` that expired unused, or were carried out over a year ago, and returns how many. */
+/** Deletes up to `limit` plans that expired unused, or were carried out over a year ago, and returns how many. */
 export async function purgePlans(sql: Sql, now: Date, limit: number): Promise<number> {
   const query = `DELETE FROM plan WHERE id IN (
     SELECT id FROM plan WHERE utloeper < $1 AND (endret IS NULL OR utloeper < $1::timestamptz - interval '1 year')

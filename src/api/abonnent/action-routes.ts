@@ -14,19 +14,19 @@ import { type AbonnentApiDependencies, effectsAnswer, findOrRefuse, subjects } f
 import { planResultRoute } from './plan-result';
 import * as schema from './schemas';
 
-function fordelingOf(hendelser: Pick<Hendelse, 'type' | 'endringstype'>[]): Record<string, number> {
-  const fordeling: Record<string, number> = {};
+function countByKind(hendelser: Pick<Hendelse, 'type' | 'endringstype'>[]): Record<string, number> {
+  const counts: Record<string, number> = {};
   for (const { type, endringstype } of hendelser) {
-    const slag = `${type} ${endringstype}`;
-    fordeling[slag] = (fordeling[slag] ?? 0) + 1;
+    const kind = `${type} ${endringstype}`;
+    counts[kind] = (counts[kind] ?? 0) + 1;
   }
-  return fordeling;
+  return counts;
 }
 
 export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
   const { db, workflows, hash, clock, overdueBefore } = dependencies;
 
-  /** Gives those that really changed: an event may have moved on since it was picked. */
+  /** Gives the events that really changed, since an event may have moved on after it was picked. */
   async function apply(
     transaction: Sql,
     action: Action,
@@ -60,7 +60,10 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
       },
     });
 
-  /** What a filter's lists name, and the items that name no event that the rest of it matches. */
+  /**
+   * Reads a filter's lists of ids and idents. Also gives the items that match no event, and the people who are
+   * left out.
+   */
   async function readLists(
     criteria: EventCriteria,
     filter: z.infer<typeof schema.filterWithLists>,
@@ -69,7 +72,7 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
     const ider = [...(filter.ider?.values() ?? [])];
     const listed = [...(filter.identer ?? [])];
     const people = [...new Set(filter.identer?.values())];
-    // Which of these people have events is itself something to learn of them.
+    // That a person has an event is personal data in itself, so even a dry run is checked and audited.
     const refused = await call.auditList(db.sql, people);
     const identer = people.filter((ident) => !refused.has(ident));
     const avvist = listed.filter(([, ident]) => refused.has(ident)).map(([place]) => place);
@@ -107,7 +110,7 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
             db.sql,
             valgt.map(({ id }) => id),
           )) ?? {};
-        const fordeling = fordelingOf([...valgt, ...(effects.takenAlong ?? [])]);
+        const fordeling = countByKind([...valgt, ...(effects.takenAlong ?? [])]);
         return { som, valgt, tall: { ...tall, fordeling, ...effectsAnswer(effects) }, told };
       },
       async change(transaction, { valgt, som }, call) {
@@ -122,7 +125,7 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
         return {
           endret: idsOf(changed),
           versionsAfter: await versionsOf(transaction, idsOf(changed)),
-          tall: { fordeling: fordelingOf(changed), ...effectsAnswer(effects) },
+          tall: { fordeling: countByKind(changed), ...effectsAnswer(effects) },
           followUp: () => action.tellWorkflows(workflows, changed),
         };
       },

@@ -1,4 +1,5 @@
-// What drift can do to events, and which events each action takes. The routes and the page's buttons both go by this.
+// The four actions that operators can take on person events, and which events each action accepts. The routes and the
+// page's buttons both follow this table. The rest of the folder has the routes that list, show and change events.
 
 import type { z } from 'zod';
 import type { DiscardEffects, Obstacle } from '../../domain/abonnent/discards';
@@ -45,11 +46,11 @@ export interface Action {
   /** The state that an event must be in, as SQL, and what to say when it is not. */
   requiredState(som: ResendMode | null, criteria: EventCriteria): string;
   refusal: string;
-  /** The actions whose plans it undoes, when its filter names such a plan. */
+  /** The actions that this one undoes, when its filter names a plan of theirs. */
   undoes?: schema.ActionName[];
-  /** The matches that it must leave alone because of another event in their chains. */
+  /** The matches that the action must leave alone because of another event in their chains. */
   obstacles?(sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>>;
-  /** What it would do to other events of their chains. */
+  /** What the action would do to the other events in the chains of these events. */
   foresee?(sql: Sql, ids: string[]): Promise<Partial<DiscardEffects>>;
   change(sql: Sql, ids: string[], now: Date, requester: Requester, som: ResendMode): Promise<ChangedEvent[]>;
   tellWorkflows(workflows: HendelseWorkflows, changed: ChangedEvent[]): Promise<void>;

@@ -21,7 +21,7 @@ import { Problem } from '../problem';
 import { type Route, route } from '../route';
 import { type RecipientApi, recipientRoutes, type RouteDependencies, sharedFilters } from './recipient';
 
-/** Ten digits, so that a person's ident is refused. */
+/** An id has at most ten digits, so that a person's ident, which has more, is refused. */
 const idNumber = field.wholeNumber(9_999_999_999);
 
 /** The keys that the id may mean, best first. */

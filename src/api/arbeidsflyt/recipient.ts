@@ -1,4 +1,4 @@
-// The drift API's routes for arbeidsflyt. A journalpost and a behandling have the same five, which are made here.
+// The drift API's routes for arbeidsflyt. A journalpost and a behandling have the same five routes, which are made here.
 
 import { z } from 'zod';
 import type { Clock } from '../../domain/flow-names';

@@ -1,4 +1,6 @@
-// The page's frame: the header, and the view that the address names.
+// The drift page, on which operators see how the flows are doing and step in. It runs in the browser, and gets all its
+// data from the drift API. `views/` has a file for each screen, `parts/` their building blocks, `state/` the fetching
+// and navigation, and `input/` the reading of what users type and paste. This file is the frame around the views.
 
 import { render, type VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';

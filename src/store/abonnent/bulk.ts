@@ -8,9 +8,9 @@ import { lockInOrder } from './change';
 import { CAN_BE_REOPENED, CAN_BE_SENT_AGAIN, resendLine } from './drift-transitions';
 import { loadChains } from './situation';
 
-/** What an action on many would meet. */
+/** Which events an action on many would take, and how many it would leave. */
 export interface Selection {
-  /** The first of the matches that are in the right state: those that have been so the longest. */
+  /** The matches that are in the right state, up to the limit. Those that have been in it the longest come first. */
   valgt: (Picked & Pick<Hendelse, 'type' | 'endringstype'>)[];
   gjenstaar: number;
   /** The matches in a wrong state, by that state. */
@@ -75,7 +75,7 @@ export async function select(
 export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<string[]> {
   const [ids, versions] = columnsOf(valgt);
   await lockInOrder(transaction, ids);
-  // A statement of its own, so that it sees what those who held the locks have written.
+  // This is a separate statement, so that it sees what the transactions that held the locks have written.
   const unchanged = await transaction<{ id: string }>(
     `SELECT id FROM unnest($1::text[], $2::integer[]) AS picked (id, versjon)
      WHERE versjon = (SELECT ${VERSION} FROM inngaaende_hendelse WHERE hendelse_id = picked.id)`,
@@ -143,7 +143,7 @@ async function findObstacles(
 export const findObstaclesToReopening = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
   findObstacles(sql, criteria, CAN_BE_REOPENED, obstacleToReopening);
 
-/** Also for events that were replaced before they were sent, so that a refusal names the successor. */
+/** Also looks at events that were replaced before they were sent, so that a refusal can name the successor. */
 export const findObstaclesToResending = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
   findObstacles(
     sql,

@@ -4,19 +4,22 @@
 export const UUID_FORM = String.raw`(?:hendelse-|\p{L}{1,20}_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:_\d{1,3})?`;
 const UUID = new RegExp(`^${UUID_FORM}$`, 'iu');
 
-/** Such as `e-1`, from a test topic. It has too few digits to hold even a date of birth. */
+/** An event id that is no UUID, such as `e-1` from a test topic. It has too few digits to hold even a date of birth. */
 const LABEL = /^(?=(?:\D*\d){1,5}\D*$)\p{L}+[_-][\w-]{1,60}$/u;
 
 export const isEventId = (text: string): boolean => UUID.test(text) || LABEL.test(text);
 
-/** Without what a copy drags along: invisible characters, quotes, and a spreadsheet's `="…"`. */
+/** Removes what copying and pasting drags along: invisible characters, quotes, and a spreadsheet's `="…"`. */
 export const tidy = (text: string): string =>
   text
     .normalize('NFKC')
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
     .replace(/^[\s="'‘’“”«»]+|[\s"'‘’“”«»]+$/g, '');
 
-/** An ident, whole or less its leading zero, beside such as a row number. Joined, they could pass for another ident. */
+/**
+ * An ident, with or without its leading zero, beside another number such as a row number. Joined, the two
+ * could pass for another ident.
+ */
 const TWO_NUMBERS = /\d\s+(\d{10}|\d{6}\s\d{5})|(\d{10}|\d{6}\s\d{5})\s+\d/;
 
 /** The digits of a fødselsnummer or aktørId, which may be grouped, or formatted as a number that has lost none. */

@@ -40,7 +40,7 @@ function rowOf(line: number, cells: string[], delimiter: string): Row {
   return { line, cells, found, leftovers, rest: leftovers.join(delimiter === ',' ? ',' : '  ') };
 }
 
-/** Without the empty ones. */
+/** The rows of the pasted text, without the empty ones. */
 export function rowsOf(pasted: string): Row[] {
   const lines = pasted.split(/\r\n?|\n/).map((line) => (/^sep=.?$/i.test(tidy(line)) ? '' : line));
   const delimiter = delimiterOf(lines);

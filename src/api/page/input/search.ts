@@ -6,7 +6,7 @@ export type Sought =
   | { journalpost: string }
   | { behandling: string }
   /** Text without a prefix can be a number of arbeidsflyt's, the short id of an event, or both. */
-  | { nummer?: string; kortId?: string };
+  | { number?: string; kortId?: string };
 
 /** What a search is for. Throws at text that has the form of none of them. */
 export function readSearch(typed: string): Sought {
@@ -15,12 +15,12 @@ export function readSearch(typed: string): Sought {
   if (ident) return { ident };
   const journalpost = /^(?:journalpost-)?((?:BID|JOARK)-\d{1,10})(?::\d{1,10})?$/i.exec(text)?.[1];
   if (journalpost) return { journalpost: journalpost.toUpperCase() };
-  const [, slag, id] = /^(behandling|s[oø]knad)[ -]([1-9]\d{0,9})$/.exec(text.toLowerCase()) ?? [];
-  if (id) return { behandling: `${slag === 'behandling' ? slag : 'soknad'}-${id}` };
+  const [, kind, id] = /^(behandling|s[oø]knad)[ -]([1-9]\d{0,9})$/.exec(text.toLowerCase()) ?? [];
+  if (id) return { behandling: `${kind === 'behandling' ? kind : 'soknad'}-${id}` };
   // A saksnummer has seven digits, and begins with its year.
-  const nummer = /^(?:(?:oppgave|sak)[ -])?([1-9]\d{0,8}|0(?!0{6})\d{6})$/i.exec(text)?.[1];
+  const number = /^(?:(?:oppgave|sak)[ -])?([1-9]\d{0,8}|0(?!0{6})\d{6})$/i.exec(text)?.[1];
   const kortId = /^[\da-f]{8}$/i.exec(text)?.[0].toLowerCase();
-  if (nummer ?? kortId) return { nummer, kortId };
+  if (number ?? kortId) return { number, kortId };
   if (isEventId(text)) return { hendelse: text };
   throw new Error(
     `That is neither an ident nor an id. ${IDENT_FORM} An event's id is a UUID or its first eight characters, a journalpost is BID-n or JOARK-n, and an oppgave, sak, søknad or behandling is a number.`,

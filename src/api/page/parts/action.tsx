@@ -41,7 +41,7 @@ function Dialog({ change, onEnd }: { change: Change; onEnd: (receipt?: VNode) =>
   );
   useLayoutEffect(() => element.current?.showModal(), []);
 
-  /** What was wrong with the old values is not said of the new. Those that are being carried out stay. */
+  /** An edit clears the error that the old values gave. Values cannot be edited while the change is under way. */
   const fieldOf = (value: string, set: Field['set']): Field => ({
     value,
     set(edited) {

@@ -45,7 +45,7 @@ const OSLO = new Intl.DateTimeFormat('sv-SE', {
 
 export const osloText = (instant: string | number): string => OSLO.format(new Date(instant));
 
-/** Nothing for no time, so that `Facts` leaves it out. */
+/** Gives null for a missing time, so that `Facts` leaves the line out. */
 export const time = (instant: string | number | null | undefined): VNode | null =>
   instant ? <time dateTime={new Date(instant).toISOString()}>{osloText(instant)}</time> : null;
 

@@ -44,7 +44,7 @@ export const Form = ({ onSubmit, children }: Children & { onSubmit: () => unknow
   </form>
 );
 
-/** It is never disabled, which would lose the focus. While it is busy, it does nothing. */
+/** The button is never disabled, since it would then lose the focus. While it is busy, it ignores clicks. */
 export const Submit = ({ busy, children }: Children & { busy?: boolean }): VNode => (
   <button class="main" aria-disabled={busy} onClick={(event) => busy && event.preventDefault()}>
     {children}

@@ -83,7 +83,7 @@ export function Pager({ page: { items, total, cursor }, cursors, turnTo }: Pager
 }
 
 interface LiveTableProps<Item> extends TableProps<Item> {
-  /** Tells it from the view's other lists. */
+  /** Tells this list apart from the view's other lists. */
   name: string;
   load: (paging: Paging) => Promise<List<Item>>;
   everyMs?: number;

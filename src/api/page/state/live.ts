@@ -8,7 +8,7 @@ export const NOW_AND_THEN_MS = 10_000;
 const GRACE_MS = 10_000;
 
 export interface Live<Data> {
-  /** The last that came. It stays when a later attempt fails. */
+  /** The latest answer. It stays when a later attempt fails. */
   data?: Data;
   at?: number;
   error?: unknown;

@@ -11,11 +11,11 @@ export const OverviewContext = createContext<LiveOverviews>({ isOld: false });
 
 export const useOverview = (): LiveOverviews => useContext(OverviewContext);
 
-/** Undefined while Kafka has not said. */
+/** How many records are unread. Undefined until Kafka has reported that. */
 export const unreadOnKafka = ({ lag }: Overview): number | undefined =>
   lag.length > 0 ? lag.reduce((sum, partition) => sum + partition.lag, 0) : undefined;
 
-/** All is well only when that is known. */
+/** The page says that all is well only when it knows that, and not when a reading is missing. */
 export function verdictOf({ data, error, isOld }: LiveOverviews): [Tone, string] {
   if (isOld || error) return ['held', 'The status is not known'];
   if (!data) return ['plain', 'Checking …'];

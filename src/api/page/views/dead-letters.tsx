@@ -56,7 +56,7 @@ const Letters = ({ filter, everyMs }: { filter: DeadLetterFilter; everyMs?: numb
   />
 );
 
-/** For the view of what they are about. Nothing, if it has none. */
+/** The dead letters of one journalpost, behandling or oppgave. Shows nothing if there are none. */
 export function DeadLettersOf({ messageKey }: { messageKey: string }): VNode {
   const live = useLive(() => api.deadLetters({ messageKey }), OFTEN_MS);
   const section = (items: DeadLetter[]): VNode => (

@@ -24,8 +24,8 @@ function byLine(items: Item[]): VNode[] | VNode {
   );
 }
 
-function kindIn(slag: string): string {
-  const [type = '', endringstype = ''] = slag.split(' ');
+function kindIn(kind: string): string {
+  const [type = '', endringstype = ''] = kind.split(' ');
   return kindOf({ type, endringstype });
 }
 

@@ -20,12 +20,12 @@ import { readResendMode, ResendChoice } from './resend-mode';
 const resendsOf = ({ tidslinje }: Pick<HendelseDetails, 'tidslinje'>): number =>
   tidslinje.filter(({ hva }) => hva === 'SEND_IGJEN').length;
 
-/** Even for one event it goes by a plan, so that a confirmation which is repeated does nothing twice. */
+/** Even an action on one event is made through a plan, so that a repeated confirmation does nothing twice. */
 function EventAction({ event, name }: { event: HendelseDetails; name: api.ActionName }): VNode {
   const id = event.hendelseId;
   const route = api.plannedAction(name);
   const isResend = name === 'send-igjen';
-  // It lives as long as the dialog, which keeps this `perform`.
+  // The plan whose confirmation got no clear answer. It lives as long as the dialog, which keeps this `perform`.
   let inDoubt: Plan | undefined;
 
   async function makePlan(begrunnelse: string, choice: string): Promise<Plan> {

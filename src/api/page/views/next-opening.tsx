@@ -7,7 +7,7 @@ import { NOW_AND_THEN_MS, useLive } from '../state/live';
 import { address } from '../state/place';
 import { count } from '../words';
 
-/** Nothing where it is always open, or while the answer is not known. */
+/** Shows nothing in a deployment that has no opening hours, or while the answer is not known. */
 export function DueAtNextOpening(): VNode | null {
   const { data, isOld } = useLive(api.nextOpening, NOW_AND_THEN_MS);
   if (!data?.neste || isOld) return null;

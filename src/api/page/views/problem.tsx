@@ -10,7 +10,7 @@ import { count, figure } from '../words';
 
 type Problem = Overview['problemer'][number];
 
-/** Its title, and the list of just what it counts. */
+/** The problem's title, and the address of a list of just the things that it counts. */
 function describe(flyt: string, { slag, aarsak, antall }: Problem): [title: string, href?: string | false] {
   const hasEvents = flyt === 'abonnent';
   const list = (filter: Record<string, string>): string =>

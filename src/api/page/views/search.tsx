@@ -92,34 +92,34 @@ async function union<Item>(lists: Promise<List<Item>>[], { keyOf }: Listing<Item
   return { items, total: items.length, cursor: null };
 }
 
-function journalposterWith(nummer: string): Promise<List<Journalpost>> {
+function journalposterWith(number: string): Promise<List<Journalpost>> {
   const filters = [
-    { oppgaveId: nummer },
-    { journalpostId: `JOARK-${nummer}` },
-    { journalpostId: `BID-${nummer}` },
+    { oppgaveId: number },
+    { journalpostId: `JOARK-${number}` },
+    { journalpostId: `BID-${number}` },
   ];
   return union(filters.map(api.journalposter), JOURNALPOSTER);
 }
 
-function behandlingerWith(nummer: string): Promise<List<Behandling>> {
+function behandlingerWith(number: string): Promise<List<Behandling>> {
   const fields = ['behandlingsid', 'soknadsid', 'sak', 'oppgaveId'];
   return union(
-    fields.map((field) => api.behandlinger({ [field]: nummer })),
+    fields.map((field) => api.behandlinger({ [field]: number })),
     BEHANDLINGER,
   );
 }
 
 /** Text without a prefix is looked for among all that it can be, in the flows that run here. */
 async function withoutPrefix(
-  { nummer, kortId }: { nummer?: string; kortId?: string },
+  { number, kortId }: { number?: string; kortId?: string },
   { abonnent, arbeidsflyt }: Partial<Record<string, Overview>>,
 ): Promise<Finding> {
   const [events, posts, behandlinger] = await Promise.all([
     kortId && abonnent ? api.hendelser({ kortId }) : undefined,
-    nummer && arbeidsflyt ? journalposterWith(nummer) : undefined,
-    nummer && arbeidsflyt?.behandlinger ? behandlingerWith(nummer) : undefined,
+    number && arbeidsflyt ? journalposterWith(number) : undefined,
+    number && arbeidsflyt?.behandlinger ? behandlingerWith(number) : undefined,
   ]);
-  if (!events && !posts) throw notHere(nummer ? 'arbeidsflyt' : 'abonnent');
+  if (!events && !posts) throw notHere(number ? 'arbeidsflyt' : 'abonnent');
   const [first, second] = [
     ...(events?.items ?? []).map(({ hendelseId }) => address('hendelse', hendelseId)),
     ...(posts?.items ?? []).map(({ journalpostId }) => address('journalpost', journalpostId)),
@@ -128,7 +128,7 @@ async function withoutPrefix(
   if (first && !second) return first;
   return (
     <>
-      <h1>{nummer ? `Number ${nummer}` : `Id ${kortId}`}</h1>
+      <h1>{number ? `Number ${number}` : `Id ${kortId}`}</h1>
       {found('Events', events, HENDELSER, "No event's id begins with this.")}
       {found(
         'Journalposter',
@@ -151,7 +151,7 @@ async function withoutPrefix(
           or JOARK- in front. An oppgave's number is not that id.
         </Quiet>
       )}
-      {posts && <DeadLettersOf messageKey={`oppgave-${nummer}`} />}
+      {posts && <DeadLettersOf messageKey={`oppgave-${number}`} />}
     </>
   );
 }

@@ -102,7 +102,7 @@ function Flow({ flyt, state, days }: FlowProps & { days: Live<Record<string, Day
 export function Status(): VNode {
   const overview = useOverview();
   const days = useLive(api.statistics, CHART_EVERY_MS);
-  // One note says that all is old.
+  // When the overview is out of date, one note says so for the whole screen, and the charts do not repeat it.
   const chartDays = overview.isOld ? { ...days, isOld: false } : days;
   return (
     <>
