@@ -89,11 +89,15 @@ test('Status says what each flow does, and charts its last 14 days', async () =>
   await shows('398 events are due');
   await shows('No sak');
   expect(await page.locator('.flows h2 + p').allInnerTexts()).toEqual([
-    expect.stringContaining('Tells FP-Sak of births'),
-    expect.stringContaining('Keeps an oppgave open'),
+    expect.stringContaining('Tells FP-Sak'),
+    expect.stringContaining('(oppgave) open'),
   ]);
   expect(await page.locator('.chart > div').count()).toBe(28);
-  await look('drift');
+  await look('status-in-use');
+  // The picture ends above the line with today's date, which does not fit the made-up days.
+  const { y, height } = (await page.locator('.flows').boundingBox())!;
+  const clip = { x: 0, y: 0, width: DESKTOP.width, height: y + height };
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/drift.png`, clip });
   await page.unroute(isStatus);
 });
 

@@ -24,8 +24,9 @@ export const count = (number: number, one: string, many = `${one}s`): string =>
   `${figure(number)} ${number === 1 ? one : many}`;
 
 export const FLOW_DOES: Record<FlowName, string> = {
-  abonnent: 'Tells FP-Sak of births, deaths, stillbirths and emigrations.',
-  arbeidsflyt: 'Keeps an oppgave open for each Bidrag letter and søknad.',
+  abonnent: 'Tells FP-Sak, the parental benefit system, of births, deaths, stillbirths and emigrations.',
+  arbeidsflyt:
+    'Keeps a caseworker’s task (oppgave) open for each letter and application about child maintenance.',
 };
 
 export const TYPE: Record<HendelseType, string> = {
