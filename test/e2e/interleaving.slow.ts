@@ -40,6 +40,7 @@ const fault = fc.constantFrom(
 const step = fc.oneof(
   { weight: 3, arbitrary: fc.record({ do: fc.constant('event'), post, event }) },
   { weight: 2, arbitrary: fc.record({ do: fc.constant('caseworker'), post, caseworker }) },
+  { weight: 2, arbitrary: fc.record({ do: fc.constant('jfrByHand') }) },
   { weight: 1, arbitrary: fc.record({ do: fc.constant('drift'), post, stopp: fc.boolean() }) },
   {
     weight: 5,
@@ -63,7 +64,7 @@ const step = fc.oneof(
 test('whatever happens in whatever order, each tracked post ends with one open JFR and each finished one with none', async () => {
   const { p } = current;
   let next = 30_000_000;
-  const seen = { tracked: 0, finished: 0, stopped: 0, failures: 0, refusals: 0 };
+  const seen = { tracked: 0, finished: 0, stopped: 0, failures: 0, refusals: 0, jfrsByHand: 0 };
 
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 25, maxLength: 50 }), fc.boolean(), async (steps, flat) => {
@@ -82,6 +83,17 @@ test('whatever happens in whatever order, each tracked post ends with one open J
             const changed = await p.sim.oppgaver.change(jfr.id, step.caseworker);
             if (!isOpenJfr(changed) && changed.tildeltEnhetsnr === '2950') mayBeStopped.add(ids[step.post]);
           }
+        if (step.do === 'jfrByHand') {
+          // A Joark post's JFR has a bare number, which means the other post until the service has heard of this one.
+          const [journalpostId] = ids;
+          if (
+            !p.sim.state.bidrag.journalposter[journalpostId]?.status ||
+            openJfr(p.sim, journalpostId).length > 0
+          )
+            continue;
+          await p.sim.oppgaver.create({ journalpostId, tildeltEnhetsnr: '2103', opprettetAv: 'Z990002' });
+          seen.jfrsByHand++;
+        }
         if (step.do === 'drift') {
           const changed = await p.drift(step.stopp ? stopPost : synchronisePost, ids[step.post]);
           if (changed && step.stopp) mayBeStopped.add(ids[step.post]);
@@ -113,7 +125,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
         const { status, fagomrade } = p.sim.state.bidrag.journalposter[id] ?? {};
         const mottatt = status === 'MOTTATT' && fagomrade !== 'BAR';
         const [{ stoppet } = { stoppet: false }] = await p.sql(
-          "SELECT tilstand #>> '{state,is}' = 'stoppedByDrift' AS stoppet FROM journalpost_tilstand WHERE journalpost_id = $1",
+          "SELECT tilstand #>> '{state,is}' LIKE 'stoppedBy%' AS stoppet FROM journalpost_tilstand WHERE journalpost_id = $1",
           [id],
         );
         if (stoppet) {
