@@ -231,6 +231,26 @@ test('a history of 0.3.0 gives the same changes, and only a JFR that was proved 
   );
 });
 
+test('every behandling of 0.3.0 keeps its søknader, parts, moves and oppgaver', () => {
+  const dump = readFileSync('test/fixtures/0.3.0/database.sql', 'utf8');
+  const reshaped = ['historikk', 'egen', 'fra', 'underveis'];
+  const before = [...dump.matchAll(/public\.behandling VALUES \('([^']+)', '(\{".*\})', \d+,/g)];
+  expect(before.length).toBeGreaterThan(2);
+  return afterUpgrade(
+    '',
+    async (p) => {
+      for (const [, id, json] of before) {
+        const { state } = (await loadBehandling(p.db.sql, id, () => p.time.now))!;
+        expect(state).toMatchObject(
+          JSON.parse(json, (key, value) => (reshaped.includes(key) ? undefined : value)),
+        );
+        for (const { historikk } of Object.values(state.oppgaver)) expect(historikk[0].versjon).toBe(1);
+      }
+    },
+    '0.3.0',
+  );
+});
+
 test("a behandling of 0.3.0 goes on: its oppgaver follow each other, and drift's copy under way stays open", () =>
   afterUpgrade(
     `UPDATE behandling SET tilstand = jsonb_set(tilstand, '{deler, 2600013/2600013, underveis}', '{"historikk": [], "beholdes": true}')
