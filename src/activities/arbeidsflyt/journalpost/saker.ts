@@ -1,5 +1,6 @@
 // Tells the saker that a post has been journalført on, by a note on each sak's BEH_SAK or by a new one.
 
+import { partWithLaterMessage } from '../../../domain/arbeidsflyt/behandling/behandle-dokument';
 import type { Message, Setback } from '../../../domain/arbeidsflyt/fate';
 import {
   type BehSakRequest,
@@ -12,6 +13,7 @@ import { isExternalTema } from '../../../domain/arbeidsflyt/shared/oppgave';
 import { type Instant, isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/shared/time';
 import { uuidFor } from '../../../domain/arbeidsflyt/shared/writes';
 import { FinalFailure } from '../../../runtime/failure';
+import { partsAroundSak } from '../../../store/arbeidsflyt/behandling/stored';
 import type { Stored } from '../../../store/arbeidsflyt/stored';
 import { type Dependencies, newContext } from '../dependencies';
 import { type Outlet, untilNoConflict } from '../engine/outlet';
@@ -20,7 +22,8 @@ import { underLease } from '../engine/sak-lease';
 
 const TOO_OLD = {
   hva: 'MERKNAD',
-  tekst: 'No BEH_SAK, since the journalføring is from long before this service',
+  tekst:
+    'No oppgave is made in the sak, since the journalpost was filed long before this service first started',
 };
 
 interface SakRequest extends BehSakRequest {
@@ -90,18 +93,26 @@ async function tellSak(
   outlet: Outlet,
   request: SakRequest,
 ): Promise<Told | 'conflict'> {
-  const { oppgaver } = dependencies;
-  const query = { tema: ['BID', 'FAR'], saksreferanse: [request.sak] };
+  const { db, oppgaver } = dependencies;
+  const { sak, journalfoertAt } = request;
+  const query = { tema: ['BID', 'FAR'], saksreferanse: [sak] };
   const open = await oppgaver.search(query);
   const all = request.mayBeTold ? [...open, ...(await oppgaver.search(query, 'AVSLUTTET'))] : [];
   if (all.some((oppgave) => sakAlreadyHasNote(oppgave, request.post))) return 'told';
 
   const behSaker = open.filter(({ tema, oppgavetype }) => tema === 'BID' && oppgavetype === 'BEH_SAK');
+  const later =
+    behSaker.length === 0 && partWithLaterMessage(await partsAroundSak(db.sql, sak), sak, journalfoertAt);
+  if (later) {
+    const tekst = `No oppgave is made in sak ${sak}, since a later message about søknad ${later.soknadsid} shows that the document is dealt with`;
+    await stored.save(stored.state, { lines: [{ hva: 'MERKNAD', tekst }] });
+    return 'told';
+  }
   const plan = await planBehSak(request, behSaker, newContext(dependencies));
   if ('missing' in plan)
     return new FinalFailure('INVALID_FIELD', `a BEH_SAK needs ${plan.missing.join(' and ')}`);
 
-  const report = await outlet.write(plan.writes, { stored, ledger: behSakLedger(request.journalfoertAt) });
+  const report = await outlet.write(plan.writes, { stored, ledger: behSakLedger(journalfoertAt) });
   // A BEH_SAK that an earlier call made has told the sak, even if it has been closed since.
   if (report.oppgaver.length === plan.writes.length) return 'told';
   return report.stop ?? report.refusals[0]?.error ?? 'withheld';

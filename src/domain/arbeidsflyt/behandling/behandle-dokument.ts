@@ -1,5 +1,6 @@
 // A journalføring gives its sak a "Behandle dokument" oppgave, which asks somebody to deal with the document.
-// A later message about a søknad on that sak shows that somebody has, and closes the oppgave.
+// A later message about a søknad on that sak shows that somebody has, and closes the oppgave. If we handle that message
+// before the journalføring, the oppgave is never made.
 
 import { type DocumentNote, documentNotes } from '../shared/beskrivelse';
 import { isClosed, type Oppgave } from '../shared/oppgave';
@@ -36,6 +37,13 @@ function lastDocumentAt(oppgave: Oppgave, entered: EnteredDocuments): Instant {
   );
 }
 
+/** A part in this sak whose newest message came after a document was journalført there. */
+export const partWithLaterMessage = (
+  parts: SoknadPart[],
+  sak: string | undefined,
+  journalfoertAt: Instant,
+): SoknadPart | undefined => parts.find((part) => part.sak === sak && part.tid > journalfoertAt);
+
 /** Closes those of the oppgaver whose documents are all older than the message of a part in their sak. */
 export function planBehandleDokument(
   parts: SoknadPart[],
@@ -43,11 +51,12 @@ export function planBehandleDokument(
   entered: EnteredDocuments,
 ): Update[] {
   return oppgaver.flatMap((oppgave) => {
-    const part = parts.find(
-      ({ sak, tid }) => sak === oppgave.saksreferanse && lastDocumentAt(oppgave, entered) < tid,
-    );
+    const part = partWithLaterMessage(parts, oppgave.saksreferanse, lastDocumentAt(oppgave, entered));
     return part
-      ? closing(oppgave, `it is a Behandle dokument from before a message about søknad ${part.soknadsid}`)
+      ? closing(
+          oppgave,
+          `a later message about søknad ${part.soknadsid} shows that its documents are dealt with`,
+        )
       : [];
   });
 }

@@ -6,7 +6,9 @@ import {
   identsIn,
   sakerIn,
   EMPTY_BEHANDLING,
+  type SoknadPart,
 } from '../../../domain/arbeidsflyt/behandling/state';
+import type { Sql } from '../../database';
 import { type Load, type Storage, Stored } from '../stored';
 
 /** What a behandling can be found by. */
@@ -28,6 +30,13 @@ const STORAGE: Storage<Behandling> = {
     return [JSON.stringify(kept), keywordsOf(kept), isBehandlingStopped(kept), isBehandlingFinished(kept)];
   },
 };
+
+/** The parts of every behandling that concerns this sak, also those in its other saker. */
+export async function partsAroundSak(sql: Sql, sak: string): Promise<SoknadPart[]> {
+  const query = "SELECT tilstand->'deler' AS parts FROM behandling WHERE stikkord @> ARRAY['sak-' || $1]";
+  const rows = await sql<{ parts: Behandling['deler'] }>(query, [sak]);
+  return rows.flatMap(({ parts }) => Object.values(parts));
+}
 
 /** Null if no recipient has that name, as when it has been joined with another. */
 export const loadBehandling: Load<Behandling> = async (sql, id, clock) => {
