@@ -1,23 +1,28 @@
+// What becomes of each message when a pass ends: it is done, tried again, or parked as a dead letter.
+
 import type { MessageBody } from './recipients';
 import type { RecordStamp } from './shared/messages';
 import type { Instant } from './shared/time';
 
-/** `final` when the same input will meet it every time. */
+/** An error. It is `final` if trying again with the same input cannot help. */
 export type Setback = Error & { final?: boolean };
 
 /** A message in a pass. */
 export interface Message {
   readonly melding: MessageBody;
   readonly stempel: RecordStamp;
-  /** When it was said, which is the time of the orders that it gives. */
+  /** When the message was sent, which is the time of the orders that it gives. */
   readonly tid: Instant;
-  /** A dead letter is `parked` when it only rides along, and `replay` when it was put in line. */
+  /**
+   * `live` is an ordinary message, and `replay` is a dead letter that is being tried again. `parked` is a dead letter
+   * that nobody has asked to replay. It is in the pass so that it can be deleted if the pass does what it asked for.
+   */
   readonly role: 'live' | 'replay' | 'parked';
   /** No pass has taken it before. */
   readonly fresh: boolean;
 }
 
-/** What happened when a recipient acted. Nothing at all means that every message is done. */
+/** What happened when a recipient acted. An empty outcome means that every message is done. */
 export interface Outcome {
   /** What went wrong for all the messages. */
   failure?: Setback;
@@ -25,7 +30,7 @@ export interface Outcome {
   failed?: ReadonlyMap<object, Setback>;
   /** Patches that Oppgave refused. */
   refusals?: readonly Setback[];
-  /** Dead letters that rode along, and ask for something that only their own replay does. */
+  /** The `parked` dead letters that must stay, since only their own replay does what they ask for. */
   skipped?: readonly object[];
 }
 
@@ -34,17 +39,17 @@ type Judged = Pick<Message, 'role'> & { aarsak: string | null };
 
 export type Fate = { is: 'done' | 'unchanged' } | { is: 'retried' | 'parked'; error: Setback };
 
-/** `lastAttempt` when Temporal has no retries left. */
+/** On the last attempt, when Temporal has no retries left, a message that fails is parked. */
 export function fateOf(message: Judged, all: Judged[], outcome: Outcome, lastAttempt: boolean): Fate {
   const { failure = outcome.failed?.get(message), refusals = [], skipped = [] } = outcome;
   if (message.role === 'parked')
     return { is: skipped.includes(message) || failure || refusals.length > 0 ? 'unchanged' : 'done' };
 
-  // A refusal that a dead letter already tells of parks nothing more.
+  // If Oppgave's refusal already has a dead letter, a new message is not parked for the same refusal.
   const told = message.role === 'live' ? all.map(({ aarsak }) => aarsak) : [];
   const error = failure ?? refusals.find((refusal) => !told.includes(refusal.message));
   if (!error) return { is: 'done' };
-  // Replays by themselves get one attempt.
+  // A pass that has only dead letters gets one attempt, since replays have a schedule of their own.
   const retried = !error.final && !lastAttempt && all.some(({ role }) => role === 'live');
   return { is: retried ? 'retried' : 'parked', error };
 }

@@ -1,3 +1,8 @@
+// This folder has the rules of arbeidsflyt, the flow that keeps caseworkers' oppgaver (tasks) in step with letters and
+// applications. Each message waits in an inbox for one recipient: the journalpost, behandling or oppgave that it is
+// about. In a pass, a recipient takes its messages, reads its oppgaver, and writes what the rules ask for.
+// The rules are in journalpost/ and behandling/, and what both use is in shared/.
+
 import type { BehandlingEvent } from './behandling/event';
 import type { CheckRequest, CopyRequest, JournalpostEvent, OppgaveEvent } from './shared/messages';
 

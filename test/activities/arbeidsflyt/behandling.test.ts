@@ -101,7 +101,7 @@ describe('a new søknadsoppgave', () => {
     await send({ barn: [linje(a, { behandlingstype: 'KLAGE', behandlerEnhet: '4817' })] });
     expect([p.writes(), await p.timeline(id, 'SOKNADSOPPGAVE')]).toEqual([
       [],
-      [expect.stringContaining(`søknad ${a} needs one`)],
+      [expect.stringContaining(`for søknad ${a} in sak ${a}`)],
     ]);
   });
 
@@ -413,25 +413,26 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
 describe.each(['nested', 'flat'] as const)('one that is closed too early, with %s events,', (shape) => {
   beforeEach(() => void (p.echoAs = p[shape]));
 
-  test.each(['Z990001', 'bidrag-arbeidsflyt', 'hendelsesflyt'])(
-    'by %s comes back where it lay, with its notes',
-    async (by) => {
-      await send();
-      const kept = {
-        tildeltEnhetsnr: '4817',
-        tilordnetRessurs: 'Z990002',
-        fristFerdigstillelse: '2026-09-01',
-      };
-      const { id: old, aktoerId, metadata } = await byHand({ ...kept, beskrivelse: 'Mine notater' });
-      await p.sim.oppgaver.change(old, CLOSED, by);
-      await p.settle();
-      const beskrivelse = expect.stringMatching(/Endring - Bidrag,innkreving.*Mine notater$/s);
-      expect([open(), await p.timeline(id, 'GJENOPPRETTET')]).toMatchObject([
-        [{ ...kept, aktoerId, metadata, beskrivelse }],
-        [expect.stringContaining(`It replaces ${old}`)],
-      ]);
-    },
-  );
+  test.each([
+    ['Z990001', 'a caseworker'],
+    ['bidrag-arbeidsflyt', 'an application'],
+    ['hendelsesflyt', 'an application'],
+  ])('by %s comes back where it lay, with its notes', async (by, closer) => {
+    await send();
+    const kept = {
+      tildeltEnhetsnr: '4817',
+      tilordnetRessurs: 'Z990002',
+      fristFerdigstillelse: '2026-09-01',
+    };
+    const { id: old, aktoerId, metadata } = await byHand({ ...kept, beskrivelse: 'Mine notater' });
+    await p.sim.oppgaver.change(old, CLOSED, by);
+    await p.settle();
+    const beskrivelse = expect.stringMatching(/Endring - Bidrag,innkreving.*Mine notater$/s);
+    expect([open(), await p.timeline(id, 'GJENOPPRETTET')]).toMatchObject([
+      [{ ...kept, aktoerId, metadata, beskrivelse }],
+      [expect.stringContaining(`to replace oppgave ${old}, which ${closer} closed`)],
+    ]);
+  });
 
   test('is copied though no message has told of it, unless another is open', async () => {
     event();
@@ -632,6 +633,24 @@ describe('a "Behandle dokument"', () => {
     });
   });
 
+  test.each([
+    ['older', 0],
+    ['newer', 1],
+  ])(
+    "whose journalføring is %s than a søknad's end, and is handled after it, leaves %i open",
+    async (age, left) => {
+      await send();
+      const filing = () =>
+        p.record('journalpost', journalpostEvent(p.sim, current.id, journalfoering([String(a)])));
+      const older = age === 'older' && filing();
+      await send(ENDED);
+      await deliver(older || filing());
+      const stillOpen = behSaker(p.sim, String(a)).filter(({ status }) => status !== 'FERDIGSTILT');
+      const remarks = await p.timeline(current.id, 'MERKNAD');
+      expect([stillOpen.length, remarks.length, await parked()]).toEqual([left, 1 - left, []]);
+    },
+  );
+
   test('is not closed by the nightly check, by an oppgave that comes back, or by a message after the end', async () => {
     await send();
     const dokument = p.sim.oppgaver.put(onSak());
@@ -778,6 +797,14 @@ describe("a behandling's oppgaver follow each other", () => {
     await caseworker({ tildeltEnhetsnr: '4817' });
     await drift(synchroniseBehandling);
     expect(where(b)).toEqual(['4817 -']);
+  });
+
+  test('but not when synkroniser ends a stop during which somebody has taken the other', async () => {
+    await drift(stopBehandling);
+    await caseworker({ tildeltEnhetsnr: '4817' });
+    await caseworker({ tilordnetRessurs: 'Z990002' }, b);
+    await drift(synchroniseBehandling);
+    expect(where(b)).toEqual(['4806 Z990002']);
   });
 
   test('unless Oppgave refuses, and the move is given up with its dead letter', async () => {

@@ -248,7 +248,7 @@ describe('a check against bidrag-dokument', () => {
     expect([enheter(), await p.timeline(id, 'MERKNAD')]).toEqual([
       ['2103'],
       [
-        `JFR ${jfr.id} stays on 2103: the post's enhet (4806) has not changed, and a check moves a JFR only when it has`,
+        `Oppgave ${jfr.id} (JFR) stays at enhet 2103. The journalpost's enhet (4806) has not changed, and a check moves a JFR only when it has`,
       ],
     ]);
   });
@@ -279,14 +279,32 @@ test.each([
 
 describe('the timeline', () => {
   test.each([
-    [{}, "4833: it is the post's enhet"],
-    [{ tema: 'FAR' }, '4860: the tema is FAR'],
-    [{ enhet: '1234' }, '4806: 1234 does no journalføring, and arbeidsfordeling gives it for the gjelder'],
-    [{ enhet: undefined, aktorId: undefined }, '4833: there is no gjelder to go by'],
+    [{}, '4833, since the journalpost belongs there'],
+    [{ tema: 'FAR' }, '4860, since the tema is FAR (paternity)'],
+    [
+      { enhet: '1234' },
+      "4806, since enhet 1234 does not file journalposter, and the person's cases are handled there",
+    ],
+    [{ enhet: undefined, aktorId: undefined }, '4833, since there is no person to go by'],
   ])('says why an event with %j gave a JFR on %s', async (fields, why) => {
     await p.send(id, fields);
     expect(await p.timeline(id, 'OPPRETTET')).toEqual([
-      `JFR ${openJfr(p.sim, id)[0].id} was created on ${why}`,
+      `Made oppgave ${openJfr(p.sim, id)[0].id} (JFR) to have the journalpost filed. It is at enhet ${why}`,
+    ]);
+  });
+
+  test.each([
+    [{ status: 'FERDIGSTILT' }, 'Z990001', 'a caseworker closed'],
+    [{ status: 'FERDIGSTILT' }, 'bisys', 'an application closed'],
+    [{ oppgavetype: 'GEN' }, 'Z990001', 'a caseworker gave another type or tema'],
+  ])('says who took a JFR away with %j, and names nobody: %s', async (change, by, words) => {
+    await p.send(id);
+    const lost = await p.sim.oppgaver.change(openJfr(p.sim, id)[0].id, change, by);
+    await p.settle();
+    expect(await p.timeline(id, 'GJENOPPRETTET')).toEqual([
+      expect.stringContaining(
+        `to replace oppgave ${lost.id}, which ${words} before the journalpost was filed`,
+      ),
     ]);
   });
 
@@ -295,8 +313,8 @@ describe('the timeline', () => {
     await p.send(id, { enhet: '2103' });
     await settledByHand(CLOSED);
     expect([await p.timeline(id, 'ENDRET'), await p.timeline(id, 'GJENOPPRETTET')]).toEqual([
-      [expect.stringContaining("moved to 2103 (it is the post's enhet)")],
-      [expect.stringContaining('the lost JFR lay there')],
+      [expect.stringContaining('moved to enhet 2103, since the journalpost belongs there')],
+      [expect.stringContaining('since the old oppgave was there')],
     ]);
   });
 

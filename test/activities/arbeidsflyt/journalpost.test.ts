@@ -255,7 +255,7 @@ describe('an open JFR', () => {
       await p.sql("SELECT tekst FROM journalpost_tidslinje WHERE journalpost_id = $1 AND hva = 'DOBBEL'", [
         id,
       ]),
-    ).toEqual([{ tekst: `More than one JFR is open: ${ids.join(', ')}` }]);
+    ).toEqual([{ tekst: `More than one JFR is open: oppgave ${ids.join(' and oppgave ')}` }]);
   });
 });
 

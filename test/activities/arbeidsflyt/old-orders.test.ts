@@ -128,7 +128,7 @@ describe.each(Object.keys(DELAYS))('an order that has waited in %s', (delay) => 
     );
     expect([jfr(), (await p.timeline(id, 'MERKNAD')).join()]).toEqual([
       [['4860', CORRECTED]],
-      expect.stringMatching(/does not follow the post.*keeps its person/),
+      expect.stringMatching(/does not follow the journalpost.*keeps its person/),
     ]);
   });
 });

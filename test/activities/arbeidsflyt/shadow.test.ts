@@ -61,10 +61,12 @@ test('what it would still write is a difference and no backlog, and fortsett men
   const vur = await p.sim.oppgaver.create({ oppgavetype: 'VUR', tildeltEnhetsnr: '4806' });
   await look();
   expect(await differences()).toEqual({
-    [ID]: ["A JFR would be created on 4833: it is the post's enhet"],
-    'BID-30000002': [expect.stringMatching(/^Oppgave \d+ would be moved to 4806/)],
-    'BID-30000003': [expect.stringMatching(/^A BEH_SAK would be created on 4833/)],
-    [`oppgave-${vur.id}`]: [`Oppgave ${vur.id} would be made a VURD_HENV`],
+    [ID]: [
+      'Would make an oppgave (JFR) to have the journalpost filed. It would be at enhet 4833, since the journalpost belongs there',
+    ],
+    'BID-30000002': [expect.stringMatching(/^Oppgave \d+ would be moved to enhet 4806/)],
+    'BID-30000003': [expect.stringMatching(/^Would make an oppgave \(BEH_SAK\).* at enhet 4833/)],
+    [`oppgave-${vur.id}`]: [`Oppgave ${vur.id} would be given the type VURD_HENV`],
   });
   expect(await countVerdicts(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
   expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, forfalt: 0 });

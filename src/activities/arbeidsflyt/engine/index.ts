@@ -1,3 +1,5 @@
+// The engine has what is the same for every kind of recipient: the inbox, pauses and shadows, writes, and dead letters.
+
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
 import type { Message } from '../../../domain/arbeidsflyt/fate';
 import {
@@ -44,7 +46,7 @@ export interface EngineDependencies {
 }
 
 interface Mode extends Pick<Pass, 'unknownUntil' | 'firstStart'> {
-  /** It notes its writes instead of making them. */
+  /** The pass only lists its writes, as a shadow does. */
   compares: boolean;
   paused: boolean;
 }
@@ -53,7 +55,7 @@ interface Mode extends Pick<Pass, 'unknownUntil' | 'firstStart'> {
 export class Engine {
   constructor(
     private readonly dependencies: EngineDependencies,
-    /** A kind that is switched off is left waiting, as an unknown one is. */
+    /** A kind is undefined when it is switched off. Its messages then stay in the inbox. */
     private readonly kinds: Record<RecipientKindName, RecipientKind | undefined>,
   ) {}
 
@@ -115,7 +117,7 @@ export class Engine {
 
     if (outlet.paused) return later('PAUSE');
     const differs = outlet.wouldHaveWritten.length > 0;
-    // A shadow saves no progress on what differs, and would begin at the same place for ever.
+    // A shadow makes no writes, so another pass would only stop at the same place again.
     if (acted.unfinished && !differs) return 'UFERDIG';
     const ending = { mottaker, messages: taken, noted: compares ? outlet.wouldHaveWritten : undefined };
     const result = await settle(this.dependencies, ending, acted);
@@ -136,7 +138,7 @@ export class Engine {
     };
   }
 
-  /** With the dead letters as the table shows them now. None if nothing but those waits. */
+  /** Takes the waiting messages, and reads each dead letter anew, since drift may have edited it. Parked ones alone make no pass. */
   private async take(mottaker: string, kindName: RecipientKindName, status?: 'TATT'): Promise<Taken[]> {
     const { db, reread } = this.dependencies;
     const taken = await take(

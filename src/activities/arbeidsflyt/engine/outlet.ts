@@ -54,7 +54,7 @@ const MAX_WRITING_MS = 120_000;
 /** One call, and time to store its result. */
 const ONE_STEP_MS = 20_000;
 
-const UNASSIGNED = 'It is unassigned, since Oppgave refused it with its assignee';
+const UNASSIGNED = 'Oppgave refused it with its assignee, so it is left unassigned';
 
 /** The same write without its assignee, if it has one. */
 function withoutAssignee<W extends Write>(write: W): W | undefined {

@@ -39,7 +39,7 @@ export interface Acted extends Outcome {
   save?: (sql: Sql) => Promise<void>;
 }
 
-/** A dead letter's own earlier attempts count too. */
+/** Somebody may have acted on this message without our having a record of it. Any dead letter may be half done. */
 export const mayBeHandled = ({ tid, role }: Message, { unknownUntil }: Pick<Pass, 'unknownUntil'>): boolean =>
   tid <= unknownUntil || role !== 'live';
 

@@ -18,6 +18,8 @@ export interface Ending {
   lastAttempt?: boolean;
 }
 
+const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
 /** Gives each message its fate, in one transaction with the recipient's state. Throws if Temporal is to retry the pass. */
 export async function settle(
   { db, schedulerMaxRetry, clock }: EngineDependencies,
@@ -57,9 +59,11 @@ export async function settle(
     for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
     await acted.save?.(sql);
     const replayed = done.filter(({ deadLetterId }) => deadLetterId).length;
-    if (replayed > 0) await tell('OMSPILL', `The replay of ${replayed} dead letter(s) went through`);
-    const what = parked.every(({ deadLetterId }) => deadLetterId) ? 'replay(s) failed' : 'message(s) parked';
-    if (cause) await tell('PARKERT', `${parked.length} ${what}: ${cause}`);
+    if (replayed > 0) await tell('OMSPILL', `The replay of ${count(replayed, 'dead letter')} went through`);
+    const what = parked.every(({ deadLetterId }) => deadLetterId)
+      ? `${count(parked.length, 'replay')} failed`
+      : `Parked ${count(parked.length, 'message')}`;
+    if (cause) await tell('PARKERT', `${what}: ${cause}`);
   });
   if (cause) log.error({ cause, count: parked.length }, 'Messages were parked');
 
@@ -67,7 +71,10 @@ export async function settle(
   return cause ? 'PARKERT' : 'FERDIG';
 }
 
-/** The messages that are kept, since they may call for what is unwritten. An event about an oppgave that is in order does not. */
+/**
+ * The messages that a shadow keeps for the take-over, since they may be the reason for a write that it has listed.
+ * An event about an oppgave that needs no write is not kept, unless the pass has no other message.
+ */
 function stillOwed<M extends Taken>(messages: M[], noted: TimelineEntry[]): M[] {
   if (noted.length === 0) return [];
   const owed = messages.filter(

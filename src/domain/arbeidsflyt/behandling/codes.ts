@@ -1,6 +1,6 @@
 // Bidrag's code lists for a søknad, with the words that caseworkers know them by.
 
-/** A line's status, and whether the line is closed. A midlertidig vedtak closes it, and still leaves work to do. */
+/** For each status: whether the line needs an oppgave, and whether it is closed. After a provisional decision it is both. */
 export const LINE_STATUSES = {
   UNDER_BEHANDLING: { trengerOppgave: true, lukket: false },
   ERKLÆRING_SENDT_REKOMMANDERT: { trengerOppgave: true, lukket: false },
@@ -57,7 +57,7 @@ export const TYPE_LABELS = {
   ...KLAGE_LABELS,
 };
 
-/** The words without innkreving, and those with it if they differ. */
+/** Each tema's label, and its label with innkreving (when NAV collects the money) if that differs. */
 export const TEMA_LABELS = {
   BIDRAG: ['Bidrag', 'Bidrag,innkreving'],
   BIDRAG_18_ÅR: ['18 år', '18 år, innkreving'],

@@ -6,7 +6,7 @@ import { isClosed, type Oppgave } from '../shared/oppgave';
 import { type Creation, uuidFor } from '../shared/writes';
 import { isSoknadsoppgave, SOKNAD_TEMAER } from './soknadsoppgave';
 
-export const DRIFT_ASKED = 'drift asked for it';
+export const DRIFT_ASKED = 'as drift asked';
 
 /** Why drift cannot have a copy of this oppgave. */
 export function obstacleToCopy(oppgave: Oppgave): string | undefined {
@@ -17,6 +17,7 @@ export function obstacleToCopy(oppgave: Oppgave): string | undefined {
 }
 
 interface CopyOptions {
+  /** For the timeline, which says "to replace oppgave 700001, <why>". */
   why: string;
   /** What the oppgave is about, which is told again if its notes no longer say it. */
   label?: string;
@@ -31,7 +32,7 @@ export async function copyOf(
   context: Context,
 ): Promise<Creation> {
   const { id, aktoerId, beskrivelse = '', fristFerdigstillelse: frist, metadata } = old;
-  const candidates = [{ enhet: old.tildeltEnhetsnr, reason: 'it lay there' }, ...fallbacks];
+  const candidates = [{ enhet: old.tildeltEnhetsnr, reason: 'the old oppgave was there' }, ...fallbacks];
   const { enhet, reason } = await firstActiveEnhet(candidates, aktoerId ? { aktoerId } : undefined, context);
   const note = [!beskrivelse.includes(label) && label, `· Oppgaven er gjenopprettet fra oppgave ${id}`];
   const normDato = metadata?.NORM_DATO ?? (frist && norwegianDate(frist));
@@ -39,7 +40,8 @@ export async function copyOf(
     replaces: id,
     // Whoever asks for the copy of an oppgave, and however often, Oppgave makes one.
     uuid: uuidFor('kopi', id),
-    reason: `${why}, and ${reason}`,
+    purpose: `to replace oppgave ${id}, ${why}`,
+    reason,
     oppgave: {
       tema: old.tema,
       oppgavetype: old.oppgavetype,

@@ -52,7 +52,7 @@ const allSoknader = ({ soknadsid, linjer }: BehandlingEvent): number[] => [
   ...new Set([soknadsid, ...linjer.map((linje) => linje.soknadsid ?? soknadsid)]),
 ];
 
-/** Bisys tells of each søknad by itself. Several belong together only through a behandling. */
+/** Bisys, the old case system, sends one message for each søknad. Several belong together only through a behandling. */
 export const hasSeveralSoknaderWithoutBehandling = ({
   behandlingsid,
   soknadsid,
@@ -60,7 +60,7 @@ export const hasSeveralSoknaderWithoutBehandling = ({
 }: BehandlingEvent): boolean =>
   !behandlingsid && new Set(linjer.map((linje) => linje.soknadsid ?? soknadsid)).size > 1;
 
-/** The søknader that the message has a say about. */
+/** The søknader that the message applies to. */
 export const soknaderIn = (melding: BehandlingEvent): number[] =>
   hasSeveralSoknaderWithoutBehandling(melding) ? [] : allSoknader(melding);
 
@@ -70,7 +70,7 @@ export const keysInEvent = (melding: BehandlingEvent): string[] =>
     hasSeveralSoknaderWithoutBehandling(melding) ? [melding.soknadsid] : allSoknader(melding),
   );
 
-/** An `endret` far ahead of its record would otherwise shut out every later message. */
+/** The producer's time for the change, unless that is far in the future. Every later message would then seem older. */
 export const changedAt = ({ endret }: BehandlingEvent, tid: Instant): Instant =>
   endret > tid + DAY_MS ? tid : endret;
 
@@ -79,7 +79,7 @@ export const tellsOfEnd = ({ avsluttet, status, linjer }: BehandlingEvent): bool
   isEndStatus(status) ||
   (linjer.length > 0 && linjer.every((linje) => isClosedLine(linje) && !needsOppgave(linje)));
 
-/** The søknader that a message which tells of an end is the end of. Another in its behandling may go on. */
+/** For a message that tells of an end: the søknader that have ended. Others in the same behandling may go on. */
 export const soknaderEndedBy = (melding: BehandlingEvent): number[] =>
   soknaderIn(melding).filter(
     (id) =>

@@ -1,5 +1,5 @@
-// A forholdsmessig fordeling deals with several søknader together. Their oppgaver are handed over, once, to the
-// caseworker who began it and to that caseworker's enhet.
+// A forholdsmessig fordeling shares what one parent can pay between the children in several saker, so their søknader
+// are dealt with together. Their oppgaver are handed over, once, to the caseworker who began it and to that caseworker's enhet.
 
 import { isProbablyActive } from '../shared/enhet';
 import { type Change, isOutdated, type Order } from '../shared/history';
@@ -52,7 +52,7 @@ function isTouchedSince(
   oppgave: Oppgave,
   { behandlingsid, givenAt }: HandOver,
 ): boolean {
-  // A transfer of any oppgave in the behandling decides where all of them lie.
+  // A transfer that the oppgaver have followed since the order counts as a move of each of them.
   const followedAt = idsInMetadata(oppgave).behandlingsid && behandling.felles[behandlingsid]?.fulgt;
   if (followedAt && followedAt > givenAt) return true;
   const part = partOfOppgave(behandling, oppgave.id);
@@ -75,7 +75,7 @@ async function updatesFor(
   context: SoknadContext,
 ): Promise<Update[]> {
   const { behandlingsid, saksbehandler, enhet } = handOver;
-  const reason = `behandling ${behandlingsid} is a forholdsmessig fordeling`;
+  const reason = `behandling ${behandlingsid} is handed over to whoever began its forholdsmessig fordeling`;
   const choice = enhet && (await isProbablyActive(enhet, context)) ? { enhet, reason } : undefined;
   const requester = saksbehandler
     ? { sporing: await withName({ brukerident: saksbehandler, enhet }, context) }

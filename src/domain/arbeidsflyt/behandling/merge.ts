@@ -18,7 +18,7 @@ import {
 } from './state';
 import { withMoveState, withPart, withSoknad } from './transitions';
 
-/** Two recipients become one. No søknad is in both. */
+/** Joins two recipients' states, when a message shows that their søknader belong together. No søknad is in both. */
 export const joinBehandlinger = (a: Behandling, b: Behandling): Behandling => ({
   soknader: { ...b.soknader, ...a.soknader },
   deler: { ...b.deler, ...a.deler },
@@ -91,7 +91,10 @@ function showsSignOfFordeling(before: Behandling, after: Behandling, behandlings
   return has.length > Math.max(had.length, 1) || (has.some(hasFordelingLine) && !had.some(hasFordelingLine));
 }
 
-/** Takes a message in for each søknad that it is news of. A message about open work also orders a hand-over. */
+/**
+ * Applies a message to each søknad that has had no newer one. If the behandling is still open, the message also orders
+ * a hand-over, which is made only if the behandling turns out to be a fordeling.
+ */
 export function mergeBehandlingEvent(
   before: Behandling,
   received: ReceivedEvent,

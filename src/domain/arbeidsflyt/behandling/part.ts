@@ -4,6 +4,7 @@ import { isOutdated, type Order } from '../shared/history';
 import { isSameRecord, type RecordStamp } from '../shared/messages';
 import { isBidragTema, type Oppgave } from '../shared/oppgave';
 import { type Instant, LONG_AGO } from '../shared/time';
+import { authorOf } from '../shared/timeline';
 import { copyOf, DRIFT_ASKED } from './copy';
 import { needsOppgave } from './event';
 import type { SoknadContext, SoknadInBbm } from './look-ups';
@@ -75,7 +76,7 @@ export function reasonToClose(
     (answer === undefined || bbmShowsAsOpen(answer, part))
   )
     return undefined;
-  const why = soknad.lukkesFra === undefined ? 'has no line here that needs one' : 'is avsluttet';
+  const why = soknad.lukkesFra === undefined ? 'needs no oppgave in this sak' : 'has ended';
   return `a message says that søknad ${part.soknadsid} ${why}`;
 }
 
@@ -97,7 +98,7 @@ async function planCopy(
   return { ...copy, part, leaveOpen: !isInProgress(behandling, part) };
 }
 
-/** Only a message or drift gives a part an oppgave that is no copy. */
+/** A new oppgave, unlike a copy, is made only when a message or drift asks for it, and never by the nightly check. */
 async function planFirstOppgave(
   situation: PartSituation,
   context: SoknadContext,
@@ -153,13 +154,14 @@ export async function planMissing(
   if (soknad.stoppet) return { lostAt };
   if (lost) {
     const mayReturn = occasion.synkroniser || mayComeBack(lost);
-    if (mayReturn && bbmShowsAsOpen(await context.soknad(soknadsid), part))
-      return {
-        creation: await planCopy(situation, lost, `søknad ${soknadsid} is still being worked on`, context),
-      };
+    if (mayReturn && bbmShowsAsOpen(await context.soknad(soknadsid), part)) {
+      const closer = authorOf(knownOppgave(behandling, lost.id).historikk.at(-1));
+      const tooEarly = `which ${closer} closed while søknad ${soknadsid} is still open`;
+      return { creation: await planCopy(situation, lost, tooEarly, context) };
+    }
     const why = mayReturn
       ? 'bidrag-bbm does not show its søknad as open'
-      : 'it is under BII or names a journalpost';
+      : 'it is under the tema BII or names a journalpost';
     context.remarks.add(`Oppgave ${lost.id} stays closed, since ${why}`);
   }
   const afterLoss = { ...part, sluppet: Math.max(lostAt ?? LONG_AGO, part.sluppet ?? LONG_AGO) };

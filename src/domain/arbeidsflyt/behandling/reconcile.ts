@@ -1,5 +1,6 @@
-// This folder has the rules for a behandling: each søknad that is being worked on has one open oppgave in each of its
-// saker, and those oppgaver stay together. This file plans which oppgaver are to be made and closed.
+// This folder has the rules for a behandling, which is the handling of one or more søknader (applications). Each søknad
+// that is being worked on has one open oppgave in each of its saker (cases), and those oppgaver stay at the same enhet.
+// The service bidrag-bbm tells how a søknad stands right now. This file plans which oppgaver are to be made and closed.
 
 import { attempt } from '../shared/look-ups';
 import { isClosed, type Oppgave } from '../shared/oppgave';
@@ -39,7 +40,7 @@ function needsBbm(
   if (occasion.synkroniser || occasion.copiesWanted.length > 0) return true;
   if (!isInProgress(behandling, part)) return hasOpen || (hasMessageInPass(part, occasion) && !avsluttet);
   const isPrompted = occasion.isCheck || occasion.stamps.length > 0;
-  // An earlier attempt may have got this far, and its answer is then newer than all the messages.
+  // An earlier attempt at this pass may have asked already. An answer that is newer than all the messages is enough.
   if (hasOpen) return isPrompted && bbmAnsweredAt <= occasion.newestAt;
   return isPrompted || oppgaver.some(({ id }) => !knownOppgave(behandling, id).avgjort);
 }

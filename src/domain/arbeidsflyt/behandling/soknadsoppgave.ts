@@ -12,7 +12,7 @@ import { keysFor, parseIdNumber, type SoknadIds } from './keys';
 import type { SoknadContext, SoknadInBbm } from './look-ups';
 import type { Soknad, SoknadPart } from './state';
 
-/** BII is for motregning. */
+/** BII is the tema for motregning, where one claim is set off against another. */
 export const SOKNAD_TEMAER = ['BID', 'FAR', 'BII'];
 
 export const idsInMetadata = ({ metadata }: Oppgave): SoknadIds => ({
@@ -59,8 +59,8 @@ export const enhetCandidates = (
   linje: SoknadLine | undefined,
   answer?: SoknadInBbm | null,
 ): Partial<EnhetChoice>[] => [
-  { enhet: answer?.enhet, reason: "it is the søknad's enhet in bidrag-bbm" },
-  { enhet: linje?.enhet, reason: "it is the line's enhet" },
+  { enhet: answer?.enhet, reason: 'bidrag-bbm says that the søknad belongs there' },
+  { enhet: linje?.enhet, reason: 'the message says that the søknad belongs there' },
 ];
 
 export interface SoknadFacts {
@@ -84,16 +84,18 @@ export async function newSoknadsoppgave(
     gjelder,
     context,
   );
-  // A frist counts from the day when the søknad left ÅPEN only if bidrag-bbm, which has no such status, is silent.
+  // The deadline counts from the day when the søknad was received. Only when bidrag-bbm has given no answer does it
+  // count from the day when a caseworker began on the søknad, if we know that day.
   const countsFrom = (answer ? undefined : soknad.normDato) ?? linje.mottattDato;
   const frist = addToDate(countsFrom, { days: daysToFrist(linje) });
   const behandlingsid = soknad.behandling?.id;
-  // Without either id it would be no søknadsoppgave.
+  // The metadata must have at least one id. So without a behandling, a line that names no søknad gets the message's.
   const soknadsid = behandlingsid ? linje.soknadsid : part.soknadsid;
   return {
-    // It stays the same until an oppgave has come of it, so that neither a lost answer nor a restore makes two.
+    // The uuid stays the same until an oppgave has come of it, so that neither a lost answer nor a restore makes two.
     uuid: uuidFor('søknad', part.soknadsid, part.sak, part.sistLaget ?? 0),
-    reason: `søknad ${part.soknadsid} needs one in sak ${part.sak}, and ${reason}`,
+    purpose: `for søknad ${part.soknadsid} in sak ${part.sak}`,
+    reason,
     oppgave: {
       tema: linje.stoenadstype === 'MOTREGNING' ? 'BII' : 'BID',
       oppgavetype: OPPGAVETYPE_BY_TEMA[linje.tema] ?? 'BEH_SAK',

@@ -44,7 +44,7 @@ export interface SoknadPart {
   sistLaget?: number;
   /** The time of the message for which we last made it an oppgave that was no copy. */
   madeFor?: Instant;
-  /** We have asked for an oppgave without an answer. See `beholdes` for what it means to leave that open. */
+  /** We have asked for an oppgave without an answer. `leaveOpen` becomes that oppgave's `beholdes`. */
   intended?: { leaveOpen?: boolean };
 }
 
@@ -95,7 +95,7 @@ export interface Behandling {
   oppgaver: Record<number, KnownOppgave>;
   /** By behandlingsid. */
   felles: Record<number, MoveState>;
-  /** The oppgaver that Oppgave has refused to move. A dead letter stands for them. */
+  /** The oppgaver that Oppgave has refused to move. The moves are given up when their dead letter is deleted. */
   avviste: number[];
 }
 

@@ -66,7 +66,10 @@ export function noteOppgaveEvent(
 
 const withoutPerson = (oppgave: Oppgave): Oppgave => ({ ...oppgave, aktoerId: undefined, orgnr: undefined });
 
-/** An oppgave that names only a behandling is for a line without a søknadsid, or else for any søknad in its sak. */
+/**
+ * The part that an oppgave belongs to. If the oppgave names only a behandling, we prefer a part in its sak whose line
+ * names no søknad either, and otherwise take any part in that sak.
+ */
 function partIdFor(behandling: Behandling, oppgave: Oppgave): PartId | undefined {
   const { soknadsid, behandlingsid } = idsInMetadata(oppgave);
   const sak = oppgave.saksreferanse;
@@ -82,7 +85,7 @@ function partIdFor(behandling: Behandling, oppgave: Oppgave): PartId | undefined
   return withoutId.find(({ intended }) => intended) ?? lacking[0] ?? withoutId[0] ?? possible[0];
 }
 
-/** Notes an oppgave as it was read, if it concerns this recipient. One with a new tema or sak is lost to its part. */
+/** Notes an oppgave as it was read, if it concerns this recipient. One that has got a new tema or sak leaves its part. */
 export function noteReading(before: Behandling, oppgave: Oppgave, now: Date): Behandling {
   const { id, tildeltEnhetsnr: enhet } = oppgave;
   const partId = partIdFor(before, oppgave);

@@ -61,7 +61,7 @@ export async function planBehSak(
     return { writes: unaware.map(withNote) };
   }
   const choice = (await context.isEnhetActive(enhet))
-    ? { enhet, reason: 'the post was journalført there' }
+    ? { enhet, reason: 'the journalpost was filed there' }
     : await usualEnhet(post, context);
   const oppgave: NewOppgave = {
     ...defaultFields(context.now),
@@ -75,5 +75,6 @@ export async function planBehSak(
     beskrivelse: note(FIRST_DOCUMENT),
   };
   const reason = [choice.reason, ...context.remarks].join('. ');
-  return { writes: [{ oppgave, uuid: request.uuid, reason }] };
+  const purpose = `to have the document dealt with in sak ${sak}`;
+  return { writes: [{ oppgave, uuid: request.uuid, purpose, reason }] };
 }

@@ -24,7 +24,7 @@ const pick = (facts: PostFacts, wanted: Fact[]): PostFacts =>
 const differs = (a: PostFacts, b: PostFacts, fact: Fact): boolean =>
   JSON.stringify(a[fact]) !== JSON.stringify(b[fact]);
 
-/** After this time the post has been called mottatt, or has been transferred away from fagpost. */
+/** Whether the post has been called mottatt, or been transferred away from fagpost, after the given time. */
 export function isWantedAfter(
   { gjenstaar: { mottatt = 0, nyEnhet = 0 }, enhet }: Post,
   time: Instant,
@@ -53,7 +53,10 @@ function nextState(post: Post, becameMottatt: boolean): PostState {
   }
 }
 
-/** Takes in new facts, and notes the orders that they give. `saysMottatt` means that somebody expressly says so. */
+/**
+ * Takes in new facts, and notes the orders that they give. `saysMottatt` is true when an event or drift says that the
+ * post is mottatt, and false when a check only finds it so.
+ */
 function withFacts(before: Post, facts: PostFacts, givenAt: Instant, saysMottatt: boolean): Post {
   const orders = { ...before.gjenstaar };
   const post = { ...before, ...facts, gjenstaar: orders };

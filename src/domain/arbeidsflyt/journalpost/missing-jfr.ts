@@ -10,11 +10,13 @@ import {
 import { idInOppgave } from '../shared/journalpost-id';
 import { aktoerIdFor, type Context } from '../shared/look-ups';
 import { defaultFields, type NewOppgave } from '../shared/oppgave';
+import { authorOf } from '../shared/timeline';
 import type { Creation } from '../shared/writes';
 import { correctFacts } from './facts';
 import { type OrderedOppgave, shouldFollowPost, shouldGetGjelder } from './orders';
 import {
   historiesBehind,
+  historyOf,
   isMottatt,
   isPostFinished,
   isReleasedByFagpost,
@@ -26,7 +28,8 @@ import { forgoJfr, stopByFagpost } from './transitions';
 
 const JFR_BESKRIVELSE =
   'Innkommet brev som skal journalføres og eventuelt saksbehandles. Oppgaven er opprettet automatisk.';
-export const NO_LONGER_MOTTATT = 'bidrag-dokument says that the post is no longer mottatt in BID or FAR';
+export const NO_LONGER_MOTTATT =
+  'The archive says that the journalpost is no longer waiting to be filed under BID or FAR';
 
 /** A replacement looks like the lost JFR, except where an order would have changed that one. */
 const asOrdered = (post: Post, { id, enhet }: LostJfr): OrderedOppgave => ({
@@ -46,9 +49,17 @@ async function enhetFor(post: Post, context: Context): Promise<EnhetChoice> {
   const lost = post.tapt;
   const staysOn = lost?.enhet && !shouldFollowPost(asOrdered(post, lost), post, context) && lost.enhet;
   if (staysOn && (await jfrMayBeSentTo(staysOn, context)))
-    return { enhet: staysOn, reason: 'the lost JFR lay there' };
+    return { enhet: staysOn, reason: 'the old oppgave was there' };
   // If the post was transferred before its JFR could be made, the JFR is made where it would have been sent.
   return lost || post.overfoert ? enhetFollowingPost(post, context) : enhetForFirstJfr(post, context);
+}
+
+function purposeOfJfr(post: Post): string {
+  if (!post.tapt) return 'to have the journalpost filed';
+  const { id, tid: lostAt } = post.tapt;
+  const loss = historyOf(post, id).findLast(({ at }) => at === lostAt);
+  const deed = (loss?.type ?? 'JFR') === 'JFR' ? 'closed' : 'gave another type or tema';
+  return `to replace oppgave ${id}, which ${authorOf(loss)} ${deed} before the journalpost was filed`;
 }
 
 async function newJfr(post: Post, uuid: string, context: Context): Promise<Creation> {
@@ -67,7 +78,14 @@ async function newJfr(post: Post, uuid: string, context: Context): Promise<Creat
     opprettetAvEnhetsnr: MACHINE_ENHET,
     beskrivelse: JFR_BESKRIVELSE,
   };
-  return { oppgave, uuid, reason, replaces: post.tapt?.id, othersDependOnIt: true };
+  return {
+    oppgave,
+    uuid,
+    purpose: purposeOfJfr(post),
+    reason,
+    replaces: post.tapt?.id,
+    othersDependOnIt: true,
+  };
 }
 
 /** Asks bidrag-dokument, and gives the post as that answer leaves it, with a new JFR if it is to have one. */
@@ -89,11 +107,13 @@ export async function planJfr(
     return { post: forgoJfr(isTracked(post) && !saidMottatt ? corrected : post) };
   }
   if (lost && isReleasedByFagpost(post)) {
-    context.remarks.add(`Stopped, since fagpost closed or took over oppgave ${lost.id}`);
+    context.remarks.add(`No JFR is made, since fagpost (enhet 2950) closed or took over oppgave ${lost.id}`);
     return { post: stopByFagpost(post, lost.tid) };
   }
   if (!saidMottatt && !isMottatt(archive)) {
-    context.remarks.add('No JFR is made, since bidrag-dokument does not confirm that the post is mottatt');
+    context.remarks.add(
+      'No JFR is made, since the archive does not confirm that the journalpost is waiting to be filed',
+    );
     return { post };
   }
   const tracked = isTracked(post) ? post : corrected;

@@ -1,7 +1,14 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
 import { lastNotedTema } from '../shared/beskrivelse';
-import { type EnhetChoice, enhetFollowingPost, FARSKAP, jfrMayLieOn, usualEnhet } from '../shared/enhet';
+import {
+  type EnhetChoice,
+  enhetFollowingPost,
+  FARSKAP,
+  jfrMayLieOn,
+  POST_BELONGS_THERE,
+  usualEnhet,
+} from '../shared/enhet';
 import { changesIn, type Field, isOutdated } from '../shared/history';
 import { aktoerIdFor, attempt, type Context } from '../shared/look-ups';
 import type { Gjelder, OppgaveEvent } from '../shared/messages';
@@ -40,7 +47,7 @@ const isNewAndUntouched = ({ events, histories }: OppgaveSituation, field: Field
   events.some(({ opprettet }) => opprettet) &&
   !isOutdated({ givenAt: LONG_AGO, yieldsTo: [field] }, histories.flatMap(changesIn));
 
-/** Only these two types are held to the enheter where a JFR may lie. */
+/** Only these two types must stay at an enhet where a JFR may lie. */
 export const isJfrOrVur = ({ oppgavetype }: Oppgave): boolean =>
   oppgavetype === 'JFR' || oppgavetype === 'VUR';
 
@@ -53,8 +60,10 @@ async function enhetWhenFollowing(
 ): Promise<EnhetChoice | undefined> {
   const { enhet, gjelder = personOn(oppgave) } = post;
   if (isJfrOrVur(oppgave)) return enhetFollowingPost({ ...post, gjelder }, context);
-  if (enhet && (await context.isEnhetActive(enhet))) return { enhet, reason: "it is the post's enhet" };
-  context.remarks.add(`Oppgave ${oppgave.id} does not follow the post, whose enhet is nedlagt`);
+  if (enhet && (await context.isEnhetActive(enhet))) return { enhet, reason: POST_BELONGS_THERE };
+  context.remarks.add(
+    `Oppgave ${oppgave.id} does not follow the journalpost, whose enhet has been closed down`,
+  );
   return undefined;
 }
 
@@ -67,7 +76,8 @@ async function rightEnhet(situation: OppgaveSituation, context: Context): Promis
   const isNew = isNewAndUntouched(situation, 'enhet');
   if (post && isNew && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
     const { tema } = (await context.journalpost(post.id)) ?? post;
-    if (tema === 'FAR') return { enhet: FARSKAP, reason: 'it is the RETUR of a FAR post' };
+    if (tema === 'FAR')
+      return { enhet: FARSKAP, reason: 'it is about a returned letter under the tema FAR (paternity)' };
   }
   const isReported = isNew || (events.length > 0 && journalpostId !== undefined);
   if (isReported && isJfrOrVur(oppgave) && !(await jfrMayLieOn(tildeltEnhetsnr, context)))
@@ -113,7 +123,7 @@ const gjelderRule: OppgaveRule = async (situation, context) => {
   const { oppgave, post, orders } = situation;
   const aktoerId = orders.gjelder !== undefined && (await aktoerIdFor(post?.gjelder, context));
   if (!aktoerId || aktoerId === oppgave.aktoerId || !(await shouldGetGjelder(situation, context))) return {};
-  // An orgnr cannot be cleared, and only `personident` replaces it.
+  // Oppgave replaces an organisation's number with a person only if the person is sent as `personident`.
   return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
 };
 
@@ -133,8 +143,8 @@ const updateFor = (
 ): Update | undefined =>
   toUpdate(oppgave, wanted, orders.aktoer && { ...orders.aktoer, enhet: post?.enhet }, now);
 
-export const planClose = (situation: OppgaveSituation, { now }: Context): OppgavePlan => ({
-  update: updateFor(situation, { status: 'FERDIGSTILT' }, now),
+export const planClose = (situation: OppgaveSituation, reason: string, { now }: Context): OppgavePlan => ({
+  update: updateFor(situation, { status: 'FERDIGSTILT', reason }, now),
 });
 
 /** Runs every rule. One whose look-up fails holds up no other. */
@@ -163,7 +173,7 @@ export async function planOppgaveWithoutPost(
   const { oppgavetype, journalpostId } = situation.oppgave;
   const isHenvendelse = oppgavetype === 'VUR' && !journalpostId && isNewAndUntouched(situation, 'type');
   const { update } = await planOppgave(situation, context, isHenvendelse ? 'VURD_HENV' : undefined);
-  // The type must not change without the move, since a VURD_HENV is never moved.
+  // If a look-up failed, the oppgave may still need a move. It must stay a VUR until then, since no rule moves a VURD_HENV.
   if (context.failures[0]) throw context.failures[0];
   return update;
 }

@@ -28,7 +28,9 @@ export function shouldFollowPost(
   if (givenAt === undefined || tildeltEnhetsnr === post.enhet) return false;
   const order: Order = { givenAt, yieldsTo: ['created', 'enhet'], expectedEnhet: post.forrigeEnhet };
   if (!isOutdated(order, histories.flatMap(changesIn))) return true;
-  context.remarks.add(`Oppgave ${id} does not follow the post, since it was made or moved after the event`);
+  context.remarks.add(
+    `Oppgave ${id} does not follow the journalpost, since it was made or moved after the event`,
+  );
   return false;
 }
 

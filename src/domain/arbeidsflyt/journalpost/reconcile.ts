@@ -1,11 +1,14 @@
-// This folder has the rules for a journalpost: a post that is mottatt has exactly one open JFR, and its oppgaver
-// follow it. This file puts the rules together. From a post and its oppgaver it plans the writes that are needed.
+// This folder has the rules for a journalpost, or post for short, which is a letter in the archive. A post is mottatt
+// (received) until a caseworker has journalført (filed) it. Until then it must have exactly one open JFR, the oppgave
+// that asks for it to be filed. Its oppgaver also follow it to a new enhet or person.
+// This file puts the rules together. From a post and its oppgaver it plans the writes that are needed.
 
 import { changesIn, isOutdated, NONE, type Order } from '../shared/history';
 import { attempt, type Context } from '../shared/look-ups';
 import type { OppgaveEvent } from '../shared/messages';
 import { isClosed, isOpen, isOpenJfr, type Oppgave } from '../shared/oppgave';
 import { LONG_AGO } from '../shared/time';
+import { atEnhet } from '../shared/timeline';
 import { authorNamed } from '../shared/versions';
 import { correctFacts } from './facts';
 import { planJfr } from './missing-jfr';
@@ -73,7 +76,7 @@ export async function reconcilePost(situation: PostSituation, context: Context):
       ? isPostFinished(post)
       : getsJfr && oppgave !== becomesJfr && premature.includes(oppgave);
     const { update, heldUp } = isToClose
-      ? planClose(its, context)
+      ? planClose(its, whyClosed(oppgave), context)
       : await planOppgave(its, context, oppgave === becomesJfr ? 'JFR' : undefined);
     if (update) plan.writes.push({ ...update, heldUp, othersDependOnIt: oppgave === becomesJfr });
     else plan.post = noteInStep(plan.post, oppgave, heldUp);
@@ -99,16 +102,17 @@ async function prematureVurs(
   return archive && isMottatt(archive) ? reported : [];
 }
 
-function whyJfrStays({
-  oppgave: { id, tildeltEnhetsnr = 'no enhet' },
-  post,
-  orders,
-}: OppgaveSituation): string {
+const whyClosed = (oppgave: Oppgave): string =>
+  isOpenJfr(oppgave)
+    ? 'the journalpost is no longer waiting to be filed under BID or FAR'
+    : 'the journalpost must be filed before anybody assesses it';
+
+function whyJfrStays({ oppgave: { id, tildeltEnhetsnr }, post, orders }: OppgaveSituation): string {
   const why =
     orders.flytt === undefined
       ? 'has not changed, and a check moves a JFR only when it has'
-      : 'gives it no other';
-  return `JFR ${id} stays on ${tildeltEnhetsnr}: the post's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
+      : 'is no reason to move it';
+  return `Oppgave ${id} (JFR) stays ${atEnhet(tildeltEnhetsnr)}. The journalpost's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
 }
 
 /**
@@ -128,7 +132,9 @@ async function checkWhetherSentBack(
 
   const archive = await attempt(context.journalpost(post.id), context);
   if (!archive || !isMottatt(archive)) return { post, undecided: archive === undefined ? newer : [] };
-  context.remarks.add('The post has come back with a JFR, and bidrag-dokument says that it is mottatt');
+  context.remarks.add(
+    'The journalpost has come back with a JFR, and the archive says that it is waiting to be filed',
+  );
   return { post: correctFacts(post, archive, finishedAt, true), undecided: [] };
 }
 
@@ -149,7 +155,7 @@ function lastLostJfr(post: Post, situation: PostSituation): LostJfr | undefined 
 
     const wasJfr =
       oppgavetype === 'JFR' || lastAsJfr >= 0 || eventsAbout(oppgave, situation).some(({ varJfr }) => varJfr);
-    // The loss of a JFR that we never saw open is old news, if an event has told the post's status since.
+    // A JFR that we never saw open is ignored if it was lost before the last event that gave the post's status.
     const isNews = wasJfr && at >= (post.stempler.status?.tid ?? LONG_AGO);
     const lostJfr = { id, tid: at, enhet: enhet === NONE ? undefined : enhet, frist, aktoerId };
     return post.jfr.includes(id) || isNews ? [lostJfr] : [];

@@ -16,7 +16,7 @@ import { isOurCreation } from '../shared/versions';
  * - `finished`: it is no longer mottatt under BID or FAR, so it must have no JFR.
  * - `untracked`: it is mottatt, but its row in the table `journalpost` is gone. The next mottatt event tracks it again.
  * - `stoppedByDrift`: drift has said that it is to get no JFR.
- * - `stoppedByFagpost`: fagpost closed its JFR at the time `since`. It gets none unless it is wanted again after that.
+ * - `stoppedByFagpost`: fagpost closed its JFR at the time `since`. It gets none unless a later event asks for one.
  */
 export type PostState =
   | { is: 'unknown' | 'tracked' | 'returned' | 'finished' | 'untracked' | 'stoppedByDrift' }
@@ -38,7 +38,7 @@ export interface PendingOrders {
   forrigeTema?: string;
   /** Who gave the last order. It is absent when the orders come from a check and not from an event. */
   aktoer?: { sporing?: Sporing };
-  /** Oppgave has refused to carry out these orders, and a dead letter stands for them. */
+  /** Oppgave has refused to carry out these orders, and they are tried again until their dead letter is deleted. */
   avvist?: true;
 }
 

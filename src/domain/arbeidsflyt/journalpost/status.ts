@@ -25,7 +25,7 @@ const BY_CODE = {
 const STATUSES = new Map([
   ...Object.entries(BY_CODE),
   ...Object.values(BY_CODE).map((name) => [name, name] as const),
-  // It shares the code M. Read as any other status, it would close the JFR of a post that needs one.
+  // The archive gives this status the code M too. If it were not read as mottatt, the post would lose its JFR.
   ['MOTTAKSREGISTRERT', 'MOTTATT'],
   ['JOURNALFOERT', 'JOURNALFØRT'],
 ]);

@@ -58,7 +58,7 @@ export function withRow(post: Post, hasRow: boolean): Post {
   return hasRow ? { ...post, state: { is: 'tracked' } } : untrack(post);
 }
 
-/** A lost JFR is remembered until the post has another. One that fagpost let go is forgotten if the post is wanted again. */
+/** A lost JFR is remembered until the post has another. One that fagpost closed is forgotten if a later event asks for a JFR. */
 export function noteLostJfr(before: Post, lost: LostJfr | undefined): Post {
   const post = { ...before, tapt: lost };
   return lost && isReleasedByFagpost(post) && isWantedAfter(post, lost.tid)
@@ -103,7 +103,8 @@ export function handOutOrders(before: Post, oppgaver: Oppgave[]): Post {
     jfr: openJfrs.map(({ id }) => id),
     // The open JFR may be the one that we asked for. Nothing proves that, so it counts as somebody else's.
     intendedJfr: hasJfr ? undefined : post.intendedJfr,
-    // An event that brings a finished post back may be on its way, and be older than fagpost's close.
+    // A finished post still remembers that fagpost closed its JFR. An event that calls the post mottatt again may be on
+    // its way, and gives no new JFR if it is older than that close.
     tapt: isPostFinished(post) && !hasJfr && isReleasedByFagpost(post) ? post.tapt : lost,
   };
 }
@@ -124,7 +125,10 @@ export function noteInStep(post: Post, oppgave: Oppgave, heldUp?: PendingOrders)
 /** The orders that decide how a new JFR looks. */
 const CARRIED_OUT_BY_CREATION = ['flytt', 'nyEnhet', 'gjelder', 'nyttTema'] as const;
 
-/** Every attempt uses the first one's uuid. Any of them may have made the JFR, so only the first one's orders are sure to be met. */
+/**
+ * Every attempt to make the JFR uses the same uuid, so we cannot tell later which attempt made it. Only the orders that
+ * the first attempt knew of are sure to have been carried out.
+ */
 function intendJfr(post: Post, uuid: string): Post {
   const newestOrder = Math.max(...CARRIED_OUT_BY_CREATION.map((order) => post.gjenstaar[order] ?? LONG_AGO));
   return { ...post, intendedJfr: { ordersUpTo: newestOrder, ...post.intendedJfr, uuid } };
@@ -166,7 +170,7 @@ export const POST_LEDGER: Ledger<Post, PostWrite> = {
   },
 };
 
-/** For the writes that tell a sak of a journalføring, whose record has this time. */
+/** Records, for each BEH_SAK that we make or note a document on, when that document was journalført. */
 export const behSakLedger = (journalfoertAt: Instant): Ledger<Post, Write> => ({
   intend: (post) => post,
   adopt: (post, _, { oppgave }) => ({

@@ -31,7 +31,7 @@ export const norwegianDate = (dato: IsoDate): string => dato.split('-').reverse(
 export const noteHeader = (now: Date, who: string): string =>
   `--- ${inOslo(now).toFormat('dd.MM.yyyy HH:mm')} ${who} ---${NL}`;
 
-/** A note that enters a journalført document on a BEH_SAK. */
+/** A note on a BEH_SAK which says that a document has been filed in the sak. */
 export interface DocumentNote {
   /** It is the note that the oppgave was made with. */
   isFirst: boolean;
@@ -56,7 +56,7 @@ export function documentNotes(beskrivelse = ''): DocumentNote[] {
   });
 }
 
-/** The tema that the newest note names. It keeps a retry from writing the same note twice. */
+/** The tema that the newest note names. A retry looks at this, so that it does not write the same note twice. */
 export function lastNotedTema(beskrivelse = ''): string | undefined {
   const noted = /^Fagområde endret til (Bidrag|Farskap)/m.exec(beskrivelse)?.[1];
   return noted && (noted === 'Farskap' ? 'FAR' : 'BID');

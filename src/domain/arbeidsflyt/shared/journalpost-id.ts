@@ -3,7 +3,7 @@ import { isAktoerId, isPersonIdent } from '../../ident';
 /** A journalpost's one name in this service: `BID-n` in Bidrag's own archive, `JOARK-n` in Joark. */
 export type JournalpostId = `${'BID' | 'JOARK'}-${string}`;
 
-/** An id as it was written. `BIF` marks a forsendelse, which is outgoing and has no JFR. */
+/** An id as it was written. `BIF` marks a forsendelse, an outgoing letter, which never has a JFR. */
 export interface WrittenId {
   prefiks: 'BID' | 'JOARK' | 'BIF' | null;
   nummer: string;
@@ -16,17 +16,20 @@ export function parseJournalpostId(text: string): WrittenId | null {
   return nummer ? { prefiks: prefiks as WrittenId['prefiks'], nummer } : null;
 }
 
-/** Taken for a post, it would put a person's ident in a workflow id. */
+/** A number that may identify a person must not be taken for a post's id, since that id becomes a workflow id. */
 export const looksLikeIdent = ({ prefiks, nummer }: WrittenId): boolean =>
   !prefiks && (isPersonIdent(nummer) || isAktoerId(nummer));
 
-/** The posts that an id may mean. Joark comes first, since it is Joark's ids that oppgaver hold bare. */
+/** The posts that an id may mean. Joark comes first, since oppgaver normally hold Joark's ids without a prefix. */
 export function candidatePosts({ prefiks, nummer }: WrittenId): JournalpostId[] {
   if (prefiks === 'BIF') return [];
   return prefiks ? [`${prefiks}-${nummer}`] : [`JOARK-${nummer}`, `BID-${nummer}`];
 }
 
-/** Null for a forsendelse or an ident. A bare number means a post that we know, and otherwise its range decides. */
+/**
+ * Gives null for an outgoing letter or a person's ident. A number without a prefix means the post that we know by that
+ * number. If we know none, the number's range tells which archive it is from.
+ */
 export function resolveJournalpostId(
   id: WrittenId,
   knownPosts: ReadonlySet<string>,
@@ -42,7 +45,7 @@ export function resolveJournalpostId(
   return n >= 18_900_000 && n <= 40_000_000 ? `BID-${id.nummer}` : `JOARK-${id.nummer}`;
 }
 
-/** The post that an oppgave names. The one that has it as its JFR keeps it, if the id can mean that one. */
+/** The post that an oppgave names. If the id can mean the post that already has the oppgave as its JFR, it does. */
 export function postForOppgave(
   id: WrittenId,
   knownPosts: Set<string>,

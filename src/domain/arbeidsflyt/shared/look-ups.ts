@@ -11,7 +11,7 @@ export interface LookUps {
   /** Throws when it cannot tell. */
   isEnhetActive: (enhet: string) => Promise<boolean>;
   hasAccess: (navIdent: string, tema: string) => Promise<boolean>;
-  /** An employee's name. Null on any error, since it only adorns a note. */
+  /** An employee's name. Null on any error, since a note can be written without the name. */
   navn: (navIdent: string) => Promise<string | null>;
 }
 
@@ -21,7 +21,7 @@ export interface Context extends LookUps {
   now: Date;
   /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
   remarks: Set<string>;
-  /** The look-ups that failed. A decision has all that does not depend on them. */
+  /** The look-ups that failed. The rules still plan every write that does not depend on them. */
   failures: Error[];
 }
 

@@ -1,7 +1,7 @@
 import type { IsoDate } from '../../dates';
 import type { OppgaveVersion } from './history';
 
-/** Who acted. A name that is null, and one that is left out, are written differently in a beskrivelse. */
+/** Who acted. A note says "Ukjent" for a name that is null, and "ukjent saksbehandler" for one that is left out. */
 export interface Sporing {
   correlationId?: string;
   brukerident?: string;
@@ -9,6 +9,7 @@ export interface Sporing {
   enhet?: string;
 }
 
+/** The person whom a post concerns. */
 export type Gjelder = { aktoerId: string } | { fnr: string };
 
 /** What can be known of a journalpost. Absent means unknown or, in a message, unchanged. */
@@ -48,7 +49,7 @@ export interface OppgaveEvent {
   sett?: OppgaveVersion;
 }
 
-/** Asks for a check against bidrag-dokument or bidrag-bbm. `synkroniser` also takes up tracking again. */
+/** Asks for a check against bidrag-dokument or bidrag-bbm. `kontroller` is the nightly one, and `synkroniser` is drift's. */
 export interface CheckRequest {
   kind: 'kontroller' | 'synkroniser';
 }
@@ -59,7 +60,7 @@ export interface CopyRequest {
   oppgaveId: number;
 }
 
-/** Where a message stood on Kafka, and its number in the order that we first stored messages. */
+/** A message's partition, offset and time on Kafka, and the serial number that it got when we first stored it. */
 export interface RecordStamp {
   partisjon: string;
   offset: number;
@@ -68,8 +69,9 @@ export interface RecordStamp {
 }
 
 /**
- * Within a partition the offset tells, unless the topic has begun again at 0. Then the timestamp and our own
- * order both contradict it, which a producer's skewed clock alone cannot bring about.
+ * Within a partition, the record with the higher offset is newer. But a topic that is made anew begins again at offset
+ * 0, so the offset is overruled when the time and our serial number both say otherwise. The time alone is not enough,
+ * since a producer's clock may be wrong.
  */
 export function isNewerRecord(a: RecordStamp, b: RecordStamp): boolean {
   const [tid, nummer] = [Math.sign(a.tid - b.tid), Math.sign(a.nummer - b.nummer)];

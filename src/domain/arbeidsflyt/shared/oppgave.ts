@@ -1,6 +1,6 @@
 import { type IsoDate, isWorkingDay, dateInOslo, addToDate } from '../../dates';
 
-/** What makes an oppgave a søknadsoppgave. Oppgave takes it, though its published API does not say so. */
+/** What makes an oppgave a søknadsoppgave. Oppgave accepts this field, though its published API does not say so. */
 export type Metadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
 
 /** An oppgave, under Oppgave's own names. */

@@ -13,7 +13,7 @@ export async function withName(sporing: Sporing | undefined, lookUps: LookUps): 
   return !ident || sporing?.navn ? sporing : { ...sporing, navn: await lookUps.navn(ident) };
 }
 
-/** A move, unless the oppgave is there already. A mappe belongs to one enhet, so the oppgave leaves its mappe. */
+/** A move, unless the oppgave is there already. A mappe (folder) belongs to one enhet, so the oppgave leaves its mappe. */
 export function moveTo(
   { tildeltEnhetsnr, mappeId }: Oppgave,
   choice: EnhetChoice | undefined,

@@ -1,12 +1,15 @@
 // The lines of a timeline. They go in the log too, so they hold no person and no caseworker's text.
 
+import type { Author, OppgaveVersion } from './history';
 import type { Oppgave } from './oppgave';
 import type { Creation, Update, Write, Written } from './writes';
 
 export interface TimelineEntry {
+  /** A code for the kind of line, such as `LUKKET` (closed). */
   hva: string;
   tekst: string;
   oppgaveId?: number | null;
+  /** For an action by drift: who took it, and the reason that they gave. */
   utfoertAv?: string | null;
   begrunnelse?: string | null;
 }
@@ -19,29 +22,46 @@ function creationCode({ oppgavetype, metadata }: Pick<Oppgave, 'oppgavetype' | '
   return oppgavetype === 'BEH_SAK' ? oppgavetype : 'OPPRETTET';
 }
 
+/** Joins phrases as "a, b and c", and leaves out those that are absent. */
+export const inWords = (phrases: (string | false | undefined)[]): string =>
+  new Intl.ListFormat('en-GB').format(phrases.flatMap((phrase) => (phrase ? [phrase] : [])));
+
+const AUTHORS: Record<Author, string> = {
+  us: 'this service',
+  person: 'a caseworker',
+  application: 'an application',
+  unknown: 'somebody',
+};
+
+/** Who wrote this version of an oppgave, without naming them. */
+export const authorOf = (version: OppgaveVersion | undefined): string => AUTHORS[version?.by ?? 'unknown'];
+
+export const atEnhet = (enhet: string | undefined): string => (enhet ? `at enhet ${enhet}` : 'at no enhet');
+
 function createdEntry(
-  { reason, replaces }: Creation,
+  { purpose, reason, replaces }: Creation,
   { oppgave, isFromEarlierCall }: Written,
 ): TimelineEntry {
-  const { id, oppgavetype, tildeltEnhetsnr = 'no enhet' } = oppgave;
-  const why = isFromEarlierCall ? 'an earlier call chose it' : reason;
-  const tekst = `${oppgavetype} ${id} was created on ${tildeltEnhetsnr}: ${why}`;
-  return replaces && replaces !== id
-    ? { hva: 'GJENOPPRETTET', tekst: `${tekst}. It replaces ${replaces}`, oppgaveId: id }
-    : { hva: creationCode(oppgave), tekst, oppgaveId: id };
+  const { id, oppgavetype, tildeltEnhetsnr } = oppgave;
+  const isReplacement = replaces !== undefined && replaces !== id;
+  const where = atEnhet(tildeltEnhetsnr);
+  const tekst = isFromEarlierCall
+    ? `An earlier attempt had already made oppgave ${id} (${oppgavetype}). It is ${where}`
+    : `Made oppgave ${id} (${oppgavetype}) ${purpose}. It is ${where}, since ${reason}`;
+  return { hva: isReplacement ? 'GJENOPPRETTET' : creationCode(oppgave), tekst, oppgaveId: id };
 }
 
-function patchedEntry({ patch, reason = '' }: Update, verb: string): TimelineEntry {
+function patchedEntry({ patch, reason }: Update, verb: string): TimelineEntry {
   const { id, status, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId, personident } = patch;
-  const changes = [
-    status && 'closed',
-    oppgavetype && `made a ${oppgavetype}`,
-    tildeltEnhetsnr && `moved to ${tildeltEnhetsnr} (${reason})`,
+  // The reason is for the move or the close, so those come last.
+  const changes = inWords([
+    oppgavetype && `given the type ${oppgavetype}`,
+    (aktoerId ?? personident) && "given the journalpost's person",
     tilordnetRessurs !== undefined && (tilordnetRessurs ? 'assigned' : 'unassigned'),
-    (aktoerId ?? personident) && 'given its gjelder',
-  ].filter(Boolean);
-  const why = reason && !tildeltEnhetsnr ? `: ${reason}` : '';
-  const tekst = `Oppgave ${id} ${verb} ${changes.join(', ') || 'given a note'}${why}`;
+    tildeltEnhetsnr && `moved to enhet ${tildeltEnhetsnr}`,
+    status && 'closed by this service',
+  ]);
+  const tekst = `Oppgave ${id} ${verb} ${changes || 'given a note'}${reason ? `, since ${reason}` : ''}`;
   return { hva: status ? 'LUKKET' : 'ENDRET', tekst, oppgaveId: id };
 }
 
@@ -51,7 +71,8 @@ export const writtenEntry = (write: Write, written: Written): TimelineEntry =>
 /** What a shadow says of a write that it does not make. */
 export function wouldWriteEntry(write: Write): TimelineEntry {
   if ('patch' in write) return patchedEntry(write, 'would be');
-  const { oppgave, reason } = write;
-  const tekst = `A ${oppgave.oppgavetype} would be created on ${oppgave.tildeltEnhetsnr}: ${reason}`;
+  const { oppgave, purpose, reason } = write;
+  const where = atEnhet(oppgave.tildeltEnhetsnr);
+  const tekst = `Would make an oppgave (${oppgave.oppgavetype}) ${purpose}. It would be ${where}, since ${reason}`;
   return { hva: creationCode(oppgave), tekst };
 }

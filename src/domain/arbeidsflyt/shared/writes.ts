@@ -12,7 +12,8 @@ export interface Creation extends AnyWrite {
   oppgave: NewOppgave;
   /** Oppgave makes one oppgave for each uuid, however often it is asked. */
   uuid: string;
-  /** Why it goes to that enhet, for the timeline. */
+  /** For the timeline, which says "Made oppgave 700001 <purpose>. It is at enhet 4806, since <reason>". */
+  purpose: string;
   reason: string;
   /** The id of the oppgave that it comes instead of. */
   replaces?: number;
