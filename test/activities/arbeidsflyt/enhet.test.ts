@@ -303,7 +303,7 @@ describe('the timeline', () => {
     await p.settle();
     expect(await p.timeline(id, 'GJENOPPRETTET')).toEqual([
       expect.stringContaining(
-        `to replace oppgave ${lost.id}, which ${words} before the journalpost was filed`,
+        `to replace oppgave ${lost.id}, which ${words} although the journalpost is not filed yet`,
       ),
     ]);
   });

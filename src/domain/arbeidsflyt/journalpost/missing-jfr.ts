@@ -59,7 +59,7 @@ function purposeOfJfr(post: Post): string {
   const { id, tid: lostAt } = post.tapt;
   const loss = historyOf(post, id).findLast(({ at }) => at === lostAt);
   const deed = (loss?.type ?? 'JFR') === 'JFR' ? 'closed' : 'gave another type or tema';
-  return `to replace oppgave ${id}, which ${authorOf(loss)} ${deed} before the journalpost was filed`;
+  return `to replace oppgave ${id}, which ${authorOf(loss)} ${deed} although the journalpost is not filed yet`;
 }
 
 async function newJfr(post: Post, uuid: string, context: Context): Promise<Creation> {
