@@ -278,7 +278,7 @@ test('a sak leads to its behandling, which can be stopped, and whose oppgave can
   await shows('Stopped: its søknader get no new oppgave');
   await simulator('PATCH', `/simulator/oppgaver/${id}`, { status: 'FERDIGSTILT' });
   await act('Bring back', 'Lukket ved en feil');
-  await shows(`It replaces ${id}`);
+  await shows(`to replace oppgave ${id}`);
   await act('Synchronise', 'Ferdig');
   await shows('1 open oppgave');
   await look('behandling');
@@ -306,7 +306,7 @@ test('a failing post leads to its dead letter, whose replays are followed to the
   await shows('The refusal');
   await look('dead-letter');
   await click('BID-30000078', 'link');
-  await shows('1 replay(s) failed: OPPGAVE_HTTP_400');
+  await shows('1 replay failed: OPPGAVE_HTTP_400');
 
   await click('Dead letters', 'link');
   for (const ending of ['Failed again: 1 of 1', 'No longer parked: 1 of 1']) {
@@ -318,7 +318,7 @@ test('a failing post leads to its dead letter, whose replays are followed to the
     await simulator('DELETE', '/simulator/faults/oppgave');
   }
   await search('BID-30000078');
-  await shows('The replay of 1 dead letter(s) went through');
+  await shows('The replay of 1 dead letter went through');
 });
 
 test('dead letters are deleted as the dry run showed them, and not one that came after', async () => {

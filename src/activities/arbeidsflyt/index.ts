@@ -1,3 +1,6 @@
+// This folder has arbeidsflyt's activities. The main ones make one pass for one recipient. engine/ takes the messages
+// and makes the writes, while journalpost/, behandling/ and oppgave.ts read what the rules in src/domain need.
+
 import { RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
 import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
 import { enqueue, forwardedTo } from '../../store/arbeidsflyt/inbox';
