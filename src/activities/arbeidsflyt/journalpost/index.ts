@@ -112,6 +112,9 @@ async function decide(
     synkroniser,
   };
   const plan = await reconcilePost(situation, context);
-  await stored.save(plan.post, { lines: planEntries(post, plan, context.remarks), oppgaver });
+  const lines = planEntries(post, plan, context.remarks);
+  const hasNews =
+    oppgaver.length > 0 || lines.length > 0 || JSON.stringify(plan.post) !== JSON.stringify(stored.state);
+  if (hasNews) await stored.save(plan.post, { lines, oppgaver });
   return { writes: plan.writes, failure: context.failures[0], failed };
 }
