@@ -26,6 +26,8 @@ export interface Request {
   headers?: Record<string, string>;
   json?: unknown;
   form?: Record<string, string>;
+  /** An answer that has been kept from an earlier call will not do. */
+  fresh?: boolean;
 }
 
 export interface Reply {

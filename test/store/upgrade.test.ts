@@ -35,6 +35,8 @@ test.each(readdirSync('test/fixtures'))(
         'importert_som',
         // arbeidsflyt-upgrade.test.ts follows this one.
         'tilstand',
+        // This one is dropped. It only told intake to ignore the event about a JFR of our own, which does no harm.
+        'egen',
       ];
       const before = (await contents()).map((rows) =>
         rows.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => !moved.includes(name)))),

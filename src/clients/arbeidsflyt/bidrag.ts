@@ -1,3 +1,6 @@
+// This folder has arbeidsflyt's clients: one for Oppgave, and those that ask Bidrag's services about posts, people,
+// enheter and søknader.
+
 import { z } from 'zod';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
 import type { LookUps } from '../../domain/arbeidsflyt/shared/look-ups';
@@ -22,13 +25,13 @@ const journal = z.object({
   }),
 });
 
-/** An orgnr is no gjelder. */
+/** A post's gjelder is the person that it concerns, so an organisation's number gives none. */
 function toGjelder(ident = ''): Gjelder | undefined {
   if (isAktoerId(ident)) return { aktoerId: ident };
   return isPersonIdent(ident) ? { fnr: ident } : undefined;
 }
 
-/** Statuses that tell of us or of load, and not of the person. */
+/** These statuses tell of our access or of the service's load, and say nothing about the person. */
 const OUTAGES = [401, 403, 408, 429];
 const REFUSALS = [403, 404];
 
@@ -56,7 +59,7 @@ export function memoised(
 
 export type BidragServices = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>;
 
-/** The four services, as answers to one decision's questions. A refusal that counts as one goes in `merknader`. */
+/** Answers one decision's questions from the four services. When a refusal is taken as an answer, a remark says so. */
 export function bidragClients(http: BidragServices, remarks = new Set<string>()): LookUps {
   const person = memoised('BIDRAG_PERSON', http.person);
   const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
@@ -87,7 +90,7 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
         path: '/bidrag-person/informasjon',
         json: { ident },
       });
-      // A JFR without gjelder is better than none.
+      // A JFR that names no person is better than no JFR.
       if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status))
         return takenAs(null, 'bidrag-person', reply, 'no such person');
       const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
@@ -137,4 +140,13 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
     },
   };
   return bidrag;
+}
+
+/** Asks anew whether an enhet has been closed down, and later decisions get the same answer. False if none comes. */
+export async function isEnhetClosedNow(http: BidragServices, enhet: string): Promise<boolean> {
+  const askAnew = (request: Request): Promise<Reply> => http.organisasjon({ ...request, fresh: true });
+  const organisasjon = Object.assign(askAnew, { prepare: () => http.organisasjon.prepare() });
+  return !(await bidragClients({ ...http, organisasjon })
+    .isEnhetActive(enhet)
+    .catch(() => true));
 }

@@ -108,7 +108,7 @@ export class OppgaveApi {
   }
 }
 
-/** The calls that do. Only the outlet makes them. */
+/** The calls that change something in Oppgave. Only the outlet makes them. */
 export class OppgaveWriter {
   constructor(
     private readonly http: Http,

@@ -34,9 +34,10 @@ export function keepingReferenceData(http: Http): Http {
     return answer;
   }
 
-  const call = (request: Request): Promise<Reply> =>
-    REFERENCE_DATA.includes(request.operation)
-      ? (kept.get(request.path) ?? fetchAndKeep(request))
-      : http(request);
+  function call(request: Request): Promise<Reply> {
+    if (!REFERENCE_DATA.includes(request.operation)) return http(request);
+    if (request.fresh) kept.delete(request.path);
+    return kept.get(request.path) ?? fetchAndKeep(request);
+  }
   return Object.assign(call, { prepare: () => http.prepare() });
 }

@@ -13,8 +13,8 @@ import { insertLines } from './timeline';
 export interface Extras {
   /** New lines for the timeline. */
   lines?: TimelineEntry[];
-  /** Oppgaver as they were just read or written. A journalpost keeps a row for each that is its open JFR. `egen` when this service made one. */
-  oppgaver?: (Oppgave & { egen?: boolean })[];
+  /** Oppgaver as they were just read or written. A journalpost keeps a row for each that is its open JFR. */
+  oppgaver?: Oppgave[];
   /** A transaction to save in. */
   sql?: Sql;
 }

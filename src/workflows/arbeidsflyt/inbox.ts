@@ -1,3 +1,6 @@
+// This folder has arbeidsflyt's workflows. Each recipient has one, which makes passes until its inbox is empty. Temporal
+// runs one workflow of an id at a time, so no two passes work on the same recipient.
+
 import {
   ActivityCancellationType,
   ActivityFailure,

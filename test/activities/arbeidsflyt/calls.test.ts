@@ -1,6 +1,7 @@
 // What the flow costs its neighbours and Temporal, counted in calls and in recipients that are woken.
 
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
+import { keepingReferenceData } from '../../../src/clients/arbeidsflyt/reference-data';
 import { OppgaveWriter } from '../../../src/clients/arbeidsflyt/oppgave';
 import { rateLimited } from '../../../src/flows/rate-limit';
 import { areOwnWrites, purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
@@ -145,6 +146,43 @@ describe.each(['nested', 'flat'] as const)('a %s event', (shape) => {
     await p.sim.oppgaver.change(jfr.id, { tilordnetRessurs: 'Z990002' });
     expect(await wokenByEvents()).toHaveLength(1);
   });
+});
+
+test("a caseworker's event is handled also if Oppgave's answer to our patch already shows that change", async () => {
+  await p.send(id);
+  const [jfr] = openJfr(p.sim, id);
+  await p.receive(postEvent({ enhet: '4806' }));
+  const patch = p.dependencies.writer.patch.bind(p.dependencies.writer);
+  jest.spyOn(OppgaveWriter.prototype, 'patch').mockImplementationOnce(async (change) => {
+    await patch(change);
+    p.echoes.length = 0;
+    await p.sim.oppgaver.change(jfr.id, { tilordnetRessurs: 'Z990002' });
+    return p.dependencies.oppgaver.get(jfr.id);
+  });
+  await p.attempt(id);
+  expect(await wokenByEvents()).toEqual([id]);
+});
+
+test('a JFR goes to another enhet if the one that was kept as open has just been closed', async () => {
+  const { bidrag } = p.dependencies;
+  const activities = arbeidsflytActivities({
+    ...p.dependencies,
+    bidrag: { ...bidrag, organisasjon: keepingReferenceData(bidrag.organisasjon) },
+  });
+  async function enheterOf(post: string) {
+    await p.receive(p.record('journalpost', journalpostEvent(p.sim, post, { enhet: '4812' })));
+    expect(await activities.avstemJournalpost(post)).toBe('FERDIG');
+    return openJfr(p.sim, post).map(({ tildeltEnhetsnr }) => tildeltEnhetsnr);
+  }
+  expect(await enheterOf(id)).toEqual(['4812']);
+  p.sim.state.bidrag.nedlagteEnheter = ['4812'];
+  expect(await enheterOf(`JOARK-6${n}`)).toEqual([expect.not.stringMatching('4812')]);
+});
+
+test('a new post is saved four times: merged, with its intended JFR, with the JFR, and settled', async () => {
+  await p.send(id);
+  const query = 'SELECT versjon FROM journalpost_tilstand WHERE journalpost_id = $1';
+  expect(await p.sql(query, [id])).toEqual([{ versjon: 4 }]);
 });
 
 test('the messages about one oppgave are found without reading the whole inbox', async () => {

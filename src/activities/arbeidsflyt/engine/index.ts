@@ -1,5 +1,6 @@
 // The engine has what is the same for every kind of recipient: the inbox, pauses and shadows, writes, and dead letters.
 
+import type { BidragServices } from '../../../clients/arbeidsflyt/bidrag';
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
 import type { Message } from '../../../domain/arbeidsflyt/fate';
 import {
@@ -38,6 +39,7 @@ export interface EngineDependencies {
   db: Database;
   /** Null in a shadow. */
   writer: OppgaveWriter | null;
+  bidrag: BidragServices;
   shadowDelayMs: number;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
   reread: (record: KafkaRecord, mottaker: string) => Promise<MessageBody | null>;
@@ -95,7 +97,7 @@ export class Engine {
     const inbox = { mottaker, kinds: RECIPIENT_KINDS[kindName].meldinger };
     const rest = taken.length < MESSAGES_PER_PASS ? NO_REST : await lookAtRest(db.sql, inbox, taken);
     const messages = taken.filter((message): message is Taken & Message => message.melding !== null);
-    const outlet = new Outlet(db, mottaker, compares ? null : writer);
+    const outlet = new Outlet(db, mottaker, compares ? null : writer, this.dependencies.bidrag);
     const later = async <T>(result: T): Promise<T> => setAside(db.sql, taken).then(() => result);
 
     let acted: Acted;

@@ -1,6 +1,7 @@
 // The one way to write to Oppgave. For each write the outlet notes the intention in the recipient's state, makes the
 // call, and adopts the answer. So an oppgave becomes ours only here, when Oppgave has answered that it is.
 
+import { type BidragServices, isEnhetClosedNow } from '../../../clients/arbeidsflyt/bidrag';
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
 import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
 import {
@@ -46,7 +47,7 @@ export interface WriteReport {
   refusals: Refusal[];
 }
 
-/** `withheld` in a pause or a shadow, and `conflict` when somebody changed the oppgave first. */
+/** `withheld` in a pause or a shadow, and `conflict` when somebody changed the oppgave first or its enhet has been closed. */
 type Answer = Written | FinalFailure | 'withheld' | 'conflict';
 
 /** After this long a pass leaves its other writes to the next, which reads Oppgave anew. */
@@ -79,16 +80,25 @@ async function call(writer: OppgaveWriter, write: Write): Promise<Answer> {
 
 const isWritten = (answer: Answer): answer is Written => typeof answer === 'object' && 'oppgave' in answer;
 
+/** Each write raises the version by one. An answer with any other version may show somebody else's change. */
+function versionMadeBy(write: Write, answer: Answer): Oppgave | undefined {
+  if (!isWritten(answer) || answer.isFromEarlierCall) return undefined;
+  const before = 'patch' in write ? write.patch.versjon : 0;
+  return answer.oppgave.versjon === before + 1 ? answer.oppgave : undefined;
+}
+
 /** The outlet of one pass. Without a writer it is a shadow's, and only lists what it would have written. */
 export class Outlet {
   readonly wouldHaveWritten: TimelineEntry[] = [];
   paused = false;
   private firstWriteAt?: number;
+  private readonly recheckedEnheter = new Set<string>();
 
   constructor(
     private readonly db: Database,
     private readonly recipientId: string,
     private readonly writer: OppgaveWriter | null,
+    private readonly bidrag: BidragServices,
   ) {}
 
   /** The pass should begin on no more work, and leave the rest to the next pass. */
@@ -134,15 +144,24 @@ export class Outlet {
     const answer = await noteOwnWrite(
       this.db.sql,
       () => call(writer, write),
-      (result) => (isWritten(result) && !result.isFromEarlierCall ? result.oppgave : undefined),
+      (result) => versionMadeBy(write, result),
     );
     if (isWritten(answer)) await this.adopt(write, answer, books);
     if (!(answer instanceof FinalFailure)) return answer;
 
     await noteRefusal(this.db.sql, this.recipientId, Failure.answerOf(answer));
+    if (await this.wentToClosedEnhet(write)) return 'conflict';
     // Oppgave refuses an assignee who lacks access to the enhet, in words that cannot be relied on.
     const unassigned = withoutAssignee(write);
     return unassigned ? this.send(unassigned, books) : answer;
+  }
+
+  /** An enhet's status is kept for some minutes, so the rules may not have known. They get one more try in each pass. */
+  private async wentToClosedEnhet(write: Write): Promise<boolean> {
+    const enhet = ('patch' in write ? write.patch : write.oppgave).tildeltEnhetsnr;
+    if (!enhet || this.recheckedEnheter.has(enhet)) return false;
+    this.recheckedEnheter.add(enhet);
+    return isEnhetClosedNow(this.bidrag, enhet);
   }
 
   private async adopt<State, W extends Write>(
@@ -158,7 +177,7 @@ export class Outlet {
     const { stored, ledger } = books;
     await stored.save(ledger.adopt(stored.state, write, written, stored.clock()), {
       lines: [entry],
-      oppgaver: [{ ...written.oppgave, egen: !('patch' in write) && !written.isFromEarlierCall }],
+      oppgaver: [written.oppgave],
     });
   }
 }

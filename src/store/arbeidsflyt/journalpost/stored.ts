@@ -13,8 +13,8 @@ import { only, type Sql } from '../../database';
 import { deleteFinished, type Storage, Stored } from '../stored';
 import { TABLES } from '../tables';
 
-/** Without the beskrivelse, which may hold anything. */
-const JFR_FIELDS = ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr', 'egen'];
+/** What is stored of an open JFR. Its description is left out, since that may hold personal data. */
+const JFR_FIELDS = ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr'];
 
 const STORAGE: Storage<Post> = {
   // The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
@@ -33,11 +33,11 @@ const STORAGE: Storage<Post> = {
     WHERE $7 AND (NOT $8 OR journalpost_id IN (SELECT journalpost_id FROM journalpost WHERE journalpost_id = $1))
     ON CONFLICT (journalpost_id) DO UPDATE SET (tema, enhet, endret_timestamp) = (excluded.tema, excluded.enhet, $2)
   ), open AS (
-    INSERT INTO oppgave (oppgave_id, journalpost_id, status, oppgavetype, frist, tildelt_enhetsnr, egen,
+    INSERT INTO oppgave (oppgave_id, journalpost_id, status, oppgavetype, frist, tildelt_enhetsnr,
       opprettet_timestamp, endret_timestamp)
-    SELECT id, journalpost_id, status, oppgavetype, "fristFerdigstillelse", "tildeltEnhetsnr", egen IS TRUE, $2, $2
+    SELECT id, journalpost_id, status, oppgavetype, "fristFerdigstillelse", "tildeltEnhetsnr", $2, $2
     FROM saved, jsonb_to_recordset($9)
-      AS o (id bigint, status text, oppgavetype text, "fristFerdigstillelse" date, "tildeltEnhetsnr" text, egen boolean)
+      AS o (id bigint, status text, oppgavetype text, "fristFerdigstillelse" date, "tildeltEnhetsnr" text)
     ON CONFLICT (oppgave_id) DO UPDATE SET (journalpost_id, status, frist, tildelt_enhetsnr, endret_timestamp)
       = ($1, excluded.status, excluded.frist, excluded.tildelt_enhetsnr, $2)
   ), closed AS (
