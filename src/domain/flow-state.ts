@@ -1,4 +1,6 @@
-// The state of a flow, and `transition`, which is the only thing that changes it.
+// This folder holds the service's rules, which do no I/O. Each of the two flows has a subfolder: abonnent/ for events
+// about people, and arbeidsflyt/ for caseworkers' tasks. The files beside this one are what both flows use.
+// This file has the state of a flow, and `transition`, which is the only thing that changes it.
 
 import type { FlowName } from './flow-names';
 
@@ -18,7 +20,10 @@ export interface Pause {
   reason: string | null;
 }
 
-/** The instants by which the rules tell what this database can know. The names are stored. */
+/**
+ * Stored instants that the flow's rules compare with, such as its first start. The keys are stored too, so they must
+ * not be renamed.
+ */
 export interface Watermarks {
   /** Up to and including this instant, somebody may have done things that this database has no record of. */
   unknownUntil: Date;
@@ -168,8 +173,9 @@ function liftPauses(state: FlowState, now: Date): FlowState {
 }
 
 /**
- * abonnent learns from an import what the old application did. arbeidsflyt has no import, so it has no record of what
- * was done until the end of a pause in which the old application ran: at a cut-over, or when søknader are added.
+ * Whether lifting the pauses ends a time in which the old application did work that we have no record of. That is so
+ * for arbeidsflyt after a cut-over, and after a pause during which it was first started with søknader (applications).
+ * It is never so for abonnent, which imports the old application's records.
  */
 function takesOverWithoutImport({ flyt, mode, pauses, watermarks }: FlowState): boolean {
   const soknaderAdded = watermarks.firstStartWithSoknader;
@@ -178,7 +184,11 @@ function takesOverWithoutImport({ flyt, mode, pauses, watermarks }: FlowState): 
   return flyt === 'arbeidsflyt' && (mode === 'AWAITING_TAKE_OVER' || pauses.some(oldApplicationRan));
 }
 
-/** An export tells what fp-mottak has sent, but not what this service sent and then forgot in a restore. */
+/**
+ * Moves `unknownUntil` back to just before the time that fp-mottak's export covers, since we now know what was sent
+ * from then on. It never goes back past a restore, since the export does not show what this service sent and then
+ * forgot.
+ */
 function finishImport(state: FlowState, knownFrom: Date): FlowState {
   const { unknownUntil, restored } = state.watermarks;
   const beforeExport = Math.min(unknownUntil.getTime(), knownFrom.getTime() - 1);

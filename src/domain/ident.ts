@@ -1,8 +1,9 @@
-// Idents are told apart by length alone: the check digits change in 2032, and PDL is the judge of what exists.
+// The kinds of ident (an id of a person) are told apart by length alone. Their check digits are not tested, since the
+// rule for those digits changes in 2032, and since PDL decides which idents exist.
 
 export const isAktoerId = (ident: string): boolean => /^\d{13}$/.test(ident);
 
-/** A fødselsnummer, D-number or NPID. */
+/** Any id of 11 digits: a fødselsnummer (the national id), a D-number, or an NPID, which is a third kind in PDL. */
 export const isPersonIdent = (ident: string): boolean => /^\d{11}$/.test(ident);
 
 /** A D-number has 40 added to the day. */
@@ -18,7 +19,11 @@ export function usableIdenter(identer: readonly string[]): string[] {
   return [...new Set([...fnr, ...personIdenter, ...identer.filter(isAktoerId)])];
 }
 
-/** A run of 11 or 13 digits, also with a space, a dash or a point after the date. In Avro a byte before it has its length, and a digit may follow. */
+/**
+ * Matches 11 or 13 digits in a row. The 11 may have a space, a dash or a point after the first six, which are a date.
+ * Avro puts a text's length in the byte before it (0x16 for 11, 0x1a for 13). After such a byte the digits match even
+ * if another digit follows, since that one belongs to the next field.
+ */
 // eslint-disable-next-line no-control-regex -- Those bytes are control characters.
 const IDENT_IN_TEXT = /(?<=\x16)\d{11}|(?<=\x1a)\d{13}|(?<!\d)(\d{13}|\d{6}(?:[ .-]|\xc2?\xa0)?\d{5})(?!\d)/g;
 

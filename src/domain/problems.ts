@@ -140,7 +140,8 @@ function intakeBehind({
   );
   if (failure) found.push(problem(failure, lag, THIS_REPLICA));
   if (found.length > 0 || !standsStill) return found;
-  // The replica that reads could not store why it is held.
+  // A replica whose intake is stuck normally stores the cause. It cannot while the database fails, so that failure is
+  // given as the cause.
   if (databaseFailure) return [problem(databaseFailure, lag, HELD)];
   return [
     problem(

@@ -41,8 +41,9 @@ export function confirmedFacts({ hendelse, linked }: WithChain, outsideChain: He
 }
 
 /**
- * Whether the event tells of a fact that is not sent yet, and has had a successor. Ask this only about an event that
- * `chainVerdict` lets go on, since none of its successors then stands or is unfinished.
+ * Whether the event is an unsent fact whose corrections and annulments all came to nothing. Another event may have
+ * told FP-Sak of the same fact while this one waited for them. The function checks only that a successor exists, so
+ * call it after `chainVerdict` has let the event go on.
  */
 export function hasOutlivedSuccessor(situation: WithChain): boolean {
   const { hendelse } = situation;
@@ -61,8 +62,9 @@ export function replacedByEnd(situation: WithChain, utfall: Utfall): Hendelse[] 
 }
 
 /**
- * Whether the loaded part of a long chain is enough to show that the event must wait for a successor. It is not
- * enough if a successor is older than the event, since the chain may then be a cycle in which that link is ignored.
+ * Whether the event is sure to wait for an unfinished successor, judged from only a part of a long chain. We cannot
+ * be sure if any successor is older than the event. The whole chain may then be a cycle, and `ChainLinks` breaks a
+ * cycle at its oldest event, which would then be no successor after all.
  */
 export function clearlyWaitsForSuccessor(situation: WithChain): boolean {
   const { hendelse } = situation;

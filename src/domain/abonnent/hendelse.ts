@@ -1,9 +1,9 @@
-import type { IsoDate } from '../dates';
-
 // This folder holds the rules of the abonnent flow, which tells FP-Sak (NAV's system for parental benefit) of births,
 // deaths, stillbirths and emigrations in PDL (NAV's copy of the population register). The rules decide when an event
 // (hendelse) is due, whether PDL bears it out, and what its corrections and annulments mean for it. They do no I/O.
 // This file has the types that the rules share, and docs/abonnent.md explains the rules with examples.
+
+import type { IsoDate } from '../dates';
 
 /** Birth, death, stillbirth and emigration. */
 export const HENDELSETYPER = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'] as const;

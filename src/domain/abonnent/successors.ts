@@ -13,9 +13,11 @@ import { isSent, wasSentWith } from './deliveries';
 const PASSED_OVER: (Utfall | null)[] = ['FORKASTET', 'IKKE_I_PDL', 'ERSTATTET'];
 
 /**
- * Whether the later event is a correction that tells FP-Sak nothing new, and for that reason cannot take the earlier
- * event's place. That is so when drift is sending the earlier event again. It is also so when the correction was left
- * unsent because of a delivery that a shadow had only assumed, and an import has shown that the delivery never happened.
+ * Whether the later event is a correction that must not replace the earlier event. There are two such cases.
+ * - FP-Sak already has the earlier event, and the correction changes nothing. An operator must still be able to send
+ *   the earlier event again.
+ * - A shadow assumed that fp-mottak had sent the date, and so ended the correction as unchanged (UENDRET). An import
+ *   has since shown that no event of the chain was sent with that date, so the earlier event must still be sent.
  */
 function cannotTakePlaceOf(later: Hendelse, earlier: Hendelse, chainLinks: ChainLinks): boolean {
   if (later.endringstype !== 'KORRIGERT') return false;

@@ -108,8 +108,9 @@ function mostLikelyDate(
 }
 
 /**
- * Whether an event whose date PDL has never shown may now be sent with the date that PDL does show. This is for
- * corrections and for new stillbirths, where no other event may be left to tell FP-Sak of the fact.
+ * Whether an event whose date PDL has never shown may be sent with the date that PDL does show. That is allowed on
+ * the last try, and only for a correction or a new stillbirth. If such an event were dropped, FP-Sak might never hear
+ * of the fact.
  */
 export const mayTakePdlDate = ({ hendelse: { type, endringstype }, isLastTry }: VerificationBasis): boolean =>
   isLastTry &&

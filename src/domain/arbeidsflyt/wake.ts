@@ -1,5 +1,6 @@
 /**
- * Tells these recipients' workflows that something waits for them.
- * Background work, which is a first start's history and the nightly check, gives way to all that is new.
+ * Tells these recipients' workflows that messages wait for them. `background` gives the workflows a lower priority in
+ * Temporal, so that new messages go first. It is used for the nightly check, and for old records that are read when
+ * the service first starts.
  */
 export type Wake = (recipients: string[], urgency?: 'new' | 'background') => Promise<void>;

@@ -16,7 +16,10 @@ export const isBehandleDokument = (oppgave: Oppgave): boolean =>
   !oppgave.metadata?.SOKNAD_ID &&
   !oppgave.metadata?.BEHANDLING_ID;
 
-/** By journalpost id and then by oppgave id: the time of each journalføring that we have entered on an oppgave. */
+/**
+ * When each post was filed, for the oppgaver in whose text we have noted it. The keys are the post's id, and then the
+ * oppgave's id.
+ */
 export type EnteredDocuments = Map<string, Partial<Record<number, Instant>>>;
 
 /**

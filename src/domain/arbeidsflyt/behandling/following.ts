@@ -68,12 +68,14 @@ const keepsOppgaveInPlace = (change: Change): boolean =>
 
 function follow(behandling: Behandling, oppgave: Oppgave, transfer: Transfer, now: Date): Update | undefined {
   const { leader, enhet, at } = transfer;
-  // The leader stays as it is by this rule too, since its own move is at the time of the order.
+  // This check also leaves the transferred oppgave itself alone, since its own move is no earlier than the order and
+  // so outdates it.
   const order: Order = { givenAt: at, yieldsTo: ['created', 'enhet', 'assignee'] };
   if (isOutdated(order, changesBehind(behandling, oppgave.id).filter(keepsOppgaveInPlace))) return undefined;
   // An oppgave that we made for a message from after the transfer was not in the behandling when that happened.
   if ((partOfOppgave(behandling, oppgave.id)?.madeFor ?? LONG_AGO) >= at) return undefined;
-  // An automatic move may itself have been made to follow this oppgave.
+  // The leader may have been moved automatically, to follow this very oppgave. Following the leader in turn would
+  // only take this oppgave from its assignee.
   if (transfer.mayBeAutomatic && oppgave.tildeltEnhetsnr === enhet) return undefined;
   const reason = `it follows oppgave ${leader}`;
   const wanted = { ...moveTo(oppgave, { enhet, reason }), ...assignTo(oppgave, undefined), reason };

@@ -28,9 +28,11 @@ interface HandOver extends FordelingCreator {
 }
 
 /**
- * bidrag-behandling says that a behandling is a fordeling, but not since when, so the order gets a message's time.
- * That is normally the last message. But if somebody may have acted on the messages without our knowing, as before a
- * restore, it is the first message that can have told of the fordeling. Otherwise a hand-over could be made twice.
+ * The time at which the hand-over counts as ordered. An oppgave that was moved or assigned after that time is left
+ * alone. bidrag-behandling does not tell when a fordeling began, so the time of a message is used, normally the last
+ * one.
+ * But the hand-over may already have been made without our having a record of it, as before a restore. The time is
+ * then that of the first message that can have told of the fordeling, so that the hand-over is not made twice.
  */
 function timeOfOrder(
   order: HandOverOrder,
@@ -38,7 +40,8 @@ function timeOfOrder(
   changes: Change[],
   unknownUntil: Instant,
 ): Instant {
-  // An oppgave that has been given to the fordeling's creator shows that an earlier message can have told of it.
+  // If an oppgave has already been assigned automatically to the caseworker who began the fordeling, the fordeling
+  // may be as old as the very first message.
   const wasHandedOver = changes.some(
     ({ field, value, by, latest }) =>
       field === 'assignee' && value === creator.saksbehandler && by !== 'person' && latest >= order.foerst,
@@ -61,7 +64,8 @@ function isTouchedSince(
     yieldsTo: ['created', 'enhet', 'assignee'],
     expectedEnhet: part && leadingLine(part)?.enhet,
   };
-  // An application makes the oppgave because of the message, but a person who makes one has chosen where it is to lie.
+  // An oppgave that a program made after the message is still handed over, since it was made in answer to that
+  // message. One that a person made is not, since the person chose its enhet.
   const changes = changesBehind(behandling, oppgave.id).filter(
     ({ field, by }) => field !== 'created' || by === 'person',
   );

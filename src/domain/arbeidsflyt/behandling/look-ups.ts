@@ -20,14 +20,17 @@ export interface FordelingCreator {
 export interface SoknadLookUps {
   /** Null when bidrag-bbm has no such søknad. */
   soknad: (soknadsid: number) => Promise<SoknadInBbm | null>;
-  /** The fødselsnumre of a sak's bidragsmottaker and bidragspliktig. */
+  /** The national ids of two people in a sak: `bm` receives the child maintenance, and `bp` must pay it. */
   roller: (sak: string) => Promise<{ bm?: string; bp?: string }>;
   /** Null when the behandling is no forholdsmessig fordeling. */
   fordeling: (behandlingsid: number) => Promise<FordelingCreator | null>;
 }
 
 export interface SoknadContext extends Context, SoknadLookUps {
-  /** The first start with the topic. What is older, the old application has dealt with. */
+  /**
+   * When the service first started with TOPIC_BEHANDLING. The old application has dealt with the messages from before
+   * then.
+   */
   firstStart: Instant;
   /** What happened up to this time, somebody may have acted on without our having a record of it. */
   unknownUntil: Instant;

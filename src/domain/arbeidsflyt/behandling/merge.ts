@@ -120,7 +120,10 @@ export function mergeBehandlingEvent(
   return withMoveState(behandling, behandlingsid, { meldt: at, ordre: order });
 }
 
-/** A check orders each hand-over that has not been made, with the time of the last message. */
+/**
+ * A check tries again for every behandling that has not been handed over, in case it has become a fordeling. The new
+ * order gets the time of the last message that ordered a hand-over.
+ */
 export const orderPendingHandOvers = (before: Behandling): Behandling =>
   entriesById(before.felles).reduce(
     (behandling, [id, { meldt, ordre, overlevert }]) =>

@@ -139,7 +139,8 @@ export async function planMissing(
   const closed = situation.closed.filter(({ id }) => !knownOppgave(behandling, id).kopi);
   const requested = closed.find(({ id }) => occasion.copiesWanted.includes(id));
   if (requested) {
-    // This fails while bidrag-bbm is down. Its answer decides whether the copy is later closed with its søknad.
+    // This call throws while bidrag-bbm is down, so that no copy is made until we know whether the søknad has ended.
+    // If it has, the copy is left for a person to close. Otherwise the copy is closed when the søknad ends.
     await context.soknad(soknadsid);
     return { creation: await planCopy(situation, requested, DRIFT_ASKED, context) };
   }

@@ -24,7 +24,10 @@ export interface BehandlingPlan {
   behandling: Behandling;
   /** The creations come before the closes. */
   writes: BehandlingWrite[];
-  /** Why bidrag-bbm did not answer. That fails a check, but a message is then taken at its word. */
+  /**
+   * Why bidrag-bbm did not answer. A check cannot do without the answer, and fails. A message about a søknad is
+   * believed and acted on without it.
+   */
   bbmFailure?: Error;
 }
 

@@ -74,14 +74,20 @@ export interface HandOverOrder {
   gammel?: boolean;
 }
 
-/** How far the oppgaver of one behandlingsid have got with the moves that they make together. */
+/**
+ * The oppgaver of one behandling move together, in a transfer or a hand-over. This records which of those moves are
+ * pending and which are done.
+ */
 export interface MoveState {
   /** The time of the last transfer or hand-over that they have followed. */
   fulgt?: Instant;
   /** The time of the newest message that ordered a hand-over. */
   meldt?: Instant;
   ordre?: HandOverOrder;
-  /** A hand-over has begun, and this is its order's time however long it takes. */
+  /**
+   * The time at which the hand-over counts as ordered. It is fixed when the hand-over begins, so that a retry uses
+   * the same time even if newer messages have come.
+   */
   overleveresFra?: Instant;
   /** The hand-over is done, and is never made again. */
   overlevert?: boolean;

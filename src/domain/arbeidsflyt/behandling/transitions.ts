@@ -95,8 +95,9 @@ export function noteReading(before: Behandling, oppgave: Oppgave, now: Date): Be
   const known = knownOppgave(before, id);
   const history = withReading(known.historikk, withoutPerson(oppgave), now);
 
-  // An open oppgave that turns up ends the wait for one that we asked for. Nothing proves that it is ours, but if it
-  // may be the copy that drift wanted, it must not be closed again.
+  // We may have asked for an oppgave for this part without getting an answer. If a new open one turns up, we stop
+  // waiting. Nothing proves that it is ours, but it may be a copy that an operator asked for after the søknad had
+  // ended. So it gets the request's `leaveOpen`, which keeps us from closing it.
   const awaited = key && aapen && !previous ? before.deler[key]?.intended : undefined;
   let behandling = partId ? withPart(before, partId, awaited ? { intended: undefined } : {}) : before;
   if (previous && partKey(previous) !== key)
@@ -156,7 +157,9 @@ function adoptCreation(
 }
 
 export const BEHANDLING_LEDGER: Ledger<Behandling, BehandlingWrite> = {
-  // If the answer is lost, our move must not be taken for a transfer, nor our close for one that came too early.
+  // A write is recorded before the call, since Oppgave's answer may be lost. Otherwise our own move would look like a
+  // caseworker's transfer, which the other oppgaver follow. Our own close would look like somebody's mistake, and the
+  // oppgave could be brought back.
   intend(behandling, write) {
     if (!('patch' in write))
       return withPart(behandling, write.part, { intended: { leaveOpen: write.leaveOpen } });

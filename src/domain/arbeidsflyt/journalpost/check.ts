@@ -21,8 +21,9 @@ export async function checkPost(
     context.remarks.add(NO_LONGER_MOTTATT);
     return correctFacts(post, { status, tema }, givenAt, false);
   }
-  // The nightly check orders a person only if the post has a new one, so that a caseworker's correction stands.
-  // Drift's `synkroniser` orders the post's person in any case.
+  // The nightly check gives the oppgaver the post's person only if the archive shows a new one. Otherwise it would
+  // undo a caseworker's correction on an oppgave. An operator's `synkroniser` gives them the post's person in any
+  // case.
   const known = synkroniser ? post.gjelder : undefined;
   const isNew = await attempt(isAnotherPerson(gjelder, post, context), context);
   return correctFacts(post, { status, tema, enhet, gjelder: isNew ? gjelder : known }, givenAt, synkroniser);

@@ -24,7 +24,10 @@ const pick = (facts: PostFacts, wanted: Fact[]): PostFacts =>
 const differs = (a: PostFacts, b: PostFacts, fact: Fact): boolean =>
   JSON.stringify(a[fact]) !== JSON.stringify(b[fact]);
 
-/** Whether the post has been called mottatt, or been transferred away from fagpost, after the given time. */
+/**
+ * Whether the post was given a new reason to have a JFR after the given time. Either it was reported as mottatt
+ * (waiting to be filed), or it was transferred to an enhet other than fagpost, the office that scans letters.
+ */
 export function isWantedAfter(
   { gjenstaar: { mottatt = 0, nyEnhet = 0 }, enhet }: Post,
   time: Instant,

@@ -31,7 +31,10 @@ const JFR_BESKRIVELSE =
 export const NO_LONGER_MOTTATT =
   'The archive says that the journalpost is no longer waiting to be filed under BID or FAR';
 
-/** A replacement looks like the lost JFR, except where an order would have changed that one. */
+/**
+ * Presents the lost JFR as if it were still open, so that the rules can tell whether the pending orders would have
+ * changed its enhet or person. Its replacement gets those changes, and otherwise keeps the old values.
+ */
 const asOrdered = (post: Post, { id, enhet }: LostJfr): OrderedOppgave => ({
   oppgave: { id, oppgavetype: 'JFR', tildeltEnhetsnr: enhet },
   histories: historiesBehind(post, id),

@@ -14,7 +14,11 @@ export interface OrderedOppgave {
   orders: PendingOrders;
 }
 
-/** A FAR post's JFR belongs on 4860, so an event that only repeats the post's enhet does not send it away. */
+/**
+ * The JFR of a paternity (FAR) post belongs at the paternity office, 4860, unless the post is at fagpost, the
+ * scanning office. The JFR leaves 4860 only when the post's enhet changes, and not when an event merely repeats that
+ * enhet.
+ */
 export const isHeldOnFarskap = ({ tema, enhet }: Post): boolean => tema === 'FAR' && enhet !== FAGPOST;
 
 export function shouldFollowPost(

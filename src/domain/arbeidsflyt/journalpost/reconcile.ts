@@ -116,9 +116,10 @@ function whyJfrStays({ oppgave: { id, tildeltEnhetsnr }, post, orders }: Oppgave
 }
 
 /**
- * Another tema can send a post back to Bidrag together with a JFR, and the JFR's event may come first or alone. So
- * bidrag-dokument is asked before we close a JFR that is newer than the event which finished the post. While
- * bidrag-dokument does not answer, that JFR is undecided and is left alone.
+ * A post that was passed to another benefit area (tema) can be sent back to Bidrag with a new JFR. We may hear of
+ * that JFR before we hear that the post is back, or never hear of the post. So before we close a JFR that is newer
+ * than the event which finished the post, we ask bidrag-dokument whether the post is back. While bidrag-dokument does
+ * not answer, that JFR is undecided and is left alone.
  */
 async function checkWhetherSentBack(
   post: Post,

@@ -77,9 +77,16 @@ export interface Post extends PostFacts {
   intendedJfr?: { uuid: string; ordersUpTo?: Instant };
   /** How many times we have replaced its JFR. */
   gjenopprettinger: number;
-  /** For each sak that the post is journalført on, by uuid: null once the sak is told, or why Oppgave refused that. */
+  /**
+   * The saker (cases) that we have tried to tell that the post is filed in them. Each key is a uuid made from the
+   * post, the sak and the Kafka record. The value is null once the sak is told, and otherwise Oppgave's reason for
+   * refusing.
+   */
   meldteSaker: Record<string, string | null>;
-  /** For each BEH_SAK on which we have entered this post, by oppgave id: the time of the journalføring's record. */
+  /**
+   * The BEH_SAK oppgaver in whose text we have noted this post, by oppgave id. Each value is the time of the Kafka
+   * record which said that the post was filed.
+   */
   enteredOn?: Partial<Record<number, Instant>>;
 }
 

@@ -30,6 +30,9 @@ const STATUSES = new Map([
   ['JOURNALFOERT', 'JOURNALFØRT'],
 ]);
 
-/** A journalpost's status from its code or name. An unknown one is no status, which neither creates nor closes. */
+/**
+ * A journalpost's status, from its code or name. An unknown text gives undefined, so that it causes no JFR to be made
+ * or closed.
+ */
 export const parsePostStatus = (text: string | undefined): string | undefined =>
   STATUSES.get(text?.normalize().toUpperCase() ?? '');

@@ -34,13 +34,20 @@ const isJournalfoerende = async (enhet: string, context: Context): Promise<boole
 export const isProbablyActive = (enhet: string, context: Context): Promise<boolean> =>
   context.isEnhetActive(enhet).catch(() => true);
 
-/** Whether a JFR may lie on this enhet. The exempt enheter file no posts, but caseworkers send JFRs there on purpose. */
+/**
+ * Whether a JFR (a task to file a post) may stay at this enhet. It may at any enhet that files posts. It may also at
+ * the enheter for paternity and for cases abroad, and at those in `exemptEnheter`, since caseworkers send JFRs there
+ * on purpose.
+ */
 export async function jfrMayLieOn(enhet: string | undefined, context: Context): Promise<boolean> {
   if (!enhet) return false;
   return [FARSKAP, UTLAND, ...context.exemptEnheter].includes(enhet) || isJournalfoerende(enhet, context);
 }
 
-/** Whether a JFR may be sent there. Oppgave refuses an enhet that has been closed down. The three named above need no look-up. */
+/**
+ * Whether a JFR may be moved to this enhet. The enhet must also be active, since Oppgave refuses one that has been
+ * closed down. FARSKAP, UTLAND and FAGPOST are taken to be active without asking.
+ */
 export async function jfrMayBeSentTo(enhet: string, context: Context): Promise<boolean> {
   if (!(await jfrMayLieOn(enhet, context))) return false;
   return [FARSKAP, UTLAND, FAGPOST].includes(enhet) || isProbablyActive(enhet, context);

@@ -45,7 +45,10 @@ export function resolveJournalpostId(
   return n >= 18_900_000 && n <= 40_000_000 ? `BID-${id.nummer}` : `JOARK-${id.nummer}`;
 }
 
-/** The post that an oppgave names. If the id can mean the post that already has the oppgave as its JFR, it does. */
+/**
+ * The post that an oppgave names. An id without a prefix can mean a post in either archive. If one of those two
+ * already has the oppgave as its JFR, that post is chosen.
+ */
 export function postForOppgave(
   id: WrittenId,
   knownPosts: Set<string>,

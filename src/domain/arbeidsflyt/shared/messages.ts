@@ -1,7 +1,10 @@
 import type { IsoDate } from '../../dates';
 import type { OppgaveVersion } from './history';
 
-/** Who acted. A note says "Ukjent" for a name that is null, and "ukjent saksbehandler" for one that is left out. */
+/**
+ * Who made a change: their user name, full name and enhet. It is used to sign notes on oppgaver. A name that is null
+ * is written as "Ukjent" (unknown), and one that is left out as "ukjent saksbehandler" (unknown caseworker).
+ */
 export interface Sporing {
   correlationId?: string;
   brukerident?: string;

@@ -1,6 +1,13 @@
+// This folder has what the rules in journalpost/ and behandling/ both use: an oppgave's history and notes, the choice
+// of its enhet (office), and the writes and look-ups that a rule can ask for.
+// This file describes the oppgave itself, which is a task in a caseworker's queue in Oppgave, NAV's task system.
+
 import { type IsoDate, isWorkingDay, dateInOslo, addToDate } from '../../dates';
 
-/** What makes an oppgave a søknadsoppgave. Oppgave accepts this field, though its published API does not say so. */
+/**
+ * An oppgave with one of these two ids is a søknadsoppgave, the task for an application. NORM_DATO is its deadline
+ * when it was made. Oppgave accepts this field, though its published API does not say so.
+ */
 export type Metadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
 
 /** An oppgave, under Oppgave's own names. */
