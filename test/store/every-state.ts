@@ -24,8 +24,9 @@ async function fillAbonnent(steps: Steps) {
     Object.assign(person, facts);
     return event;
   };
-  const [sent, annulled, discarded, failing, sorting, sending, paused] = [
+  const [sent, annulled, corrected, discarded, failing, sorting, sending, paused] = [
     birth(sim, DATE).event,
+    died(),
     died(),
     died(),
     died(),
@@ -51,11 +52,14 @@ async function fillAbonnent(steps: Steps) {
   await steps.receive(sent);
   time.now = timeAfter(time.now, HOUR);
   await steps.run(sent.hendelseId);
-  for (const event of [...finished, discarded, failing, sorting, sending, paused, died()])
+  for (const event of [...finished, corrected, discarded, failing, sorting, sending, paused, died()])
     await steps.receive(event);
   time.now = timeAfter(time.now, HOUR);
 
   for (const { hendelseId } of finished) await steps.run(hendelseId);
+  // One event waits for its correction, and another takes its correction along when it is discarded.
+  for (const event of [corrected, discarded]) await steps.receive(change(event, 'KORRIGERT', '2026-01-14'));
+  await steps.run(corrected.hendelseId);
   await discardEvents(db.sql, [discarded.hendelseId], time.now, {
     utfoertAv: 'Z990001',
     begrunnelse: 'Feil i registeret',

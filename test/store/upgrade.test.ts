@@ -3,6 +3,7 @@ import { STATUSES, UTFALL } from '../../src/domain/abonnent/hendelse';
 import { version } from '../../package.json';
 import { behandlingEvent, openFor } from '../support/behandlinger';
 import { openJfr } from '../support/journalposter';
+import { utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld } from '../support/world';
 
@@ -56,7 +57,8 @@ test.each(readdirSync('test/fixtures'))(
       expect(known).toEqual(expect.arrayContaining(states));
       expect(states).toEqual(expect.arrayContaining(release === version ? known : [...STATUSES]));
       expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(4);
-      const unfinished = hendelser.filter(({ utfall }) => !utfall);
+      const corrected = hendelser.filter(({ venter_paa }) => venter_paa === 'ETTERFOELGER');
+      const unfinished = hendelser.filter((row) => !row.utfall && !corrected.includes(row));
       for (const { payload } of unfinished)
         sim.folk.put({ fnr: payload.personidenter[0], doedsfall: [{ doedsdato: payload.dato }] });
 
@@ -72,8 +74,9 @@ test.each(readdirSync('test/fixtures'))(
           utfall,
         });
       }
+      const alone = unfinished.find(({ tidligere_hendelse_id }) => !tidligere_hendelse_id);
       expect(
-        (await world.drift('/hendelser/soek', { ident: unfinished[0].payload.personidenter[0] })).body.total,
+        (await world.drift('/hendelser/soek', { ident: alone.payload.personidenter[0] })).body.total,
       ).toBe(1);
       expect((await world.drift('/journalposter/BID-30000003')).body).toMatchObject({ stoppet: true });
 
@@ -85,6 +88,7 @@ test.each(readdirSync('test/fixtures'))(
             `DØD_${hendelse_id}${levering > 1 ? `_${levering}` : ''}` in sim.state.fpsak,
         ),
       );
+      for (const { hendelse_id } of corrected) expect(await utfallOf(world, hendelse_id)).toBe('ERSTATTET');
       await until(() => [1, 2, 3, 4].every((n) => openJfr(sim, `JOARK-50000000${n}`).length === 1));
       if (hasSoknader) {
         expect((await world.drift('/behandlinger/behandling-2600014')).body).toMatchObject({ stoppet: true });

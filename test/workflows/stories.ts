@@ -41,6 +41,7 @@ const oppgave = inbox('OppgaveWorkflow', 'oppgave-700001');
 export const STORIES: Record<string, Story> = {
   'hendelse-held': held({}),
   'hendelse-waiting-for-pdl': due({ vurder: [waits('PDL')] }),
+  'hendelse-waiting-for-successor': due({ vurder: [waits('ETTERFOELGER')] }),
   'hendelse-waiting-for-another': due({ sorter: [waits('ANNEN_HENDELSE')] }),
   'hendelse-waiting-for-aapningstid': due({ send: [waits('AAPNINGSTID')] }),
   'hendelse-paused': due({ sorter: [waits('PAUSE')] }),
