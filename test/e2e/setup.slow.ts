@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createDatabase, uniqueName } from '../support/database';
@@ -25,7 +26,7 @@ async function refusal(env: Record<string, string>) {
 test('every route refuses a parameter that it does not know, and does nothing', async () => {
   const { paths } = JSON.parse(await (await fetch(`${world.url()}/openapi.json`)).text());
   for (const [path, methods] of Object.entries<object>(paths)) {
-    const id = path.includes('journalposter') ? 'BID-30000001' : '1';
+    const id = { journalposter: 'BID-30000001', planer: randomUUID() }[path.split('/')[3]] ?? '1';
     const real = path.replace('/api/drift', '').replace('{flow}', 'abonnent').replace('{id}', id);
     for (const method of Object.keys(methods)) {
       const { status, body } = await world.drift(`${real}?dryRun=true`, undefined, {

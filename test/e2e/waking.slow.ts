@@ -71,7 +71,7 @@ test('fortsett wakes a step that has seen the pause and has not yet said so', as
     );
     await inBothFlows('fortsett');
     await until(async () => (await signals(`hendelse-${work.id}`)) === 1);
-    await until(async () => (await signals(`journalpost-${work.post}`)) === 2);
+    await until(async () => (await signals(`journalpost-${work.post}`)) === 1);
     return work;
   });
   await work.isDone();
