@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { kafkaClient } from '../src/kafka/client';
-import { lagOf } from '../src/kafka/offsets';
+import { readConsumerLag } from '../src/kafka/offsets';
 import { birth, death, emigration } from '../test/support/personhendelser';
 import { sharedStack } from '../test/support/stack';
 import { until } from '../test/support/until';
@@ -126,7 +126,7 @@ export async function caughtUp(groupId: string, topic: string) {
   const admin = kafkaClient({ brokers: [sharedStack().kafka] }).admin();
   await admin.connect();
   cleanUp.push(() => admin.disconnect());
-  return async () => (await lagOf(admin, groupId, [topic])).every(({ lag }) => lag === 0);
+  return async () => (await readConsumerLag(admin, groupId, [topic])).every(({ lag }) => lag === 0);
 }
 
 /** Births, deaths and emigrations in about Norway's proportions, each for a person with a sak. */

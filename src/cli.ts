@@ -2,10 +2,10 @@
 import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { program } from 'commander';
-import type { HandBackOptions } from './commands/hand-back-arbeidsflyt';
+import type { ArbeidsflytHandBackOptions } from './commands/hand-back-arbeidsflyt';
 import { ConfigError, readConfig } from './config';
 import { addFpMottakCommands } from './fp-mottak';
-import { explain } from './runtime/failure';
+import { errorLogFields } from './runtime/failure';
 import { log } from './telemetry/log';
 
 // Left alone, V8 lets the heaps of the two threads grow to several times what they hold, past 400 MB.
@@ -31,7 +31,7 @@ function stopSignal(): AbortSignal {
 /** Node would print the error's message, which may quote a person. */
 function crash(error: unknown): never {
   if (error instanceof ConfigError) log.fatal({ problems: error.problems }, 'Bad settings');
-  else log.fatal(explain(error), 'Cannot go on');
+  else log.fatal(errorLogFields(error), 'Cannot go on');
   process.exit(1);
 }
 
@@ -69,28 +69,28 @@ program
   )
   .option('--group <name>', "bidrag-arbeidsflyt's consumer group", 'bidrag-arbeidsflyt')
   .option('--repeat', 'print it although bidrag-arbeidsflyt will handle some records again')
-  .action(async (options: HandBackOptions) => {
-    const { runCommand } = await import('./commands/command.js');
+  .action(async (options: ArbeidsflytHandBackOptions) => {
+    const { runCommandWithConfig } = await import('./commands/command.js');
     const { runHandBackArbeidsflyt } = await import('./commands/hand-back-arbeidsflyt.js');
-    process.exitCode = await runCommand((config) => runHandBackArbeidsflyt(config, options), 1);
+    process.exitCode = await runCommandWithConfig((config) => runHandBackArbeidsflyt(config, options), 1);
   });
 
 program
   .command('check')
   .description('try each thing that the settings name, with harmless reads')
   .action(async () => {
-    const { runCommand } = await import('./commands/command.js');
-    const { runCheck } = await import('./commands/check.js');
-    process.exitCode = await runCommand(runCheck, 1);
+    const { runCommandWithConfig } = await import('./commands/command.js');
+    const { runSetupCheckCommand } = await import('./commands/check.js');
+    process.exitCode = await runCommandWithConfig(runSetupCheckCommand, 1);
   });
 
 program
   .command('restored')
   .description('pause the flows of a database that was restored from a backup; needs only DB_URL')
   .action(async () => {
-    const { exitCodeOf } = await import('./commands/command.js');
-    const { runRestored } = await import('./commands/restored.js');
-    process.exitCode = await exitCodeOf(() => runRestored(process.env), 1);
+    const { runForExitCode } = await import('./commands/command.js');
+    const { runDatabaseRestoredCommand } = await import('./commands/restored.js');
+    process.exitCode = await runForExitCode(() => runDatabaseRestoredCommand(process.env), 1);
   });
 
 // Without an explicit exit, a connection attempt to a server that is down could keep the process alive.

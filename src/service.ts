@@ -3,39 +3,44 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { RequestHandler } from 'express';
 import { collectDefaultMetrics } from 'prom-client';
-import { accessBy } from './api/access';
-import { createApp, type Health } from './api/app';
+import { createPersonAccessCheck } from './api/access';
+import { createExpressApp, type HealthChecks } from './api/app';
 import { auditRoutes } from './api/audit';
-import { entraAuthentication } from './api/auth';
+import { createEntraAuthenticator } from './api/auth';
 import { deadLetterRoutes } from './api/dead-letters';
-import { flowRoutes } from './api/flows';
-import { personRoutes } from './api/person';
+import { flowControlRoutes } from './api/flows';
+import { personSearchRoutes } from './api/person';
 import { answerUnreadableRequest } from './api/problem';
-import type { Config } from './config';
-import { tracingProtocol } from './config/tracing';
-import { flowsOf } from './flows';
-import { createCore, tilgangsmaskinOf } from './flows/core';
-import type { Core, Flow } from './flows/flow';
+import type { ServiceConfig } from './config';
+import { traceExportProtocol } from './config/tracing';
+import { createConfiguredFlows } from './flows';
+import { createSharedServices, tilgangsmaskinHttpClient } from './flows/core';
+import type { SharedServices, FlowDefinition } from './flows/flow';
 import { FlowRunner } from './flows/runner';
-import { shipAudit } from './store/audit';
-import { sendCef } from './clients/cef';
-import { causeOf, Failure } from './runtime/failure';
+import { sendWaitingAuditEntries } from './store/audit';
+import { sendAuditToArcSight } from './clients/cef';
+import { safeErrorMessage, Failure } from './runtime/failure';
 import { log } from './telemetry/log';
-import { registry, scraped } from './telemetry/metrics';
+import { metricsRegistry, scrapeTimeGauges } from './telemetry/metrics';
 import { startTracing } from './telemetry/tracing';
-import { persist, repeat, rest, untilStopped } from './runtime/supervise';
-import { installRuntime } from './temporal/runtime';
+import {
+  retryUntilSuccess,
+  repeatUntilStopped,
+  sleepUnlessStopped,
+  waitUnlessStopped,
+} from './runtime/supervise';
+import { installTemporalRuntime } from './temporal/runtime';
 
 /** Readiness waits this long for Kafka, so that `latest` is settled first, and then ignores it. */
 const KAFKA_PATIENCE_MS = 5000;
 const AUDIT_INTERVAL_MS = 1000;
 
 function healthOf(
-  { db }: Core,
+  { db }: SharedServices,
   runners: FlowRunner[],
   started: () => boolean,
   sdkMetrics: () => Promise<string>,
-): Health {
+): HealthChecks {
   return {
     started,
     liveness: () => runners.flatMap((runner) => runner.liveness()),
@@ -43,36 +48,36 @@ function healthOf(
       started()
         ? db.sql('SELECT 1').then(
             () => [],
-            (error: unknown) => [causeOf(error)],
+            (error: unknown) => [safeErrorMessage(error)],
           )
         : ['starting or stopping'],
     async metrics() {
       const readings = started() ? await Promise.all(runners.map((runner) => runner.measure())) : [];
-      for (const gauge of Object.values(scraped)) gauge.reset();
+      for (const gauge of Object.values(scrapeTimeGauges)) gauge.reset();
       for (const set of readings) set();
       // The alerts need ours, whatever has become of the SDK's.
-      return (await registry.metrics()) + (await sdkMetrics().catch(() => ''));
+      return (await metricsRegistry.metrics()) + (await sdkMetrics().catch(() => ''));
     },
   };
 }
 
 async function listen(
-  core: Core,
-  flows: Flow[],
+  core: SharedServices,
+  flows: FlowDefinition[],
   runners: FlowRunner[],
-  health: Health,
+  health: HealthChecks,
   inFront?: RequestHandler,
 ): Promise<Server> {
   const { settings, db, clock } = core;
-  const app = createApp({
+  const app = createExpressApp({
     routes: [
-      ...flowRoutes(db, runners, clock),
-      ...personRoutes(db, flows),
+      ...flowControlRoutes(db, runners, clock),
+      ...personSearchRoutes(db, flows),
       ...flows.flatMap(({ routes }) => routes),
       ...deadLetterRoutes(db, flows, clock),
       ...auditRoutes(db, flows),
     ],
-    authenticate: entraAuthentication({
+    authenticate: createEntraAuthenticator({
       issuer: settings.AZURE_OPENID_CONFIG_ISSUER,
       jwksUri: settings.AZURE_OPENID_CONFIG_JWKS_URI,
       clientId: settings.AZURE_APP_CLIENT_ID,
@@ -80,7 +85,7 @@ async function listen(
       driftGroupId: settings.DRIFT_GROUP_ID,
     }),
     health,
-    checkAccess: accessBy(tilgangsmaskinOf(core)),
+    checkAccess: createPersonAccessCheck(tilgangsmaskinHttpClient(core)),
     cef: settings.AUDIT_ADDRESS !== undefined,
     clock,
     inFront,
@@ -98,16 +103,18 @@ async function listen(
   return server;
 }
 
-async function shipAuditUntil({ db, settings }: Core, stop: AbortSignal): Promise<void> {
+async function shipAuditUntil({ db, settings }: SharedServices, stop: AbortSignal): Promise<void> {
   if (!settings.AUDIT_ADDRESS) return;
   const { hostname, port } = new URL(`tcp://${settings.AUDIT_ADDRESS}`);
   const ship = (): Promise<void> =>
-    shipAudit(db, (entries) => sendCef({ host: hostname, port: +port }, settings.AUDIT_VENDOR, entries));
-  await repeat('Shipping the audit log', AUDIT_INTERVAL_MS, stop, ship);
+    sendWaitingAuditEntries(db, (entries) =>
+      sendAuditToArcSight({ host: hostname, port: +port }, settings.AUDIT_VENDOR, entries),
+    );
+  await repeatUntilStopped('Shipping the audit log', AUDIT_INTERVAL_MS, stop, ship);
 }
 
 /** What `dev` adds. `serve` has none of it. */
-export interface DevHooks {
+export interface DevModeHooks {
   /** Is given a way to ask which consumers and workers are not running. */
   onReady?: (down: () => string[], stop: AbortSignal) => void;
   inFront?: RequestHandler;
@@ -115,30 +122,34 @@ export interface DevHooks {
 
 /** Runs the service until `stop`. It waits for a database, Temporal or Kafka that is not up yet. */
 export async function runService(
-  config: Config,
+  config: ServiceConfig,
   stop: AbortSignal,
-  { onReady, inFront }: DevHooks = {},
+  { onReady, inFront }: DevModeHooks = {},
 ): Promise<void> {
-  const sdkMetrics = await installRuntime();
-  collectDefaultMetrics({ register: registry });
-  const protocol = tracingProtocol(config.core);
+  const sdkMetrics = await installTemporalRuntime();
+  collectDefaultMetrics({ register: metricsRegistry });
+  const protocol = traceExportProtocol(config.core);
   const stopTracing = protocol && (await startTracing(protocol));
-  const core = createCore(config);
-  const flows = flowsOf(core, config);
+  const core = createSharedServices(config);
+  const flows = createConfiguredFlows(core, config);
   const runners = flows.map((flow) => new FlowRunner(core, flow));
 
   let ready = false;
   const health = healthOf(core, runners, () => ready && !stop.aborted, sdkMetrics);
   const server = await listen(core, flows, runners, health, inFront);
-  await persist('Migrating the database', stop, () => core.db.migrate());
+  await retryUntilSuccess('Migrating the database', stop, () => core.db.migrate());
 
   const running: Awaited<ReturnType<FlowRunner['start']>>[] = [];
   for (const runner of runners) {
-    await persist(`Starting ${runner.name}`, stop, async () => void running.push(await runner.start(stop)));
+    await retryUntilSuccess(
+      `Starting ${runner.name}`,
+      stop,
+      async () => void running.push(await runner.start(stop)),
+    );
   }
   const stopped = Promise.all(running.map((flow) => flow.stopped));
   const checked = Promise.all(running.map((flow) => flow.checked));
-  await Promise.race([checked, rest(KAFKA_PATIENCE_MS, stop), stopped]);
+  await Promise.race([checked, sleepUnlessStopped(KAFKA_PATIENCE_MS, stop), stopped]);
   if (!stop.aborted) {
     ready = true;
     log.info({ flows: core.settings.FLOWS, port: (server.address() as AddressInfo).port }, 'Ready');
@@ -146,7 +157,7 @@ export async function runService(
   }
 
   // Intake, workers and requests wind down side by side. The database goes last, since they all use it.
-  const requestsAnswered = untilStopped(once(server, 'close'), stop).then(async () => {
+  const requestsAnswered = waitUnlessStopped(once(server, 'close'), stop).then(async () => {
     log.info('Stopping');
     await once(server.close(), 'close');
   });

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { version } from '../package.json';
-import { postgresProgram } from '../src/local/programs';
+import { postgresProgramPath } from '../src/local/programs';
 import { fillDatabase } from './store/every-state';
 import { startPlayer } from './workflows/player';
 import { STORIES } from './workflows/stories';
@@ -22,7 +22,7 @@ async function histories() {
 
 async function database() {
   const args = ['--inserts', '--no-owner', '--no-privileges', await fillDatabase()];
-  const dump = execFileSync(postgresProgram('pg_dump'), args, { encoding: 'utf8' });
+  const dump = execFileSync(postgresProgramPath('pg_dump'), args, { encoding: 'utf8' });
   expect(dump).toContain('INSERT INTO public.inngaaende_hendelse');
   // Without comments, psql's commands and session settings, any version of PostgreSQL can read it.
   return dump

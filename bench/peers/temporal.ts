@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Client, Connection } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import pMap from 'p-map';
-import { TEMPORAL_CONCURRENCY } from '../../src/temporal/temporal';
+import { MAX_CONCURRENT_TEMPORAL_CALLS } from '../../src/temporal/temporal';
 
 interface Order {
   type: 'ThreeSteps' | 'SignalledStep' | 'Sleeper';
@@ -35,7 +35,7 @@ async function main({ address, namespace }: Record<string, string>) {
     await pMap(
       Array.from({ length: count }, () => randomUUID()),
       start,
-      { concurrency: TEMPORAL_CONCURRENCY },
+      { concurrency: MAX_CONCURRENT_TEMPORAL_CALLS },
     );
     if (type === 'Sleeper') process.send!('done');
   });

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { identHasher } from '../../src/store/abonnent/ident-hash';
+import { createIdentHasher } from '../../src/store/abonnent/ident-hash';
 import { openChromium } from '../../test/ops/chromium';
 import { daysAgo } from '../../test/support/personhendelser';
 import { until } from '../../test/support/until';
@@ -73,7 +73,7 @@ async function csvMemory(world: World): Promise<Line> {
 
 export async function drift(): Promise<Line[]> {
   const world = await service({ SWEEP_INTERVAL: 'PT1H' });
-  const [hash] = identHasher(world.settings.IDENT_HASH_KEY!)([FNR]);
+  const [hash] = createIdentHasher(world.settings.IDENT_HASH_KEY!)([FNR]);
   for (let from = 1; from < ROWS; from += CHUNK) await world.sql(FILL, [from, from + CHUNK - 1, hash]);
   // What autovacuum has done long before a real table is this large.
   await world.sql('VACUUM ANALYZE inngaaende_hendelse');

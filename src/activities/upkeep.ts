@@ -1,5 +1,5 @@
 import type { Clock, FlowName } from '../domain/flow-names';
-import { purgeAudit } from '../store/audit';
+import { purgeOldAuditEntries } from '../store/audit';
 import type { Sql } from '../store/database';
 import { listDeadLetters, purgeDeadLetters } from '../store/dead-letters';
 import { purgePlans } from '../store/plans';
@@ -7,7 +7,7 @@ import { purgePlans } from '../store/plans';
 const PURGE_BATCH = 1000;
 const REPLAY_BATCH = 20;
 
-export interface UpkeepActivities {
+export interface PurgeAndReplayActivities {
   /** Returns how many rows it erased or deleted. */
   purgeBatch: () => Promise<number>;
   /** Replays the dead letters that follow the id `after`. Returns the last id, or null when there are no more. */
@@ -20,11 +20,11 @@ interface Upkeep {
   replay(deadLetterId: number): Promise<void>;
 }
 
-export function upkeepActivities(sql: Sql, flow: Upkeep, clock: Clock): UpkeepActivities {
+export function purgeAndReplayActivities(sql: Sql, flow: Upkeep, clock: Clock): PurgeAndReplayActivities {
   return {
     purgeBatch: async () =>
       (await flow.purge(clock(), PURGE_BATCH)) +
-      (await purgeAudit(sql, clock(), PURGE_BATCH)) +
+      (await purgeOldAuditEntries(sql, clock(), PURGE_BATCH)) +
       (await purgePlans(sql, clock(), PURGE_BATCH)) +
       (await purgeDeadLetters(sql, flow.name, clock(), PURGE_BATCH)),
 

@@ -4,18 +4,18 @@
 
 import express, { type Express, type RequestHandler, type Response } from 'express';
 import { z } from 'zod';
-import { registry } from '../telemetry/metrics';
-import type { Authenticate, Caller } from './auth';
-import { observeRequest } from './observe';
-import { documentation, DRIFT_PATH } from './openapi';
-import { driftPage } from './drift-page';
-import { answerWithProblem, MAX_BODY_BYTES, Problem } from './problem';
-import { type Route, validate } from './route';
-import { refuseChangesFromElsewhere } from './same-origin';
-import { type TrailDependencies, trailFor } from './trail';
+import { metricsRegistry } from '../telemetry/metrics';
+import type { CallerAuthenticator, ApiCaller } from './auth';
+import { requestTelemetryMiddleware } from './observe';
+import { openApiDocsRouter, DRIFT_API_PATH } from './openapi';
+import { driftPageRouter } from './drift-page';
+import { httpErrorHandler, MAX_REQUEST_BODY_BYTES, HttpProblemError } from './problem';
+import { type DriftApiRoute, parseRequestPart } from './route';
+import { refuseCrossOriginChanges } from './same-origin';
+import { type AuditTrailDependencies, auditTrailForRequest } from './trail';
 
 /** Each check gives a list of what is wrong, which is empty when all is well. */
-export interface Health {
+export interface HealthChecks {
   started(): boolean;
   liveness(): string[];
   readiness(): Promise<string[]>;
@@ -23,10 +23,10 @@ export interface Health {
   metrics(): Promise<string>;
 }
 
-export interface ApiDependencies extends TrailDependencies {
-  routes: Route[];
-  authenticate: Authenticate;
-  health: Health;
+export interface ApiDependencies extends AuditTrailDependencies {
+  routes: DriftApiRoute[];
+  authenticate: CallerAuthenticator;
+  health: HealthChecks;
   /** `dev` puts its simulated login here, where the sidecar stands in a cluster. */
   inFront?: RequestHandler;
 }
@@ -37,17 +37,17 @@ const NOTHING = z.strictObject({});
 /** An Accept header with a parameter matches only a type that has the same parameter. */
 const CSV = 'text/csv; charset=utf-8; header=present';
 
-function handlerFor(route: Route, dependencies: ApiDependencies): RequestHandler {
+function handlerFor(route: DriftApiRoute, dependencies: ApiDependencies): RequestHandler {
   // Logs and the audit trail get the route's pattern, since a caller could put an ident in the real path.
-  const name = `${route.method.toUpperCase()} ${DRIFT_PATH}${route.path}`;
+  const name = `${route.method.toUpperCase()} ${DRIFT_API_PATH}${route.path}`;
   return async (request, response) => {
-    const caller = response.locals.caller as Caller;
+    const caller = response.locals.caller as ApiCaller;
     response.locals.routeName = name;
-    const params = validate('path', route.params, request.params);
-    const query = validate('query', route.query?.strict() ?? NOTHING, request.query);
-    const body = validate('body', route.body ?? NOTHING, request.body ?? {}) as
+    const params = parseRequestPart('path', route.params, request.params);
+    const query = parseRequestPart('query', route.query?.strict() ?? NOTHING, request.query);
+    const body = parseRequestPart('body', route.body ?? NOTHING, request.body ?? {}) as
       { begrunnelse?: string } | undefined;
-    const trail = trailFor(dependencies, {
+    const trail = auditTrailForRequest(dependencies, {
       name,
       caller,
       begrunnelse: body?.begrunnelse ?? null,
@@ -66,33 +66,36 @@ function report(response: Response, problems: string[]): void {
   else response.status(503).json({ status: 'DOWN', problems });
 }
 
-export function createApp(dependencies: ApiDependencies): Express {
+export function createExpressApp(dependencies: ApiDependencies): Express {
   const { routes, authenticate, health } = dependencies;
   const app = express().disable('x-powered-by').disable('etag');
 
   app.get('/internal/health/isAlive', (_, response) => report(response, health.liveness()));
   app.get('/internal/health/isReady', async (_, response) => report(response, await health.readiness()));
   app.get('/internal/metrics', async (_, response) => {
-    response.type(registry.contentType).send(await health.metrics());
+    response.type(metricsRegistry.contentType).send(await health.metrics());
   });
   if (dependencies.inFront) app.use(dependencies.inFront);
-  app.use(documentation(routes), driftPage());
+  app.use(openApiDocsRouter(routes), driftPageRouter());
 
-  app.use('/api', observeRequest, refuseChangesFromElsewhere);
+  app.use('/api', requestTelemetryMiddleware, refuseCrossOriginChanges);
   app.use('/api', async (request, response, next) => {
     response.set('Cache-Control', 'no-store');
     response.locals.caller = await authenticate(request.headers.authorization);
-    if (!health.started()) throw new Problem(503, 'The service is starting or stopping');
+    if (!health.started()) throw new HttpProblemError(503, 'The service is starting or stopping');
     next();
   });
   // A body is read as JSON whatever its content type, so that `curl -d` works without a header.
-  app.use('/api', express.json({ type: () => true, limit: MAX_BODY_BYTES }));
+  app.use('/api', express.json({ type: () => true, limit: MAX_REQUEST_BODY_BYTES }));
   for (const route of routes) {
-    app[route.method](DRIFT_PATH + route.path.replace(/\{(\w+)\}/g, ':$1'), handlerFor(route, dependencies));
+    app[route.method](
+      DRIFT_API_PATH + route.path.replace(/\{(\w+)\}/g, ':$1'),
+      handlerFor(route, dependencies),
+    );
   }
 
   app.use(() => {
-    throw new Problem(404, 'No such route. See /swagger');
+    throw new HttpProblemError(404, 'No such route. See /swagger');
   });
-  return app.use(answerWithProblem);
+  return app.use(httpErrorHandler);
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { searchAudit } from '../store/audit';
+import { searchAuditLog } from '../store/audit';
 import type { Database } from '../store/database';
 import * as field from './fields';
-import { findInAll, type FindPerson } from './person';
-import { type Route, route } from './route';
+import { findPersonInAllFlows, type PersonLookUp } from './person';
+import { type DriftApiRoute, defineRoute } from './route';
 
-export const entry = z.object({
+export const auditEntrySchema = z.object({
   tidspunkt: z.date(),
   utfoertAv: z.string(),
   handling: z.string(),
@@ -18,36 +18,36 @@ export const entry = z.object({
   begrunnelse: z.string().nullable(),
 });
 
-const body = field.withOptionalReason
+const body = field.optionalReasonBodySchema
   .extend({
-    ident: field.optional(field.ident),
-    utfoertAv: field.optional(field.shortText),
-    ...field.period,
-    limit: field.limit,
-    cursor: field.cursor(z.int()),
+    ident: field.optionalFieldSchema(field.identSchema),
+    utfoertAv: field.optionalFieldSchema(field.shortTextSchema),
+    ...field.periodFilterFields,
+    limit: field.pageLimitSchema,
+    cursor: field.pageCursorSchema(z.int()),
   })
   .refine(
     ({ ident, utfoertAv, fra, til }) => ident ?? utfoertAv ?? fra ?? til,
     'needs ident, utfoertAv, fra or til',
   )
-  .refine(...field.inOrder());
+  .refine(...field.periodInOrderCheck());
 
-export function auditRoutes(db: Database, flows: { findPerson: FindPerson }[]): Route[] {
+export function auditRoutes(db: Database, flows: { findPerson: PersonLookUp }[]): DriftApiRoute[] {
   return [
-    route({
+    defineRoute({
       method: 'post',
       path: '/audit/soek',
       summary:
         'Who has looked at or changed what, an item for each request. A birth is found under the parents too. Checked and audited',
       body,
-      answer: field.listOf(entry).extend({ advarsel: field.advarsel }),
+      answer: field.pagedListSchema(auditEntrySchema).extend({ advarsel: field.searchWarningSchema }),
       async handle({ body: { ident, limit, cursor, ...filter }, audit }) {
-        const person = ident ? await findInAll(flows, ident) : undefined;
-        const page = await searchAudit(db.sql, { ...filter, person }, { after: cursor, limit: limit + 1 });
+        const person = ident ? await findPersonInAllFlows(flows, ident) : undefined;
+        const page = await searchAuditLog(db.sql, { ...filter, person }, { after: cursor, limit: limit + 1 });
         await audit(db.sql, 'search', [
           { objekt: null, ident: ident ?? null, andreIdenter: person?.identer },
         ]);
-        return { ...field.paged(page, limit, ({ id }) => id), advarsel: person?.advarsel ?? null };
+        return { ...field.toPageWithCursor(page, limit, ({ id }) => id), advarsel: person?.advarsel ?? null };
       },
     }),
   ];

@@ -4,11 +4,11 @@
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import Papa from 'papaparse';
-import { OSLO } from '../domain/dates';
-import { explain } from '../runtime/failure';
+import { OSLO_TIME_ZONE } from '../domain/dates';
+import { errorLogFields } from '../runtime/failure';
 import type { Database, Sql } from '../store/database';
 import { log } from '../telemetry/log';
-import { Problem } from './problem';
+import { HttpProblemError } from './problem';
 
 /** Each download holds one of the pool's connections, which the flows need too. */
 const MAX_DOWNLOADS = 2;
@@ -20,7 +20,7 @@ const FORMAT = { delimiter: ';', escapeFormulae: /^[=+\-@\t\r]/ };
 
 /** Such as `2026-03-02 09:15:00`. */
 const OSLO_TIME = new Intl.DateTimeFormat('sv-SE', {
-  timeZone: OSLO,
+  timeZone: OSLO_TIME_ZONE,
   dateStyle: 'short',
   timeStyle: 'medium',
 });
@@ -29,7 +29,7 @@ const cellOf = (value: unknown): unknown => (value instanceof Date ? OSLO_TIME.f
 
 const linesOf = (rows: unknown[][]): string => `${Papa.unparse(rows, FORMAT)}\r\n`;
 
-export interface CsvFile<Row> {
+export interface CsvDownload<Row> {
   name: string;
   columns: (keyof Row)[];
   /** Begins the query, and gives its rows a batch at a time. */
@@ -42,7 +42,11 @@ let downloads = 0;
  * Reads rows no faster than the caller downloads them. A failure cuts the connection, so that half a file does
  * not look whole.
  */
-export async function sendCsv<Row>(db: Database, response: Response, file: CsvFile<Row>): Promise<void> {
+export async function sendCsvResponse<Row>(
+  db: Database,
+  response: Response,
+  file: CsvDownload<Row>,
+): Promise<void> {
   async function* text(batches: AsyncIterable<Row[]>): AsyncIterable<string> {
     yield Papa.BYTE_ORDER_MARK + linesOf([file.columns]);
     for await (const rows of batches)
@@ -50,7 +54,10 @@ export async function sendCsv<Row>(db: Database, response: Response, file: CsvFi
   }
 
   if (downloads >= MAX_DOWNLOADS)
-    throw new Problem(429, `${MAX_DOWNLOADS} files are being downloaded already. Try again when one is done`);
+    throw new HttpProblemError(
+      429,
+      `${MAX_DOWNLOADS} files are being downloaded already. Try again when one is done`,
+    );
   downloads++;
   try {
     await db.transaction(async (sql) => {
@@ -59,7 +66,7 @@ export async function sendCsv<Row>(db: Database, response: Response, file: CsvFi
     });
   } catch (error) {
     if (!response.headersSent) throw error;
-    log.warn(explain(error), 'A download was cut short');
+    log.warn(errorLogFields(error), 'A download was cut short');
   } finally {
     downloads--;
   }

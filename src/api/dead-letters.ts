@@ -7,47 +7,47 @@ import {
   deleteDeadLetters,
   findDeadLetter,
   listDeadLetters,
-  lockUnchanged,
-  revive,
-  type WholeDeadLetter,
+  lockDeadLettersUnchangedSincePlan,
+  resetDeadLetterRetries,
+  type DeadLetterWithPayload,
 } from '../store/dead-letters';
 import * as field from './fields';
-import { followUp } from './follow-up';
+import { notifyTemporalBestEffort } from './follow-up';
 import {
-  type ActionCall,
-  type ActionOnMany,
-  idsInPlans,
-  planAnswer,
-  planFilters,
-  routeForMany,
+  type OperatorActionCall,
+  type BulkActionDefinition,
+  idsMatchingPlanFilters,
+  planAnswerSchema,
+  planFilterFields,
+  bulkActionRoute,
 } from './plans';
-import { subjectOf } from './payload';
-import { Problem } from './problem';
-import { type Route, route } from './route';
+import { deadLetterAuditSubject } from './payload';
+import { HttpProblemError } from './problem';
+import { type DriftApiRoute, defineRoute } from './route';
 
-const id = field.wholeNumber(Number.MAX_SAFE_INTEGER);
+const id = field.wholeNumberSchema(Number.MAX_SAFE_INTEGER);
 const params = z.object({ id });
-export const filter = z
+export const deadLetterFilterSchema = z
   .strictObject({
-    id: field.optional(id),
+    id: field.optionalFieldSchema(id),
     messageKey: field
-      .optional(field.shortText)
+      .optionalFieldSchema(field.shortTextSchema)
       .meta({ description: 'What it is about, such as BID-30000001' }),
-    ...planFilters,
-    flyt: field.optional(field.oneOf(FLOW_NAMES)),
-    retry: field.optional(field.flag),
+    ...planFilterFields,
+    flyt: field.optionalFieldSchema(field.lenientEnumSchema(FLOW_NAMES)),
+    retry: field.optionalFieldSchema(field.booleanFieldSchema),
     aarsak: field
-      .optional(field.shortText)
+      .optionalFieldSchema(field.shortTextSchema)
       .meta({ description: 'How the cause begins, such as INVALID_FIELD' }),
-    ...field.period,
+    ...field.periodFilterFields,
   })
-  .refine(...field.inOrder());
+  .refine(...field.periodInOrderCheck());
 
-type Filter = z.infer<typeof filter>;
+type Filter = z.infer<typeof deadLetterFilterSchema>;
 
-const bulkAnswer = planAnswer.extend({ items: z.array(z.coerce.number()) });
+const bulkAnswer = planAnswerSchema.extend({ items: z.array(z.coerce.number()) });
 
-export const deadLetter = z.object({
+export const deadLetterSummarySchema = z.object({
   id: z.int(),
   flyt: z.enum(FLOW_NAMES),
   topic: z.string(),
@@ -61,126 +61,140 @@ export const deadLetter = z.object({
   underveis: z.boolean().meta({ description: 'A replay is in line, or running' }),
 });
 
-export const withPayload = deadLetter.extend({
+export const deadLetterWithPayloadSchema = deadLetterSummarySchema.extend({
   payload: z.string(),
   payloadEncoding: z.enum(['utf8', 'base64']),
   avslag: z.string().nullable().meta({ description: "The refusal, in Oppgave's own words" }),
 });
 
-type Act = (transaction: Sql, ids: number[], call: ActionCall) => ReturnType<ActionOnMany<Filter>['change']>;
+type Act = (
+  transaction: Sql,
+  ids: number[],
+  call: OperatorActionCall,
+) => ReturnType<BulkActionDefinition<Filter>['change']>;
 
 export function deadLetterRoutes(
   db: Database,
   flows: { name: FlowName; replay(id: number): Promise<void> }[],
   clock: Clock,
-): Route[] {
+): DriftApiRoute[] {
   const flyter = flows.map(({ name }) => name);
   const select = async ({ flyt, ...rest }: Filter): Promise<DeadLetterFilter> => ({
     ...rest,
     flyter: flyter.filter((name) => name === (flyt ?? name)),
-    onlyIds: await idsInPlans(db.sql, '/dead-letters', rest),
+    onlyIds: await idsMatchingPlanFilters(db.sql, '/dead-letters', rest),
   });
 
-  async function find(id: number): Promise<WholeDeadLetter> {
+  async function find(id: number): Promise<DeadLetterWithPayload> {
     const letter = await findDeadLetter(db.sql, id);
-    if (!letter || !flyter.includes(letter.flyt)) throw new Problem(404, 'id: no such dead letter');
+    if (!letter || !flyter.includes(letter.flyt)) throw new HttpProblemError(404, 'id: no such dead letter');
     return letter;
   }
 
   const retryNow: Act = async (transaction, ids, { audit }) => {
-    const revived = await revive(transaction, ids);
-    await audit(transaction, 'update', revived.map(subjectOf));
+    const revived = await resetDeadLetterRetries(transaction, ids);
+    await audit(transaction, 'update', revived.map(deadLetterAuditSubject));
     const replay = async ({ id, flyt }: (typeof revived)[number]): Promise<void> =>
       flows.find(({ name }) => name === flyt)?.replay(id);
-    return { endret: revived.map(({ id }) => String(id)), followUp: () => followUp(revived, replay) };
+    return {
+      endret: revived.map(({ id }) => String(id)),
+      followUp: () => notifyTemporalBestEffort(revived, replay),
+    };
   };
 
   const giveUp: Act = async (transaction, ids, { audit }) => {
     const deleted = await deleteDeadLetters(transaction, ids);
-    await audit(transaction, 'update', deleted.map(subjectOf));
+    await audit(transaction, 'update', deleted.map(deadLetterAuditSubject));
     return { endret: deleted.map(({ id }) => String(id)) };
   };
 
-  async function forOne(act: Act, id: number, call: ActionCall): Promise<WholeDeadLetter> {
+  async function forOne(act: Act, id: number, call: OperatorActionCall): Promise<DeadLetterWithPayload> {
     const letter = await find(id);
     const { followUp } = await db.transaction((sql) => act(sql, [id], call));
     await followUp?.();
     return letter;
   }
 
-  const forMany = (act: Act): Pick<ActionOnMany<Filter>, 'filter' | 'answer' | 'pick' | 'change'> => ({
-    filter,
+  const forMany = (
+    act: Act,
+  ): Pick<BulkActionDefinition<Filter>, 'filter' | 'answer' | 'pick' | 'change'> => ({
+    filter: deadLetterFilterSchema,
     answer: bulkAnswer,
     async pick(wanted) {
-      const { items, total } = await listDeadLetters(db.sql, await select(wanted), { limit: field.MAX_BULK });
+      const { items, total } = await listDeadLetters(db.sql, await select(wanted), {
+        limit: field.MAX_BULK_ITEMS,
+      });
       const valgt = items.map(({ id, versjon }) => ({ id: String(id), versjon }));
       return { som: null, valgt, tall: { gjenstaar: Math.max(total - items.length, 0), grunner: {} } };
     },
     change: async (transaction, { valgt }, call) =>
-      act(transaction, await lockUnchanged(transaction, valgt), call),
+      act(transaction, await lockDeadLettersUnchangedSincePlan(transaction, valgt), call),
   });
 
   return [
-    route({
+    defineRoute({
       method: 'get',
       path: '/dead-letters',
       summary: 'List dead letters, oldest first, without their payloads',
-      query: filter.safeExtend({ limit: field.limit, cursor: field.cursor(id) }),
-      answer: field.listOf(deadLetter),
+      query: deadLetterFilterSchema.safeExtend({
+        limit: field.pageLimitSchema,
+        cursor: field.pageCursorSchema(id),
+      }),
+      answer: field.pagedListSchema(deadLetterSummarySchema),
       async handle({ query: { limit, cursor, ...wanted } }) {
         const page = await listDeadLetters(db.sql, await select(wanted), { after: cursor, limit: limit + 1 });
-        return field.paged(page, limit, (letter) => letter.id);
+        return field.toPageWithCursor(page, limit, (letter) => letter.id);
       },
     }),
-    route({
+    defineRoute({
       method: 'get',
       path: '/dead-letters/{id}',
       summary: 'One dead letter with its payload, which may hold personal data. Checked and audited',
       params,
-      answer: withPayload,
+      answer: deadLetterWithPayloadSchema,
       async handle({ params, audit }) {
         const letter = await find(params.id);
-        await audit(db.sql, 'access', [subjectOf(letter)]);
+        await audit(db.sql, 'access', [deadLetterAuditSubject(letter)]);
         const payloadEncoding = isUtf8(letter.value) && !letter.value.includes(0) ? 'utf8' : 'base64';
         return { ...letter, payload: letter.value.toString(payloadEncoding), payloadEncoding } as const;
       },
     }),
-    route({
+    defineRoute({
       method: 'delete',
       path: '/dead-letters/{id}',
       summary: 'Give up a message for good',
       params,
-      body: field.withReason,
-      answer: deadLetter,
+      body: field.requiredReasonBodySchema,
+      answer: deadLetterSummarySchema,
       handle: (call) => forOne(giveUp, call.params.id, call),
     }),
-    route({
+    defineRoute({
       method: 'post',
       path: '/dead-letters/{id}/proev-igjen',
       summary: 'Set retry and reset its count, and replay now',
       params,
-      body: field.withOptionalReason,
+      body: field.optionalReasonBodySchema,
       status: 202,
       answer: z.object({ id: z.int() }),
       handle: (call) => forOne(retryNow, call.params.id, call),
     }),
-    routeForMany(
+    bulkActionRoute(
       { db, clock },
       {
         method: 'post',
         path: '/dead-letters/proev-igjen',
         summary: 'The same for many',
-        reason: field.withOptionalReason,
+        reason: field.optionalReasonBodySchema,
         ...forMany(retryNow),
       },
     ),
-    routeForMany(
+    bulkActionRoute(
       { db, clock },
       {
         method: 'delete',
         path: '/dead-letters',
         summary: 'Give up many for good',
-        reason: field.withReason,
+        reason: field.requiredReasonBodySchema,
         ...forMany(giveUp),
       },
     ),

@@ -15,7 +15,7 @@ const HEADERS = {
 };
 
 /** The page for on-call. Its files hold no data: all of that comes from the drift API, with the user's token. */
-export function driftPage(): Router {
+export function driftPageRouter(): Router {
   return express
     .Router()
     .use('/drift', (_, response, next) => {

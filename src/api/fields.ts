@@ -1,11 +1,11 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import { OSLO } from '../domain/dates';
+import { OSLO_TIME_ZONE } from '../domain/dates';
 
 // Request fields that take ordinary typing, and the shapes that routes share.
 
-export const MAX_PAGE = 1000;
-export const MAX_BULK = 5000;
+export const MAX_PAGE_SIZE = 1000;
+export const MAX_BULK_ITEMS = 5000;
 const MAX_BEGRUNNELSE = 1000;
 
 /** Pasted text can hold characters that show as nothing, such as a zero-width space. */
@@ -15,21 +15,21 @@ const blankAsAbsent = (value: unknown): unknown =>
   typeof value === 'string' && isBlank(value) ? undefined : (value ?? undefined);
 
 /** A field that may be left out, null or blank. */
-export const optional = <T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> =>
+export const optionalFieldSchema = <T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> =>
   z.preprocess(blankAsAbsent, schema.optional()).optional();
 
 const fold = (text: string): string =>
   text.normalize().trim().toUpperCase().replace(/Æ/g, 'AE').replace(/Ø/g, 'OE').replace(/Å/g, 'AA');
 
 /** One of `values`, in any letter case and with æ, ø and å for ae, oe and aa. */
-export const oneOf = <const T extends string>(values: readonly [T, ...T[]]): z.ZodType<T> =>
+export const lenientEnumSchema = <const T extends string>(values: readonly [T, ...T[]]): z.ZodType<T> =>
   z.preprocess(
     (value) =>
       typeof value === 'string' ? (values.find((known) => fold(known) === fold(value)) ?? value) : value,
     z.enum(values),
   );
 
-export const flag = z.preprocess(
+export const booleanFieldSchema = z.preprocess(
   (value) => (typeof value === 'string' ? ({ TRUE: true, FALSE: false }[fold(value)] ?? value) : value),
   z.boolean('must be true or false'),
 );
@@ -38,7 +38,7 @@ export const flag = z.preprocess(
  * An ISO 8601 instant. Without an offset it is Oslo time. A plain date or minute means its start or its end,
  * as chosen.
  */
-export const instant = (edge: 'start' | 'end'): z.ZodType<Date, string> =>
+export const periodBoundSchema = (edge: 'start' | 'end'): z.ZodType<Date, string> =>
   z
     .string()
     .meta({ description: `An instant, or a date or minute in Oslo for the ${edge} of it` })
@@ -47,7 +47,7 @@ export const instant = (edge: 'start' | 'end'): z.ZodType<Date, string> =>
       const text = fold(value)
         .replace(/^(.{10}) /, '$1T')
         .replace(/ (?=\d\d:?\d\d$)/, '+');
-      const time = DateTime.fromISO(text, { zone: OSLO });
+      const time = DateTime.fromISO(text, { zone: OSLO_TIME_ZONE });
       if (!time.isValid || !/^[12]\d{3}-\d\d-\d\d(T|$)/.test(text)) {
         context.addIssue('must be a date or an instant, such as 2026-03-02 or 2026-03-02T09:15:00+01:00');
       }
@@ -55,7 +55,7 @@ export const instant = (edge: 'start' | 'end'): z.ZodType<Date, string> =>
       return time.endOf(text.includes('T') ? 'minute' : 'day').toJSDate();
     });
 
-export const wholeNumber = (max: number): z.ZodType<number> =>
+export const wholeNumberSchema = (max: number): z.ZodType<number> =>
   z.preprocess(
     (value) => (typeof value === 'string' && /^\d+$/.test(value.trim()) ? Number(value) : value),
     z.int(`must be a whole number from 1 to ${max}`).min(1).max(max),
@@ -68,13 +68,15 @@ const begrunnelse = z
   .max(MAX_BEGRUNNELSE, `has more than ${MAX_BEGRUNNELSE} characters`)
   .refine((text) => !text.includes('\0') && text.isWellFormed(), 'holds a character that cannot be stored');
 
-export const withOptionalReason = z.strictObject({ begrunnelse: optional(begrunnelse) });
-export const withReason = z.strictObject({ begrunnelse });
+export const optionalReasonBodySchema = z.strictObject({ begrunnelse: optionalFieldSchema(begrunnelse) });
+export const requiredReasonBodySchema = z.strictObject({ begrunnelse });
 
-export const limit = optional(wholeNumber(MAX_PAGE)).transform((value) => value ?? 100);
+export const pageLimitSchema = optionalFieldSchema(wholeNumberSchema(MAX_PAGE_SIZE)).transform(
+  (value) => value ?? 100,
+);
 
 /** A cursor is the sort key of a page's last item. */
-export function cursor<Key>(key: z.ZodType<Key>): z.ZodOptional<z.ZodType<Key | undefined>> {
+export function pageCursorSchema<Key>(key: z.ZodType<Key>): z.ZodOptional<z.ZodType<Key | undefined>> {
   const decoded = z.string().transform((text, context) => {
     try {
       return key.parse(JSON.parse(Buffer.from(text, 'base64url').toString()));
@@ -83,11 +85,11 @@ export function cursor<Key>(key: z.ZodType<Key>): z.ZodOptional<z.ZodType<Key | 
       return undefined;
     }
   });
-  return optional(decoded);
+  return optionalFieldSchema(decoded);
 }
 
 /** Makes a page of `limit` items from a query that was asked for one more. */
-export function paged<Item>(
+export function toPageWithCursor<Item>(
   { items, total }: { items: Item[]; total: number },
   limit: number,
   keyOf: (item: Item) => unknown,
@@ -97,7 +99,7 @@ export function paged<Item>(
   return { items: items.slice(0, limit), total, cursor: next };
 }
 
-export const listOf = <Item extends z.ZodType>(
+export const pagedListSchema = <Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<{ items: z.ZodArray<Item>; total: z.ZodInt; cursor: z.ZodNullable<z.ZodString> }> =>
   z.object({ items: z.array(item), total: z.int(), cursor: z.string().nullable() });
@@ -106,17 +108,17 @@ export const listOf = <Item extends z.ZodType>(
  * A list that someone has put together, by each item's place in it. Blank items are left out.
  * An empty list is refused, since leaving it out would match everything.
  */
-export const list = <Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Map<number, Item>>> =>
+export const bulkListSchema = <Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Map<number, Item>>> =>
   z
     .array(z.preprocess(blankAsAbsent, item.optional()))
     .transform(
       (items) => new Map(items.flatMap((one, place) => (one === undefined ? [] : [[place, one] as const]))),
     )
     .refine(({ size }) => size > 0, 'must not be empty')
-    .refine(({ size }) => size <= MAX_BULK, `has more than ${MAX_BULK} items`)
+    .refine(({ size }) => size <= MAX_BULK_ITEMS, `has more than ${MAX_BULK_ITEMS} items`)
     .optional();
 
-export const ident = z
+export const identSchema = z
   .string({
     error: ({ input }) =>
       typeof input === 'number' ? 'must be text, since a number loses its leading zero' : undefined,
@@ -125,20 +127,25 @@ export const ident = z
   .pipe(z.string().regex(/^(\d{11}|\d{13})$/, 'must be a fødselsnummer of 11 digits or an aktørId of 13'));
 
 /** For text that is compared in SQL. */
-export const shortText = z
+export const shortTextSchema = z
   .string()
   .trim()
   .max(1000)
   .regex(/^\P{Cc}*$/u, 'holds a control character');
 
-export const cause = shortText.meta({ description: 'Failing with this cause, as the overview words it' });
+export const failureCauseSchema = shortTextSchema.meta({
+  description: 'Failing with this cause, as the overview words it',
+});
 
-export const counts = z.record(z.string(), z.int());
+export const countsByNameSchema = z.record(z.string(), z.int());
 
-export const period = { fra: optional(instant('start')), til: optional(instant('end')) };
+export const periodFilterFields = {
+  fra: optionalFieldSchema(periodBoundSchema('start')),
+  til: optionalFieldSchema(periodBoundSchema('end')),
+};
 
 /** Refuses a period that ends before it begins. */
-export const inOrder = <Fra extends string = 'fra', Til extends string = 'til'>(
+export const periodInOrderCheck = <Fra extends string = 'fra', Til extends string = 'til'>(
   fra = 'fra' as Fra,
   til = 'til' as Til,
 ): [(value: Partial<Record<Fra | Til, Date>>) => boolean, { path: PropertyKey[]; error: string }] => [
@@ -147,12 +154,12 @@ export const inOrder = <Fra extends string = 'fra', Til extends string = 'til'>(
 ];
 
 /** A search by person also asks another service for the person's other idents. */
-export const advarsel = z
+export const searchWarningSchema = z
   .string()
   .nullable()
   .meta({ description: 'Set when the answer may be incomplete, or the person is not known' });
 
-export const tidslinje = z.object({
+export const timelineLineSchema = z.object({
   tidspunkt: z.date(),
   hva: z.string(),
   tekst: z.string(),
@@ -160,7 +167,7 @@ export const tidslinje = z.object({
   begrunnelse: z.string().nullable(),
 });
 
-export const workflowFields = {
+export const workflowStatusFields = {
   temporalUrl: z.string().nullable(),
   workflow: z
     .object({ steg: z.string(), venterPaa: z.string().nullable(), venterTil: z.string().nullable() })

@@ -1,13 +1,21 @@
 import { z } from 'zod';
-import { dateInOslo, inOslo, addToDate } from '../domain/dates';
-import { TransitionRefused } from '../domain/flow-state';
+import { dateInOslo, toOsloDateTime, addToDate } from '../domain/dates';
+import { FlowStateChangeRefused } from '../domain/flow-state';
 import { type Clock, type FlowName, FLOW_NAMES } from '../domain/flow-names';
-import type { Database, DayCount } from '../store/database';
-import { changeFlow, lockFlow } from '../store/flow-state';
-import { acknowledgeLoss, loadIntake } from '../store/kafka-positions';
-import { counts, flag, instant, oneOf, optional, withOptionalReason, withReason } from './fields';
-import { Problem } from './problem';
-import { type Route, route } from './route';
+import type { Database, DailyUtfallCount } from '../store/database';
+import { changeFlowState, lockFlowState } from '../store/flow-state';
+import { acknowledgeLostKafkaRecords, loadIntakeState } from '../store/kafka-positions';
+import {
+  countsByNameSchema,
+  booleanFieldSchema,
+  periodBoundSchema,
+  lenientEnumSchema,
+  optionalFieldSchema,
+  optionalReasonBodySchema,
+  requiredReasonBodySchema,
+} from './fields';
+import { HttpProblemError } from './problem';
+import { type DriftApiRoute, defineRoute } from './route';
 
 const pause = z.object({
   utfoertAv: z.string().nullable(),
@@ -15,7 +23,7 @@ const pause = z.object({
   begrunnelse: z.string().nullable(),
 });
 
-export const overview = z.object({
+export const flowOverviewSchema = z.object({
   problemer: z
     .array(
       z.object({
@@ -35,8 +43,8 @@ export const overview = z.object({
   pauser: z.array(pause).meta({ description: 'The pauses in force, oldest first' }),
   shadow: z.boolean().meta({ description: 'It decides, and writes nothing to FP-Sak or Oppgave' }),
   etterSkygge: z.boolean().meta({ description: 'It has been a shadow, and has not taken over yet' }),
-  status: counts.optional(),
-  utfall: counts.optional(),
+  status: countsByNameSchema.optional(),
+  utfall: countsByNameSchema.optional(),
   uferdige: z.int(),
   feiler: z.int().meta({ description: 'The total of the lists with feiler=true: the last call failed' }),
   feilerUtenPost: z
@@ -75,12 +83,12 @@ export const overview = z.object({
   lag: z.array(z.object({ topic: z.string(), partition: z.int(), lag: z.int() })),
 });
 
-export type Overview = z.infer<typeof overview>;
+export type FlowOverview = z.infer<typeof flowOverviewSchema>;
 
-export interface OperatedFlow {
+export interface FlowForDriftApi {
   name: FlowName;
-  oversikt(withTotals: boolean): Promise<Overview>;
-  countByDay(fra: Date): Promise<DayCount[]>;
+  oversikt(withTotals: boolean): Promise<FlowOverview>;
+  countByDay(fra: Date): Promise<DailyUtfallCount[]>;
   /** Resolves once any restore has been noticed. */
   confirmDatabase(): Promise<void>;
   /** Sets all work that is due in motion, and keeps trying until it has. The caller does not wait for that. */
@@ -89,10 +97,13 @@ export interface OperatedFlow {
 
 const DAYS = 14;
 
-export const day = z.object({ dato: z.string(), utfall: counts });
+export const dailyUtfallCountsSchema = z.object({ dato: z.string(), utfall: countsByNameSchema });
 
-async function lastDays(flow: OperatedFlow, now: Date): Promise<z.infer<typeof day>[]> {
-  const first = inOslo(now)
+async function lastDays(
+  flow: FlowForDriftApi,
+  now: Date,
+): Promise<z.infer<typeof dailyUtfallCountsSchema>[]> {
+  const first = toOsloDateTime(now)
     .startOf('day')
     .minus({ days: DAYS - 1 })
     .toJSDate();
@@ -105,69 +116,70 @@ async function lastDays(flow: OperatedFlow, now: Date): Promise<z.infer<typeof d
 }
 
 function asProblem(error: unknown): never {
-  if (error instanceof TransitionRefused) throw new Problem(409, error.message, { kode: error.code });
+  if (error instanceof FlowStateChangeRefused)
+    throw new HttpProblemError(409, error.message, { kode: error.code });
   throw error;
 }
 
-export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): Route[] {
-  const params = z.object({ flow: oneOf(FLOW_NAMES) });
+export function flowControlRoutes(db: Database, flows: FlowForDriftApi[], clock: Clock): DriftApiRoute[] {
+  const params = z.object({ flow: lenientEnumSchema(FLOW_NAMES) });
   const pauseState = z.object({ flyt: z.enum(FLOW_NAMES), pauset: z.boolean() });
-  function flowCalled(name: FlowName): OperatedFlow {
+  function flowCalled(name: FlowName): FlowForDriftApi {
     const flow = flows.find((found) => found.name === name);
-    if (!flow) throw new Problem(404, 'flow: does not run here');
+    if (!flow) throw new HttpProblemError(404, 'flow: does not run here');
     return flow;
   }
 
   return [
-    route({
+    defineRoute({
       method: 'get',
       path: '/oversikt',
       summary: 'The state of each flow',
       query: z.strictObject({
-        totaler: optional(flag).meta({
+        totaler: optionalFieldSchema(booleanFieldSchema).meta({
           description: 'false leaves out status and utfall, which count every row',
         }),
       }),
-      answer: z.record(z.string(), overview),
+      answer: z.record(z.string(), flowOverviewSchema),
       handle: async ({ query: { totaler = true } }) =>
         Object.fromEntries(
           await Promise.all(flows.map(async (flow) => [flow.name, await flow.oversikt(totaler)] as const)),
         ),
     }),
-    route({
+    defineRoute({
       method: 'get',
       path: '/statistikk',
       summary: `For each flow and each of the last ${DAYS} days in Oslo: events by utfall, or writes by kind`,
-      answer: z.record(z.string(), z.array(day)),
+      answer: z.record(z.string(), z.array(dailyUtfallCountsSchema)),
       handle: async () =>
         Object.fromEntries(
           await Promise.all(flows.map(async (flow) => [flow.name, await lastDays(flow, clock())] as const)),
         ),
     }),
-    route({
+    defineRoute({
       method: 'post',
       path: '/flyter/{flow}/pause',
       summary: 'Hold all calls to FP-Sak, or all writes to Oppgave. Intake goes on',
       params,
-      body: withOptionalReason,
+      body: optionalReasonBodySchema,
       answer: pauseState,
       async handle({ params, caller, body, audit }) {
         const flyt = flowCalled(params.flow).name;
         await db.transaction(async (sql) => {
           const reason = body.begrunnelse ?? null;
-          await changeFlow(sql, flyt, { kind: 'pause', pausedBy: caller, reason }, clock());
+          await changeFlowState(sql, flyt, { kind: 'pause', pausedBy: caller, reason }, clock());
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
         });
         return { flyt, pauset: true };
       },
     }),
-    route({
+    defineRoute({
       method: 'post',
       path: '/flyter/{flow}/fortsett',
       summary: 'Lift every pause, and wake what waited. After a restore, intake must first have caught up',
       params,
-      body: withOptionalReason.extend({
-        siden: instant('start')
+      body: optionalReasonBodySchema.extend({
+        siden: periodBoundSchema('start')
           .nullish()
           .meta({ description: 'Refuse it unless this is pause.siden, the time of the newest pause' }),
       }),
@@ -178,23 +190,23 @@ export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): R
         await flow.confirmDatabase();
         await db.transaction(async (sql) => {
           // Locked first, so that no restore is noted after intake has been asked.
-          await lockFlow(sql, flyt);
-          const { lesesIgjen } = await loadIntake(sql, flyt);
+          await lockFlowState(sql, flyt);
+          const { lesesIgjen } = await loadIntakeState(sql, flyt);
           const event = { kind: 'continue', newestSeen: body.siden, recordsToReread: lesesIgjen } as const;
-          await changeFlow(sql, flyt, event, clock()).catch(asProblem);
+          await changeFlowState(sql, flyt, event, clock()).catch(asProblem);
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
         });
         flow.wake();
         return { flyt, pauset: false };
       },
     }),
-    route({
+    defineRoute({
       method: 'post',
       path: '/flyter/{flow}/vekk',
       summary:
         'Try all work that is due now, and not after its backoff. It lifts no pause, hold or åpningstid',
       params,
-      body: withOptionalReason,
+      body: optionalReasonBodySchema,
       answer: z.object({ flyt: z.enum(FLOW_NAMES) }),
       async handle({ params, audit }) {
         const flow = flowCalled(params.flow);
@@ -203,21 +215,21 @@ export function flowRoutes(db: Database, flows: OperatedFlow[], clock: Clock): R
         return { flyt: flow.name };
       },
     }),
-    route({
+    defineRoute({
       method: 'post',
       path: '/flyter/{flow}/kvitter-tap',
       summary: 'Acknowledge the records that were lost (RecordsLost), so that the problem and its alert end',
       params,
-      body: withReason.extend({
+      body: requiredReasonBodySchema.extend({
         antall: z.int().positive().optional().meta({ description: 'Refuse it unless this is the number' }),
       }),
       answer: z.object({ flyt: z.enum(FLOW_NAMES), antall: z.int() }),
       async handle({ params, body, audit }) {
         const flyt = flowCalled(params.flow).name;
         return db.transaction(async (sql) => {
-          const antall = await acknowledgeLoss(sql, flyt);
+          const antall = await acknowledgeLostKafkaRecords(sql, flyt);
           if (antall !== (body.antall ?? antall))
-            throw new Problem(409, `antall: ${antall} records are lost and not acknowledged`);
+            throw new HttpProblemError(409, `antall: ${antall} records are lost and not acknowledged`);
           await audit(sql, 'update', [{ objekt: flyt, ident: null }]);
           return { flyt, antall };
         });

@@ -1,15 +1,15 @@
 import { SpanKind } from '@opentelemetry/api';
 import type { RequestHandler } from 'express';
 import { log } from '../telemetry/log';
-import { markFailed, traced } from '../telemetry/tracing';
-import { newWork } from '../telemetry/work';
+import { markSpanFailed, runInSpan } from '../telemetry/tracing';
+import { newWorkContext } from '../telemetry/work';
 
 /**
  * Gives each drift request a span and a log line. Both are named by `locals.routeName`, the route's pattern, since
  * the real path is the caller's text. A request that was refused before it reached a route is named by its method.
  */
-export const observeRequest: RequestHandler = ({ method }, response, next) =>
-  traced(newWork(), method, { kind: SpanKind.SERVER }, async (span) => {
+export const requestTelemetryMiddleware: RequestHandler = ({ method }, response, next) =>
+  runInSpan(newWorkContext(), method, { kind: SpanKind.SERVER }, async (span) => {
     await new Promise((resolve) => {
       response.once('close', resolve);
       next();
@@ -21,5 +21,5 @@ export const observeRequest: RequestHandler = ({ method }, response, next) =>
     span
       ?.updateName(name)
       .setAttributes({ 'http.request.method': method, 'http.response.status_code': status });
-    if (status && status >= 500) markFailed(span, String(status));
+    if (status && status >= 500) markSpanFailed(span, String(status));
   });

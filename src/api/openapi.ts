@@ -1,17 +1,17 @@
 import { dirname } from 'node:path';
 import express, { type Router } from 'express';
 import { createDocument, type ZodOpenApiPathsObject } from 'zod-openapi';
-import { problemDocument } from './problem';
-import type { Route } from './route';
+import { httpProblemSchema } from './problem';
+import type { DriftApiRoute } from './route';
 
-export const DRIFT_PATH = '/api/drift';
+export const DRIFT_API_PATH = '/api/drift';
 
-function openApiDocument(routes: Route[]): object {
+function openApiDocument(routes: DriftApiRoute[]): object {
   const paths: ZodOpenApiPathsObject = {};
   for (const route of routes) {
     const { method, path, summary, params, query, body, status = 200, answer } = route;
     const csv = route.handleCsv && { 'text/csv': { schema: { type: 'string' } as const } };
-    (paths[DRIFT_PATH + path] ??= {})[method] = {
+    (paths[DRIFT_API_PATH + path] ??= {})[method] = {
       summary,
       tags: [path.split('/')[1] ?? ''],
       requestParams: { ...(params && { path: params }), ...(query && { query }) },
@@ -21,7 +21,7 @@ function openApiDocument(routes: Route[]): object {
         default: {
           description:
             '400 bad value, 401 bad token, 403 not allowed, 404 unknown, 409 wrong state, 503 outage',
-          content: { 'application/problem+json': { schema: problemDocument } },
+          content: { 'application/problem+json': { schema: httpProblemSchema } },
         },
       },
     };
@@ -52,7 +52,7 @@ const START = "SwaggerUIBundle({ url: '/openapi.json', dom_id: '#swagger', tryIt
 const POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
-export function documentation(routes: Route[]): Router {
+export function openApiDocsRouter(routes: DriftApiRoute[]): Router {
   const document = openApiDocument(routes);
   return express
     .Router()

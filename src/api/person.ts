@@ -1,44 +1,44 @@
 import { z } from 'zod';
-import { causeOf } from '../runtime/failure';
-import type { Database, Page } from '../store/database';
-import { withinMs } from '../telemetry/work';
+import { safeErrorMessage } from '../runtime/failure';
+import type { Database, ResultPage } from '../store/database';
+import { runWithDeadline } from '../telemetry/work';
 import * as field from './fields';
-import { type Route, route } from './route';
+import { type DriftApiRoute, defineRoute } from './route';
 
 /** Someone is waiting for the answer. */
 const PATIENCE_MS = 3000;
 
 /** What a flow knows of a person. */
-export interface PersonFound {
+export interface PersonLookUpResult {
   identer: string[];
   /** The ids of their events or journalposter. */
   objekter: string[];
   advarsel: string | null;
 }
 
-export type FindPerson = (ident: string) => Promise<PersonFound>;
+export type PersonLookUp = (ident: string) => Promise<PersonLookUpResult>;
 
 /** One kind of thing that can be found by person. */
-export interface PersonSearch {
+export interface SearchByPerson {
   /** The first part of its routes' paths, and its key in the answer of `/soek`. */
   name: string;
   summary: string;
   item: z.ZodType;
-  list(person: PersonFound): Promise<Page<unknown>>;
+  list(person: PersonLookUpResult): Promise<ResultPage<unknown>>;
 }
 
 /**
  * The idents that another service gives. If that service fails, gives no idents and a warning that begins with
  * the given text.
  */
-export async function askForIdents(
+export async function fetchIdentsOrWarning(
   unasked: string,
   ask: () => Promise<string[]>,
-): Promise<Omit<PersonFound, 'objekter'>> {
+): Promise<Omit<PersonLookUpResult, 'objekter'>> {
   try {
-    return { identer: await withinMs(PATIENCE_MS, ask), advarsel: null };
+    return { identer: await runWithDeadline(PATIENCE_MS, ask), advarsel: null };
   } catch (error) {
-    return { identer: [], advarsel: `${unasked} (${causeOf(error)}), so something may be missing` };
+    return { identer: [], advarsel: `${unasked} (${safeErrorMessage(error)}), so something may be missing` };
   }
 }
 
@@ -46,12 +46,12 @@ export async function askForIdents(
  * The ident, and the person's other idents from another service. The look-up gives null if that service knows
  * no such person.
  */
-export async function withOtherIdents(
+export async function fetchAllIdentsOfPerson(
   ident: string,
   service: string,
   ask: () => Promise<string[] | null>,
-): Promise<Omit<PersonFound, 'objekter'>> {
-  const { identer, advarsel } = await askForIdents(
+): Promise<Omit<PersonLookUpResult, 'objekter'>> {
+  const { identer, advarsel } = await fetchIdentsOrWarning(
     `${service} could not be asked for the person's other idents`,
     async () => {
       const others = await ask();
@@ -64,7 +64,10 @@ export async function withOtherIdents(
 }
 
 /** What all these flows know of the person. */
-export async function findInAll(flows: { findPerson: FindPerson }[], ident: string): Promise<PersonFound> {
+export async function findPersonInAllFlows(
+  flows: { findPerson: PersonLookUp }[],
+  ident: string,
+): Promise<PersonLookUpResult> {
   const found = await Promise.all(flows.map((flow) => flow.findPerson(ident)));
   return {
     identer: [...new Set(found.flatMap(({ identer }) => identer))],
@@ -74,31 +77,31 @@ export async function findInAll(flows: { findPerson: FindPerson }[], ident: stri
 }
 
 interface Searchable {
-  findPerson: FindPerson;
-  searches: PersonSearch[];
+  findPerson: PersonLookUp;
+  searches: SearchByPerson[];
 }
 
 /** A search by person for each kind of thing, and one for all kinds. */
-export function personRoutes(db: Database, flows: Searchable[]): Route[] {
+export function personSearchRoutes(db: Database, flows: Searchable[]): DriftApiRoute[] {
   const searchRoute = (
-    { path, summary }: Pick<Route, 'path' | 'summary'>,
+    { path, summary }: Pick<DriftApiRoute, 'path' | 'summary'>,
     among: Searchable[],
     answer: z.ZodObject,
-    list: (person: PersonFound) => Promise<object>,
-  ): Route =>
-    route({
+    list: (person: PersonLookUpResult) => Promise<object>,
+  ): DriftApiRoute =>
+    defineRoute({
       method: 'post',
       path,
       summary: `${summary}. Checked and audited`,
-      body: field.withOptionalReason.extend({ ident: field.ident }),
-      answer: answer.extend({ advarsel: field.advarsel }),
+      body: field.optionalReasonBodySchema.extend({ ident: field.identSchema }),
+      answer: answer.extend({ advarsel: field.searchWarningSchema }),
       async handle({ body: { ident }, audit }) {
-        const person = await findInAll(among, ident);
+        const person = await findPersonInAllFlows(among, ident);
         await audit(db.sql, 'search', [{ objekt: null, ident, andreIdenter: person.identer }]);
         return { ...(await list(person)), advarsel: person.advarsel };
       },
     });
-  const listFor = async (search: PersonSearch, person: PersonFound): Promise<object> => ({
+  const listFor = async (search: SearchByPerson, person: PersonLookUpResult): Promise<object> => ({
     ...(await search.list(person)),
     cursor: null,
   });
@@ -108,7 +111,7 @@ export function personRoutes(db: Database, flows: Searchable[]): Route[] {
     searchRoute(
       { path: '/soek', summary: 'All that the flows here have of a person' },
       flows,
-      z.object(Object.fromEntries(all.map(({ name, item }) => [name, field.listOf(item)]))),
+      z.object(Object.fromEntries(all.map(({ name, item }) => [name, field.pagedListSchema(item)]))),
       async (person) =>
         Object.fromEntries(
           await Promise.all(all.map(async (search) => [search.name, await listFor(search, person)] as const)),
@@ -119,7 +122,7 @@ export function personRoutes(db: Database, flows: Searchable[]): Route[] {
         searchRoute(
           { path: `/${search.name}/soek`, summary: search.summary },
           [flow],
-          field.listOf(search.item),
+          field.pagedListSchema(search.item),
           (person) => listFor(search, person),
         ),
       ),

@@ -2,13 +2,13 @@ import { STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ErrorRequestHandler } from 'express';
 import { z } from 'zod';
-import { explain, Failure } from '../runtime/failure';
+import { errorLogFields, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 
 /** Large enough for a filter with two lists of 5,000 items. */
-export const MAX_BODY_BYTES = 1024 * 1024;
+export const MAX_REQUEST_BODY_BYTES = 1024 * 1024;
 
-export const problemDocument = z
+export const httpProblemSchema = z
   .object({
     type: z.string(),
     title: z.string(),
@@ -36,14 +36,14 @@ export const problemDocument = z
   })
   .meta({ id: 'Problem', description: 'RFC 9457' });
 
-export type ProblemDocument = z.infer<typeof problemDocument>;
+export type HttpProblemBody = z.infer<typeof httpProblemSchema>;
 
 /** A refusal. `detail` is our own words, and never repeats what the caller sent. */
-export class Problem extends Error {
+export class HttpProblemError extends Error {
   constructor(
     readonly status: number,
     detail: string,
-    readonly more: Pick<ProblemDocument, 'kode' | 'felter'> = {},
+    readonly more: Pick<HttpProblemBody, 'kode' | 'felter'> = {},
   ) {
     super(detail);
   }
@@ -51,7 +51,7 @@ export class Problem extends Error {
 
 const CONTENT_TYPE = 'application/problem+json';
 
-const documentOf = ({ status, message, more }: Problem): ProblemDocument => ({
+const documentOf = ({ status, message, more }: HttpProblemError): HttpProblemBody => ({
   type: 'about:blank',
   title: STATUS_CODES[status] ?? '',
   status,
@@ -59,19 +59,22 @@ const documentOf = ({ status, message, more }: Problem): ProblemDocument => ({
   ...more,
 });
 
-function toProblem(error: unknown): Problem {
-  if (error instanceof Problem) return error;
+function toProblem(error: unknown): HttpProblemError {
+  if (error instanceof HttpProblemError) return error;
   // Express's own error texts are not passed on, since they quote the path or the body.
-  if (error instanceof URIError) return new Problem(400, 'id: is not percent-encoded correctly');
+  if (error instanceof URIError) return new HttpProblemError(400, 'id: is not percent-encoded correctly');
   const { status } = error as { status?: number };
-  if (status === 413) return new Problem(413, `body: is larger than ${MAX_BODY_BYTES} bytes`);
-  if (status && status < 500) return new Problem(status, 'body: is not a JSON object in UTF-8');
+  if (status === 413)
+    return new HttpProblemError(413, `body: is larger than ${MAX_REQUEST_BODY_BYTES} bytes`);
+  if (status && status < 500) return new HttpProblemError(status, 'body: is not a JSON object in UTF-8');
 
-  log.error(explain(error), 'A request failed');
-  return error instanceof Failure ? new Problem(503, error.message) : new Problem(500, 'See the log');
+  log.error(errorLogFields(error), 'A request failed');
+  return error instanceof Failure
+    ? new HttpProblemError(503, error.message)
+    : new HttpProblemError(500, 'See the log');
 }
 
-export const answerWithProblem: ErrorRequestHandler = (error: unknown, _request, response, next) => {
+export const httpErrorHandler: ErrorRequestHandler = (error: unknown, _request, response, next) => {
   if (response.headersSent) {
     next(error);
     return;
@@ -86,6 +89,6 @@ export function answerUnreadableRequest(_error: Error, socket: Duplex): void {
   const detail =
     'request: cannot be read. In a query, write æ, ø and å as ae, oe and aa, or percent-encode them';
   const head = `HTTP/1.1 400 Bad Request\r\nContent-Type: ${CONTENT_TYPE}\r\nConnection: close\r\n\r\n`;
-  if (socket.writable) socket.write(head + JSON.stringify(documentOf(new Problem(400, detail))));
+  if (socket.writable) socket.write(head + JSON.stringify(documentOf(new HttpProblemError(400, detail))));
   socket.destroy();
 }

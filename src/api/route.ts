@@ -1,10 +1,10 @@
 import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Sql } from '../store/database';
-import { Problem } from './problem';
+import { HttpProblemError } from './problem';
 
 /** What a request looked at or changed, and the person concerned if that is known. */
-export interface Subject {
+export interface AuditSubject {
   objekt: string | null;
   ident: string | null;
   /** Others whom it concerns, and the person's other idents. */
@@ -23,7 +23,7 @@ interface Look {
   followsUp?: boolean;
 }
 
-export interface Call<Params, Query, Body> {
+export interface RouteCallContext<Params, Query, Body> {
   params: Params;
   query: Query;
   body: Body;
@@ -38,7 +38,7 @@ export interface Call<Params, Query, Body> {
   audit: (
     sql: Sql,
     handling: 'access' | 'search' | 'update',
-    subjects: Subject[],
+    subjects: AuditSubject[],
     look?: Look,
   ) => Promise<void>;
   /**
@@ -49,7 +49,7 @@ export interface Call<Params, Query, Body> {
 }
 
 /** One drift route. Its schemas validate the request, type the handler and make the OpenAPI document. */
-export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer = unknown> {
+export interface DriftApiRoute<Params = unknown, Query = unknown, Body = unknown, Answer = unknown> {
   method: 'get' | 'post' | 'delete';
   /** Under /api/drift, with `{name}` for a parameter. */
   path: string;
@@ -61,13 +61,14 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Answer
   bulk?: true;
   status?: 200 | 202;
   answer: z.ZodType<Answer>;
-  handle(call: Call<Params, Query, Body>): Promise<NoInfer<Answer>>;
+  handle(call: RouteCallContext<Params, Query, Body>): Promise<NoInfer<Answer>>;
   /** Answers in place of `handle` when the caller asks for `text/csv`. */
-  handleCsv?(call: Call<Params, Query, Body>, response: Response): Promise<void>;
+  handleCsv?(call: RouteCallContext<Params, Query, Body>, response: Response): Promise<void>;
 }
 
-export const route = <Params, Query, Body, Answer>(definition: Route<Params, Query, Body, Answer>): Route =>
-  definition;
+export const defineRoute = <Params, Query, Body, Answer>(
+  definition: DriftApiRoute<Params, Query, Body, Answer>,
+): DriftApiRoute => definition;
 
 /** A long list can be wrong in every item, so an error names only this many. */
 const MAX_ISSUES = 10;
@@ -80,7 +81,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
 }
 
 /** Parses one part of a request, or refuses it with the names of its bad fields. */
-export function validate(part: string, schema: z.ZodType | undefined, value: unknown): unknown {
+export function parseRequestPart(part: string, schema: z.ZodType | undefined, value: unknown): unknown {
   const result = schema?.safeParse(value, {
     error: ({ input }) => (input === undefined ? 'is required' : undefined),
   });
@@ -88,7 +89,7 @@ export function validate(part: string, schema: z.ZodType | undefined, value: unk
   const fields = result.error.issues
     .slice(0, MAX_ISSUES)
     .map((issue) => ({ felt: issue.path.join('.') || part, melding: describeIssue(issue) }));
-  throw new Problem(400, fields.map(({ felt, melding }) => `${felt}: ${melding}`).join('; '), {
+  throw new HttpProblemError(400, fields.map(({ felt, melding }) => `${felt}: ${melding}`).join('; '), {
     felter: fields,
   });
 }

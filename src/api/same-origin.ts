@@ -1,5 +1,5 @@
 import type { Request, RequestHandler } from 'express';
-import { Problem } from './problem';
+import { HttpProblemError } from './problem';
 
 function isFromElsewhere(request: Request): boolean {
   const site = request.get('Sec-Fetch-Site');
@@ -10,9 +10,9 @@ function isFromElsewhere(request: Request): boolean {
 }
 
 /** The login sidecar turns a cookie into a token, so a request that another site makes the browser send has one too. */
-export const refuseChangesFromElsewhere: RequestHandler = (request, _response, next) => {
+export const refuseCrossOriginChanges: RequestHandler = (request, _response, next) => {
   if (request.method !== 'GET' && request.method !== 'HEAD' && isFromElsewhere(request)) {
-    throw new Problem(403, 'The browser says that the request comes from another origin');
+    throw new HttpProblemError(403, 'The browser says that the request comes from another origin');
   }
   next();
 };

@@ -1,21 +1,21 @@
-import type { Access } from '../clients/tilgangsmaskin';
+import type { PersonAccessVerdicts } from '../clients/tilgangsmaskin';
 import type { AuditEntry } from '../domain/audit';
 import type { Clock } from '../domain/flow-names';
 import { usableIdenter } from '../domain/ident';
-import { hasEntrySince, insertAudit } from '../store/audit';
+import { hasAuditEntrySince, insertAuditEntries } from '../store/audit';
 import type { Sql } from '../store/database';
-import { type CheckAccess, checkIsDown } from './access';
-import type { Caller } from './auth';
-import { Problem } from './problem';
-import type { Call, Subject } from './route';
+import { type PersonAccessCheck, accessCheckDownError } from './access';
+import type { ApiCaller } from './auth';
+import { HttpProblemError } from './problem';
+import type { RouteCallContext, AuditSubject } from './route';
 
 // The audit trail and the access check are one step, so that a route cannot have the first and forget the second.
 
 /** When the same caller polls the same thing within this time, that counts as the same look. */
 const SAME_LOOK_MS = 3_600_000;
 
-export interface TrailDependencies {
-  checkAccess: CheckAccess;
+export interface AuditTrailDependencies {
+  checkAccess: PersonAccessCheck;
   /** Whether audit entries also go to a collector. */
   cef: boolean;
   clock: Clock;
@@ -23,17 +23,17 @@ export interface TrailDependencies {
 
 interface Request {
   name: string;
-  caller: Caller;
+  caller: ApiCaller;
   begrunnelse: string | null;
   bulk: boolean;
 }
 
-const identerOf = ({ ident, andreIdenter = [] }: Subject): string[] => [ident ?? '', ...andreIdenter];
+const identerOf = ({ ident, andreIdenter = [] }: AuditSubject): string[] => [ident ?? '', ...andreIdenter];
 
-export function trailFor(
-  { checkAccess, cef, clock }: TrailDependencies,
+export function auditTrailForRequest(
+  { checkAccess, cef, clock }: AuditTrailDependencies,
   { name: request, caller, begrunnelse, bulk }: Request,
-): Pick<Call<never, never, never>, 'audit' | 'auditList' | 'isChecked'> {
+): Pick<RouteCallContext<never, never, never>, 'audit' | 'auditList' | 'isChecked'> {
   const common = {
     kall: crypto.randomUUID(),
     tidspunkt: clock(),
@@ -45,36 +45,36 @@ export function trailFor(
   function write(
     sql: Sql,
     handling: AuditEntry['handling'],
-    subjects: (Subject & { avvist?: boolean })[],
+    subjects: (AuditSubject & { avvist?: boolean })[],
   ): Promise<void> {
     // People can get a report of these lines, so NAV wants one only when an employee has looked at someone.
     const isLook = cef && caller.isEmployee && handling !== 'update' && !bulk;
     const reported = isLook ? subjects.find(({ ident, avvist }) => ident && !avvist) : undefined;
-    return insertAudit(
+    return insertAuditEntries(
       sql,
       subjects.map((subject) => ({ ...common, ...subject, handling, venterPaaCef: subject === reported })),
     );
   }
 
-  async function accessTo(identer: string[]): Promise<Access> {
+  async function accessTo(identer: string[]): Promise<PersonAccessVerdicts> {
     const people = usableIdenter(identer);
     if (caller.isEmployee && people.length > 0) return checkAccess(caller.name, people);
     return { verdicts: new Map(people.map((ident) => [ident, 'allowed'])), failures: [] };
   }
 
-  async function refusalOf(subjects: Subject[]): Promise<Problem | undefined> {
+  async function refusalOf(subjects: AuditSubject[]): Promise<HttpProblemError | undefined> {
     const hidden = subjects.find(({ uncheckable }) => uncheckable)?.uncheckable;
     if (hidden && caller.isEmployee) {
       const detail = `It is not shown, since it may name a protected person and ${hidden}. It can still be replayed or deleted`;
-      return new Problem(403, detail, { kode: 'PAYLOAD_UNCHECKABLE' });
+      return new HttpProblemError(403, detail, { kode: 'PAYLOAD_UNCHECKABLE' });
     }
     const { verdicts, failures } = await accessTo(subjects.flatMap(identerOf));
     if ([...verdicts.values()].includes('refused')) {
       const detail =
         'Tilgangsmaskinen does not let you see a person whom this concerns. A cleared colleague can help';
-      return new Problem(403, detail, { kode: 'PERSON_REFUSED' });
+      return new HttpProblemError(403, detail, { kode: 'PERSON_REFUSED' });
     }
-    if (failures.length > 0) throw checkIsDown(failures[0]);
+    if (failures.length > 0) throw accessCheckDownError(failures[0]);
     return undefined;
   }
 
@@ -92,13 +92,13 @@ export function trailFor(
         throw refusal;
       }
       const since = new Date(common.tidspunkt.getTime() - SAME_LOOK_MS);
-      if (followsUp && (await hasEntrySince(sql, caller.name, subjects[0]?.objekt, since))) return;
+      if (followsUp && (await hasAuditEntrySince(sql, caller.name, subjects[0]?.objekt, since))) return;
       await write(sql, handling, subjects);
     },
 
     async auditList(sql, identer) {
       const { verdicts, failures } = await accessTo(identer);
-      if (verdicts.size === 0 && failures.length > 0) throw checkIsDown(failures[0]);
+      if (verdicts.size === 0 && failures.length > 0) throw accessCheckDownError(failures[0]);
       const leftOut = new Set(identer.filter((ident) => verdicts.get(ident) !== 'allowed'));
       await write(
         sql,

@@ -10,7 +10,7 @@ const escapeValue = (value: string): string =>
   value.replace(/[\\=]/g, '\\$&').replace(/\r/g, '\\r').replace(/\n/g, '\\n');
 
 /** One line in ArcSight's Common Event Format. The `begrunnelse` stays in the audit table. */
-export function cefLine(entry: AuditEntry, vendor: string): string {
+export function formatArcSightLine(entry: AuditEntry, vendor: string): string {
   const fields = {
     end: String(entry.tidspunkt.getTime()),
     suid: entry.utfoertAv,
@@ -27,12 +27,12 @@ export function cefLine(entry: AuditEntry, vendor: string): string {
 }
 
 /** Writes the entries to NAV's audit collector. Plain TCP has no receipt: written is all we can know. */
-export async function sendCef(
+export async function sendAuditToArcSight(
   to: { host: string; port: number },
   vendor: string,
   entries: AuditEntry[],
 ): Promise<void> {
-  const lines = entries.map((entry) => `${hostname()} hendelsesflyt: ${cefLine(entry, vendor)}\n`);
+  const lines = entries.map((entry) => `${hostname()} hendelsesflyt: ${formatArcSightLine(entry, vendor)}\n`);
   const socket = connect(to);
   try {
     await pipeline(lines, socket, { signal: AbortSignal.timeout(SEND_TIMEOUT_MS) });

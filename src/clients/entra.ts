@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Clock } from '../domain/flow-names';
-import { httpClient, type Request, type TokenSource } from './http';
+import { httpClient, type OutgoingHttpRequest, type TokenSource } from './http';
 
 /** A token is renewed this long before it expires, or at half its life if that is sooner. */
 const RENEWAL_MARGIN_S = 120;
@@ -14,7 +14,7 @@ export interface EntraSettings {
 }
 
 /** Client-credentials tokens for one scope. Callers share both the token and a fetch that is under way. */
-export function entraTokens(
+export function entraTokenSource(
   { tokenEndpoint, client }: EntraSettings,
   scope: string,
   clock: Clock,
@@ -22,7 +22,7 @@ export function entraTokens(
   const http = httpClient('ENTRA', tokenEndpoint);
   /** NAIS has a cache of its own, and would give a token that has been refused again. */
   let skipCache = false;
-  const body = (): Pick<Request, 'form' | 'json'> =>
+  const body = (): Pick<OutgoingHttpRequest, 'form' | 'json'> =>
     client
       ? {
           form: {

@@ -1,8 +1,8 @@
 import { Agent, errors, request as send } from 'undici';
 import type { z } from 'zod';
 import { Failure } from '../runtime/failure';
-import { currentOrNewWork } from '../telemetry/work';
-import { observeCall } from './observe';
+import { currentOrNewWorkContext } from '../telemetry/work';
+import { logAndMeasureOutgoingCall } from './observe';
 
 const TIMEOUT_MS = 15_000;
 export const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
@@ -17,7 +17,7 @@ export interface TokenSource {
   refused(token: string): void;
 }
 
-export interface Request {
+export interface OutgoingHttpRequest {
   /** A fixed name for the log, the metrics and the trace. */
   operation: string;
   method?: 'GET' | 'POST' | 'PATCH';
@@ -30,7 +30,7 @@ export interface Request {
   fresh?: boolean;
 }
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   /** The body as it came, to be stored with a failure. It is empty for a client without tokens, whose answer may hold a secret. */
   text: string;
@@ -40,10 +40,10 @@ export interface Reply {
   peek<T>(schema: z.ZodType<T>): T | undefined;
 }
 
-export interface Http {
-  (request: Request): Promise<Reply>;
+export interface HttpClient {
+  (request: OutgoingHttpRequest): Promise<HttpReply>;
   /** Does the waiting for one call now, for its token and for its turn under any rate limit. Gives the client to make that call with. */
-  prepare(): Promise<Http>;
+  prepare(): Promise<HttpClient>;
 }
 
 /** Stands for a body that is not JSON. No schema takes it. */
@@ -57,7 +57,7 @@ function parseBody(body: string): unknown {
   }
 }
 
-function replyOf(service: string, status: number, body: unknown, text: string): Reply {
+function replyOf(service: string, status: number, body: unknown, text: string): HttpReply {
   return {
     status,
     text,
@@ -75,47 +75,51 @@ function replyOf(service: string, status: number, body: unknown, text: string): 
  * Calls one service, once per request: retrying is Temporal's job. Failures are named after `service`,
  * as in `PDL_TIMEOUT`, and their message never quotes the answer.
  */
-export function httpClient(service: string, baseUrl: string, tokens?: TokenSource): Http {
-  async function call(request: Request): Promise<Reply> {
+export function httpClient(service: string, baseUrl: string, tokens?: TokenSource): HttpClient {
+  async function call(request: OutgoingHttpRequest): Promise<HttpReply> {
     const token = await tokens?.get();
-    const work = currentOrNewWork();
+    const work = currentOrNewWorkContext();
     const body = request.form ? new URLSearchParams(request.form).toString() : JSON.stringify(request.json);
     const contentType = request.form ? 'application/x-www-form-urlencoded' : 'application/json';
     const method = request.method ?? (body ? 'POST' : 'GET');
-    return observeCall(work, { service, operation: request.operation, method }, async (traceHeaders) => {
-      const abort = new AbortController();
-      const timer = setTimeout(() => abort.abort(), Math.min(TIMEOUT_MS, work.deadline - Date.now()));
-      try {
-        const { statusCode: status, body: answer } = await send(baseUrl + (request.path ?? ''), {
-          method,
-          headers: {
-            Accept: 'application/json',
-            'Nav-Callid': work.callId,
-            'Nav-Call-Id': work.callId,
-            'Nav-Consumer-Id': 'hendelsesflyt',
-            ...traceHeaders,
-            ...(body && { 'Content-Type': contentType }),
-            ...(token && { Authorization: `Bearer ${token}` }),
-            ...request.headers,
-          },
-          body,
-          dispatcher,
-          signal: abort.signal,
-        });
-        if (token && status === 401) tokens?.refused(token);
-        const text = await answer.text();
-        return replyOf(service, status, parseBody(text), token ? text : '');
-      } catch (error) {
-        if (error instanceof errors.ResponseExceededMaxSizeError)
-          throw new Failure(`${service}_RESPONSE_TOO_LARGE`);
-        throw new Failure(`${service}_${abort.signal.aborted ? 'TIMEOUT' : 'UNREACHABLE'}`);
-      } finally {
-        clearTimeout(timer);
-      }
-    });
+    return logAndMeasureOutgoingCall(
+      work,
+      { service, operation: request.operation, method },
+      async (traceHeaders) => {
+        const abort = new AbortController();
+        const timer = setTimeout(() => abort.abort(), Math.min(TIMEOUT_MS, work.deadline - Date.now()));
+        try {
+          const { statusCode: status, body: answer } = await send(baseUrl + (request.path ?? ''), {
+            method,
+            headers: {
+              Accept: 'application/json',
+              'Nav-Callid': work.callId,
+              'Nav-Call-Id': work.callId,
+              'Nav-Consumer-Id': 'hendelsesflyt',
+              ...traceHeaders,
+              ...(body && { 'Content-Type': contentType }),
+              ...(token && { Authorization: `Bearer ${token}` }),
+              ...request.headers,
+            },
+            body,
+            dispatcher,
+            signal: abort.signal,
+          });
+          if (token && status === 401) tokens?.refused(token);
+          const text = await answer.text();
+          return replyOf(service, status, parseBody(text), token ? text : '');
+        } catch (error) {
+          if (error instanceof errors.ResponseExceededMaxSizeError)
+            throw new Failure(`${service}_RESPONSE_TOO_LARGE`);
+          throw new Failure(`${service}_${abort.signal.aborted ? 'TIMEOUT' : 'UNREACHABLE'}`);
+        } finally {
+          clearTimeout(timer);
+        }
+      },
+    );
   }
 
-  async function prepare(): Promise<Http> {
+  async function prepare(): Promise<HttpClient> {
     const token = tokens?.get();
     await token;
     return httpClient(service, baseUrl, tokens && token && { ...tokens, get: () => token });

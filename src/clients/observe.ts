@@ -1,9 +1,9 @@
 import { SpanKind } from '@opentelemetry/api';
-import { causeOf } from '../runtime/failure';
+import { safeErrorMessage } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import { markFailed, traced, traceHeaders } from '../telemetry/tracing';
-import type { Work } from '../telemetry/work';
+import { markSpanFailed, runInSpan, traceHeaders } from '../telemetry/tracing';
+import type { WorkContext } from '../telemetry/work';
 
 /** All that is told of a call. Its address and its body are left out, since they can name a person. */
 interface CallName {
@@ -13,13 +13,13 @@ interface CallName {
 }
 
 /** Makes one outgoing call, and gives it a log line, a span and a place in the metrics. */
-export function observeCall<Answer extends { status: number }>(
-  work: Work,
+export function logAndMeasureOutgoingCall<Answer extends { status: number }>(
+  work: WorkContext,
   { service, operation, method }: CallName,
   call: (headers: Record<string, string>) => Promise<Answer>,
 ): Promise<Answer> {
   const attributes = { 'peer.service': service, 'http.request.method': method };
-  return traced(work, `${service} ${operation}`, { kind: SpanKind.CLIENT, attributes }, async (span) => {
+  return runInSpan(work, `${service} ${operation}`, { kind: SpanKind.CLIENT, attributes }, async (span) => {
     const stopTimer = metrics.outgoing.startTimer({ service, operation });
     function report(result: string, outcome: { status: number | null; cause?: string }): void {
       const ms = Math.round(stopTimer({ result }) * 1000);
@@ -31,12 +31,12 @@ export function observeCall<Answer extends { status: number }>(
       const { status } = answer;
       report(`${Math.floor(status / 100)}xx`, { status });
       span?.setAttribute('http.response.status_code', status);
-      if (status >= 400) markFailed(span, String(status));
+      if (status >= 400) markSpanFailed(span, String(status));
       return answer;
     } catch (error) {
-      const cause = causeOf(error);
+      const cause = safeErrorMessage(error);
       report(cause.endsWith('_TIMEOUT') ? 'timeout' : 'error', { status: null, cause });
-      markFailed(span, cause);
+      markSpanFailed(span, cause);
       throw error;
     }
   });

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { FinalFailure } from '../runtime/failure';
+import { NonRetryableFailure } from '../runtime/failure';
 import { httpClient } from './http';
 
 /** Avro schemas as JSON text. Each of `references` comes after those that it refers to itself. */
-export interface WriterSchema {
+export interface AvroWriterDefinition {
   schema: string;
   references?: string[];
 }
 
 /** Throws a FinalFailure when the registry says that it lacks the schema, or one that it refers to. */
-export type SchemaSource = (id: number) => Promise<WriterSchema>;
+export type AvroSchemaLookup = (id: number) => Promise<AvroWriterDefinition>;
 
 /** Several times the named types of Personhendelse. */
 const MAX_REFERENCES = 200;
@@ -23,7 +23,7 @@ type Registered = z.infer<typeof registered>;
 // No such subject, version or id. A 404 without one of these can come from a proxy or a wrong address, and is an outage.
 const notFound = z.object({ error_code: z.literal([40401, 40402, 40403]) });
 
-export function schemaRegistry(url: string, user?: string, password = ''): SchemaSource {
+export function schemaRegistryClient(url: string, user?: string, password = ''): AvroSchemaLookup {
   const http = httpClient('REGISTRY', url);
   const headers = user
     ? { Authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` }
@@ -35,7 +35,7 @@ export function schemaRegistry(url: string, user?: string, password = ''): Schem
     if (code) {
       // Karapace, which is Aiven's registry, hides a schema that the user may not read behind the same answer.
       const detail = `the registry has no ${name} (${code}), or our user lacks the ACL to read it`;
-      throw new FinalFailure('SCHEMA_NOT_FOUND', detail);
+      throw new NonRetryableFailure('SCHEMA_NOT_FOUND', detail);
     }
     return reply.read(registered);
   }
@@ -50,7 +50,10 @@ export function schemaRegistry(url: string, user?: string, password = ''): Schem
         const path = `/subjects/${encodeURIComponent(subject.toWellFormed())}/versions/${version}`;
         if (asked.has(path)) continue;
         if (asked.add(path).size > MAX_REFERENCES)
-          throw new FinalFailure('SCHEMA_UNUSABLE', `schema ${id} has over ${MAX_REFERENCES} references`);
+          throw new NonRetryableFailure(
+            'SCHEMA_UNUSABLE',
+            `schema ${id} has over ${MAX_REFERENCES} references`,
+          );
         const referred = await get(path, `${path}, which schema ${id} refers to`);
         await follow(referred);
         texts.add(referred.schema);

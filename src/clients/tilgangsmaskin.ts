@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { z } from 'zod';
-import type { Http } from './http';
+import type { HttpClient } from './http';
 
 /**
  * Up to this many idents are asked about one at a time. The bulk route is quicker, but it lets an employee's
@@ -22,7 +22,7 @@ const refusal = z.object({ title: z.string().startsWith('AVVIST_') });
 
 type Verdict = 'allowed' | 'refused';
 
-export interface Access {
+export interface PersonAccessVerdicts {
   /** An ident that the check failed on has no verdict. */
   verdicts: Map<string, Verdict>;
   /** What went wrong, for each person that the check failed on. */
@@ -33,11 +33,11 @@ const chunks = (identer: string[], size: number): string[][] =>
   Array.from({ length: Math.ceil(identer.length / size) }, (_, i) => identer.slice(i * size, (i + 1) * size));
 
 /** NAV's judge of who may see whom. Its kjerne rules protect addresses, NAV's own staff and the employee's family. */
-export class Tilgangsmaskin {
-  constructor(private readonly http: Http) {}
+export class TilgangsmaskinClient {
+  constructor(private readonly http: HttpClient) {}
 
   /** Which of these people the employee may see. */
-  async check(navIdent: string, identer: string[]): Promise<Access> {
+  async check(navIdent: string, identer: string[]): Promise<PersonAccessVerdicts> {
     const verdicts = new Map<string, Verdict>();
     const failures: unknown[] = [];
     const options = { concurrency: CONCURRENCY };

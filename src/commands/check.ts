@@ -1,9 +1,9 @@
-import type { Config } from '../config';
-import { createCore } from '../flows/core';
-import { causeOf } from '../runtime/failure';
-import { logTo } from '../telemetry/log';
-import { print } from './command';
-import { type Probe, probesFor } from './probes';
+import type { ServiceConfig } from '../config';
+import { createSharedServices } from '../flows/core';
+import { safeErrorMessage } from '../runtime/failure';
+import { setLogDestination } from '../telemetry/log';
+import { printToStdout } from './command';
+import { type SetupProbe, setupProbesFor } from './probes';
 
 /** The first that fits a cause is its likely reason. */
 const LIKELY: [RegExp, string][] = [
@@ -28,13 +28,13 @@ const LIKELY: [RegExp, string][] = [
   [/_(HTTP_5\d\d|SERVER_ERROR)$/, 'It is failing itself'],
 ];
 
-async function lineFor(probe: Probe): Promise<{ ok: boolean; line: string }> {
+async function lineFor(probe: SetupProbe): Promise<{ ok: boolean; line: string }> {
   if (!probe.run) return { ok: true, line: `not set ${probe.what}. Settings: ${probe.settings}` };
   try {
     await probe.run();
     return { ok: true, line: `ok      ${probe.what}` };
   } catch (error) {
-    const cause = causeOf(error);
+    const cause = safeErrorMessage(error);
     const likely = LIKELY.find(([pattern]) => pattern.test(cause))?.[1];
     const text = [cause, likely, `Settings: ${probe.settings}`].filter(Boolean).join('. ');
     return { ok: false, line: `FAILED  ${probe.what}: ${text.replace(/\s+/g, ' ')}` };
@@ -42,14 +42,14 @@ async function lineFor(probe: Probe): Promise<{ ok: boolean; line: string }> {
 }
 
 /** `hendelsesflyt check`: one line for each thing that the settings name. Exits with 1 if any fails. */
-export async function runCheck(config: Config): Promise<number> {
+export async function runSetupCheckCommand(config: ServiceConfig): Promise<number> {
   // The lines say it all, and the Kafka client would log every retry.
-  logTo({ write: () => undefined });
+  setLogDestination({ write: () => undefined });
   let failed = false;
-  for (const pending of probesFor(config, createCore(config)).map(lineFor)) {
+  for (const pending of setupProbesFor(config, createSharedServices(config)).map(lineFor)) {
     const { ok, line } = await pending;
     failed ||= !ok;
-    await print(line);
+    await printToStdout(line);
   }
   return failed ? 1 : 0;
 }

@@ -1,29 +1,33 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { z } from 'zod';
-import { FpSak } from '../clients/abonnent/fpsak';
-import { Pdl } from '../clients/abonnent/pdl';
-import { OppgaveApi } from '../clients/arbeidsflyt/oppgave';
-import { type Http, httpClient, type Request } from '../clients/http';
-import { schemaRegistry } from '../clients/schema-registry';
-import { Tilgangsmaskin } from '../clients/tilgangsmaskin';
-import type { Config } from '../config';
+import { FpSakReadClient } from '../clients/abonnent/fpsak';
+import { PdlClient } from '../clients/abonnent/pdl';
+import { OppgaveReader } from '../clients/arbeidsflyt/oppgave';
+import { type HttpClient, httpClient, type OutgoingHttpRequest } from '../clients/http';
+import { schemaRegistryClient } from '../clients/schema-registry';
+import { TilgangsmaskinClient } from '../clients/tilgangsmaskin';
+import type { ServiceConfig } from '../config';
 import type { AbonnentSettings } from '../config/abonnent';
-import { addressOf, type ArbeidsflytSettings, type BidragService } from '../config/arbeidsflyt';
-import { kafkaConnection } from '../config/core';
-import { flowsOf } from '../flows';
-import { tilgangsmaskinOf } from '../flows/core';
-import type { Core, Flow } from '../flows/flow';
-import { probeTopic } from '../kafka/probe';
-import { Failure, FinalFailure } from '../runtime/failure';
-import { identHasher, requireHashKey } from '../store/abonnent/ident-hash';
-import { only } from '../store/database';
+import {
+  bidragServiceAddress,
+  type ArbeidsflytSettings,
+  type BidragServiceName,
+} from '../config/arbeidsflyt';
+import { kafkaConnectionFromSettings } from '../config/core';
+import { createConfiguredFlows } from '../flows';
+import { tilgangsmaskinHttpClient } from '../flows/core';
+import type { SharedServices, FlowDefinition } from '../flows/flow';
+import { probeKafkaTopic } from '../kafka/probe';
+import { Failure, NonRetryableFailure } from '../runtime/failure';
+import { createIdentHasher, requireSameIdentHashKey } from '../store/abonnent/ident-hash';
+import { onlyRow } from '../store/database';
 import { requireRightToMigrate } from '../store/migrate';
-import { SEARCH_ATTRIBUTES } from '../temporal/abonnent';
+import { HENDELSE_SEARCH_ATTRIBUTES } from '../temporal/abonnent';
 import { probeSearchAttributes } from '../temporal/search-attributes';
 
 /** One harmless try of one thing. */
-export interface Probe {
+export interface SetupProbe {
   what: string;
   /** The settings that name it. */
   settings: string;
@@ -35,12 +39,12 @@ export interface Probe {
 const NOBODY = '15412650015';
 const CONNECT_TIMEOUT_MS = 5000;
 
-const isMigrated = async ({ db }: Core): Promise<boolean> =>
-  only(await db.sql<{ found: boolean }>("SELECT to_regclass('oppsett') IS NOT NULL AS found")).found;
+const isMigrated = async ({ db }: SharedServices): Promise<boolean> =>
+  onlyRow(await db.sql<{ found: boolean }>("SELECT to_regclass('oppsett') IS NOT NULL AS found")).found;
 
-function coreProbes(core: Core): Probe[] {
+function coreProbes(core: SharedServices): SetupProbe[] {
   const { db, temporal, settings } = core;
-  const probes: Probe[] = [
+  const probes: SetupProbe[] = [
     {
       what: 'database',
       settings: 'DB_URL',
@@ -56,7 +60,8 @@ function coreProbes(core: Core): Probe[] {
       settings: 'TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE',
       async run() {
         await temporal.ping();
-        if (settings.FLOWS.includes('abonnent')) await probeSearchAttributes(temporal, SEARCH_ATTRIBUTES);
+        if (settings.FLOWS.includes('abonnent'))
+          await probeSearchAttributes(temporal, HENDELSE_SEARCH_ATTRIBUTES);
       },
     },
     {
@@ -82,11 +87,12 @@ async function openAndClose(address: string): Promise<void> {
     .finally(() => socket.destroy());
 }
 
-function topicProbes({ settings }: Core, { name, source }: Flow): Probe[] {
+function topicProbes({ settings }: SharedServices, { name, source }: FlowDefinition): SetupProbe[] {
   return [...source.readers].map(([topic, { setting }]) => ({
     what: `topic ${topic}`,
     settings: `${setting}, KAFKA_BROKERS`,
-    run: () => probeTopic(kafkaConnection(settings), `${settings.KAFKA_GROUP_ID}-${name}`, topic),
+    run: () =>
+      probeKafkaTopic(kafkaConnectionFromSettings(settings), `${settings.KAFKA_GROUP_ID}-${name}`, topic),
   }));
 }
 
@@ -94,9 +100,9 @@ function topicProbes({ settings }: Core, { name, source }: Flow): Probe[] {
 function serviceProbes(
   what: string,
   name: string,
-  http: Http,
-  read: (http: Http) => Promise<unknown>,
-): Probe[] {
+  http: HttpClient,
+  read: (http: HttpClient) => Promise<unknown>,
+): SetupProbe[] {
   return [
     {
       what: `token for ${what}`,
@@ -107,15 +113,17 @@ function serviceProbes(
   ];
 }
 
-function tilgangsmaskinProbes(core: Core): Probe[] {
-  const http = tilgangsmaskinOf(core);
+function tilgangsmaskinProbes(core: SharedServices): SetupProbe[] {
+  const http = tilgangsmaskinHttpClient(core);
   if (http)
-    return serviceProbes('Tilgangsmaskinen', 'TILGANGSMASKIN', http, () => new Tilgangsmaskin(http).ping());
+    return serviceProbes('Tilgangsmaskinen', 'TILGANGSMASKIN', http, () =>
+      new TilgangsmaskinClient(http).ping(),
+    );
   const what = 'Tilgangsmaskinen, so employees are shown no person';
   return [{ what, settings: 'TILGANGSMASKIN_URL, TILGANGSMASKIN_SCOPE' }];
 }
 
-function abonnentProbes(core: Core, settings: AbonnentSettings): Probe[] {
+function abonnentProbes(core: SharedServices, settings: AbonnentSettings): SetupProbe[] {
   const {
     KAFKA_SCHEMA_REGISTRY: url,
     KAFKA_SCHEMA_REGISTRY_USER: user,
@@ -126,12 +134,12 @@ function abonnentProbes(core: Core, settings: AbonnentSettings): Probe[] {
     settings: 'KAFKA_SCHEMA_REGISTRY, with its _USER and _PASSWORD',
     // That it has no such schema is as good an answer as any.
     run: () =>
-      schemaRegistry(
+      schemaRegistryClient(
         url,
         user,
         password,
       )(1).catch((error: unknown) => {
-        if (!(error instanceof FinalFailure)) throw error;
+        if (!(error instanceof NonRetryableFailure)) throw error;
       }),
   };
   return [
@@ -139,17 +147,18 @@ function abonnentProbes(core: Core, settings: AbonnentSettings): Probe[] {
       what: 'hash key',
       settings: 'IDENT_HASH_KEY, DB_URL',
       run: async () =>
-        (await isMigrated(core)) && requireHashKey(core.db.sql, identHasher(settings.IDENT_HASH_KEY)),
+        (await isMigrated(core)) &&
+        requireSameIdentHashKey(core.db.sql, createIdentHasher(settings.IDENT_HASH_KEY)),
     },
     ...(url === 'vtp' ? [] : [registry]),
     ...serviceProbes('PDL', 'PDL', core.http('PDL', settings.PDL_URL, settings.PDL_SCOPE), (http) =>
-      new Pdl(http).fetchPerson(NOBODY, ['deathDates']),
+      new PdlClient(http).fetchPerson(NOBODY, ['deathDates']),
     ),
     ...serviceProbes(
       'FP-Sak',
       'FPSAK',
       core.http('FPSAK', settings.FPSAK_URL, settings.FPSAK_SCOPE),
-      (http) => new FpSak(http).ping(),
+      (http) => new FpSakReadClient(http).ping(),
     ),
   ];
 }
@@ -158,8 +167,8 @@ function abonnentProbes(core: Core, settings: AbonnentSettings): Probe[] {
 async function lookUp(
   name: string,
   url: string,
-  http: Http,
-  request: Request,
+  http: HttpClient,
+  request: OutgoingHttpRequest,
   expected: number[],
 ): Promise<void> {
   const { status } = await http(request);
@@ -169,13 +178,13 @@ async function lookUp(
   throw new Failure(`${name}_HTTP_${status}`);
 }
 
-function arbeidsflytProbes(core: Core, settings: ArbeidsflytSettings): Probe[] {
+function arbeidsflytProbes(core: SharedServices, settings: ArbeidsflytSettings): SetupProbe[] {
   function bidrag(
-    service: BidragService,
-    request: Omit<Request, 'operation'>,
+    service: BidragServiceName,
+    request: Omit<OutgoingHttpRequest, 'operation'>,
     ...expected: number[]
-  ): Probe[] {
-    const [name, url, scope] = addressOf(settings, service);
+  ): SetupProbe[] {
+    const [name, url, scope] = bidragServiceAddress(settings, service);
     return serviceProbes(`bidrag-${service.toLowerCase()}`, name, core.http(name, url, scope), (http) =>
       lookUp(name, url, http, { operation: 'check', ...request }, expected),
     );
@@ -190,7 +199,7 @@ function arbeidsflytProbes(core: Core, settings: ArbeidsflytSettings): Probe[] {
       'Oppgave',
       'OPPGAVE',
       core.http('OPPGAVE', settings.OPPGAVE_URL, settings.OPPGAVE_SCOPE),
-      (http) => new OppgaveApi(http).search({ tema: ['BID'], journalpostId: ['BID-1'] }),
+      (http) => new OppgaveReader(http).search({ tema: ['BID'], journalpostId: ['BID-1'] }),
     ),
     ...bidrag('ORGANISASJON', { path: '/arbeidsfordeling/enhetsliste/journalforende' }),
     // In production a synthetic number is malformed, and an unknown NAV ident gives 500.
@@ -205,11 +214,11 @@ function arbeidsflytProbes(core: Core, settings: ArbeidsflytSettings): Probe[] {
   ];
 }
 
-export function probesFor(config: Config, core: Core): Probe[] {
+export function setupProbesFor(config: ServiceConfig, core: SharedServices): SetupProbe[] {
   const { abonnent, arbeidsflyt } = config;
   return [
     ...coreProbes(core),
-    ...flowsOf(core, config).flatMap((flow) => topicProbes(core, flow)),
+    ...createConfiguredFlows(core, config).flatMap((flow) => topicProbes(core, flow)),
     ...tilgangsmaskinProbes(core),
     ...(abonnent ? abonnentProbes(core, abonnent) : []),
     ...(arbeidsflyt ? arbeidsflytProbes(core, arbeidsflyt) : []),

@@ -2,7 +2,7 @@ import { type FlowState, isPaused } from '../domain/flow-state';
 import { Failure } from '../runtime/failure';
 
 /** A flow can be handed back to the old application only while it does nothing, and knows all that it has done. */
-export function requireStandstill(state: FlowState): void {
+export function requireReadyForHandBack(state: FlowState): void {
   if (!isPaused(state))
     throw new Failure(
       'NOT_PAUSED',

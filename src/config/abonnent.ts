@@ -1,20 +1,20 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import type { Calendar } from '../domain/abonnent/aapningstid';
+import type { OpeningHoursCalendar } from '../domain/abonnent/aapningstid';
 import * as v from './values';
 
 const aapningstid = v.parsed('alltid, or a span within one day such as 06:30-23:30', (value) => {
   if (value.toLowerCase() === 'alltid') return 'alltid';
   const [, fra, til] = /^([0-2]\d:[0-5]\d)\s*[-–]\s*([0-2]\d:[0-5]\d)$/.exec(value) ?? [];
   return fra && til && fra < til && til <= '24:00' ? { fra, til } : undefined;
-}) satisfies z.ZodType<Calendar['aapningstid']>;
+}) satisfies z.ZodType<OpeningHoursCalendar['aapningstid']>;
 
 const closedDay = v.parsed('a list of MM-DD or YYYY-MM-DD', (value) => {
   const inLeapYear = value.length === 5 ? `2024-${value}` : value;
   return DateTime.fromFormat(inLeapYear, 'yyyy-MM-dd').isValid ? value : undefined;
 });
 
-export const abonnentSettings = z.object({
+export const abonnentSettingsSchema = z.object({
   TOPIC_LEESAH: v.topic.default('pdl.leesah-v1'),
   KAFKA_SCHEMA_REGISTRY: v.parsed('an http or https address, or vtp', (value) =>
     value.toLowerCase() === 'vtp' ? 'vtp' : v.url.safeParse(value).data,
@@ -35,4 +35,4 @@ export const abonnentSettings = z.object({
   IDENT_HASH_KEY: v.text.min(32, 'must have 32 characters or more'),
 });
 
-export type AbonnentSettings = z.output<typeof abonnentSettings>;
+export type AbonnentSettings = z.output<typeof abonnentSettingsSchema>;

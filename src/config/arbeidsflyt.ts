@@ -6,7 +6,7 @@ const UNNTATTE_ENHETER = '2950,2990,2830,4200,4250,4251,4252,4253,4254,4291,4293
 
 const OPPGAVE_TOPICS = ['TOPIC_OPPGAVE_HENDELSE', 'TOPIC_OPPGAVE_OPPRETTET', 'TOPIC_OPPGAVE_ENDRET'];
 
-export const arbeidsflytSettings = z.object({
+export const arbeidsflytSettingsSchema = z.object({
   TOPIC_JOURNALPOST: v.nonEmptyList(v.topic).prefault('bidrag.journalpost'),
   TOPIC_OPPGAVE_HENDELSE: v.list(v.topic).default([]),
   TOPIC_OPPGAVE_OPPRETTET: v.list(v.topic).default([]),
@@ -36,26 +36,29 @@ export const arbeidsflytSettings = z.object({
   KAFKA_MAX_RETRY: v.count(1_000_000).default(15),
 });
 
-export type ArbeidsflytSettings = z.output<typeof arbeidsflytSettings>;
+export type ArbeidsflytSettings = z.output<typeof arbeidsflytSettingsSchema>;
 
 /** Without an oppgave topic no closed JFR is noticed. */
-export function missingOppgaveTopic(env: Record<string, string>): string[] {
+export function findMissingOppgaveTopic(env: Record<string, string>): string[] {
   const listed = OPPGAVE_TOPICS.flatMap((name) => v.list(v.text).parse(env[name] ?? ''));
   return listed.length === 0 ? [`${OPPGAVE_TOPICS.join(', ')}: at least one is needed`] : [];
 }
 
-export function missingForBehandling(env: Record<string, string>): string[] {
+export function findMissingBehandlingSettings(env: Record<string, string>): string[] {
   if (v.list(v.text).parse(env.TOPIC_BEHANDLING ?? '').length === 0) return [];
   return ['BBM', 'SAK', 'BEHANDLING']
     .flatMap((service) => [`BIDRAG_${service}_URL`, `BIDRAG_${service}_SCOPE`])
     .flatMap((name) => (env[name] ? [] : `${name} is missing, and TOPIC_BEHANDLING needs it`));
 }
 
-export type BidragService =
+export type BidragServiceName =
   'PERSON' | 'ORGANISASJON' | 'DOKUMENT' | 'TILGANGSKONTROLL' | 'BBM' | 'SAK' | 'BEHANDLING';
 
 /** A Bidrag service's name, URL and scope. The last three have them whenever TOPIC_BEHANDLING is set. */
-export function addressOf(settings: ArbeidsflytSettings, service: BidragService): [string, string, string] {
+export function bidragServiceAddress(
+  settings: ArbeidsflytSettings,
+  service: BidragServiceName,
+): [string, string, string] {
   const name = `BIDRAG_${service}` as const;
   return [name, settings[`${name}_URL`] ?? '', settings[`${name}_SCOPE`] ?? ''];
 }

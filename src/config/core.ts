@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { FLOW_NAMES } from '../domain/flow-names';
-import type { KafkaConnection } from '../kafka/types';
-import { temporalSettings } from './temporal';
-import { tracingSettings } from './tracing';
+import type { KafkaConnectionSettings } from '../kafka/types';
+import { temporalSettingsSchema } from './temporal';
+import { tracingSettingsSchema } from './tracing';
 import * as v from './values';
 
-export const flows = v
+export const enabledFlowsSchema = v
   .nonEmptyList(v.text.toLowerCase().pipe(z.enum(FLOW_NAMES, `must list ${FLOW_NAMES.join(' or ')}`)))
   .prefault('abonnent');
 
@@ -24,24 +24,24 @@ const preAuthorizedClientIds = v.parsed('a JSON list of objects with a clientId'
   }
 });
 
-export const databaseSettings = z.object({
+export const databaseSettingsSchema = z.object({
   DB_URL: v.text.pipe(z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgresql:// address' })),
   DB_SSLMODE: z.enum(['disable', 'require', 'verify-ca', 'verify-full']).optional(),
   DB_SSLROOTCERT: v.text.optional(),
   DB_SSLCERT: v.text.optional(),
   DB_SSLKEY: v.text.optional(),
 });
-export type DatabaseEnv = z.infer<typeof databaseSettings>;
+export type DatabaseEnv = z.infer<typeof databaseSettingsSchema>;
 
 /** The settings that every deployment has. */
-export const coreSettings = z.object({
-  FLOWS: flows,
+export const coreSettingsSchema = z.object({
+  FLOWS: enabledFlowsSchema,
   HOST: v.text.default('0.0.0.0'),
   PORT: v.port.default(8080),
 
-  ...databaseSettings.shape,
-  ...temporalSettings.shape,
-  ...tracingSettings.shape,
+  ...databaseSettingsSchema.shape,
+  ...temporalSettingsSchema.shape,
+  ...tracingSettingsSchema.shape,
 
   KAFKA_BROKERS: v.nonEmptyList(v.hostAndPort),
   KAFKA_CA: v.text.optional(),
@@ -76,9 +76,9 @@ export const coreSettings = z.object({
   AUDIT_VENDOR: v.text.regex(/^.{1,63}$/, 'must be one line of up to 63 characters').default('hendelsesflyt'),
 });
 
-export type CoreSettings = z.output<typeof coreSettings>;
+export type CoreSettings = z.output<typeof coreSettingsSchema>;
 
-export function kafkaConnection(settings: CoreSettings): KafkaConnection {
+export function kafkaConnectionFromSettings(settings: CoreSettings): KafkaConnectionSettings {
   const ca = settings.KAFKA_CA ?? settings.KAFKA_CA_PATH;
   const cert = settings.KAFKA_CERTIFICATE ?? settings.KAFKA_CERTIFICATE_PATH;
   const key = settings.KAFKA_PRIVATE_KEY ?? settings.KAFKA_PRIVATE_KEY_PATH;
@@ -88,7 +88,7 @@ export function kafkaConnection(settings: CoreSettings): KafkaConnection {
 }
 
 /** Only NAIS can give tokens without these. */
-export function missingForTokens(env: Record<string, string>): string[] {
+export function findMissingTokenSettings(env: Record<string, string>): string[] {
   const needed = env.NAIS_TOKEN_ENDPOINT
     ? []
     : ['AZURE_APP_CLIENT_SECRET', 'AZURE_OPENID_CONFIG_TOKEN_ENDPOINT'];
@@ -102,7 +102,7 @@ const TLS_SETS = [
 ];
 
 /** Half a TLS set-up must not fall back to less. */
-export function missingTls(env: Record<string, string>): string[] {
+export function findMissingTlsSettings(env: Record<string, string>): string[] {
   return TLS_SETS.flatMap(({ names, endings }) => {
     const missing = names.filter((name) => !endings.some((ending) => name + ending in env));
     if (missing.length === names.length) return [];

@@ -1,24 +1,24 @@
 import type { z } from 'zod';
-import { type AbonnentSettings, abonnentSettings } from './abonnent';
+import { type AbonnentSettings, abonnentSettingsSchema } from './abonnent';
 import {
   type ArbeidsflytSettings,
-  arbeidsflytSettings,
-  missingForBehandling,
-  missingOppgaveTopic,
+  arbeidsflytSettingsSchema,
+  findMissingBehandlingSettings,
+  findMissingOppgaveTopic,
 } from './arbeidsflyt';
 import {
   type CoreSettings,
-  coreSettings,
+  coreSettingsSchema,
   type DatabaseEnv,
-  databaseSettings,
-  flows,
-  missingForTokens,
-  missingTls,
+  databaseSettingsSchema,
+  enabledFlowsSchema,
+  findMissingTokenSettings,
+  findMissingTlsSettings,
 } from './core';
 
-export type Env = Record<string, string | undefined>;
+export type EnvironmentVariables = Record<string, string | undefined>;
 
-export interface Config {
+export interface ServiceConfig {
   core: CoreSettings;
   abonnent?: AbonnentSettings;
   arbeidsflyt?: ArbeidsflytSettings;
@@ -33,7 +33,7 @@ export class ConfigError extends Error {
 /** Lists with a default, which can be emptied. For any other setting, blank means not set. */
 const MAY_BE_EMPTY = ['STENGTE_DAGER', 'UNNTATTE_ENHETER'];
 
-export function withoutBlanks(env: Env): Record<string, string> {
+export function withoutBlankSettings(env: EnvironmentVariables): Record<string, string> {
   const entries = Object.entries(env).map(([name, value]) => [name, value?.trim()] as const);
   return Object.fromEntries(
     entries.flatMap(([name, value]) =>
@@ -57,16 +57,16 @@ const problemsIn = (error?: z.ZodError): string[] =>
   (error?.issues ?? []).map(({ path, message }) => `${String(path[0])} ${message}`);
 
 /** For a command that uses nothing but the database. */
-export function readDatabaseSettings(env: Env): DatabaseEnv {
-  const { data, error } = databaseSettings.safeParse(withoutBlanks(env));
+export function readDatabaseSettings(env: EnvironmentVariables): DatabaseEnv {
+  const { data, error } = databaseSettingsSchema.safeParse(withoutBlankSettings(env));
   if (!data) throw new ConfigError(problemsIn(error));
   return data;
 }
 
 /** Reads the settings of the flows that are to run, or throws a ConfigError that lists every bad one. */
-export function readConfig(rawEnv: Env): Config {
-  const env = withoutBlanks(rawEnv);
-  const problems = new Set([...missingTls(env), ...missingForTokens(env)]);
+export function readConfig(rawEnv: EnvironmentVariables): ServiceConfig {
+  const env = withoutBlankSettings(rawEnv);
+  const problems = new Set([...findMissingTlsSettings(env), ...findMissingTokenSettings(env)]);
 
   function read<T>(settings: z.ZodType<T>): T | undefined {
     const { data, error } = settings.safeParse(env);
@@ -74,12 +74,13 @@ export function readConfig(rawEnv: Env): Config {
     return data;
   }
 
-  const wanted = flows.safeParse(env.FLOWS).data ?? [];
-  const core = read(coreSettings);
-  const abonnent = wanted.includes('abonnent') ? read(abonnentSettings) : undefined;
-  const arbeidsflyt = wanted.includes('arbeidsflyt') ? read(arbeidsflytSettings) : undefined;
+  const wanted = enabledFlowsSchema.safeParse(env.FLOWS).data ?? [];
+  const core = read(coreSettingsSchema);
+  const abonnent = wanted.includes('abonnent') ? read(abonnentSettingsSchema) : undefined;
+  const arbeidsflyt = wanted.includes('arbeidsflyt') ? read(arbeidsflytSettingsSchema) : undefined;
   if (wanted.includes('arbeidsflyt'))
-    for (const problem of [...missingOppgaveTopic(env), ...missingForBehandling(env)]) problems.add(problem);
+    for (const problem of [...findMissingOppgaveTopic(env), ...findMissingBehandlingSettings(env)])
+      problems.add(problem);
   for (const problem of [abonnent, arbeidsflyt].flatMap(sharedTopics)) problems.add(problem);
   if (!core || problems.size > 0) throw new ConfigError([...problems]);
   return { core, abonnent, arbeidsflyt };

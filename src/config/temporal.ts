@@ -3,7 +3,7 @@ import { z } from 'zod';
 import * as v from './values';
 
 /** These have the names that Temporal's own tools give them. */
-export const temporalSettings = z.object({
+export const temporalSettingsSchema = z.object({
   TEMPORAL_ADDRESS: v.hostAndPort.default('localhost:7233'),
   TEMPORAL_NAMESPACE: v.text.default('default'),
   TEMPORAL_UI_URL: v.url.optional(),
@@ -19,7 +19,7 @@ export const temporalSettings = z.object({
 });
 
 /** Any credential turns TLS on, unless `TEMPORAL_TLS` says otherwise. */
-export function temporalTls(settings: z.output<typeof temporalSettings>): TLSConfig | false {
+export function temporalTlsConfig(settings: z.output<typeof temporalSettingsSchema>): TLSConfig | false {
   function pem(name: 'CLIENT_CERT' | 'CLIENT_KEY' | 'SERVER_CA_CERT'): Buffer | undefined {
     const text = settings[`TEMPORAL_TLS_${name}_DATA`] ?? settings[`TEMPORAL_TLS_${name}_PATH`];
     return text === undefined ? undefined : Buffer.from(text);

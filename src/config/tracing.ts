@@ -11,7 +11,7 @@ const protocol = v.text
   .pipe(z.enum(['grpc', 'http/protobuf', 'http/json'], 'must be grpc, http/protobuf or http/json'));
 
 /** Those of OpenTelemetry's standard settings that choose an exporter. Its SDK reads the others itself. */
-export const tracingSettings = z.object({
+export const tracingSettingsSchema = z.object({
   OTEL_EXPORTER_OTLP_ENDPOINT: endpoint.optional(),
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: endpoint.optional(),
   OTEL_EXPORTER_OTLP_PROTOCOL: protocol.default('http/protobuf'),
@@ -24,8 +24,8 @@ export const tracingSettings = z.object({
 });
 
 /** The protocol by which traces are exported, or undefined when tracing is off. */
-export function tracingProtocol(
-  settings: z.output<typeof tracingSettings>,
+export function traceExportProtocol(
+  settings: z.output<typeof tracingSettingsSchema>,
 ): z.output<typeof protocol> | undefined {
   const collector = settings.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? settings.OTEL_EXPORTER_OTLP_ENDPOINT;
   if (!collector || settings.OTEL_SDK_DISABLED || settings.OTEL_TRACES_EXPORTER === 'none') return undefined;

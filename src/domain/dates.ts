@@ -4,17 +4,18 @@ import { DateTime, type DurationLike } from 'luxon';
 /** A calendar day, `YYYY-MM-DD`. Such strings sort by time. */
 export type IsoDate = string;
 
-export const OSLO = 'Europe/Oslo';
+export const OSLO_TIME_ZONE = 'Europe/Oslo';
 
-export const inOslo = (instant: Date): DateTime => DateTime.fromJSDate(instant, { zone: OSLO });
+export const toOsloDateTime = (instant: Date): DateTime =>
+  DateTime.fromJSDate(instant, { zone: OSLO_TIME_ZONE });
 
 const toIsoDate = (time: DateTime): IsoDate => time.toFormat('yyyy-MM-dd');
 
-export const dateInOslo = (now: Date): IsoDate => toIsoDate(inOslo(now));
+export const dateInOslo = (now: Date): IsoDate => toIsoDate(toOsloDateTime(now));
 
 /** An instant as an operator in Norway reads it, and still exact. */
 export const osloTimestamp = (instant: Date): string =>
-  inOslo(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSSZZ");
+  toOsloDateTime(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSSZZ");
 
 export const addToDate = (dato: IsoDate, duration: DurationLike): IsoDate =>
   toIsoDate(DateTime.fromISO(dato, { zone: 'utc' }).plus(duration));
@@ -42,7 +43,7 @@ export function isWorkingDay(dato: IsoDate): boolean {
 }
 
 /** How many working days lie between the day of `since` and today, counting neither, and at most a week's. */
-export function quietDays(since: Date, now: Date, isOpenDay: (dato: IsoDate) => boolean): number {
+export function workingDaysSince(since: Date, now: Date, isOpenDay: (dato: IsoDate) => boolean): number {
   let count = 0;
   for (
     let dato = addToDate(dateInOslo(since), { days: 1 });

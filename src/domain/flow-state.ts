@@ -8,11 +8,11 @@ import type { FlowName } from './flow-names';
  * A shadow runs beside the old application, and writes nothing to FP-Sak or Oppgave. When it is started as live, it
  * awaits the take-over, since the old application may still be running. A flow is always paused while it awaits that.
  */
-export type Mode = 'LIVE' | 'SHADOW' | 'AWAITING_TAKE_OVER';
+export type FlowMode = 'LIVE' | 'SHADOW' | 'AWAITING_TAKE_OVER';
 
 export type PauseCause = 'DRIFT' | keyof typeof OWN_PAUSES;
 
-export interface Pause {
+export interface FlowPause {
   cause: PauseCause;
   /** The time and the author are null for a pause of 0.1.0 that the audit log does not tell of. */
   since: Date | null;
@@ -40,14 +40,14 @@ export interface Watermarks {
 
 export interface FlowState {
   flyt: FlowName;
-  mode: Mode;
+  mode: FlowMode;
   /** Those in force, oldest first. */
-  pauses: Pause[];
+  pauses: FlowPause[];
   watermarks: Watermarks;
 }
 
 /** The settings of a replica that starts. */
-export interface Start {
+export interface ReplicaStartSettings {
   kind: 'start';
   group: string;
   shadow: boolean;
@@ -64,8 +64,8 @@ interface Continue {
   recordsToReread: number;
 }
 
-export type FlowEvent =
-  | Start
+export type FlowStateChange =
+  | ReplicaStartSettings
   | Continue
   | { kind: 'pause'; pausedBy: string; reason: string | null }
   | { kind: 'restore' }
@@ -75,7 +75,7 @@ export type FlowEvent =
   | { kind: 'finishImport'; knownFrom: Date };
 
 /** The state does not allow the event. The message is written for whoever asked. */
-export class TransitionRefused extends Error {
+export class FlowStateChangeRefused extends Error {
   constructor(
     readonly code: 'PAUSE_CHANGED' | 'NOT_CAUGHT_UP' | 'NOT_IMPORTED',
     message: string,
@@ -100,17 +100,17 @@ const CUT_OVER_CAUSES: PauseCause[] = ['START_PAUSED', 'SHADOW', 'IMPORT'];
 
 export const isPaused = ({ pauses }: FlowState): boolean => pauses.length > 0;
 
-export const mayWrite = (state: FlowState): boolean => state.mode === 'LIVE' && !isPaused(state);
+export const flowMayWrite = (state: FlowState): boolean => state.mode === 'LIVE' && !isPaused(state);
 
 /** The state of a flow that the database has never heard of. */
-export const initialState = (flyt: FlowName, now: Date): FlowState => ({
+export const initialFlowState = (flyt: FlowName, now: Date): FlowState => ({
   flyt,
   mode: 'LIVE',
   pauses: [],
   watermarks: { unknownUntil: now },
 });
 
-export function transition(state: FlowState, event: FlowEvent, now: Date): FlowState {
+export function nextFlowState(state: FlowState, event: FlowStateChange, now: Date): FlowState {
   switch (event.kind) {
     case 'start':
       return enterMode(recordStart(state, event, now), event.shadow, now);
@@ -122,7 +122,7 @@ export function transition(state: FlowState, event: FlowEvent, now: Date): FlowS
     case 'restore':
       return addOwnPause(mark(advanceUnknownUntil(state, now), { restored: now }), 'RESTORE', now);
     case 'write':
-      return mayWrite(state) ? markFirst(state, 'firstWrite', now) : state;
+      return flowMayWrite(state) ? markFirst(state, 'firstWrite', now) : state;
     case 'beginImport':
       // The first start must not send what was imported before drift has stopped fp-mottak.
       return state.watermarks.firstStart || isPaused(state) ? state : addOwnPause(state, 'IMPORT', now);
@@ -132,7 +132,7 @@ export function transition(state: FlowState, event: FlowEvent, now: Date): FlowS
 }
 
 /** A new consumer group marks a cut-over, so another application may have done the work until now. */
-function recordStart(before: FlowState, start: Start, now: Date): FlowState {
+function recordStart(before: FlowState, start: ReplicaStartSettings, now: Date): FlowState {
   let state = start.withSoknader ? markFirst(before, 'firstStartWithSoknader', now) : before;
   const inGroup = `firstStartInGroup:${start.group}` as const;
   if (state.watermarks[inGroup]) return state;
@@ -154,16 +154,16 @@ function refuseEarlyContinue(state: FlowState, { newestSeen, recordsToReread }: 
   const newest = state.pauses.at(-1);
   if (newestSeen !== undefined && (!newest || newest.since?.getTime() !== newestSeen?.getTime())) {
     const instead = newest ? 'Another pause is in force. Read its reason first' : 'The flow is not paused';
-    throw new TransitionRefused('PAUSE_CHANGED', `siden: is not the newest pause. ${instead}`);
+    throw new FlowStateChangeRefused('PAUSE_CHANGED', `siden: is not the newest pause. ${instead}`);
   }
   if (recordsToReread > 0) {
     const why = `The database was behind Kafka, and intake has ${recordsToReread} records left to read again`;
-    throw new TransitionRefused('NOT_CAUGHT_UP', why);
+    throw new FlowStateChangeRefused('NOT_CAUGHT_UP', why);
   }
   if (state.flyt === 'abonnent' && state.mode === 'AWAITING_TAKE_OVER') {
     const why =
       'This database has been a shadow. Stop fp-mottak, and run `hendelsesflyt import --apply` first';
-    throw new TransitionRefused('NOT_IMPORTED', why);
+    throw new FlowStateChangeRefused('NOT_IMPORTED', why);
   }
 }
 
@@ -179,7 +179,7 @@ function liftPauses(state: FlowState, now: Date): FlowState {
  */
 function takesOverWithoutImport({ flyt, mode, pauses, watermarks }: FlowState): boolean {
   const soknaderAdded = watermarks.firstStartWithSoknader;
-  const oldApplicationRan = ({ cause, since }: Pause): boolean =>
+  const oldApplicationRan = ({ cause, since }: FlowPause): boolean =>
     CUT_OVER_CAUSES.includes(cause) || (!!soknaderAdded && (!since || since <= soknaderAdded));
   return flyt === 'arbeidsflyt' && (mode === 'AWAITING_TAKE_OVER' || pauses.some(oldApplicationRan));
 }
@@ -199,7 +199,7 @@ const endWaitForTakeOver = (state: FlowState): FlowState =>
   state.mode === 'AWAITING_TAKE_OVER' ? { ...state, mode: 'LIVE' } : state;
 
 /** A request to continue names a pause by its time, so each is later than the last whatever the replicas' clocks say. */
-function addPause(state: FlowState, pause: Omit<Pause, 'since'>, now: Date): FlowState {
+function addPause(state: FlowState, pause: Omit<FlowPause, 'since'>, now: Date): FlowState {
   const last = state.pauses.at(-1)?.since;
   const since = last ? latest(now, new Date(last.getTime() + 1)) : now;
   return { ...state, pauses: [...state.pauses, { ...pause, since }] };

@@ -28,7 +28,7 @@ export function usableIdenter(identer: readonly string[]): string[] {
 const IDENT_IN_TEXT = /(?<=\x16)\d{11}|(?<=\x1a)\d{13}|(?<!\d)(\d{13}|\d{6}(?:[ .-]|\xc2?\xa0)?\d{5})(?!\d)/g;
 
 /** What looks like idents in text or bytes of any form, best first. */
-export function findIdenterIn(text: string): string[] {
+export function findIdenterInText(text: string): string[] {
   // The second reading is for UTF-16, and for JSON that escapes digits.
   const plain = text
     .replaceAll('\0', '')

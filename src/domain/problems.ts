@@ -15,12 +15,12 @@ interface ByCause {
 }
 
 /** Work whose last call failed, with the last time that any of it did. */
-export interface Failing extends ByCause {
+export interface FailingWorkByCause extends ByCause {
   sistFeilet: Date | null;
 }
 
 /** Work that is stuck although no call fails. Failing work is left out, since it is shown under its cause. */
-export interface Unexplained {
+export interface StuckWorkCounts {
   forfalt: number;
   utenJfr?: number;
 }
@@ -30,7 +30,7 @@ interface Partition {
   partition: number;
 }
 
-export interface Readings {
+export interface FlowHealthReadings {
   /** This and the next three are as the replica that answers sees them. */
   consumer: { lag: (Partition & { lag: number })[]; failure: string | null; standsStill: boolean };
   databaseFailure: string | null;
@@ -41,11 +41,11 @@ export interface Readings {
   lesesIgjen: number;
   tapt: number;
   lostFrom: string[];
-  failing: Failing[];
+  failing: FailingWorkByCause[];
   parked: ByCause[];
   pauset: boolean;
   shadow: boolean;
-  unexplained: Unexplained;
+  unexplained: StuckWorkCounts;
   doble?: number;
   quietDays: Record<'in' | 'out', number>;
 }
@@ -101,13 +101,13 @@ const adviceFor = (cause: string): string =>
   ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ?? OTHERWISE;
 
 /** These come first, since most of the other problems follow from them. */
-function surroundings({ databaseFailure, temporalFailure }: Readings): FlowProblem[] {
+function surroundings({ databaseFailure, temporalFailure }: FlowHealthReadings): FlowProblem[] {
   return Object.entries({ DatabaseFailing: databaseFailure, TemporalFailing: temporalFailure }).flatMap(
     ([slag, aarsak]) => (aarsak ? { slag, aarsak, antall: 1, raad: adviceFor(aarsak) } : []),
   );
 }
 
-function databaseWentBack({ pausedByRestore, lesesIgjen }: Readings): FlowProblem[] {
+function databaseWentBack({ pausedByRestore, lesesIgjen }: FlowHealthReadings): FlowProblem[] {
   if (!pausedByRestore) return [];
   const raad =
     lesesIgjen > 0
@@ -122,7 +122,7 @@ function intakeBehind({
   consumer: { lag, failure, standsStill },
   held,
   databaseFailure,
-}: Readings): FlowProblem[] {
+}: FlowHealthReadings): FlowProblem[] {
   const problem = (aarsak: string, partitions: Partition[], raad: string): FlowProblem => {
     const waiting = lag
       .filter((one) =>
@@ -152,7 +152,7 @@ function intakeBehind({
   ];
 }
 
-export function problemsOf(readings: Readings): FlowProblem[] {
+export function diagnoseFlowProblems(readings: FlowHealthReadings): FlowProblem[] {
   const { failing, parked, workersDown, pauset, shadow, doble = 0, quietDays } = readings;
   const { forfalt, utenJfr = 0 } = readings.unexplained;
   const causes = surroundings(readings);

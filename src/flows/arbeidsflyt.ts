@@ -1,51 +1,61 @@
 import { arbeidsflytActivities } from '../activities/arbeidsflyt';
-import { behandlingRoutes, behandlingSearch } from '../api/arbeidsflyt/behandling';
-import { journalpostRoutes, journalpostSearch } from '../api/arbeidsflyt/journalpost';
-import { differencesRoute } from '../api/arbeidsflyt/recipient';
-import { MAX_PAGE } from '../api/fields';
-import { type PersonFound, withOtherIdents } from '../api/person';
-import { bidragClients, type BidragServices } from '../clients/arbeidsflyt/bidrag';
-import { OppgaveApi, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
-import { keepingReferenceData } from '../clients/arbeidsflyt/reference-data';
-import type { SoknadServices } from '../clients/arbeidsflyt/soknad';
-import type { Http } from '../clients/http';
-import { addressOf, type ArbeidsflytSettings, type BidragService } from '../config/arbeidsflyt';
+import { behandlingRoutes, behandlingSearchByPerson } from '../api/arbeidsflyt/behandling';
+import { journalpostRoutes, journalpostSearchByPerson } from '../api/arbeidsflyt/journalpost';
+import { shadowDifferencesRoute } from '../api/arbeidsflyt/recipient';
+import { MAX_PAGE_SIZE } from '../api/fields';
+import { type PersonLookUpResult, fetchAllIdentsOfPerson } from '../api/person';
+import { createBidragLookUps, type BidragHttpClients } from '../clients/arbeidsflyt/bidrag';
+import { OppgaveReader, OppgaveWriter } from '../clients/arbeidsflyt/oppgave';
+import { withReferenceDataCache } from '../clients/arbeidsflyt/reference-data';
+import type { SoknadHttpClients } from '../clients/arbeidsflyt/soknad';
+import type { HttpClient } from '../clients/http';
+import {
+  bidragServiceAddress,
+  type ArbeidsflytSettings,
+  type BidragServiceName,
+} from '../config/arbeidsflyt';
 import { isWorkingDay } from '../domain/dates';
 import { isPersonIdent } from '../domain/ident';
-import { arbeidsflytReaders, arbeidsflytSource } from '../ingest/arbeidsflyt/source';
+import { arbeidsflytTopicReaders, arbeidsflytKafkaIntake } from '../ingest/arbeidsflyt/source';
 import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
-import { countVerdicts } from '../store/arbeidsflyt/differences';
-import { purgeOwnWrites } from '../store/arbeidsflyt/echoes';
-import { countBacklog, findLate, noteFailure, noteRefusal, purgeInbox } from '../store/arbeidsflyt/inbox';
+import { countShadowAgreementsAndAvvik } from '../store/arbeidsflyt/differences';
+import { purgeOwnWriteRecords } from '../store/arbeidsflyt/echoes';
+import {
+  countInboxBacklog,
+  findOverdueRecipients,
+  recordInboxFailureCause,
+  recordRefusalTextInInbox,
+  purgeFinishedInboxMessages,
+} from '../store/arbeidsflyt/inbox';
 import {
   countBehandlinger,
-  countBrokenPromises,
-  countByCause,
-  countByDay,
-  countByStatus,
-  countFailing,
-  countUnexplained,
-  lastTraffic,
+  countPostsWithoutSingleJfr,
+  countRetryingRecipientsByCause,
+  countTimelineOutcomesByDay,
+  countJournalposterByStatus,
+  countFailingRecipients,
+  countSilentlyStuckRecipients,
+  lastArbeidsflytTrafficTimes,
 } from '../store/arbeidsflyt/figures';
-import { listPosts } from '../store/arbeidsflyt/journalpost/queries';
-import { purgePosts } from '../store/arbeidsflyt/journalpost/stored';
-import { addLine } from '../store/arbeidsflyt/timeline';
+import { listJournalposter } from '../store/arbeidsflyt/journalpost/queries';
+import { purgeJournalposter } from '../store/arbeidsflyt/journalpost/stored';
+import { addRecipientTimelineEntry } from '../store/arbeidsflyt/timeline';
 import { findFlowState } from '../store/flow-state';
-import { InboxWorkflows } from '../temporal/arbeidsflyt';
-import { forEachFound } from '../temporal/heal';
-import { nightly } from '../temporal/schedules';
-import type { Core, Flow } from './flow';
-import { activitiesAtOnce, rateLimited } from './rate-limit';
+import { InboxWorkflowClient } from '../temporal/arbeidsflyt';
+import { callTemporalForEach } from '../temporal/heal';
+import { nightlySchedule } from '../temporal/schedules';
+import type { SharedServices, FlowDefinition } from './flow';
+import { maxConcurrentActivities, rateLimitedHttp } from './rate-limit';
 
 function bidragServices(
-  { http }: Core,
+  { http }: SharedServices,
   settings: ArbeidsflytSettings,
-): { bidrag: BidragServices; soknader?: SoknadServices } {
-  const service = (name: BidragService): Http => http(...addressOf(settings, name));
+): { bidrag: BidragHttpClients; soknader?: SoknadHttpClients } {
+  const service = (name: BidragServiceName): HttpClient => http(...bidragServiceAddress(settings, name));
   const bidrag = {
     person: service('PERSON'),
-    organisasjon: keepingReferenceData(service('ORGANISASJON')),
+    organisasjon: withReferenceDataCache(service('ORGANISASJON')),
     dokument: service('DOKUMENT'),
     tilgang: service('TILGANGSKONTROLL'),
   };
@@ -56,26 +66,26 @@ function bidragServices(
   };
 }
 
-export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow {
+export function createArbeidsflytFlow(core: SharedServices, settings: ArbeidsflytSettings): FlowDefinition {
   const { db, http, clock } = core;
   const { sql } = db;
   const shadow = core.settings.SHADOW;
   const overdueBefore = (): Date =>
     new Date(core.overdueBefore().getTime() - (shadow ? settings.SHADOW_DELAY : 0));
-  const workflows = new InboxWorkflows(core.temporal, {
+  const workflows = new InboxWorkflowClient(core.temporal, {
     retryInitialDelayMs: core.settings.RETRY_INITIAL_DELAY,
     maxRetry: settings.KAFKA_MAX_RETRY,
   });
   const shared = { db, wake: workflows.wake, schedulerMaxRetry: core.settings.SCHEDULER_MAX_RETRY, clock };
-  const source = arbeidsflytSource(arbeidsflytReaders(settings), shared);
+  const source = arbeidsflytKafkaIntake(arbeidsflytTopicReaders(settings), shared);
   const { OPPGAVE_URL, OPPGAVE_SCOPE, OPPGAVE_MAX_PER_SECOND } = settings;
-  const oppgave = rateLimited(
+  const oppgave = rateLimitedHttp(
     http('OPPGAVE', OPPGAVE_URL, OPPGAVE_SCOPE),
     sql,
     'OPPGAVE',
     OPPGAVE_MAX_PER_SECOND,
   );
-  const oppgaver = new OppgaveApi(oppgave);
+  const oppgaver = new OppgaveReader(oppgave);
   const { bidrag, soknader } = bidragServices(core, settings);
   const activities = arbeidsflytActivities({
     ...shared,
@@ -88,14 +98,14 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     reread: source.reread,
   });
 
-  async function findPerson(ident: string): Promise<PersonFound> {
-    const found = await withOtherIdents(ident, 'bidrag-person', async () => {
+  async function findPerson(ident: string): Promise<PersonLookUpResult> {
+    const found = await fetchAllIdentsOfPerson(ident, 'bidrag-person', async () => {
       if (!isPersonIdent(ident)) return [];
-      const aktoerId = await bidragClients(bidrag).aktoerId(ident);
+      const aktoerId = await createBidragLookUps(bidrag).aktoerId(ident);
       return aktoerId ? [aktoerId] : null;
     });
-    const poster = await listPosts(sql, found, { limit: MAX_PAGE });
-    const behandlinger = await listBehandlinger(sql, found, { limit: MAX_PAGE });
+    const poster = await listJournalposter(sql, found, { limit: MAX_PAGE_SIZE });
+    const behandlinger = await listBehandlinger(sql, found, { limit: MAX_PAGE_SIZE });
     const objekter = [
       ...poster.items.map(({ journalpostId }) => journalpostId),
       ...behandlinger.items.map(({ id }) => id),
@@ -107,48 +117,49 @@ export function arbeidsflytFlow(core: Core, settings: ArbeidsflytSettings): Flow
     name: 'arbeidsflyt',
     source,
     withSoknader: soknader !== undefined,
-    queues: [{ name: 'arbeidsflyt', activities, atOnce: activitiesAtOnce(OPPGAVE_MAX_PER_SECOND) }],
-    jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightly(4, 0) }],
+    queues: [{ name: 'arbeidsflyt', activities, atOnce: maxConcurrentActivities(OPPGAVE_MAX_PER_SECOND) }],
+    jobs: [{ name: 'kontroll', workflowType: 'KontrollWorkflow', spec: nightlySchedule(4, 0) }],
     searchAttributes: [],
     routes: [
       ...journalpostRoutes({ db, workflows, clock }),
-      differencesRoute(sql),
+      shadowDifferencesRoute(sql),
       ...(soknader ? behandlingRoutes({ db, workflows, clock }, oppgaver) : []),
     ],
-    searches: [journalpostSearch(sql), ...(soknader ? [behandlingSearch(sql)] : [])],
+    searches: [journalpostSearchByPerson(sql), ...(soknader ? [behandlingSearchByPerson(sql)] : [])],
     findPerson,
     hasWritten: async () => (await findFlowState(sql, 'arbeidsflyt'))?.watermarks.firstWrite !== undefined,
     async recordFailure(mottaker, { cause, answer }) {
-      await noteRefusal(sql, mottaker, answer);
-      if (await noteFailure(sql, mottaker, cause, clock()))
-        await addLine(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
+      await recordRefusalTextInInbox(sql, mottaker, answer);
+      if (await recordInboxFailureCause(sql, mottaker, cause, clock()))
+        await addRecipientTimelineEntry(sql, mottaker, clock(), { hva: 'FEILET', tekst: cause });
     },
-    sweep: () => workflows.heal((after, limit) => findLate(sql, overdueBefore(), after ?? '', limit)),
+    sweep: () =>
+      workflows.heal((after, limit) => findOverdueRecipients(sql, overdueBefore(), after ?? '', limit)),
     wake() {
       const now = clock();
-      return forEachFound<string>(
-        (after, limit) => findLate(sql, now, after ?? '', limit),
+      return callTemporalForEach<string>(
+        (after, limit) => findOverdueRecipients(sql, now, after ?? '', limit),
         workflows.lookAgain,
       );
     },
     replay: source.replay,
     purge: async (now, limit) =>
-      (await purgeInbox(sql, now, limit)) +
-      (await purgeOwnWrites(sql, limit)) +
-      (await purgePosts(sql, now, limit)) +
+      (await purgeFinishedInboxMessages(sql, now, limit)) +
+      (await purgeOwnWriteRecords(sql, limit)) +
+      (await purgeJournalposter(sql, now, limit)) +
       (await purgeBehandlinger(db, now, limit)),
     backlog: async () => ({
-      ...(await countBacklog(sql, overdueBefore())),
-      ...(await countFailing(sql)),
-      ...(await countBrokenPromises(sql)),
+      ...(await countInboxBacklog(sql, overdueBefore())),
+      ...(await countFailingRecipients(sql)),
+      ...(await countPostsWithoutSingleJfr(sql)),
       behandlinger: soknader && (await countBehandlinger(sql)),
     }),
-    lastTraffic: () => lastTraffic(sql),
-    failingByCause: () => countByCause(sql),
-    unexplained: () => countUnexplained(sql, overdueBefore()),
-    countByDay: (fra) => countByDay(sql, fra),
+    lastTraffic: () => lastArbeidsflytTrafficTimes(sql),
+    failingByCause: () => countRetryingRecipientsByCause(sql),
+    unexplained: () => countSilentlyStuckRecipients(sql, overdueBefore()),
+    countByDay: (fra) => countTimelineOutcomesByDay(sql, fra),
     isOpenDay: isWorkingDay,
-    totals: async () => ({ status: await countByStatus(sql) }),
-    shadowVerdicts: () => countVerdicts(sql),
+    totals: async () => ({ status: await countJournalposterByStatus(sql) }),
+    shadowVerdicts: () => countShadowAgreementsAndAvvik(sql),
   };
 }

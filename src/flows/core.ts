@@ -1,11 +1,11 @@
-import { type EntraSettings, entraTokens } from '../clients/entra';
-import { type Http, httpClient } from '../clients/http';
-import type { Config } from '../config';
+import { type EntraSettings, entraTokenSource } from '../clients/entra';
+import { type HttpClient, httpClient } from '../clients/http';
+import type { ServiceConfig } from '../config';
 import type { CoreSettings, DatabaseEnv } from '../config/core';
-import { temporalTls } from '../config/temporal';
+import { temporalTlsConfig } from '../config/temporal';
 import { Database } from '../store/database';
-import { Temporal } from '../temporal/temporal';
-import type { Core } from './flow';
+import { TemporalClient } from '../temporal/temporal';
+import type { SharedServices } from './flow';
 
 export function entraSettings(settings: CoreSettings): EntraSettings {
   if (settings.NAIS_TOKEN_ENDPOINT) return { tokenEndpoint: settings.NAIS_TOKEN_ENDPOINT };
@@ -14,7 +14,7 @@ export function entraSettings(settings: CoreSettings): EntraSettings {
   return { tokenEndpoint, client: { id: settings.AZURE_APP_CLIENT_ID, secret } };
 }
 
-export const databaseOf = (settings: DatabaseEnv): Database =>
+export const databaseFromSettings = (settings: DatabaseEnv): Database =>
   new Database({
     url: settings.DB_URL,
     ssl: {
@@ -26,28 +26,28 @@ export const databaseOf = (settings: DatabaseEnv): Database =>
   });
 
 /** Connects to nothing until it is used. */
-export function createCore({ core: settings }: Config): Core {
+export function createSharedServices({ core: settings }: ServiceConfig): SharedServices {
   const clock = (): Date => new Date();
   const entra = entraSettings(settings);
   return {
     settings,
     clock,
-    db: databaseOf(settings),
-    temporal: new Temporal({
+    db: databaseFromSettings(settings),
+    temporal: new TemporalClient({
       address: settings.TEMPORAL_ADDRESS,
       namespace: settings.TEMPORAL_NAMESPACE,
       uiUrl: settings.TEMPORAL_UI_URL,
       shadow: settings.SHADOW,
-      tls: temporalTls(settings),
+      tls: temporalTlsConfig(settings),
       apiKey: settings.TEMPORAL_API_KEY,
     }),
-    http: (service, url, scope) => httpClient(service, url, entraTokens(entra, scope, clock)),
+    http: (service, url, scope) => httpClient(service, url, entraTokenSource(entra, scope, clock)),
     overdueBefore: () => new Date(clock().getTime() - settings.SWEEP_INTERVAL),
   };
 }
 
 /** Undefined unless the settings name it. */
-export function tilgangsmaskinOf({ settings, http }: Core): Http | undefined {
+export function tilgangsmaskinHttpClient({ settings, http }: SharedServices): HttpClient | undefined {
   const { TILGANGSMASKIN_URL: url, TILGANGSMASKIN_SCOPE: scope } = settings;
   return url && scope ? http('TILGANGSMASKIN', url, scope) : undefined;
 }

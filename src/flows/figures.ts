@@ -1,22 +1,25 @@
-import type { Overview } from '../api/flows';
-import { quietDays } from '../domain/dates';
+import type { FlowOverview } from '../api/flows';
+import { workingDaysSince } from '../domain/dates';
 import { type FlowState, isPaused } from '../domain/flow-state';
-import type { Failing } from '../domain/problems';
+import type { FailingWorkByCause } from '../domain/problems';
 import type { PartitionLag } from '../kafka/progress';
 import { countDeadLetters } from '../store/dead-letters';
 import { loadFlowState } from '../store/flow-state';
-import { type IntakeState, loadIntake } from '../store/kafka-positions';
-import { scraped } from '../telemetry/metrics';
-import type { Core, Flow } from './flow';
+import { type IntakeState, loadIntakeState } from '../store/kafka-positions';
+import { scrapeTimeGauges } from '../telemetry/metrics';
+import type { SharedServices, FlowDefinition } from './flow';
 
 /** What the overview and the metrics both tell of a flow. */
-type Figures = Omit<Overview, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
-  IntakeState & { state: FlowState; failing: Failing[] };
+type Figures = Omit<FlowOverview, 'status' | 'utfall' | 'lag' | 'nede' | 'problemer'> &
+  IntakeState & { state: FlowState; failing: FailingWorkByCause[] };
 
-export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Figures> {
+export async function readFlowStatistics(
+  { db: { sql } }: SharedServices,
+  flow: FlowDefinition,
+): Promise<Figures> {
   const [state, intake, backlog, traffic, deadLetters, failing] = await Promise.all([
     loadFlowState(sql, flow.name),
-    loadIntake(sql, flow.name),
+    loadIntakeState(sql, flow.name),
     flow.backlog(),
     flow.lastTraffic(),
     countDeadLetters(sql, { flyter: [flow.name] }),
@@ -27,7 +30,7 @@ export async function readFigures({ db: { sql } }: Core, flow: Flow): Promise<Fi
 
 function describeState(
   state: FlowState,
-): Pick<Overview, 'pauset' | 'pause' | 'pauser' | 'shadow' | 'etterSkygge' | 'spoltTilbake'> {
+): Pick<FlowOverview, 'pauset' | 'pause' | 'pauser' | 'shadow' | 'etterSkygge' | 'spoltTilbake'> {
   const pauser = state.pauses.map(({ pausedBy, since, reason }) => ({
     utfoertAv: pausedBy,
     siden: since,
@@ -44,32 +47,41 @@ function describeState(
 }
 
 /** Without `figures`, as when the database is down, their gauges stay absent. */
-export function setGauges(flow: Flow, lags: PartitionLag[], figures: Figures | undefined, now: Date): void {
+export function setFlowGauges(
+  flow: FlowDefinition,
+  lags: PartitionLag[],
+  figures: Figures | undefined,
+  now: Date,
+): void {
   const flyt = flow.name;
-  for (const { lag, ...labels } of lags) scraped.lag.set({ flyt, ...labels }, lag);
+  for (const { lag, ...labels } of lags) scrapeTimeGauges.lag.set({ flyt, ...labels }, lag);
   if (!figures) return;
-  scraped.paused.set({ flyt }, Number(figures.pauset));
-  scraped.shadow.set({ flyt }, Number(figures.shadow));
-  scraped.unfinished.set({ flyt }, figures.uferdige);
-  scraped.failing.set({ flyt }, figures.feiler + (figures.feilerUtenPost ?? 0));
+  scrapeTimeGauges.paused.set({ flyt }, Number(figures.pauset));
+  scrapeTimeGauges.shadow.set({ flyt }, Number(figures.shadow));
+  scrapeTimeGauges.unfinished.set({ flyt }, figures.uferdige);
+  scrapeTimeGauges.failing.set({ flyt }, figures.feiler + (figures.feilerUtenPost ?? 0));
   // What follows a cause's code can differ from one failure to the next, and so cannot be a label.
   for (const { aarsak, antall } of figures.failing)
-    scraped.failingByCause.inc({ flyt, cause: aarsak.replace(/:.*/s, '') }, antall);
-  scraped.overdue.set({ flyt }, figures.forfalt);
-  scraped.deadLetters.set({ flyt }, figures.deadLetters);
-  scraped.lost.set({ flyt }, figures.tapt);
-  scraped.rewound.set({ flyt }, (figures.spoltTilbake?.getTime() ?? 0) / 1000);
-  if (figures.doble !== undefined) scraped.duplicateJfr.set({ flyt }, figures.doble);
-  if (figures.utenJfr !== undefined) scraped.withoutJfr.set({ flyt }, figures.utenJfr);
+    scrapeTimeGauges.failingByCause.inc({ flyt, cause: aarsak.replace(/:.*/s, '') }, antall);
+  scrapeTimeGauges.overdue.set({ flyt }, figures.forfalt);
+  scrapeTimeGauges.deadLetters.set({ flyt }, figures.deadLetters);
+  scrapeTimeGauges.lost.set({ flyt }, figures.tapt);
+  scrapeTimeGauges.rewound.set({ flyt }, (figures.spoltTilbake?.getTime() ?? 0) / 1000);
+  if (figures.doble !== undefined) scrapeTimeGauges.duplicateJfr.set({ flyt }, figures.doble);
+  if (figures.utenJfr !== undefined) scrapeTimeGauges.withoutJfr.set({ flyt }, figures.utenJfr);
   for (const [state, count] of Object.entries(figures.behandlinger ?? {}))
-    scraped.behandlinger.set({ flyt, state }, count);
-  for (const [direction, days] of Object.entries(quietDaysOf(flow, figures, now))) {
-    scraped.quietDays.set({ flyt, direction }, days);
+    scrapeTimeGauges.behandlinger.set({ flyt, state }, count);
+  for (const [direction, days] of Object.entries(daysWithoutTraffic(flow, figures, now))) {
+    scrapeTimeGauges.quietDays.set({ flyt, direction }, days);
   }
 }
 
-export function quietDaysOf(flow: Flow, figures: Figures, now: Date): Record<'in' | 'out', number> {
+export function daysWithoutTraffic(
+  flow: FlowDefinition,
+  figures: Figures,
+  now: Date,
+): Record<'in' | 'out', number> {
   const since = (last: Date | null): number =>
-    quietDays(last ?? figures.state.watermarks.firstStart ?? now, now, flow.isOpenDay);
+    workingDaysSince(last ?? figures.state.watermarks.firstStart ?? now, now, flow.isOpenDay);
   return { in: since(figures.sistInn), out: since(figures.sistUt) };
 }

@@ -1,48 +1,48 @@
-import type { Overview } from '../api/flows';
-import type { FindPerson, PersonSearch } from '../api/person';
-import type { Route } from '../api/route';
-import type { Http } from '../clients/http';
+import type { FlowOverview } from '../api/flows';
+import type { PersonLookUp, SearchByPerson } from '../api/person';
+import type { DriftApiRoute } from '../api/route';
+import type { HttpClient } from '../clients/http';
 import type { CoreSettings } from '../config/core';
 import type { IsoDate } from '../domain/dates';
 import type { Clock, FlowName } from '../domain/flow-names';
-import type { FlowSource } from '../ingest/source';
-import type { Failing, Unexplained } from '../domain/problems';
-import type { Database, DayCount } from '../store/database';
-import type { FailureRecorder } from '../temporal/interceptor';
-import type { Job } from '../temporal/schedules';
-import type { Temporal } from '../temporal/temporal';
-import type { TaskQueue } from '../temporal/workers';
+import type { FlowKafkaIntake } from '../ingest/source';
+import type { FailingWorkByCause, StuckWorkCounts } from '../domain/problems';
+import type { Database, DailyUtfallCount } from '../store/database';
+import type { ActivityFailureRecorder } from '../temporal/interceptor';
+import type { ScheduledJob } from '../temporal/schedules';
+import type { TemporalClient } from '../temporal/temporal';
+import type { TemporalTaskQueue } from '../temporal/workers';
 
 /** What the service gives each flow. */
-export interface Core {
+export interface SharedServices {
   settings: CoreSettings;
   db: Database;
-  temporal: Temporal;
+  temporal: TemporalClient;
   clock: Clock;
   /** A client for a NAV service, with Entra ID tokens for its scope. */
-  http: (service: string, url: string, scope: string) => Http;
+  http: (service: string, url: string, scope: string) => HttpClient;
   /** Work that was due before this instant is overdue. */
   overdueBefore: () => Date;
 }
 
 /** What a flow gives the service. */
-export interface Flow {
+export interface FlowDefinition {
   name: FlowName;
-  source: FlowSource;
+  source: FlowKafkaIntake;
   /** Whether it also keeps the oppgaver of søknader in step. */
   withSoknader?: boolean;
-  queues: TaskQueue[];
+  queues: TemporalTaskQueue[];
   /** Schedules besides retention and the replay of dead letters, which every flow has. */
-  jobs: Job[];
+  jobs: ScheduledJob[];
   searchAttributes: string[];
-  routes: Route[];
-  findPerson: FindPerson;
-  searches: PersonSearch[];
+  routes: DriftApiRoute[];
+  findPerson: PersonLookUp;
+  searches: SearchByPerson[];
   /** Notes in the database what it must know of the settings, and throws a SetupFailure if they do not fit it. */
   checkSetup?(): Promise<void>;
   /** Whether this database has really written to FP-Sak or Oppgave. */
   hasWritten(): Promise<boolean>;
-  recordFailure: FailureRecorder;
+  recordFailure: ActivityFailureRecorder;
   /** Gives late work a workflow that moves. */
   sweep(): Promise<void>;
   /**
@@ -56,17 +56,17 @@ export interface Flow {
   /** Cheap enough for every scrape. */
   backlog(): Promise<
     Pick<
-      Overview,
+      FlowOverview,
       'uferdige' | 'feiler' | 'feilerUtenPost' | 'forfalt' | 'doble' | 'utenJfr' | 'behandlinger'
     >
   >;
   /** Also read at every scrape. */
-  lastTraffic(): Promise<Pick<Overview, 'sistInn' | 'sistUt'>>;
-  failingByCause(): Promise<Failing[]>;
-  unexplained(): Promise<Unexplained>;
-  countByDay(fra: Date): Promise<DayCount[]>;
+  lastTraffic(): Promise<Pick<FlowOverview, 'sistInn' | 'sistUt'>>;
+  failingByCause(): Promise<FailingWorkByCause[]>;
+  unexplained(): Promise<StuckWorkCounts>;
+  countByDay(fra: Date): Promise<DailyUtfallCount[]>;
   /** Whether traffic is to be expected on this day. */
   isOpenDay: (dato: IsoDate) => boolean;
-  totals(): Promise<Pick<Overview, 'status' | 'utfall'>>;
-  shadowVerdicts?(): Promise<Pick<Overview, 'enige' | 'avvik' | 'avvikUtenPost'>>;
+  totals(): Promise<Pick<FlowOverview, 'status' | 'utfall'>>;
+  shadowVerdicts?(): Promise<Pick<FlowOverview, 'enige' | 'avvik' | 'avvikUtenPost'>>;
 }

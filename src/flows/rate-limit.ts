@@ -6,9 +6,9 @@
 // turn, so no second holds more calls than the limit, however a replica or the database stalls.
 
 import { setTimeout } from 'node:timers/promises';
-import type { Http, Reply, Request } from '../clients/http';
+import type { HttpClient, HttpReply, OutgoingHttpRequest } from '../clients/http';
 import type { Sql } from '../store/database';
-import { bookTurn } from '../store/rate-limit';
+import { reserveRateLimitSlot } from '../store/rate-limit';
 
 const TURN_MS = 100;
 
@@ -22,24 +22,29 @@ const MISSES_BEFORE_LONGER_TURNS = 3;
 const MIN_ACTIVITIES = 2;
 
 /** How many activities a replica may run at once, when their calls have this limit. */
-export const activitiesAtOnce = (maxPerSecond: number): number =>
+export const maxConcurrentActivities = (maxPerSecond: number): number =>
   Math.max(MIN_ACTIVITIES, Math.ceil(maxPerSecond));
 
-export function rateLimited(http: Http, sql: Sql, service: string, maxPerSecond: number): Http {
+export function rateLimitedHttp(
+  http: HttpClient,
+  sql: Sql,
+  service: string,
+  maxPerSecond: number,
+): HttpClient {
   /** Waits until a new turn has begun, and returns the earliest time that it can have begun, by this replica's clock. */
   async function waitForTurn(extraMs: number): Promise<number> {
     const askedAt = performance.now();
-    const waitMs = await bookTurn(sql, service, (1000 + TURN_MS) / maxPerSecond, extraMs);
+    const waitMs = await reserveRateLimitSlot(sql, service, (1000 + TURN_MS) / maxPerSecond, extraMs);
     if (waitMs > 0) await setTimeout(waitMs);
     return askedAt + waitMs;
   }
 
-  async function prepare(): Promise<Http> {
+  async function prepare(): Promise<HttpClient> {
     // The token comes first, or the turn would pass while the token is fetched.
     const withToken = await http.prepare();
     let turnBegan = await waitForTurn(0);
 
-    async function callInTurn(request: Request): Promise<Reply> {
+    async function callInTurn(request: OutgoingHttpRequest): Promise<HttpReply> {
       for (let misses = 1, extraMs = 0; performance.now() > turnBegan + TURN_MS + extraMs; misses++) {
         if (misses >= MISSES_BEFORE_LONGER_TURNS) extraMs = performance.now() - turnBegan;
         turnBegan = await waitForTurn(extraMs);
@@ -50,5 +55,5 @@ export function rateLimited(http: Http, sql: Sql, service: string, maxPerSecond:
     }
     return Object.assign(callInTurn, { prepare });
   }
-  return Object.assign(async (request: Request) => (await prepare())(request), { prepare });
+  return Object.assign(async (request: OutgoingHttpRequest) => (await prepare())(request), { prepare });
 }

@@ -1,26 +1,37 @@
-import { upkeepActivities } from '../activities/upkeep';
-import type { OperatedFlow, Overview } from '../api/flows';
-import { kafkaConnection } from '../config/core';
-import type { Start } from '../domain/flow-state';
+import { purgeAndReplayActivities } from '../activities/upkeep';
+import type { FlowForDriftApi, FlowOverview } from '../api/flows';
+import { kafkaConnectionFromSettings } from '../config/core';
+import type { ReplicaStartSettings } from '../domain/flow-state';
 import type { FlowName } from '../domain/flow-names';
-import { problemsOf } from '../domain/problems';
+import { diagnoseFlowProblems } from '../domain/problems';
 import { FlowConsumer } from '../kafka/consumer';
-import { topicsOf } from '../kafka/types';
-import { causeOf, SetupFailure } from '../runtime/failure';
-import { persist, repeat, rest, untilStopped } from '../runtime/supervise';
-import type { DayCount } from '../store/database';
-import { countDeadLettersByCause, park } from '../store/dead-letters';
-import { changeFlow } from '../store/flow-state';
-import { positionStore, releaseOthers } from '../store/kafka-positions';
+import { subscribedTopics } from '../kafka/types';
+import { safeErrorMessage, FatalSetupFailure } from '../runtime/failure';
+import {
+  retryUntilSuccess,
+  repeatUntilStopped,
+  sleepUnlessStopped,
+  waitUnlessStopped,
+} from '../runtime/supervise';
+import type { DailyUtfallCount } from '../store/database';
+import { countDeadLettersByCause, parkDeadLetters } from '../store/dead-letters';
+import { changeFlowState } from '../store/flow-state';
+import { kafkaPositionStore, releaseUnusedKafkaPositions } from '../store/kafka-positions';
 import { databaseId } from '../store/database-id';
 import { metrics } from '../telemetry/metrics';
-import { ensureSchedule, every, lastSuccess, nightly, scheduleIdOf } from '../temporal/schedules';
+import {
+  ensureTemporalSchedule,
+  intervalSchedule,
+  lastScheduleSuccessTime,
+  nightlySchedule,
+  scheduleIdOf,
+} from '../temporal/schedules';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
-import { runWorker } from '../temporal/workers';
-import { readFigures, setGauges, quietDaysOf } from './figures';
-import type { Core, Flow } from './flow';
+import { runTemporalWorker } from '../temporal/workers';
+import { readFlowStatistics, setFlowGauges, daysWithoutTraffic } from './figures';
+import type { SharedServices, FlowDefinition } from './flow';
 
-const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightly(3, 30) };
+const RETENTION = { name: 'retention', workflowType: 'RetentionWorkflow', spec: nightlySchedule(3, 30) };
 
 /** How long the start waits for the namespace to be prepared. A Temporal that is down does not hold up intake. */
 const TEMPORAL_PATIENCE_MS = 5000;
@@ -29,7 +40,7 @@ const TEMPORAL_PATIENCE_MS = 5000;
 const TEMPORAL_WATCH_MS = 10_000;
 
 /** Runs one flow: its consumer, its workers and its sweep. */
-export class FlowRunner implements OperatedFlow {
+export class FlowRunner implements FlowForDriftApi {
   readonly name: FlowName;
   private consumer?: FlowConsumer;
   /** Until the flow has started, it counts as stopped. */
@@ -40,8 +51,8 @@ export class FlowRunner implements OperatedFlow {
   private readonly workers = new Map<string, string | null>();
 
   constructor(
-    private readonly core: Core,
-    private readonly flow: Flow,
+    private readonly core: SharedServices,
+    private readonly flow: FlowDefinition,
   ) {
     this.name = flow.name;
     this.reportWorkers('starting');
@@ -54,83 +65,97 @@ export class FlowRunner implements OperatedFlow {
     this.stop = stop;
     await flow.checkSetup?.();
     if (settings.SHADOW && (await flow.hasWritten())) {
-      throw new SetupFailure(
+      throw new FatalSetupFailure(
         'HAS_WRITTEN',
         `SHADOW=true is refused, since ${name} has really written from this database`,
       );
     }
-    await Promise.race([this.prepareNamespace().catch(onlySetupFailures), rest(TEMPORAL_PATIENCE_MS, stop)]);
+    await Promise.race([
+      this.prepareNamespace().catch(onlySetupFailures),
+      sleepUnlessStopped(TEMPORAL_PATIENCE_MS, stop),
+    ]);
 
     const group = `${settings.KAFKA_GROUP_ID}-${name}`;
-    const start: Start = {
+    const start: ReplicaStartSettings = {
       kind: 'start',
       group: group,
       shadow: settings.SHADOW,
       startPaused: settings.START_PAUSED,
       withSoknader: flow.withSoknader ?? false,
     };
-    const { watermarks } = await db.transaction((sql) => changeFlow(sql, name, start, clock()));
+    const { watermarks } = await db.transaction((sql) => changeFlowState(sql, name, start, clock()));
     const firstStartInGroup = watermarks[`firstStartInGroup:${group}`] as Date;
-    await releaseOthers(db.sql, name, group, topicsOf(flow.source));
+    await releaseUnusedKafkaPositions(db.sql, name, group, subscribedTopics(flow.source));
     const consumer = (this.consumer = new FlowConsumer({
       flyt: name,
-      connection: kafkaConnection(settings),
+      connection: kafkaConnectionFromSettings(settings),
       groupId: group,
       sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
       start: settings.KAFKA_START === 'latest' ? firstStartInGroup : settings.KAFKA_START,
       source: flow.source,
-      positions: positionStore(db, group, async (sql) => {
+      positions: kafkaPositionStore(db, group, async (sql) => {
         // The backup may be from before this replica's start, such as when the flow was a shadow.
-        await changeFlow(sql, name, start, clock());
-        await changeFlow(sql, name, { kind: 'restore' }, clock());
+        await changeFlowState(sql, name, start, clock());
+        await changeFlowState(sql, name, { kind: 'restore' }, clock());
       }),
-      park: (rejections) => park(db.sql, name, rejections),
+      park: (rejections) => parkDeadLetters(db.sql, name, rejections),
     }));
     // A sweep that never succeeds must show as late, and not as absent.
     metrics.lastSweep.setToCurrentTime({ flyt: name });
     metrics.healed.inc({ flyt: name }, 0);
-    for (const topic of topicsOf(flow.source))
+    for (const topic of subscribedTopics(flow.source))
       for (const result of ['handled', 'parked']) metrics.records.inc({ flyt: name, topic, result }, 0);
-    const watching = repeat(`Checking Temporal for ${name}`, TEMPORAL_WATCH_MS, stop, () =>
+    const watching = repeatUntilStopped(`Checking Temporal for ${name}`, TEMPORAL_WATCH_MS, stop, () =>
       this.checkTemporal(),
     );
     return {
       checked: consumer.checked,
-      stopped: Promise.all([consumer.run(stop), this.work(consumer, stop), untilStopped(watching, stop)]),
+      stopped: Promise.all([
+        consumer.run(stop),
+        this.work(consumer, stop),
+        waitUnlessStopped(watching, stop),
+      ]),
     };
   }
 
   /** Runs the workers and the sweep, once the namespace is known to be this database's, and the database has been checked. */
   private async work(consumer: FlowConsumer, stop: AbortSignal): Promise<void> {
     const { core, flow, name } = this;
-    const claiming = persist(`Claiming the Temporal namespace for ${name}`, stop, () =>
+    const claiming = retryUntilSuccess(`Claiming the Temporal namespace for ${name}`, stop, () =>
       this.claimNamespace().catch((error: unknown) => {
-        this.reportWorkers(`${causeOf(error)}. Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE`);
+        this.reportWorkers(`${safeErrorMessage(error)}. Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE`);
         throw error;
       }),
     );
-    await untilStopped(claiming, stop);
+    await waitUnlessStopped(claiming, stop);
     this.reportWorkers('waiting for Kafka, to check that the database is not behind it');
-    await untilStopped(consumer.checked, stop);
+    await waitUnlessStopped(consumer.checked, stop);
     if (stop.aborted) return;
     this.reportWorkers('starting');
 
-    const upkeep = upkeepActivities(core.db.sql, flow, core.clock);
+    const upkeep = purgeAndReplayActivities(core.db.sql, flow, core.clock);
     const workers = flow.queues.map((queue) => {
       const activities = eachPrecededBy(() => consumer.confirmDatabase(), {
         ...queue.activities,
         ...(queue.name === name && upkeep),
       });
-      return runWorker(core.temporal, flow, { ...queue, activities }, stop, (problem) =>
+      return runTemporalWorker(core.temporal, flow, { ...queue, activities }, stop, (problem) =>
         this.reportWorkers(problem, [queue]),
       );
     });
-    const sweeps = repeat(`The ${name} sweep`, core.settings.SWEEP_INTERVAL, stop, () => this.sweep());
-    await Promise.all([...workers, untilStopped(sweeps, stop)]);
+    const sweeps = repeatUntilStopped(`The ${name} sweep`, core.settings.SWEEP_INTERVAL, stop, () =>
+      this.sweep(),
+    );
+    await Promise.all([...workers, waitUnlessStopped(sweeps, stop)]);
   }
 
   private async claimNamespace(): Promise<void> {
-    await ensureSchedule(this.core.temporal, this.name, RETENTION, await databaseId(this.core.db.sql));
+    await ensureTemporalSchedule(
+      this.core.temporal,
+      this.name,
+      RETENTION,
+      await databaseId(this.core.db.sql),
+    );
   }
 
   /** Intake cannot start a workflow until its search attributes are registered. */
@@ -146,7 +171,7 @@ export class FlowRunner implements OperatedFlow {
       await ensureSearchAttributes(this.core.temporal, this.flow.searchAttributes);
       this.temporalFailure = null;
     } catch (error) {
-      this.temporalFailure = causeOf(error);
+      this.temporalFailure = safeErrorMessage(error);
       throw error;
     }
   }
@@ -158,12 +183,19 @@ export class FlowRunner implements OperatedFlow {
     await this.claimNamespace();
     await this.flow.sweep();
     const jobs = [
-      { name: 'dead-letters', workflowType: 'DeadLetterWorkflow', spec: every(settings.SCHEDULER_INTERVAL) },
+      {
+        name: 'dead-letters',
+        workflowType: 'DeadLetterWorkflow',
+        spec: intervalSchedule(settings.SCHEDULER_INTERVAL),
+      },
       ...this.flow.jobs,
     ];
-    for (const job of jobs) await ensureSchedule(temporal, flyt, job);
+    for (const job of jobs) await ensureTemporalSchedule(temporal, flyt, job);
     for (const schedule of [RETENTION, ...jobs].map((job) => scheduleIdOf(flyt, job))) {
-      metrics.lastScheduled.set({ flyt, schedule }, (await lastSuccess(temporal, schedule)).getTime() / 1000);
+      metrics.lastScheduled.set(
+        { flyt, schedule },
+        (await lastScheduleSuccessTime(temporal, schedule)).getTime() / 1000,
+      );
     }
     metrics.lastSweep.setToCurrentTime({ flyt });
   }
@@ -181,7 +213,7 @@ export class FlowRunner implements OperatedFlow {
 
   /** Tries until the work is woken. If the replica ends before that, the next replica's sweep finds what waited. */
   wake(): void {
-    void persist(`Waking the work of ${this.name}`, this.stop, async () => {
+    void retryUntilSuccess(`Waking the work of ${this.name}`, this.stop, async () => {
       // An import's events are handed out for waking only once, so none is taken while Temporal is away.
       await this.core.temporal.ping();
       await this.flow.wake();
@@ -207,9 +239,9 @@ export class FlowRunner implements OperatedFlow {
     );
   }
 
-  async oversikt(withTotals: boolean): Promise<Overview> {
+  async oversikt(withTotals: boolean): Promise<FlowOverview> {
     const [figures, totals, verdicts, unexplained, parked, hindrance] = await Promise.all([
-      readFigures(this.core, this.flow),
+      readFlowStatistics(this.core, this.flow),
       withTotals ? this.flow.totals() : {},
       this.flow.shadowVerdicts?.(),
       this.flow.unexplained(),
@@ -217,28 +249,28 @@ export class FlowRunner implements OperatedFlow {
       this.core.db.hindrance(),
     ]);
     const { lag = [], failure = null, standsStill = false } = this.consumer ?? {};
-    const found = problemsOf({
+    const found = diagnoseFlowProblems({
       ...figures,
       pausedByRestore: figures.state.pauses.some(({ cause }) => cause === 'RESTORE'),
       consumer: { lag, failure, standsStill },
       databaseFailure: hindrance?.message ?? null,
       temporalFailure: this.temporalFailure,
       workersDown: this.workersDown(),
-      quietDays: quietDaysOf(this.flow, figures, this.core.clock()),
+      quietDays: daysWithoutTraffic(this.flow, figures, this.core.clock()),
       unexplained,
       parked,
     });
     return { ...figures, ...totals, ...verdicts, lag, nede: this.down(), problemer: found };
   }
 
-  countByDay(fra: Date): Promise<DayCount[]> {
+  countByDay(fra: Date): Promise<DailyUtfallCount[]> {
     return this.flow.countByDay(fra);
   }
 
   /** Reads the figures for a scrape, and returns what sets them. */
   async measure(): Promise<() => void> {
-    const figures = await readFigures(this.core, this.flow).catch(() => undefined);
-    return () => setGauges(this.flow, this.consumer?.lag ?? [], figures, this.core.clock());
+    const figures = await readFlowStatistics(this.core, this.flow).catch(() => undefined);
+    return () => setFlowGauges(this.flow, this.consumer?.lag ?? [], figures, this.core.clock());
   }
 }
 
@@ -251,5 +283,5 @@ function eachPrecededBy(first: () => Promise<void>, activities: object): object 
 }
 
 function onlySetupFailures(error: unknown): void {
-  if (error instanceof SetupFailure) throw error;
+  if (error instanceof FatalSetupFailure) throw error;
 }

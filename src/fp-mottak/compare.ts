@@ -1,14 +1,25 @@
-import type { Config } from '../config';
+import type { ServiceConfig } from '../config';
 import { type HendelseType, HENDELSETYPER, type Utfall } from '../domain/abonnent/hendelse';
-import type { Pair, Progress } from './rules/import';
-import { type Verdict, type Difference, DIFFERENCES, intendedKind, compareEvent } from './rules/compare';
+import type { FpMottakAbonnentEventPair, FpMottakEventProgress } from './rules/import';
+import {
+  type ShadowComparisonVerdict,
+  type FpMottakDifferenceKind,
+  FP_MOTTAK_DIFFERENCE_KINDS,
+  intendedDifferenceName,
+  compareEventWithFpMottak,
+} from './rules/compare';
 import { osloTimestamp } from '../domain/dates';
-import { backgroundOf, ourPeriod, pairs, type Staged } from './store/export';
+import {
+  loadDisagreementFacts,
+  abonnentCoveragePeriod,
+  pairEventsWithExport,
+  type StagedFpMottakExport,
+} from './store/export';
 import type { Sql } from '../store/database';
-import { print } from '../commands/command';
-import { withExport } from './command';
+import { printToStdout } from '../commands/command';
+import { withFpMottakExport } from './command';
 
-const COLUMNS: Record<Verdict, string> = {
+const COLUMNS: Record<ShadowComparisonVerdict, string> = {
   ENIGE: 'agree',
   UAVGJORT: 'undecided',
   SENDING: 'sending',
@@ -20,8 +31,8 @@ interface ReportedDifference {
   hendelseId: string;
   type: HendelseType;
   endringstype: string;
-  forskjell: Difference;
-  fpMottak: Progress | null;
+  forskjell: FpMottakDifferenceKind;
+  fpMottak: FpMottakEventProgress | null;
   utfall: Utfall | null;
   grunn: string;
   /** The name of the intended kind of difference that this seems to be, if any. */
@@ -32,21 +43,23 @@ interface ReportedDifference {
 interface Comparison {
   /** The period in which both applications have seen every event. */
   periode: { fra: Date; til: Date };
-  typer: Record<HendelseType, Record<Verdict, number>>;
+  typer: Record<HendelseType, Record<ShadowComparisonVerdict, number>>;
   utenforPerioden: number;
   falskIdentitet: number;
   avvik: ReportedDifference[];
 }
 
-const isDifference = (verdict: Verdict): verdict is Difference =>
-  DIFFERENCES.some((difference) => difference === verdict);
+const isDifference = (verdict: ShadowComparisonVerdict): verdict is FpMottakDifferenceKind =>
+  FP_MOTTAK_DIFFERENCE_KINDS.some((difference) => difference === verdict);
 
 async function explained(
   sql: Sql,
-  differing: (Pair & { verdict: Difference })[],
+  differing: (FpMottakAbonnentEventPair & { verdict: FpMottakDifferenceKind })[],
 ): Promise<ReportedDifference[]> {
   const ids = differing.flatMap(({ ours }) => ours?.hendelseId ?? []);
-  const backgrounds = new Map((await backgroundOf(sql, ids)).map((found) => [found.hendelseId, found]));
+  const backgrounds = new Map(
+    (await loadDisagreementFacts(sql, ids)).map((found) => [found.hendelseId, found]),
+  );
   return differing.map((pair) => {
     const { theirs, ours, verdict } = pair;
     const { hendelseId, type, endringstype } = pair.theirs ?? pair.ours;
@@ -59,13 +72,13 @@ async function explained(
       fpMottak: theirs?.progress ?? null,
       utfall: ours?.utfall ?? null,
       grunn: background?.grunn ?? 'Not stored here: parked, or not a kind that is kept',
-      kjent: ours && background ? intendedKind({ ...background, verdict, theirs, ours }) : null,
+      kjent: ours && background ? intendedDifferenceName({ ...background, verdict, theirs, ours }) : null,
     };
   });
 }
 
-export async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
-  const ours = await ourPeriod(sql);
+export async function compareWithFpMottak(sql: Sql, staged: StagedFpMottakExport): Promise<Comparison> {
+  const ours = await abonnentCoveragePeriod(sql);
   const noneYet = (): object => Object.fromEntries(Object.keys(COLUMNS).map((verdict) => [verdict, 0]));
   const result: Comparison = {
     periode: {
@@ -77,10 +90,10 @@ export async function compare(sql: Sql, staged: Staged): Promise<Comparison> {
     falskIdentitet: staged.falskIdentitet,
     avvik: [],
   };
-  for await (const batch of pairs(sql, staged.start)) {
-    const differing: (Pair & { verdict: Difference })[] = [];
+  for await (const batch of pairEventsWithExport(sql, staged.start)) {
+    const differing: (FpMottakAbonnentEventPair & { verdict: FpMottakDifferenceKind })[] = [];
     for (const pair of batch) {
-      const verdict = compareEvent(pair, { theirs: staged, ours });
+      const verdict = compareEventWithFpMottak(pair, { theirs: staged, ours });
       if (verdict) result.typer[(pair.theirs ?? pair.ours).type][verdict]++;
       else result.utenforPerioden++;
       if (verdict && isDifference(verdict)) differing.push({ ...pair, verdict });
@@ -126,8 +139,8 @@ function asText({ periode, typer, utenforPerioden, falskIdentitet, avvik }: Comp
 }
 
 /** `hendelsesflyt compare`: sets this service's verdicts beside fp-mottak's. Exits with 1 if any differ. */
-export async function runCompare(config: Config, json: boolean): Promise<number> {
-  const result = await withExport(config, compare);
-  await print(json ? JSON.stringify(result, null, 2) : asText(result));
+export async function runFpMottakComparison(config: ServiceConfig, json: boolean): Promise<number> {
+  const result = await withFpMottakExport(config, compareWithFpMottak);
+  await printToStdout(json ? JSON.stringify(result, null, 2) : asText(result));
   return result.avvik.length > 0 ? 1 : 0;
 }

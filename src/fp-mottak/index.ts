@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Config } from '../config';
+import type { ServiceConfig } from '../config';
 
 // The cut-over from fp-mottak, the application that abonnent replaces. `compare` sets a shadow's decisions beside
 // fp-mottak's, `import` takes over its events, and `hand-back` returns them. The service needs nothing in this
@@ -8,9 +8,9 @@ import type { Config } from '../config';
 /** `compare` exits with 1 when it finds differences, so a command that could not do its work exits with 2. */
 const COULD_NOT = 2;
 
-async function run(command: (config: Config) => Promise<number>): Promise<void> {
-  const { runCommand } = await import('../commands/command.js');
-  process.exitCode = await runCommand(command, COULD_NOT);
+async function run(command: (config: ServiceConfig) => Promise<number>): Promise<void> {
+  const { runCommandWithConfig } = await import('../commands/command.js');
+  process.exitCode = await runCommandWithConfig(command, COULD_NOT);
 }
 
 /** Each command loads its code only when it runs, so that `serve` never does. */
@@ -27,15 +27,15 @@ export function addFpMottakCommands(program: Command): void {
   )
     .option('--json', 'print the result as JSON')
     .action(async ({ json = false }: { json?: boolean }) => {
-      const { runCompare } = await import('./compare.js');
-      await run((config) => runCompare(config, json));
+      const { runFpMottakComparison } = await import('./compare.js');
+      await run((config) => runFpMottakComparison(config, json));
     });
 
   add('import', "take over the events in fp-mottak's export, given as JSON Lines on standard input")
     .option('--apply', 'do it; without this, only count')
     .action(async ({ apply = false }: { apply?: boolean }) => {
-      const { runImport } = await import('./import.js');
-      await run((config) => runImport(config, apply));
+      const { runFpMottakImport } = await import('./import.js');
+      await run((config) => runFpMottakImport(config, apply));
     });
 
   add(
@@ -44,7 +44,7 @@ export function addFpMottakCommands(program: Command): void {
   )
     .option('--dry-run', 'only count, and list what must be finished here first')
     .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
-      const { runHandBack } = await import('./hand-back.js');
-      await run((config) => runHandBack(config, dryRun));
+      const { runHandBackToFpMottak } = await import('./hand-back.js');
+      await run((config) => runHandBackToFpMottak(config, dryRun));
     });
 }

@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream';
 import split from 'split2';
 import { z } from 'zod';
-import { ENDRINGSTYPER, HENDELSE_ID, HENDELSETYPER } from '../domain/abonnent/hendelse';
-import type { Progress } from './rules/import';
+import { ENDRINGSTYPER, HENDELSE_ID_PATTERN, HENDELSETYPER } from '../domain/abonnent/hendelse';
+import type { FpMottakEventProgress } from './rules/import';
 import { isAktoerId, couldBeIdent } from '../domain/ident';
-import { FinalFailure } from '../runtime/failure';
-import type { ExportRow } from './store/export';
+import { NonRetryableFailure } from '../runtime/failure';
+import type { FpMottakExportRow } from './store/export';
 
 /** A real row has under a thousand characters. */
 const MAX_LINE_LENGTH = 100_000;
@@ -13,7 +13,7 @@ const MAX_LINE_LENGTH = 100_000;
 const HAS_A_YEAR = [/^(?!0000)/, 'is in the year 0, which does not exist'] as const;
 
 const word = z.string().transform((text) => text.normalize().trim().toUpperCase());
-const id = z.string().trim().regex(HENDELSE_ID, 'must be 1 to 88 letters, digits, - or _');
+const id = z.string().trim().regex(HENDELSE_ID_PATTERN, 'must be 1 to 88 letters, digits, - or _');
 const time = z.iso
   .datetime({
     local: true,
@@ -45,7 +45,7 @@ const payload = z.object({
   utflyttingsdato: dato,
 });
 
-const PROGRESS_BY_STATUS: Record<string, Progress> = {
+const PROGRESS_BY_STATUS: Record<string, FpMottakEventProgress> = {
   MOTTATT: 'UFERDIG',
   SENDT_TIL_SORTERING: 'UFERDIG',
   GROVSORTERT: 'MULIG_SENDT',
@@ -67,7 +67,7 @@ const row = z.object({
   haandtert_status: word
     .transform((text) => PROGRESS_BY_STATUS[text])
     .pipe(
-      z.custom<Progress>(
+      z.custom<FpMottakEventProgress>(
         Boolean,
         `is an unknown status; it must be ${Object.keys(PROGRESS_BY_STATUS).join(', ')}`,
       ),
@@ -94,11 +94,11 @@ function parseJson(text: string): unknown {
 }
 
 /** The cause never quotes the line, which may hold an ident. */
-const badLine = (line: number, cause: string): FinalFailure =>
-  new FinalFailure('BAD_INPUT', `line ${line}: ${cause}`);
+const badLine = (line: number, cause: string): NonRetryableFailure =>
+  new NonRetryableFailure('BAD_INPUT', `line ${line}: ${cause}`);
 
 /** A line may have the column `antall`, which is the number of rows in the whole export. */
-function readRow(text: string, line: number): ExportRow & { antall?: number | null } {
+function readRow(text: string, line: number): FpMottakExportRow & { antall?: number | null } {
   if (text.includes('\uFFFD')) throw badLine(line, 'is not UTF-8');
   if (!text.startsWith('{')) {
     throw badLine(
@@ -143,7 +143,7 @@ function readRow(text: string, line: number): ExportRow & { antall?: number | nu
 }
 
 /** Reads the rows of fp-mottak's table as JSON Lines, and throws at the first line that is not one. */
-export async function* readExport(input: Readable): AsyncGenerator<ExportRow> {
+export async function* readFpMottakExport(input: Readable): AsyncGenerator<FpMottakExportRow> {
   const firstLineOf = new Map<string, number>();
   const totals = new Set<number>();
   let line = 0;
@@ -162,7 +162,7 @@ export async function* readExport(input: Readable): AsyncGenerator<ExportRow> {
       yield found;
     }
   } catch (error) {
-    throw error instanceof FinalFailure
+    throw error instanceof NonRetryableFailure
       ? error
       : badLine(line + 1, `is longer than ${MAX_LINE_LENGTH} characters`);
   }

@@ -1,5 +1,5 @@
 import { type ForSchemaOptions, type Schema, type schema, Type, types } from 'avsc';
-import { FinalFailure } from '../runtime/failure';
+import { NonRetryableFailure } from '../runtime/failure';
 
 /** Confluent's framing: a zero byte, then the schema's id in four bytes. */
 const HEADER_BYTES = 5;
@@ -8,7 +8,7 @@ const MAX_ITEMS = 10_000;
 
 export type AvroRecord = Record<string, unknown>;
 
-export function schemaIdOf(value: Buffer): number | undefined {
+export function avroSchemaIdOf(value: Buffer): number | undefined {
   const id = value.length >= HEADER_BYTES && value[0] === 0 ? value.readInt32BE(1) : -1;
   // The registry would not say that it lacks such an id, but that the path is wrong, which counts as an outage.
   return id >= 0 ? id : undefined;
@@ -29,7 +29,7 @@ function readBlocks(tap: Tap, readItem: () => void): void {
     // A negative count is followed by the block's size in bytes.
     if (count < 0) tap.readLong();
     itemsLeft -= Math.abs(count);
-    if (!(itemsLeft >= 0)) throw new FinalFailure('AVRO_TOO_MANY_ITEMS', `over ${MAX_ITEMS}`);
+    if (!(itemsLeft >= 0)) throw new NonRetryableFailure('AVRO_TOO_MANY_ITEMS', `over ${MAX_ITEMS}`);
     for (let i = Math.abs(count); i > 0; i--) readItem();
   }
 }
@@ -72,7 +72,7 @@ const parseSchema = (text: string): Schema =>
   JSON.parse(text, (key, value: unknown) => (key === 'default' ? undefined : value)) as Schema;
 
 /** A union's value, without the wrapper that names its branch. Anything else is returned as it is. */
-export function unwrap(value: unknown): unknown {
+export function unwrapAvroUnion(value: unknown): unknown {
   const wrapper = value as { unwrap?: unknown } | null | undefined;
   return typeof wrapper?.unwrap === 'function' ? (wrapper as { unwrap(): unknown }).unwrap() : value;
 }
@@ -102,7 +102,8 @@ export class AvroReader {
 
   readWhole(value: Buffer): AvroRecord {
     const { record, end } = decode(this.whole, value);
-    if (end !== value.length) throw new FinalFailure('AVRO_UNREADABLE', 'bytes are left after the record');
+    if (end !== value.length)
+      throw new NonRetryableFailure('AVRO_UNREADABLE', 'bytes are left after the record');
     return record;
   }
 }
@@ -113,10 +114,10 @@ function decode(type: Type, value: Buffer): { record: AvroRecord; end: number } 
   try {
     decoded = type.decode(value, HEADER_BYTES);
   } catch (error) {
-    throw error instanceof FinalFailure
+    throw error instanceof NonRetryableFailure
       ? error
-      : new FinalFailure('AVRO_UNREADABLE', 'it does not fit its schema');
+      : new NonRetryableFailure('AVRO_UNREADABLE', 'it does not fit its schema');
   }
-  if (decoded.offset < 0) throw new FinalFailure('AVRO_UNREADABLE', 'it ends too early');
+  if (decoded.offset < 0) throw new NonRetryableFailure('AVRO_UNREADABLE', 'it ends too early');
   return { record: decoded.value as AvroRecord, end: decoded.offset };
 }

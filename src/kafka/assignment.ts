@@ -1,24 +1,34 @@
 import type { Consumer, EachBatchPayload, TopicPartitionOffsetAndMetadata } from 'kafkajs';
-import { causeOf, explain, Failure } from '../runtime/failure';
+import { safeErrorMessage, errorLogFields, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
-import { type Bookmarks, committedIn, resumeAt, type Standing } from './bookmarks';
-import { kafkaFailure } from './client';
-import { chunksOf, type Entry, fetchedFrom, fingerprintOf } from './entries';
-import { type Intake, takeIn } from './intake';
-import { keyOf, toCommit } from './offsets';
-import type { Progress } from './progress';
-import type { Bookmark, Partition, PositionStore } from './types';
+import {
+  type StoredPositionTracker,
+  trustedCommittedOffset,
+  offsetToResumeFrom,
+  type PartitionOffsets,
+} from './bookmarks';
+import { toKafkaFailure } from './client';
+import {
+  unpackFetchInChunks,
+  type PartitionEntry,
+  requestedFetchOffset,
+  partitionEntryFingerprint,
+} from './entries';
+import { type FlowIntake, storeOrParkEntries } from './intake';
+import { topicPartitionKey, toKafkaCommit } from './offsets';
+import type { PartitionStallDetector } from './progress';
+import type { StoredPosition, KafkaPartition, PositionStore } from './types';
 
 /** How long a partition rests after a failure. */
 const HOLD_MS = 1000;
 /** After this long, a partition's position is stored and the next partition has its turn. */
 const TURN_MS = 5000;
 
-interface Context extends Intake {
+interface Context extends FlowIntake {
   consumer: Consumer;
-  bookmarks: Bookmarks;
+  bookmarks: StoredPositionTracker;
   positions: PositionStore;
-  progress: Progress;
+  progress: PartitionStallDetector;
   heartbeatMs: number;
   stop: AbortSignal;
   /** Ends the consumer, so that a new one takes its place. */
@@ -27,7 +37,7 @@ interface Context extends Intake {
 
 /** Where this replica is in one of its partitions. */
 interface Place {
-  stored: Bookmark;
+  stored: StoredPosition;
   /** Where the next batch must begin. */
   next: number;
   /** The group's offset when the partition was taken over. After a restore it is ahead, and must stay there. */
@@ -38,9 +48,9 @@ interface Place {
  * Reads the partitions that a replica has been given, until the group shares them out anew.
  * An offset is committed only after the source has dealt with its record.
  */
-export class Assignment {
+export class AssignedPartitionsReader {
   readonly positioned: Promise<void>;
-  /** By `keyOf`. Empty until the partitions are taken over. */
+  /** By `topicPartitionKey`. Empty until the partitions are taken over. */
   private places = new Map<string, Place>();
   private hasEnded = false;
 
@@ -51,7 +61,7 @@ export class Assignment {
     this.positioned = this.takeOver();
   }
 
-  has({ topic, partition }: Partition): boolean {
+  has({ topic, partition }: KafkaPartition): boolean {
     return this.partitions[topic]?.includes(partition) ?? false;
   }
 
@@ -63,11 +73,14 @@ export class Assignment {
    * Remembers where this replica is now. The function that it returns takes standings that were read afterwards, and
    * starts the consumer anew if a position has gone back or a commit is lost.
    */
-  snapshot(): (standings: Standing[]) => void {
+  snapshot(): (standings: PartitionOffsets[]) => void {
     const before = new Map(this.places);
-    const hasChanged = (standing: Standing): boolean => {
-      const place = before.get(keyOf(standing));
-      return !!place && (committedIn(standing) === undefined || standing.stored.offset < place.stored.offset);
+    const hasChanged = (standing: PartitionOffsets): boolean => {
+      const place = before.get(topicPartitionKey(standing));
+      return (
+        !!place &&
+        (trustedCommittedOffset(standing) === undefined || standing.stored.offset < place.stored.offset)
+      );
     };
     return (standings) => {
       if (standings.some(hasChanged)) this.startOver();
@@ -107,20 +120,20 @@ export class Assignment {
       .filter((standing) => this.has(standing))
       .map((standing) => ({
         stored: standing.stored,
-        next: resumeAt(standing),
-        committed: committedIn(standing) ?? -1,
+        next: offsetToResumeFrom(standing),
+        committed: trustedCommittedOffset(standing) ?? -1,
       }));
     if (this.hasEnded) return;
     const commitOf = ({ stored, next }: Place): TopicPartitionOffsetAndMetadata =>
-      toCommit({ ...stored, offset: next }, stored.generation);
+      toKafkaCommit({ ...stored, offset: next }, stored.generation);
     for (const place of places) consumer.seek(commitOf(place));
     // An offset that Kafka already has is committed again, since it may lack its generation.
     const commits = places.filter(({ next, committed }) => next >= committed).map(commitOf);
     // Kafka refuses the commit during a rebalance, which leads to a new assignment. `snapshot` sees any other refusal.
     await consumer.commitOffsets(commits).catch((error: unknown) => {
-      log.warn(explain(kafkaFailure(error)), 'The first offsets were not committed');
+      log.warn(errorLogFields(toKafkaFailure(error)), 'The first offsets were not committed');
     });
-    this.places = new Map(places.map((place) => [keyOf(place.stored), place]));
+    this.places = new Map(places.map((place) => [topicPartitionKey(place.stored), place]));
   }
 
   /**
@@ -128,9 +141,9 @@ export class Assignment {
    * turns to a new leader, nor when it goes to the oldest record because the position is out of range.
    */
   private async placeBefore(payload: EachBatchPayload): Promise<Place | undefined> {
-    const place = this.places.get(keyOf(payload.batch));
+    const place = this.places.get(topicPartitionKey(payload.batch));
     try {
-      const beginsThere = place?.next === fetchedFrom(payload.batch);
+      const beginsThere = place?.next === requestedFetchOffset(payload.batch);
       if (beginsThere && !(await this.context.bookmarks.isReplaced(place.stored))) return place;
       this.startOver();
     } catch (error) {
@@ -143,16 +156,16 @@ export class Assignment {
   private async read(
     { batch }: EachBatchPayload,
     mayGoOn: () => boolean,
-  ): Promise<{ last?: Entry; error?: unknown }> {
+  ): Promise<{ last?: PartitionEntry; error?: unknown }> {
     const { progress } = this.context;
     const turnEnds = Date.now() + TURN_MS;
-    let last: Entry | undefined;
-    for await (const chunk of chunksOf(batch)) {
+    let last: PartitionEntry | undefined;
+    for await (const chunk of unpackFetchInChunks(batch)) {
       if (!mayGoOn()) break;
       const began = Date.now();
       progress.tried(batch, began);
       try {
-        await takeIn(this.context, batch, chunk);
+        await storeOrParkEntries(this.context, batch, chunk);
       } catch (error) {
         return { last, error };
       } finally {
@@ -165,8 +178,8 @@ export class Assignment {
   }
 
   /** Stores the position after the last entry, and then commits it. */
-  private async advance(payload: EachBatchPayload, place: Place, last: Entry): Promise<void> {
-    const to = { ...place.stored, offset: last.offset + 1, fingerprint: fingerprintOf(last) };
+  private async advance(payload: EachBatchPayload, place: Place, last: PartitionEntry): Promise<void> {
+    const to = { ...place.stored, offset: last.offset + 1, fingerprint: partitionEntryFingerprint(last) };
     try {
       if (!(await this.context.bookmarks.move(place.stored, to))) {
         this.startOver();
@@ -175,22 +188,23 @@ export class Assignment {
     } catch (error) {
       return this.hold(payload, error);
     }
-    this.places.set(keyOf(to), { ...place, stored: to, next: to.offset });
+    this.places.set(topicPartitionKey(to), { ...place, stored: to, next: to.offset });
     payload.resolveOffset(String(last.offset));
     if (to.offset <= place.committed) return;
     await payload.commitOffsetsIfNecessary({
-      topics: [{ topic: to.topic, partitions: [toCommit(to, to.generation)] }],
+      topics: [{ topic: to.topic, partitions: [toKafkaCommit(to, to.generation)] }],
     });
   }
 
   /** Rests the partition. If the error were thrown on, kafkajs would end the consumer and log the error's text. */
   private async hold(payload: EachBatchPayload, error: unknown): Promise<void> {
     const { topic, partition } = payload.batch;
-    log.warn({ ...explain(error), topic, partition }, 'Intake failed; the offset is held');
+    log.warn({ ...errorLogFields(error), topic, partition }, 'Intake failed; the offset is held');
     setTimeout(payload.pause(), HOLD_MS).unref();
-    const place = this.places.get(keyOf(payload.batch));
+    const place = this.places.get(topicPartitionKey(payload.batch));
     // If the database is what failed, the other replicas still see that intake stands still.
-    if (place) await this.context.positions.hold(place.stored, causeOf(error)).catch(() => undefined);
+    if (place)
+      await this.context.positions.hold(place.stored, safeErrorMessage(error)).catch(() => undefined);
   }
 
   /** A new consumer compares the positions with Kafka before it reads. */

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { log } from '../telemetry/log';
-import type { Brokers } from './brokers';
-import { timeOfFingerprint } from './entries';
-import { type Commit, keyOf, type Range } from './offsets';
-import type { Bookmark, Position, PositionStore } from './types';
+import type { KafkaAdminQueries } from './brokers';
+import { timestampInFingerprint } from './entries';
+import { type CommittedOffset, topicPartitionKey, type PartitionOffsetRange } from './offsets';
+import type { StoredPosition, PartitionPosition, PositionStore } from './types';
 
 /**
  * How far before the last record read to go back. Producers' clocks differ, and a record keeps its timestamp while
@@ -12,13 +12,13 @@ import type { Bookmark, Position, PositionStore } from './types';
 const MARGIN_MS = 10 * 60_000;
 
 /** Where one partition stands, in the topic, in the group and in the database. */
-export interface Standing extends Range {
-  commit?: Commit;
-  stored: Bookmark;
+export interface PartitionOffsets extends PartitionOffsetRange {
+  commit?: CommittedOffset;
+  stored: StoredPosition;
 }
 
 /** The group's offset, unless it is out of range or counts records that have been replaced since. */
-export function committedIn({ commit, stored, high }: Standing): number | undefined {
+export function trustedCommittedOffset({ commit, stored, high }: PartitionOffsets): number | undefined {
   if (!commit || commit.offset > Math.max(high, stored.offset)) return undefined;
   // A commit without a generation is from Kafka's offset tool or from 0.3.0. It may always take intake back, but one
   // that is ahead of a position that has gone back may be from before the cut, and so shows no restore.
@@ -27,8 +27,8 @@ export function committedIn({ commit, stored, high }: Standing): number | undefi
 }
 
 /** Where to read from. When in doubt it is the earlier place, since a record that is read twice is recognised. */
-export const resumeAt = (standing: Standing): number =>
-  Math.max(Math.min(committedIn(standing) ?? Infinity, standing.stored.offset), standing.low);
+export const offsetToResumeFrom = (standing: PartitionOffsets): number =>
+  Math.max(Math.min(trustedCommittedOffset(standing) ?? Infinity, standing.stored.offset), standing.low);
 
 /**
  * Keeps a group's positions in the database as well as in Kafka. A position is stored before it is committed,
@@ -38,15 +38,15 @@ export const resumeAt = (standing: Standing): number =>
  * Kafka can go back too. An unclean leader election cuts a partition's last records, a topic can be made anew, and
  * other records then get the same offsets. So a position holds only while the record before it is the one that was read.
  */
-export class Bookmarks {
-  /** The stored offsets as this replica last saw them, by `keyOf`. */
+export class StoredPositionTracker {
+  /** The stored offsets as this replica last saw them, by `topicPartitionKey`. */
   private seen = new Map<string, number>();
   private recheck?: Promise<unknown>;
   private nextLook?: Promise<boolean>;
 
   constructor(
     private readonly store: PositionStore,
-    private readonly brokers: Brokers,
+    private readonly brokers: KafkaAdminQueries,
     private readonly group: {
       groupId: string;
       topics: string[];
@@ -59,7 +59,7 @@ export class Bookmarks {
    * Compares every partition's position with Kafka, and stores what follows: a restore, replaced records,
    * or a loss. Any replica may do it at any time, whichever partitions it holds.
    */
-  async check(): Promise<Standing[]> {
+  async check(): Promise<PartitionOffsets[]> {
     const standings = await this.survey();
     // A restore is noted first, since going back makes the commits that show it count for nothing.
     await this.noteRestore(standings);
@@ -69,12 +69,12 @@ export class Bookmarks {
       return this.check();
     }
     for (const standing of standings) await this.skipDropped(standing);
-    this.seen = new Map(standings.map(({ stored }) => [keyOf(stored), stored.offset]));
+    this.seen = new Map(standings.map(({ stored }) => [topicPartitionKey(stored), stored.offset]));
     return standings;
   }
 
   /** Whether the record before the position differs from the one that was read. A record that is gone proves nothing. */
-  async isReplaced(bookmark: Bookmark): Promise<boolean> {
+  async isReplaced(bookmark: StoredPosition): Promise<boolean> {
     if (bookmark.fingerprint === null) return false;
     const found = await this.brokers.fingerprintBefore(bookmark);
     return found !== null && found !== bookmark.fingerprint;
@@ -88,9 +88,9 @@ export class Bookmarks {
   }
 
   /** False if the stored position has changed meanwhile. */
-  async move(from: Bookmark, to: Bookmark, lost = 0): Promise<boolean> {
+  async move(from: StoredPosition, to: StoredPosition, lost = 0): Promise<boolean> {
     const moved = await this.store.move(from, to, lost);
-    if (moved) this.seen.set(keyOf(to), to.offset);
+    if (moved) this.seen.set(topicPartitionKey(to), to.offset);
     return moved;
   }
 
@@ -111,39 +111,43 @@ export class Bookmarks {
     return false;
   }
 
-  private async load(): Promise<Map<string, Bookmark>> {
-    return new Map((await this.store.load()).map((bookmark) => [keyOf(bookmark), bookmark]));
+  private async load(): Promise<Map<string, StoredPosition>> {
+    return new Map((await this.store.load()).map((bookmark) => [topicPartitionKey(bookmark), bookmark]));
   }
 
   /**
    * Reads the commits, the stored positions and the partitions' ends, in that order. In any other order, a record that
    * is handled meanwhile would look like a restore, or like a cut.
    */
-  private async survey(): Promise<Standing[]> {
+  private async survey(): Promise<PartitionOffsets[]> {
     const commits = await this.brokers.commits(this.group.topics);
     const bookmarks = await this.load();
     const ranges = await this.brokers.ranges(this.group.topics);
     // A topic can be made anew with fewer partitions.
     for (const [key, bookmark] of bookmarks) {
       const isGone =
-        this.group.topics.includes(bookmark.topic) && !ranges.some((range) => keyOf(range) === key);
+        this.group.topics.includes(bookmark.topic) &&
+        !ranges.some((range) => topicPartitionKey(range) === key);
       if (isGone) await this.store.release(bookmark);
     }
 
     const standings = ranges.flatMap((range) => {
-      const stored = bookmarks.get(keyOf(range));
-      return stored ? { ...range, stored, commit: commits.get(keyOf(range)) } : [];
+      const stored = bookmarks.get(topicPartitionKey(range));
+      return stored ? { ...range, stored, commit: commits.get(topicPartitionKey(range)) } : [];
     });
     if (standings.length === ranges.length) return standings;
-    const unmarked = ranges.filter((range) => !bookmarks.has(keyOf(range)));
+    const unmarked = ranges.filter((range) => !bookmarks.has(topicPartitionKey(range)));
     await this.store.add(await this.firstPositions(unmarked, commits));
     return this.survey();
   }
 
   /** Every partition gets a position at once, so that any backup from now on has one. */
-  private async firstPositions(ranges: Range[], commits: Map<string, Commit>): Promise<Position[]> {
+  private async firstPositions(
+    ranges: PartitionOffsetRange[],
+    commits: Map<string, CommittedOffset>,
+  ): Promise<PartitionPosition[]> {
     const { groupId, topics, fromBeginning = [], start } = this.group;
-    if (ranges.some((range) => commits.has(keyOf(range)))) {
+    if (ranges.some((range) => commits.has(topicPartitionKey(range)))) {
       log.warn(
         { groupId },
         "Kafka's offsets are taken on trust. That is right after an upgrade, and not after a restore",
@@ -152,26 +156,28 @@ export class Bookmarks {
     const timed = topics.filter((topic) => !fromBeginning.includes(topic));
     const starts = start === 'earliest' ? undefined : await this.brokers.offsetsAt(timed, start);
     return ranges.map(({ low, high, ...partition }) => {
-      const key = keyOf(partition);
+      const key = topicPartitionKey(partition);
       const trusted = commits.get(key)?.offset;
       if (trusted === undefined) return { ...partition, offset: Math.max(starts?.get(key) ?? 0, low) };
       return { ...partition, offset: trusted > high ? low : trusted };
     });
   }
 
-  private async noteRestore(standings: Standing[]): Promise<void> {
+  private async noteRestore(standings: PartitionOffsets[]): Promise<void> {
     const ahead = standings.flatMap((standing) => {
-      const offset = committedIn(standing) ?? 0;
+      const offset = trustedCommittedOffset(standing) ?? 0;
       return offset > standing.stored.offset ? { ...standing.stored, offset } : [];
     });
     if (ahead.length > 0 && (await this.store.noteRestore(ahead))) {
-      const offsets = Object.fromEntries(ahead.map((position) => [keyOf(position), position.offset]));
+      const offsets = Object.fromEntries(
+        ahead.map((position) => [topicPartitionKey(position), position.offset]),
+      );
       log.error({ offsets }, 'The database is behind Kafka; the flow is paused, and reads again up to these');
     }
   }
 
   /** Whether the partition still has what was read up to the position. A position without a fingerprint gets one. */
-  private async holds(standing: Standing): Promise<boolean> {
+  private async holds(standing: PartitionOffsets): Promise<boolean> {
     const { stored, low, high } = standing;
     if (stored.offset <= low) return true;
     // The low end offset may have come from a leader that has been deposed.
@@ -183,13 +189,14 @@ export class Bookmarks {
   }
 
   /** The new records were written after the last record that was read, so the time of that record tells where to begin. */
-  private async goBack({ stored, commit, low, high }: Standing): Promise<void> {
+  private async goBack({ stored, commit, low, high }: PartitionOffsets): Promise<void> {
     const { topic, partition, fingerprint } = stored;
     let offset = low;
     // Kafka drops a deleted topic's commits. So without a commit the topic may be new, and its records of any age.
     if (commit && fingerprint !== null) {
-      const since = Math.max(Math.min(timeOfFingerprint(fingerprint), Date.now()) - MARGIN_MS, 0);
-      const first = (await this.brokers.offsetsAt([topic], new Date(since))).get(keyOf(stored)) ?? Infinity;
+      const since = Math.max(Math.min(timestampInFingerprint(fingerprint), Date.now()) - MARGIN_MS, 0);
+      const first =
+        (await this.brokers.offsetsAt([topic], new Date(since))).get(topicPartitionKey(stored)) ?? Infinity;
       if (first < stored.offset) offset = Math.min(first, high);
     }
     if (await this.store.goBack(stored, offset, high)) {
@@ -202,7 +209,7 @@ export class Bookmarks {
   }
 
   /** Compaction leaves the oldest offset where it is, so only retention or a deletion can have passed a position. */
-  private async skipDropped(standing: Standing): Promise<void> {
+  private async skipDropped(standing: PartitionOffsets): Promise<void> {
     const { stored, topic, partition, low } = standing;
     if (stored.offset >= low) return;
     standing.stored = { ...stored, offset: low, fingerprint: null };

@@ -1,32 +1,38 @@
 import type { Admin, Consumer, Kafka } from 'kafkajs';
 import { Failure } from '../runtime/failure';
-import { kafkaClient, kafkaFailure, noAnswerFrom } from './client';
-import { fingerprintOf, unpackBatch } from './entries';
-import { type AdminClient, adminClientOf, peekBatch } from './kafkajs-fixes/peek';
-import { type Commit, commitsOf, offsetsAt, type Range, rangesOf } from './offsets';
-import type { KafkaConnection, Position } from './types';
+import { kafkaClient, toKafkaFailure, brokerTimeoutFailure } from './client';
+import { partitionEntryFingerprint, unpackKafkaBatch } from './entries';
+import { type KafkaAdminClient, createKafkaAdminClient, readBatchAtOffset } from './kafkajs-fixes/peek';
+import {
+  type CommittedOffset,
+  readCommittedOffsets,
+  readOffsetsAtTime,
+  type PartitionOffsetRange,
+  readPartitionOffsetRanges,
+} from './offsets';
+import type { KafkaConnectionSettings, PartitionPosition } from './types';
 
 /** One question can be many requests, each of which kafkajs tries several times. */
 const DEADLINE_MS = 10_000;
 
 /** What is asked of Kafka beside the consumer. Each question is answered, or has failed, within ten seconds. */
-export class Brokers {
+export class KafkaAdminQueries {
   readonly kafka: Kafka;
   /** The brokers that a new client tries, in order. kafkajs never gets past one that connects and then says nothing. */
   private seeds: string[];
-  private client: AdminClient;
+  private client: KafkaAdminClient;
 
   constructor(
-    connection: KafkaConnection,
+    connection: KafkaConnectionSettings,
     private readonly groupId: string,
   ) {
     this.seeds = connection.brokers;
     this.kafka = kafkaClient(connection, () => this.seeds);
-    this.client = adminClientOf(this.kafka);
+    this.client = createKafkaAdminClient(this.kafka);
   }
 
   /**
-   * Calls `giveUp` when a request times out, so that a new client can look up who leads now.
+   * Calls `giveUpDeadLetter` when a request times out, so that a new client can look up who leads now.
    * Left to itself, kafkajs would ask the same broker for minutes. Returns what stops the listening.
    */
   onSilence(client: Admin | Consumer, giveUp: (failure: Failure) => void): () => void {
@@ -34,41 +40,41 @@ export class Brokers {
     const emitter = client as Admin;
     return emitter.on(emitter.events.REQUEST_TIMEOUT, ({ payload: { broker } }) => {
       this.seeds = this.seeds.toSorted((a, b) => Number(a === broker) - Number(b === broker));
-      giveUp(noAnswerFrom(broker));
+      giveUp(brokerTimeoutFailure(broker));
     });
   }
 
-  commits(topics: string[]): Promise<Map<string, Commit>> {
-    return this.ask(({ admin }) => commitsOf(admin, this.groupId, topics));
+  commits(topics: string[]): Promise<Map<string, CommittedOffset>> {
+    return this.ask(({ admin }) => readCommittedOffsets(admin, this.groupId, topics));
   }
 
-  ranges(topics: string[]): Promise<Range[]> {
+  ranges(topics: string[]): Promise<PartitionOffsetRange[]> {
     return this.ask(async ({ admin, cluster }) => {
       // kafkajs would go by partitions and leaders that are up to five minutes old.
       await cluster.refreshMetadata();
-      return rangesOf(admin, topics);
+      return readPartitionOffsetRanges(admin, topics);
     });
   }
 
   offsetsAt(topics: string[], instant: Date): Promise<Map<string, number>> {
-    return this.ask(({ admin }) => offsetsAt(admin, topics, instant));
+    return this.ask(({ admin }) => readOffsetsAtTime(admin, topics, instant));
   }
 
   /** The fingerprint of the entry just before the position. Null if there is none, as when compaction has removed it. */
-  async fingerprintBefore(position: Position): Promise<string | null> {
+  async fingerprintBefore(position: PartitionPosition): Promise<string | null> {
     const offset = position.offset - 1;
-    const { batch } = await this.ask(({ cluster }) => peekBatch(cluster, { ...position, offset }));
+    const { batch } = await this.ask(({ cluster }) => readBatchAtOffset(cluster, { ...position, offset }));
     // A damaged batch that lies behind the position must not stop the flow.
-    const unpacked = batch && (await unpackBatch(batch).catch(() => undefined));
+    const unpacked = batch && (await unpackKafkaBatch(batch).catch(() => undefined));
     const entry = unpacked?.entries.find((found) => found.offset === offset);
-    return entry ? fingerprintOf(entry) : null;
+    return entry ? partitionEntryFingerprint(entry) : null;
   }
 
   /** Whether the partition's leader, looked up anew, refuses to be read from the position. */
-  isOutOfRange(position: Position): Promise<boolean> {
+  isOutOfRange(position: PartitionPosition): Promise<boolean> {
     return this.ask(async ({ cluster }) => {
       await cluster.refreshMetadata();
-      return (await peekBatch(cluster, position)).isOutOfRange ?? false;
+      return (await readBatchAtOffset(cluster, position)).isOutOfRange ?? false;
     });
   }
 
@@ -76,7 +82,7 @@ export class Brokers {
     return this.client.admin.disconnect();
   }
 
-  private async ask<T>(question: (client: AdminClient) => Promise<T>): Promise<T> {
+  private async ask<T>(question: (client: KafkaAdminClient) => Promise<T>): Promise<T> {
     const { client } = this;
     const answer = client.admin.connect().then(() => question(client));
     let giveUp!: (failure: Failure) => void;
@@ -88,8 +94,8 @@ export class Brokers {
       return await Promise.race([answer, givenUp]);
     } catch (error) {
       // The client is replaced, since the question may have failed on its outdated list of leaders.
-      if (client === this.client) this.client = adminClientOf(this.kafka);
-      throw kafkaFailure(error);
+      if (client === this.client) this.client = createKafkaAdminClient(this.kafka);
+      throw toKafkaFailure(error);
     } finally {
       clearTimeout(timer);
       stopListening();

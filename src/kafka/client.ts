@@ -1,5 +1,5 @@
 import { Kafka, logLevel } from 'kafkajs';
-import type { KafkaConnection } from './types';
+import type { KafkaConnectionSettings } from './types';
 import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import './kafkajs-fixes';
@@ -7,7 +7,10 @@ import './kafkajs-fixes';
 /** Longer than a broker may take over a commit, which is 5 s. Joining a group has a time-out of its own. */
 const REQUEST_TIMEOUT_MS = 8000;
 
-export function kafkaClient({ brokers, tls }: KafkaConnection, seeds = (): string[] => brokers): Kafka {
+export function kafkaClient(
+  { brokers, tls }: KafkaConnectionSettings,
+  seeds = (): string[] => brokers,
+): Kafka {
   return new Kafka({
     clientId: 'hendelsesflyt',
     brokers: seeds,
@@ -30,7 +33,7 @@ export function kafkaClient({ brokers, tls }: KafkaConnection, seeds = (): strin
   });
 }
 
-export const noAnswerFrom = (broker: string): Failure =>
+export const brokerTimeoutFailure = (broker: string): Failure =>
   new Failure(
     'KAFKA_TIMEOUT',
     `the broker at ${broker} does not answer. It is frozen, overloaded or cut off`,
@@ -60,11 +63,11 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 /** What kafkajs throws is about brokers, topics and groups, so its text can be shown. */
-export function kafkaFailure(error: unknown): Failure {
+export function toKafkaFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   const { message, cause = error } = error as Error;
   const { broker } = cause as { broker?: string };
-  if (broker && /timed out|Connection timeout/.test(message)) return noAnswerFrom(broker);
+  if (broker && /timed out|Connection timeout/.test(message)) return brokerTimeoutFailure(broker);
   const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? 'Check KAFKA_BROKERS';
   return new Failure('KAFKA_FAILED', `${message}. ${advice}`);
 }

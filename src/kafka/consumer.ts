@@ -1,18 +1,18 @@
 // This folder reads a flow's topics, so that no record is skipped whatever happens to Kafka or to the database.
-// `FlowConsumer` keeps a replica in the consumer group, an `Assignment` reads its partitions, and `Bookmarks` keeps the
+// `FlowConsumer` keeps a replica in the consumer group, an `AssignedPartitionsReader` reads its partitions, and `StoredPositionTracker` keeps the
 // positions. What a record means is decided in src/ingest.
 
-import { causeOf } from '../runtime/failure';
-import { persist, repeat, untilStopped } from '../runtime/supervise';
+import { safeErrorMessage } from '../runtime/failure';
+import { retryUntilSuccess, repeatUntilStopped, waitUnlessStopped } from '../runtime/supervise';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import { Assignment } from './assignment';
-import { Bookmarks, resumeAt, type Standing } from './bookmarks';
-import { Brokers } from './brokers';
-import { kafkaFailure } from './client';
-import type { Intake } from './intake';
-import { type PartitionLag, Progress } from './progress';
-import { type KafkaConnection, type PositionStore, topicsOf } from './types';
+import { AssignedPartitionsReader } from './assignment';
+import { StoredPositionTracker, offsetToResumeFrom, type PartitionOffsets } from './bookmarks';
+import { KafkaAdminQueries } from './brokers';
+import { toKafkaFailure } from './client';
+import type { FlowIntake } from './intake';
+import { type PartitionLag, PartitionStallDetector } from './progress';
+import { type KafkaConnectionSettings, type PositionStore, subscribedTopics } from './types';
 
 /** Often enough that trouble shows within 30 seconds. */
 const LONGEST_WATCH_MS = 6000;
@@ -21,8 +21,8 @@ const STALL_AFTER = 10;
 
 const JOINING = 'joining its group';
 
-export interface ConsumerOptions extends Intake {
-  connection: KafkaConnection;
+export interface FlowConsumerOptions extends FlowIntake {
+  connection: KafkaConnectionSettings;
   groupId: string;
   sessionTimeoutMs: number;
   /** Where partitions without a position begin. */
@@ -30,31 +30,31 @@ export interface ConsumerOptions extends Intake {
   positions: PositionStore;
 }
 
-/** Keeps a replica in its flow's consumer group, and knows how intake is doing. An `Assignment` does the reading. */
+/** Keeps a replica in its flow's consumer group, and knows how intake is doing. An `AssignedPartitionsReader` does the reading. */
 export class FlowConsumer {
   /** Resolves once the database has been compared with Kafka, which also settles where a new group begins. */
   readonly checked: Promise<void>;
   private markChecked = (): void => undefined;
-  private readonly brokers: Brokers;
-  private readonly bookmarks: Bookmarks;
-  private readonly progress: Progress;
+  private readonly brokers: KafkaAdminQueries;
+  private readonly bookmarks: StoredPositionTracker;
+  private readonly progress: PartitionStallDetector;
   private readonly heartbeatMs: number;
   /** Null while this replica is outside the group. */
-  private assignment: Assignment | null = null;
+  private assignment: AssignedPartitionsReader | null = null;
   private watchFailure: string | null = null;
   /** Why this replica is outside the group, or null while it is in. */
   problem: string | null = JOINING;
 
-  constructor(private readonly options: ConsumerOptions) {
+  constructor(private readonly options: FlowConsumerOptions) {
     const { connection, positions, groupId, source, start, sessionTimeoutMs } = options;
-    this.brokers = new Brokers(connection, groupId);
-    this.bookmarks = new Bookmarks(positions, this.brokers, {
+    this.brokers = new KafkaAdminQueries(connection, groupId);
+    this.bookmarks = new StoredPositionTracker(positions, this.brokers, {
       groupId,
-      topics: topicsOf(source),
+      topics: subscribedTopics(source),
       fromBeginning: source.fromBeginning,
       start,
     });
-    this.progress = new Progress(STALL_AFTER * sessionTimeoutMs);
+    this.progress = new PartitionStallDetector(STALL_AFTER * sessionTimeoutMs);
     this.heartbeatMs = Math.round(sessionTimeoutMs / 10);
     this.checked = new Promise((resolve) => (this.markChecked = resolve));
   }
@@ -89,15 +89,17 @@ export class FlowConsumer {
     this.assigned(null);
     const watchMs = Math.min(this.heartbeatMs * 2, LONGEST_WATCH_MS);
     await Promise.all([
-      persist(`The ${flyt} consumer`, stop, () =>
+      retryUntilSuccess(`The ${flyt} consumer`, stop, () =>
         this.consume(stop).catch((error: unknown) => {
-          const failure = kafkaFailure(error);
+          const failure = toKafkaFailure(error);
           this.problem = failure.message;
           throw failure;
         }),
       ),
-      untilStopped(
-        repeat(`Comparing the positions of ${flyt} with Kafka`, watchMs, stop, () => this.watch()),
+      waitUnlessStopped(
+        repeatUntilStopped(`Comparing the positions of ${flyt} with Kafka`, watchMs, stop, () =>
+          this.watch(),
+        ),
         stop,
       ),
     ]);
@@ -122,12 +124,12 @@ export class FlowConsumer {
       crash(failure);
     });
 
-    let latest: Assignment | undefined;
+    let latest: AssignedPartitionsReader | undefined;
     consumer.on(consumer.events.GROUP_JOIN, ({ payload: { memberAssignment } }) => {
       const { options, bookmarks, progress, heartbeatMs } = this;
       const context = { ...options, consumer, bookmarks, progress, heartbeatMs, stop, crash };
       latest?.end();
-      const assignment = (latest = new Assignment(memberAssignment, context));
+      const assignment = (latest = new AssignedPartitionsReader(memberAssignment, context));
       this.assigned(assignment);
       log.info({ groupId, assignment: memberAssignment }, 'Joined the consumer group');
       assignment.positioned.then(() => {
@@ -139,9 +141,9 @@ export class FlowConsumer {
 
     const join = async (): Promise<void> => {
       await consumer.connect();
-      await consumer.subscribe({ topics: topicsOf(source), fromBeginning: true });
+      await consumer.subscribe({ topics: subscribedTopics(source), fromBeginning: true });
       // A replica that cannot compare its positions with Kafka must not take partitions from those that can.
-      await untilStopped(this.checked, stop);
+      await waitUnlessStopped(this.checked, stop);
       if (stop.aborted) return;
       await consumer.run({
         // Otherwise a seek would commit, and move the group's offset back after a restore.
@@ -152,7 +154,7 @@ export class FlowConsumer {
     };
     try {
       // A consumer that is disconnected while it joins would connect again, and join all the same.
-      await untilStopped(
+      await waitUnlessStopped(
         join().then(() => crashed),
         stop,
       );
@@ -169,12 +171,12 @@ export class FlowConsumer {
   /** Notices what happens to the positions while no records come, and reads the lag. */
   private async watch(): Promise<void> {
     const compare = this.assignment?.snapshot();
-    let standings: Standing[];
+    let standings: PartitionOffsets[];
     try {
       standings = await this.bookmarks.check();
     } catch (error) {
       this.progress.forget();
-      this.watchFailure = causeOf(error);
+      this.watchFailure = safeErrorMessage(error);
       throw error;
     }
     this.watchFailure = null;
@@ -183,14 +185,14 @@ export class FlowConsumer {
 
     const positions = standings.map((standing) => {
       const { topic, partition, high } = standing;
-      const offset = resumeAt(standing);
+      const offset = offsetToResumeFrom(standing);
       return { topic, partition, offset, lag: Math.max(high - offset, 0) };
     });
     // Outside the group, whatever stands still may be ours to read.
     this.progress.observe(positions, (position) => this.assignment?.has(position) ?? true, Date.now());
   }
 
-  private assigned(assignment: Assignment | null): void {
+  private assigned(assignment: AssignedPartitionsReader | null): void {
     this.assignment = assignment;
     this.problem ??= JOINING;
     metrics.consumerUp.set({ flyt: this.options.flyt }, assignment ? 1 : 0);

@@ -1,17 +1,21 @@
 import { crc32 } from 'node:zlib';
 import { Tap } from 'avsc/lib/utils';
 import type { Batch } from 'kafkajs';
-import { unpack } from './kafkajs-fixes/codecs';
-import { AT, ATTRIBUTE, type PackedBatch } from './kafkajs-fixes/fetch';
+import { decompressKafkaRecords } from './kafkajs-fixes/codecs';
+import {
+  BATCH_HEADER_BYTE_OFFSETS,
+  BATCH_ATTRIBUTE_MASKS,
+  type PackedKafkaBatch,
+} from './kafkajs-fixes/fetch';
 
 const RECORD_ATTRIBUTES_BYTES = 1;
 /** More than a batch of 1 MiB can hold unless it is packed. */
-export const MAX_BATCH_RECORDS = 200_000;
+export const MAX_KAFKA_BATCH_RECORDS = 200_000;
 /** What a source is given at a time: little enough to keep memory low, and a stop or a rebalance quick. */
 const CHUNK = { records: 200, bytes: 1024 * 1024 };
 
 /** What one offset holds. */
-export interface Entry {
+export interface PartitionEntry {
   offset: number;
   /** In epoch milliseconds. */
   timestamp: number;
@@ -23,13 +27,17 @@ export interface Entry {
 const readInt64 = (bytes: Buffer, at: number): number => Number(bytes.readBigInt64BE(at));
 
 /** Kafka writes a record's numbers as Avro does, so avsc reads them. A length of -1 stands for null. */
-function readRecords(batch: Buffer, records: Buffer): Entry[] {
-  const [firstOffset, firstTimestamp] = [readInt64(batch, 0), readInt64(batch, AT.firstTimestamp)];
-  const isLogAppendTime = batch.readInt16BE(AT.attributes) & ATTRIBUTE.logAppendTime;
-  const appendedAt = isLogAppendTime ? readInt64(batch, AT.maxTimestamp) : undefined;
+function readRecords(batch: Buffer, records: Buffer): PartitionEntry[] {
+  const [firstOffset, firstTimestamp] = [
+    readInt64(batch, 0),
+    readInt64(batch, BATCH_HEADER_BYTE_OFFSETS.firstTimestamp),
+  ];
+  const isLogAppendTime =
+    batch.readInt16BE(BATCH_HEADER_BYTE_OFFSETS.attributes) & BATCH_ATTRIBUTE_MASKS.logAppendTime;
+  const appendedAt = isLogAppendTime ? readInt64(batch, BATCH_HEADER_BYTE_OFFSETS.maxTimestamp) : undefined;
   const tap = new Tap(records);
-  const entries: Entry[] = [];
-  for (let left = batch.readInt32BE(AT.count); left > 0; left--) {
+  const entries: PartitionEntry[] = [];
+  for (let left = batch.readInt32BE(BATCH_HEADER_BYTE_OFFSETS.count); left > 0; left--) {
     const length = tap.readLong();
     const end = tap.pos + length;
     if (length <= 0 || end > records.length) throw new Error('A batch has fewer records than it says');
@@ -47,15 +55,23 @@ function readRecords(batch: Buffer, records: Buffer): Entry[] {
 }
 
 /** A batch's entries, of which the last is always at its last offset, and the bytes that they keep in memory. */
-export async function unpackBatch(batch: PackedBatch): Promise<{ entries: Entry[]; size: number }> {
+export async function unpackKafkaBatch(
+  batch: PackedKafkaBatch,
+): Promise<{ entries: PartitionEntry[]; size: number }> {
   const { bytes, withheld } = batch;
-  const end = { offset: Number(batch.offset), timestamp: readInt64(bytes, AT.maxTimestamp), value: null };
-  const count = bytes.readInt32BE(AT.count);
+  const end = {
+    offset: Number(batch.offset),
+    timestamp: readInt64(bytes, BATCH_HEADER_BYTE_OFFSETS.maxTimestamp),
+    value: null,
+  };
+  const count = bytes.readInt32BE(BATCH_HEADER_BYTE_OFFSETS.count);
   if (count === 0) return { entries: [{ ...end, standsFor: 'gap' }], size: 0 };
   if (withheld) return { entries: [{ ...end, standsFor: 'withheld batch' }], size: 0 };
 
-  const codec = bytes.readInt16BE(AT.attributes) & ATTRIBUTE.codec;
-  const records = count <= MAX_BATCH_RECORDS && (await unpack(codec, bytes.subarray(AT.records)));
+  const codec = bytes.readInt16BE(BATCH_HEADER_BYTE_OFFSETS.attributes) & BATCH_ATTRIBUTE_MASKS.codec;
+  const records =
+    count <= MAX_KAFKA_BATCH_RECORDS &&
+    (await decompressKafkaRecords(codec, bytes.subarray(BATCH_HEADER_BYTE_OFFSETS.records)));
   if (!records) return { entries: [{ ...end, value: bytes, standsFor: 'oversized batch' }], size: 0 };
   const entries = readRecords(bytes, records);
   if (entries.at(-1)?.offset !== end.offset) entries.push({ ...end, standsFor: 'gap' });
@@ -63,27 +79,27 @@ export async function unpackBatch(batch: PackedBatch): Promise<{ entries: Entry[
 }
 
 /** The offset that the fetch asked for. */
-export const fetchedFrom = (fetched: Batch): number =>
+export const requestedFetchOffset = (fetched: Batch): number =>
   Number((fetched as Batch & { fetchedOffset: string }).fetchedOffset);
 
 /**
  * What a fetch gave for one partition, a chunk at a time. A batch is unpacked only when its turn has come,
  * so what is in memory does not grow with the fetch, nor with the number of partitions and brokers.
  */
-export async function* chunksOf(fetched: Batch): AsyncGenerator<Entry[]> {
-  const batches = fetched.messages as unknown as PackedBatch[];
+export async function* unpackFetchInChunks(fetched: Batch): AsyncGenerator<PartitionEntry[]> {
+  const batches = fetched.messages as unknown as PackedKafkaBatch[];
   // The broker gives the whole batch that holds this offset.
-  const from = fetchedFrom(fetched);
-  const chunk: Entry[] = [];
+  const from = requestedFetchOffset(fetched);
+  const chunk: PartitionEntry[] = [];
   let valueBytes = 0;
   // A value is a view of its batch, and keeps all of that in memory.
   let batchBytes = 0;
-  function take(): Entry[] {
+  function take(): PartitionEntry[] {
     valueBytes = 0;
     return chunk.splice(0);
   }
   for (const batch of batches) {
-    const { entries, size } = await unpackBatch(batch);
+    const { entries, size } = await unpackKafkaBatch(batch);
     batchBytes = chunk.length > 0 ? batchBytes + size : size;
     for (const entry of entries) {
       if (entry.offset < from) continue;
@@ -100,10 +116,10 @@ export async function* chunksOf(fetched: Batch): AsyncGenerator<Entry[]> {
  * Tells an entry from another at the same offset, and is too short to reveal anything about a person.
  * Null for an entry that compaction may change.
  */
-export function fingerprintOf({ timestamp, value, standsFor }: Entry): string | null {
+export function partitionEntryFingerprint({ timestamp, value, standsFor }: PartitionEntry): string | null {
   if (standsFor === 'gap' || standsFor === 'oversized batch') return null;
   return `${timestamp}:${value ? crc32(value) : ''}`;
 }
 
 /** The entry's timestamp, in epoch milliseconds. */
-export const timeOfFingerprint = (fingerprint: string): number => parseInt(fingerprint);
+export const timestampInFingerprint = (fingerprint: string): number => parseInt(fingerprint);

@@ -1,26 +1,26 @@
 import type { FlowName } from '../domain/flow-names';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import type { Entry } from './entries';
-import type { KafkaRecord, Partition, Rejection, Source } from './types';
+import type { PartitionEntry } from './entries';
+import type { KafkaRecord, KafkaPartition, RejectedKafkaRecord, KafkaRecordReceiver } from './types';
 
 const LAST_TIMESTAMP_MS = Date.parse('9999-12-31T00:00:00Z');
 const OVERSIZED = 'BATCH_TOO_LARGE: the payload is the whole batch that ends at this offset, still packed';
 
-export interface Intake {
+export interface FlowIntake {
   flyt: FlowName;
-  source: Source;
-  park: (rejections: Rejection[]) => Promise<void>;
+  source: KafkaRecordReceiver;
+  park: (rejections: RejectedKafkaRecord[]) => Promise<void>;
 }
 
 /** Resolves once each of the entries is stored, parked or deliberately ignored. */
-export async function takeIn(
-  { flyt, source, park }: Intake,
-  { topic, partition }: Partition,
-  entries: Entry[],
+export async function storeOrParkEntries(
+  { flyt, source, park }: FlowIntake,
+  { topic, partition }: KafkaPartition,
+  entries: PartitionEntry[],
 ): Promise<void> {
   const records: KafkaRecord[] = [];
-  const oversized: Rejection[] = [];
+  const oversized: RejectedKafkaRecord[] = [];
   let tombstones = 0;
   for (const { offset, timestamp, value, standsFor } of entries) {
     if (!value) {

@@ -1,20 +1,20 @@
 import type { Admin, TopicPartitionOffsetAndMetadata } from 'kafkajs';
-import type { Partition, Position } from './types';
+import type { KafkaPartition, PartitionPosition } from './types';
 
-export type Range = Partition & { low: number; high: number };
+export type PartitionOffsetRange = KafkaPartition & { low: number; high: number };
 
-export const keyOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
+export const topicPartitionKey = ({ topic, partition }: KafkaPartition): string => `${topic}/${partition}`;
 
 /** A group's offset in Kafka. */
-export interface Commit {
+export interface CommittedOffset {
   offset: number;
   /** The position's generation when it was committed. Absent if something else committed it, such as Kafka's offset tool. */
   generation?: number;
 }
 
 /** A position in the form that kafkajs commits. */
-export const toCommit = (
-  { topic, partition, offset }: Position,
+export const toKafkaCommit = (
+  { topic, partition, offset }: PartitionPosition,
   generation: number,
 ): TopicPartitionOffsetAndMetadata => ({
   topic,
@@ -23,18 +23,18 @@ export const toCommit = (
   metadata: `generation ${generation}`,
 });
 
-/** By `keyOf`. A partition is absent if Kafka has no offset for it. */
-export async function commitsOf(
+/** By `topicPartitionKey`. A partition is absent if Kafka has no offset for it. */
+export async function readCommittedOffsets(
   admin: Admin,
   groupId: string,
   topics: string[],
-): Promise<Map<string, Commit>> {
-  const commits = new Map<string, Commit>();
+): Promise<Map<string, CommittedOffset>> {
+  const commits = new Map<string, CommittedOffset>();
   for (const { topic, partitions } of await admin.fetchOffsets({ groupId, topics })) {
     for (const { partition, offset, metadata } of partitions) {
       if (Number(offset) < 0) continue;
       const [, generation] = /^generation (\d+)$/.exec(metadata ?? '') ?? [];
-      commits.set(keyOf({ topic, partition }), {
+      commits.set(topicPartitionKey({ topic, partition }), {
         offset: Number(offset),
         generation: generation ? Number(generation) : undefined,
       });
@@ -44,8 +44,11 @@ export async function commitsOf(
 }
 
 /** Each partition's oldest offset, and the one after its last. */
-export async function rangesOf(admin: Admin, topics: string[]): Promise<Range[]> {
-  const ranges: Range[] = [];
+export async function readPartitionOffsetRanges(
+  admin: Admin,
+  topics: string[],
+): Promise<PartitionOffsetRange[]> {
+  const ranges: PartitionOffsetRange[] = [];
   for (const topic of topics) {
     const found = await admin.fetchTopicOffsets(topic);
     ranges.push(...found.map(({ partition, low, high }) => ({ topic, partition, low: +low, high: +high })));
@@ -53,25 +56,30 @@ export async function rangesOf(admin: Admin, topics: string[]): Promise<Range[]>
   return ranges;
 }
 
-/** By `keyOf`: each partition's first record from `instant` on, or its end if there is none. */
-export async function offsetsAt(admin: Admin, topics: string[], instant: Date): Promise<Map<string, number>> {
+/** By `topicPartitionKey`: each partition's first record from `instant` on, or its end if there is none. */
+export async function readOffsetsAtTime(
+  admin: Admin,
+  topics: string[],
+  instant: Date,
+): Promise<Map<string, number>> {
   const offsets = new Map<string, number>();
   for (const topic of topics) {
     const found = await admin.fetchTopicOffsetsByTimestamp(topic, instant.getTime());
-    for (const { partition, offset } of found) offsets.set(keyOf({ topic, partition }), Number(offset));
+    for (const { partition, offset } of found)
+      offsets.set(topicPartitionKey({ topic, partition }), Number(offset));
   }
   return offsets;
 }
 
 /** Each partition's committed offset, and how far that is behind the end. */
-export async function lagOf(
+export async function readConsumerLag(
   admin: Admin,
   groupId: string,
   topics: string[],
-): Promise<(Position & { lag: number })[]> {
-  const commits = await commitsOf(admin, groupId, topics);
-  return (await rangesOf(admin, topics)).map(({ low, high, ...partition }) => {
-    const offset = Math.max(commits.get(keyOf(partition))?.offset ?? 0, low);
+): Promise<(PartitionPosition & { lag: number })[]> {
+  const commits = await readCommittedOffsets(admin, groupId, topics);
+  return (await readPartitionOffsetRanges(admin, topics)).map(({ low, high, ...partition }) => {
+    const offset = Math.max(commits.get(topicPartitionKey(partition))?.offset ?? 0, low);
     return { ...partition, offset, lag: Math.max(high - offset, 0) };
   });
 }

@@ -1,10 +1,10 @@
-import { kafkaClient, kafkaFailure } from './client';
-import { lagOf } from './offsets';
-import type { KafkaConnection } from './types';
+import { kafkaClient, toKafkaFailure } from './client';
+import { readConsumerLag } from './offsets';
+import type { KafkaConnectionSettings } from './types';
 
 /** Looks a topic and the group's offsets up, without joining the group or creating anything. Gives its partitions. */
-export async function probeTopic(
-  connection: KafkaConnection,
+export async function probeKafkaTopic(
+  connection: KafkaConnectionSettings,
   groupId: string,
   topic: string,
 ): Promise<number> {
@@ -16,9 +16,9 @@ export async function probeTopic(
     await consumer.connect();
     await consumer.subscribe({ topics: [topic] });
     await admin.connect();
-    return (await lagOf(admin, groupId, [topic])).length;
+    return (await readConsumerLag(admin, groupId, [topic])).length;
   } catch (error) {
-    throw kafkaFailure(error);
+    throw toKafkaFailure(error);
   } finally {
     await Promise.all([consumer.disconnect(), admin.disconnect()]);
   }

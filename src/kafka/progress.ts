@@ -1,10 +1,10 @@
-import { keyOf } from './offsets';
-import type { Partition, Position } from './types';
+import { topicPartitionKey } from './offsets';
+import type { KafkaPartition, PartitionPosition } from './types';
 
 /** Longer than a turn or a rebalance takes, and short enough to show within 30 seconds. */
 const STANDSTILL_MS = 15_000;
 
-export interface PartitionLag extends Partition {
+export interface PartitionLag extends KafkaPartition {
   lag: number;
 }
 
@@ -12,7 +12,7 @@ export interface PartitionLag extends Partition {
  * Notices a partition that is held but not read, which kafkajs can do for hours without an error.
  * A partition whose records are being tried, while a neighbour is down, is not stalled: a restart would not help.
  */
-export class Progress {
+export class PartitionStallDetector {
   lag: PartitionLag[] = [];
   stalled: string[] = [];
   /** Records are waiting, and no partition has moved for a while, whoever holds it. */
@@ -22,8 +22,8 @@ export class Progress {
 
   constructor(private readonly stallAfterMs: number) {}
 
-  tried(partition: Partition, now: number): void {
-    const last = this.lastMoved.get(keyOf(partition));
+  tried(partition: KafkaPartition, now: number): void {
+    const last = this.lastMoved.get(topicPartitionKey(partition));
     if (last) last.at = now;
   }
 
@@ -33,22 +33,23 @@ export class Progress {
   }
 
   observe(
-    positions: (Position & PartitionLag)[],
-    isOurs: (position: Position) => boolean,
+    positions: (PartitionPosition & PartitionLag)[],
+    isOurs: (position: PartitionPosition) => boolean,
     now: number,
   ): void {
     this.lag = positions.map(({ topic, partition, lag }) => ({ topic, partition, lag }));
     for (const position of positions) {
       const { offset, lag } = position;
-      const stuck = lag > 0 && isOurs(position) && this.lastMoved.get(keyOf(position))?.offset === offset;
-      if (!stuck) this.lastMoved.set(keyOf(position), { offset, at: now });
+      const stuck =
+        lag > 0 && isOurs(position) && this.lastMoved.get(topicPartitionKey(position))?.offset === offset;
+      if (!stuck) this.lastMoved.set(topicPartitionKey(position), { offset, at: now });
     }
     this.stalled = [...this.lastMoved]
       .filter(([, { at }]) => now - at > this.stallAfterMs)
       .map(([key]) => key);
 
     const offsets = positions
-      .map((position) => `${keyOf(position)}@${position.offset}`)
+      .map((position) => `${topicPartitionKey(position)}@${position.offset}`)
       .sort()
       .join();
     if (positions.every(({ lag }) => lag === 0)) this.waiting = undefined;

@@ -1,4 +1,4 @@
-export interface KafkaConnection {
+export interface KafkaConnectionSettings {
   brokers: string[];
   /** PEM text, for mutual TLS. */
   tls?: { ca: string; cert: string; key: string; verifyHostname: boolean };
@@ -14,7 +14,7 @@ export interface KafkaRecord {
 }
 
 /** A record that goes to `dead_letter_kafka`. */
-export interface Rejection {
+export interface RejectedKafkaRecord {
   record: KafkaRecord;
   aarsak: string;
   /** Whether trying again later can help. */
@@ -23,18 +23,18 @@ export interface Rejection {
   avslag?: string;
 }
 
-export interface Partition {
+export interface KafkaPartition {
   topic: string;
   partition: number;
 }
 
 /** A partition, and the offset of the next record to read. */
-export interface Position extends Partition {
+export interface PartitionPosition extends KafkaPartition {
   offset: number;
 }
 
 /** A stored position, with the fingerprint of the entry before it if that is known. */
-export interface Bookmark extends Position {
+export interface StoredPosition extends PartitionPosition {
   fingerprint: string | null;
   /** How many times it has gone back because Kafka had replaced records. */
   generation: number;
@@ -45,24 +45,24 @@ export interface Bookmark extends Position {
  * A change to one partition is made only if its stored position is still the given one, and tells whether it was.
  */
 export interface PositionStore {
-  load(): Promise<Bookmark[]>;
+  load(): Promise<StoredPosition[]>;
   /** Stores the positions of partitions that have none. */
-  add(positions: Position[]): Promise<void>;
+  add(positions: PartitionPosition[]): Promise<void>;
   /** Moves the position. The last argument is how many of the offsets on the way were dropped before they were read. */
-  move(from: Bookmark, to: Bookmark, lost: number): Promise<boolean>;
+  move(from: StoredPosition, to: StoredPosition, lost: number): Promise<boolean>;
   /** Begins the next generation at an earlier offset, in a partition that now ends at `end`. */
-  goBack(from: Bookmark, offset: number, end: number): Promise<boolean>;
-  addFingerprint(at: Bookmark): Promise<boolean>;
+  goBack(from: StoredPosition, offset: number, end: number): Promise<boolean>;
+  addFingerprint(at: StoredPosition): Promise<boolean>;
   /** Notes why the partition stands here, until it moves. */
-  hold(at: Bookmark, cause: string): Promise<boolean>;
+  hold(at: StoredPosition, cause: string): Promise<boolean>;
   /** Ends the hold and the re-reading of a partition that is gone, since both would otherwise last for ever. */
-  release(gone: Partition): Promise<void>;
+  release(gone: KafkaPartition): Promise<void>;
   /** Notes that the database has lost what it knew up to these offsets. False if that was known already. */
-  noteRestore(committed: Position[]): Promise<boolean>;
+  noteRestore(committed: PartitionPosition[]): Promise<boolean>;
 }
 
 /** What a flow makes of its topics. */
-export interface Source {
+export interface KafkaRecordReceiver {
   /** By topic. */
   readers: ReadonlyMap<string, unknown>;
   /** The topics that hold state and not only news, and so are first read whole whatever KAFKA_START says. */
@@ -71,7 +71,7 @@ export interface Source {
    * The records are of one topic. Resolves once each is durably stored, deliberately ignored, or returned to be parked.
    * Rejects in an outage, and is then given the same records again.
    */
-  receive(records: KafkaRecord[]): Promise<Rejection[]>;
+  receive(records: KafkaRecord[]): Promise<RejectedKafkaRecord[]>;
 }
 
-export const topicsOf = ({ readers }: Source): string[] => [...readers.keys()];
+export const subscribedTopics = ({ readers }: KafkaRecordReceiver): string[] => [...readers.keys()];

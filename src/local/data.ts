@@ -12,7 +12,7 @@ const FILES = [
   'token',
 ] as const;
 
-export interface Data {
+export interface DevDataFolder {
   path(file: (typeof FILES)[number]): string;
   release(): void;
 }
@@ -26,7 +26,7 @@ function isRunning(pid: number): boolean {
 }
 
 /** Takes the data folder for this process. A reset deletes only what `dev` itself keeps there. */
-export function claimData(folder: string, reset: boolean): Data {
+export function claimDevDataFolder(folder: string, reset: boolean): DevDataFolder {
   const lock = join(folder, 'dev.pid');
   const holder = existsSync(lock) ? Number(readFileSync(lock, 'utf8')) : 0;
   if (holder > 0 && holder !== process.pid && isRunning(holder)) {

@@ -1,47 +1,51 @@
 import { writeFileSync } from 'node:fs';
-import type { Config } from '../config';
-import { kafkaConnection } from '../config/core';
-import { type DevHooks, runService } from '../service';
-import { rest } from '../runtime/supervise';
-import { claimData, type Data } from './data';
-import { demonstrate } from './demonstration';
-import { forward, startKafka } from './kafka';
+import type { ServiceConfig } from '../config';
+import { kafkaConnectionFromSettings } from '../config/core';
+import { type DevModeHooks, runService } from '../service';
+import { sleepUnlessStopped } from '../runtime/supervise';
+import { claimDevDataFolder, type DevDataFolder } from './data';
+import { runStartupDemo } from './demonstration';
+import { forwardTcpPort, startLocalKafka } from './kafka';
 import { logToFile } from './log-file';
 import { simulatedLogin } from './login';
-import { makePlan, type LocalStack, simulatedTopics } from './plan';
-import { startPostgres } from './postgres';
-import type { Running } from './process';
+import { configureLocalStack, type LocalStackConfig, simulatedTopics } from './plan';
+import { startLocalPostgres } from './postgres';
+import type { RunningServer } from './process';
 import { ensurePrograms } from './programs';
-import { PROTECTED_FNR } from './samples';
+import { PROTECTED_SAMPLE_FNR } from './samples';
 import { type Simulator, startSimulator } from './simulator';
-import { startTilgangsmaskin } from './simulator/tilgangsmaskin';
-import { startTemporal } from './temporal';
-import { prepareVtp } from './vtp';
-import { requireCheckout, runWatched } from './watch';
+import { startSimulatedTilgangsmaskin } from './simulator/tilgangsmaskin';
+import { startLocalTemporal } from './temporal';
+import { prepareVtpTokenAndPeople } from './vtp';
+import { requireSourceCheckout, runServiceInWatchMode } from './watch';
 
 /** Starts the embedded parts side by side. Each joins `running` as it comes up, also when another fails. */
-async function startParts(plan: LocalStack, data: Data, running: Running[]): Promise<Simulator | undefined> {
+async function startParts(
+  plan: LocalStackConfig,
+  data: DevDataFolder,
+  running: RunningServer[],
+): Promise<Simulator | undefined> {
   const { postgres, temporal, kafka, config } = plan;
   const programs = [postgres && 'initdb', temporal && 'temporal', kafka && 'kcat'] as const;
   await ensurePrograms(programs.filter((program) => program !== undefined));
   console.log('Starting the local stack …');
 
-  async function keep<Part extends Running>(starting: Promise<Part>): Promise<Part> {
+  async function keep<Part extends RunningServer>(starting: Promise<Part>): Promise<Part> {
     const part = await starting;
     running.push(part);
     return part;
   }
   const starts = [
-    postgres && keep(startPostgres(data.path('postgres'), postgres.port)),
-    temporal && keep(startTemporal({ ...temporal, file: data.path('temporal.db') })),
-    kafka && keep(startKafka()).then((broker) => keep(forward(kafka.port, broker.port))),
+    postgres && keep(startLocalPostgres(data.path('postgres'), postgres.port)),
+    temporal && keep(startLocalTemporal({ ...temporal, file: data.path('temporal.db') })),
+    kafka && keep(startLocalKafka()).then((broker) => keep(forwardTcpPort(kafka.port, broker.port))),
   ].filter((start) => start !== undefined);
   await Promise.allSettled(starts);
   await Promise.all(starts);
 
   if (!plan.simulator) return undefined;
   const options = {
-    kafka: kafkaConnection(config.core),
+    kafka: kafkaConnectionFromSettings(config.core),
     leesahTopic: config.abonnent?.TOPIC_LEESAH ?? 'pdl.leesah-v1',
     topics: simulatedTopics(plan),
     learnFromTopics: true,
@@ -58,7 +62,7 @@ async function untilRunning(down: () => string[], stop: AbortSignal): Promise<vo
       console.log(`Not ready. ${problem}`);
       said.add(problem);
     }
-    await rest(50, stop);
+    await sleepUnlessStopped(50, stop);
   }
 }
 
@@ -67,22 +71,24 @@ export async function runDev(
   { reset = false, vtp = false, watch = false },
   stop: AbortSignal,
 ): Promise<void> {
-  const running: Running[] = [];
-  let data: Data | undefined;
+  const running: RunningServer[] = [];
+  let data: DevDataFolder | undefined;
   try {
-    if (watch) requireCheckout();
-    const plan = await makePlan(process.env, { vtp, watch });
-    data = claimData(plan.dataFolder, reset);
+    if (watch) requireSourceCheckout();
+    const plan = await configureLocalStack(process.env, { vtp, watch });
+    data = claimDevDataFolder(plan.dataFolder, reset);
     const logFile = data.path('service.log');
     logToFile(logFile);
-    const fromVtp = vtp ? await prepareVtp(plan.navUrl) : undefined;
+    const fromVtp = vtp ? await prepareVtpTokenAndPeople(plan.navUrl) : undefined;
     const envFile = data.path('settings.env');
-    const writeEnvFile = (config: Config): void => writeFileSync(envFile, plan.envFileFor(config).text);
+    const writeEnvFile = (config: ServiceConfig): void =>
+      writeFileSync(envFile, plan.envFileFor(config).text);
     writeEnvFile(plan.config);
     const simulator = await startParts(plan, data, running);
-    const protectedFnr = fromVtp?.protectedFnr ?? PROTECTED_FNR;
+    const protectedFnr = fromVtp?.protectedFnr ?? PROTECTED_SAMPLE_FNR;
     simulator?.folk.put({ fnr: protectedFnr, beskyttet: true });
-    if (plan.tilgangsmaskin) running.push(await startTilgangsmaskin(plan.tilgangsmaskin.port, protectedFnr));
+    if (plan.tilgangsmaskin)
+      running.push(await startSimulatedTilgangsmaskin(plan.tilgangsmaskin.port, protectedFnr));
     const ownTokens = plan.config.core.AZURE_OPENID_CONFIG_JWKS_URI.startsWith(plan.navUrl);
     const token = ownTokens ? (fromVtp?.token ?? (await simulator?.entra.driftToken())) : undefined;
     const tokenFile = token && data.path('token');
@@ -98,21 +104,21 @@ export async function runDev(
           return;
         }
         demonstrated = true;
-        await demonstrate(
+        await runStartupDemo(
           plan,
           simulator,
           { tokenFile, fnr: fromVtp?.fnr, protectedFnr, logFile, envFile },
           stop,
         );
       }
-      const onReady: DevHooks['onReady'] = (down, ended) => void whenRunning(down, ended).catch(reject);
+      const onReady: DevModeHooks['onReady'] = (down, ended) => void whenRunning(down, ended).catch(reject);
       // A simulated token is made anew each time, so that a page that is left open goes on working.
       const inFront = token
         ? simulatedLogin(async () => (await simulator?.entra.driftToken()) ?? token)
         : undefined;
       const hooks = { onReady, inFront };
       (watch
-        ? runWatched(plan.env, stop, { ...hooks, onConfig: writeEnvFile })
+        ? runServiceInWatchMode(plan.env, stop, { ...hooks, onConfig: writeEnvFile })
         : runService(plan.config, stop, hooks)
       ).then(resolve, reject);
     });

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Config, Env } from '../config';
+import type { ServiceConfig, EnvironmentVariables } from '../config';
 
 const MAY_BE_SECRET = /^DB_URL$|SECRET|PASSWORD|_KEY(_DATA)?$/;
 const NAMES_A_FILE = /_PATH$|^DB_SSL(ROOTCERT|CERT|KEY)$/;
@@ -11,7 +11,11 @@ export interface EnvFile {
 }
 
 /** The settings in force, for Node's `--env-file`, so that the other commands can be run from anywhere. */
-export function envFileOf(config: Config, defaults: Env, given: Env): EnvFile {
+export function buildEnvFile(
+  config: ServiceConfig,
+  defaults: EnvironmentVariables,
+  given: EnvironmentVariables,
+): EnvFile {
   const read = Object.keys({ ...config.core, ...config.abonnent, ...config.arbeidsflyt });
   const withheld = read.filter((name) => given[name] && MAY_BE_SECRET.test(name));
   const lines = read.flatMap((name) => {

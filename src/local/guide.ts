@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { dateInOslo } from '../domain/dates';
-import type { LocalStack } from './plan';
-import { pathOf } from './programs';
+import type { LocalStackConfig } from './plan';
+import { installedProgramPath } from './programs';
 import { sampleJournalpost } from './samples';
 
-export interface GuideFacts {
+export interface StartupGuideFacts {
   /** Holds a token for the drift API. */
   tokenFile?: string;
   /** Someone that the PDL in use has. The simulator takes anyone. */
@@ -15,9 +15,9 @@ export interface GuideFacts {
 }
 
 /** The addresses, and what to try next. */
-export function guide(
-  { config, navUrl, simulator, dataFolder, postgres, temporal, kafka, envFileFor }: LocalStack,
-  { tokenFile, fnr = '15412650015', protectedFnr, logFile, envFile }: GuideFacts,
+export function startupGuideText(
+  { config, navUrl, simulator, dataFolder, postgres, temporal, kafka, envFileFor }: LocalStackConfig,
+  { tokenFile, fnr = '15412650015', protectedFnr, logFile, envFile }: StartupGuideFacts,
   heldId: string | undefined,
 ): string {
   const { core } = config;
@@ -27,7 +27,7 @@ export function guide(
   const makeEvent = (event: object): string | undefined =>
     config.abonnent &&
     `curl ${navUrl}/rest/api/pdl/leesah -H 'Content-Type: application/json' -d '${JSON.stringify({ ...event, endringstype: 'OPPRETTET' })}'`;
-  const kcat = kafka ? pathOf('kcat') : 'kcat';
+  const kcat = kafka ? installedProgramPath('kcat') : 'kcat';
   const { withheld } = envFileFor(config);
   const secrets = withheld.length > 0 ? ` (export ${withheld.join(', ')} first)` : '';
   const addresses = {
@@ -50,7 +50,7 @@ export function guide(
     'Register a death': makeEvent({ type: 'dødshendelse', fnr, doedsdato: today }),
     'One more death is held for a day. See its workflow asleep in Temporal':
       heldId &&
-      `${temporal ? pathOf('temporal') : 'temporal'} workflow describe --address ${core.TEMPORAL_ADDRESS} -n ${core.TEMPORAL_NAMESPACE} -w hendelse-${heldId}`,
+      `${temporal ? installedProgramPath('temporal') : 'temporal'} workflow describe --address ${core.TEMPORAL_ADDRESS} -n ${core.TEMPORAL_NAMESPACE} -w hendelse-${heldId}`,
     'Run that death now': heldId && `${drift}/hendelser/${heldId}/kjoer-naa -X POST`,
     'Send a letter, which gets an oppgave':
       config.arbeidsflyt &&

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { logTo } from '../telemetry/log';
+import { setLogDestination } from '../telemetry/log';
 
 const REPEAT_AFTER_MS = 30_000;
 
@@ -8,7 +8,7 @@ export function logToFile(path: string): void {
   const file = createWriteStream(path);
   // What is retried fails in the same way every two seconds.
   const shownAt = new Map<string, number>();
-  logTo({
+  setLogDestination({
     write(line) {
       file.write(line);
       const { level, message, topic, cause, source } = JSON.parse(line) as Record<string, string | undefined>;

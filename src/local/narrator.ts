@@ -1,8 +1,8 @@
-import { inOslo } from '../domain/dates';
-import { only, type Sql } from '../store/database';
+import { toOsloDateTime } from '../domain/dates';
+import { onlyRow, type Sql } from '../store/database';
 
 /** One line of a timeline. */
-export interface Step {
+export interface DemoTimelineStep {
   id: number;
   /** The id of the event, journalpost or behandling. */
   subject: string;
@@ -29,24 +29,29 @@ const TIMELINES = [
    FROM behandling_tidslinje`,
 ];
 
-export function printStep({ time, label, text }: Pick<Step, 'time' | 'label' | 'text'>): void {
-  console.log(`  ${inOslo(time).toFormat('HH:mm:ss')}  ${label.padEnd(19)} ${text}`);
+export function printTimelineStep({
+  time,
+  label,
+  text,
+}: Pick<DemoTimelineStep, 'time' | 'label' | 'text'>): void {
+  console.log(`  ${toOsloDateTime(time).toFormat('HH:mm:ss')}  ${label.padEnd(19)} ${text}`);
 }
 
 /** Starts to follow every timeline. Each call of the returned function gives the steps that are new since the last call. */
-export async function followTimelines(sql: Sql): Promise<() => Promise<Step[]>> {
+export async function followTimelines(sql: Sql): Promise<() => Promise<DemoTimelineStep[]>> {
   const timelines: { query: string; from: number; given: Set<number> }[] = [];
   for (const query of TIMELINES) {
     const newest = await sql<{ from: number }>(`SELECT coalesce(max(id), 0) AS from FROM (${query}) steps`);
-    timelines.push({ query, from: only(newest).from, given: new Set() });
+    timelines.push({ query, from: onlyRow(newest).from, given: new Set() });
   }
 
   return async () => {
-    const fresh: Step[] = [];
+    const fresh: DemoTimelineStep[] = [];
     for (const timeline of timelines) {
-      const steps = await sql<Step>(`SELECT * FROM (${timeline.query}) steps WHERE id > $1 ORDER BY id`, [
-        timeline.from,
-      ]);
+      const steps = await sql<DemoTimelineStep>(
+        `SELECT * FROM (${timeline.query}) steps WHERE id > $1 ORDER BY id`,
+        [timeline.from],
+      );
       fresh.push(...steps.filter(({ id }) => !timeline.given.has(id)));
       // A line can be committed after one with a higher id, so each is looked for in two rounds.
       timeline.from = Math.max(timeline.from, ...timeline.given);

@@ -1,12 +1,18 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { type Config, ConfigError, type Env, readConfig, withoutBlanks } from '../config';
+import {
+  type ServiceConfig,
+  ConfigError,
+  type EnvironmentVariables,
+  readConfig,
+  withoutBlankSettings,
+} from '../config';
 import * as v from '../config/values';
-import { type EnvFile, envFileOf } from './env-file';
-import { dataFolder } from './folders';
-import { freePort, isFree, LOOPBACK } from './ports';
-import { LOCAL_ENV, simulatorEnv, vtpEnv } from './settings';
-import type { Topics } from './simulator/oppgave-topics';
+import { type EnvFile, buildEnvFile } from './env-file';
+import { devDataFolderPath } from './folders';
+import { freePort, isPortFree, LOOPBACK_ADDRESS } from './ports';
+import { LOCAL_ENV_DEFAULTS, simulatorEnv, vtpEnv } from './settings';
+import type { ArbeidsflytTopicNames } from './simulator/oppgave-topics';
 
 const devSettings = z.object({
   PORT: v.port.default(8065),
@@ -18,10 +24,10 @@ const devSettings = z.object({
 });
 
 /** What `dev` is to start, and where. A part without ports is one that a setting has replaced. */
-export interface LocalStack {
-  env: Env;
-  config: Config;
-  envFileFor: (config: Config) => EnvFile;
+export interface LocalStackConfig {
+  env: EnvironmentVariables;
+  config: ServiceConfig;
+  envFileFor: (config: ServiceConfig) => EnvFile;
   dataFolder: string;
   /** Where VTP or the simulator answers. */
   navUrl: string;
@@ -38,7 +44,7 @@ async function refuseTakenPorts(ports: Record<string, number | undefined>): Prom
   const ours = new Set<number>();
   for (const [setting, port] of Object.entries(ports)) {
     if (port === undefined) continue;
-    if (ours.has(port) || !(await isFree(port))) {
+    if (ours.has(port) || !(await isPortFree(port))) {
       problems.push(
         `Port ${port} is taken. Choose another with ${setting}, as in ${setting}=${await freePort()} npm start`,
       );
@@ -49,8 +55,11 @@ async function refuseTakenPorts(ports: Record<string, number | undefined>): Prom
 }
 
 /** Checks the settings and the ports before anything is installed or started. */
-export async function makePlan(rawEnv: Env, { vtp = false, watch = false }): Promise<LocalStack> {
-  const given = withoutBlanks(rawEnv);
+export async function configureLocalStack(
+  rawEnv: EnvironmentVariables,
+  { vtp = false, watch = false },
+): Promise<LocalStackConfig> {
+  const given = withoutBlankSettings(rawEnv);
   const { data: dev, error } = devSettings.safeParse(given);
   if (!dev) throw new ConfigError(error.issues.map(({ path, message }) => `${String(path[0])} ${message}`));
 
@@ -61,18 +70,18 @@ export async function makePlan(rawEnv: Env, { vtp = false, watch = false }): Pro
   const kafka = vtp || given.KAFKA_BROKERS ? undefined : { port: dev.DEV_KAFKA_PORT };
   const simulator = vtp ? undefined : { port: dev.DEV_SIMULATOR_PORT };
   const tilgangsmaskin = vtp && !given.TILGANGSMASKIN_URL ? { port: await freePort() } : undefined;
-  const navUrl = simulator ? `http://${LOOPBACK}:${simulator.port}` : dev.VTP_URL;
+  const navUrl = simulator ? `http://${LOOPBACK_ADDRESS}:${simulator.port}` : dev.VTP_URL;
 
   const defaults = {
-    ...LOCAL_ENV,
+    ...LOCAL_ENV_DEFAULTS,
     // The built-in broker lets a restarted consumer in a second short of this after the old one left.
     ...(watch && kafka && { KAFKA_SESSION_TIMEOUT: 'PT3S' }),
     PORT: String(dev.PORT),
-    DB_URL: postgres && `postgresql://postgres@${LOOPBACK}:${postgres.port}/postgres`,
-    TEMPORAL_ADDRESS: temporal && `${LOOPBACK}:${temporal.port}`,
+    DB_URL: postgres && `postgresql://postgres@${LOOPBACK_ADDRESS}:${postgres.port}/postgres`,
+    TEMPORAL_ADDRESS: temporal && `${LOOPBACK_ADDRESS}:${temporal.port}`,
     TEMPORAL_UI_URL: temporal && `http://localhost:${temporal.uiPort}`,
-    KAFKA_BROKERS: kafka && `${LOOPBACK}:${kafka.port}`,
-    TILGANGSMASKIN_URL: tilgangsmaskin && `http://${LOOPBACK}:${tilgangsmaskin.port}`,
+    KAFKA_BROKERS: kafka && `${LOOPBACK_ADDRESS}:${kafka.port}`,
+    TILGANGSMASKIN_URL: tilgangsmaskin && `http://${LOOPBACK_ADDRESS}:${tilgangsmaskin.port}`,
     // Søknader in the simulated bidrag-bbm must not decide over a real Oppgave.
     TOPIC_BEHANDLING: given.OPPGAVE_URL ? undefined : 'bidrag.behandling',
     ...(vtp ? vtpEnv(navUrl) : simulatorEnv(navUrl)),
@@ -85,11 +94,11 @@ export async function makePlan(rawEnv: Env, { vtp = false, watch = false }): Pro
     DEV_UI_PORT: temporal?.uiPort,
     DEV_KAFKA_PORT: kafka?.port,
   });
-  const folder = resolve(dev.DEV_DATA_DIR ?? dataFolder(vtp ? 'vtp' : 'dev'));
+  const folder = resolve(dev.DEV_DATA_DIR ?? devDataFolderPath(vtp ? 'vtp' : 'dev'));
   return {
     env,
     config,
-    envFileFor: (newest) => envFileOf(newest, defaults, given),
+    envFileFor: (newest) => buildEnvFile(newest, defaults, given),
     dataFolder: folder,
     navUrl,
     postgres,
@@ -101,7 +110,10 @@ export async function makePlan(rawEnv: Env, { vtp = false, watch = false }): Pro
 }
 
 /** The arbeidsflyt topics, unless the settings point at a real environment, whose topics must get nothing from us. */
-export function simulatedTopics({ config: { arbeidsflyt }, navUrl }: LocalStack): Topics | undefined {
+export function simulatedTopics({
+  config: { arbeidsflyt },
+  navUrl,
+}: LocalStackConfig): ArbeidsflytTopicNames | undefined {
   if (!arbeidsflyt?.OPPGAVE_URL.startsWith(navUrl)) return undefined;
   return {
     journalpost: arbeidsflyt.TOPIC_JOURNALPOST,

@@ -3,10 +3,10 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 
-export const LOOPBACK = '127.0.0.1';
+export const LOOPBACK_ADDRESS = '127.0.0.1';
 
-export async function isFree(port: number): Promise<boolean> {
-  const server = createServer().listen(port, LOOPBACK);
+export async function isPortFree(port: number): Promise<boolean> {
+  const server = createServer().listen(port, LOOPBACK_ADDRESS);
   try {
     await once(server, 'listening');
   } catch {
@@ -21,7 +21,7 @@ export async function isFree(port: number): Promise<boolean> {
  * Whoever chooses one holds the UDP port of that number until the process ends, which only one can do.
  */
 async function reserve(port: number): Promise<boolean> {
-  const socket = createSocket('udp4').unref().bind(port, LOOPBACK);
+  const socket = createSocket('udp4').unref().bind(port, LOOPBACK_ADDRESS);
   try {
     await once(socket, 'listening');
     return true;
@@ -33,5 +33,5 @@ async function reserve(port: number): Promise<boolean> {
 
 /** From below the range that the system gives to outgoing connections, which could take it before it is used. */
 export async function freePort(preferred = randomInt(15_000, 32_000)): Promise<number> {
-  return (await reserve(preferred)) && (await isFree(preferred)) ? preferred : freePort();
+  return (await reserve(preferred)) && (await isPortFree(preferred)) ? preferred : freePort();
 }

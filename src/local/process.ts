@@ -7,11 +7,11 @@ const START_TIMEOUT_MS = 90_000;
 /** Runs the program, and signals it when standard input closes. That happens however this process ends. */
 const TETHER = 'exec 3<&0; (read -r _ <&3; kill -s "$0" $$) >/dev/null 2>&1 & exec "$@"';
 
-export interface Running {
+export interface RunningServer {
   stop(): Promise<void>;
 }
 
-export interface ServerOptions extends Pick<SpawnOptions, 'uid' | 'gid' | 'cwd' | 'env'> {
+export interface ServerProcessOptions extends Pick<SpawnOptions, 'uid' | 'gid' | 'cwd' | 'env'> {
   name: string;
   command: string[];
   stopSignal: 'INT' | 'TERM' | 'KILL';
@@ -20,12 +20,12 @@ export interface ServerOptions extends Pick<SpawnOptions, 'uid' | 'gid' | 'cwd' 
 }
 
 /** Starts a server that cannot outlive this process, and waits until it is ready. */
-export async function startServer({
+export async function startServerProcess({
   name,
   command,
   stopSignal,
   ...options
-}: ServerOptions): Promise<Running & { pid?: number }> {
+}: ServerProcessOptions): Promise<RunningServer & { pid?: number }> {
   // In a process group of its own, so that Ctrl-C reaches the service first and it can stop in order.
   const child = spawn('/bin/sh', ['-c', TETHER, stopSignal, ...command], { ...options, detached: true });
   let output = '';

@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import type { AbonnentSettings } from '../config/abonnent';
 import type { Endringstype, HendelseType } from '../domain/abonnent/hendelse';
-import { timeAfter } from '../domain/abonnent/waiting';
-import { dateInOslo, inOslo } from '../domain/dates';
-import { identHasher } from '../store/abonnent/ident-hash';
+import { addMilliseconds } from '../domain/abonnent/waiting';
+import { dateInOslo, toOsloDateTime } from '../domain/dates';
+import { createIdentHasher } from '../store/abonnent/ident-hash';
 import { insertHendelser } from '../store/abonnent/intake';
 import type { Sql } from '../store/database';
 import type { Simulator } from './simulator';
-import { eventFor, type LeesahRequest } from './simulator/leesah-requests';
+import { applySimPersonChange, type SimPersonChangeRequest } from './simulator/leesah-requests';
 
 const DAY_MS = 86_400_000;
 
 /** The one in the simulator whom Tilgangsmaskinen refuses. */
-export const PROTECTED_FNR = '06418510070';
+export const PROTECTED_SAMPLE_FNR = '06418510070';
 
 /** What it takes to send person events through the local service. */
-export interface Register {
+export interface SampleEventContext {
   simulator: Simulator;
   sql: Sql;
   settings: AbonnentSettings;
@@ -25,7 +25,7 @@ export interface Register {
 interface HeldEvent {
   hendelseId: string;
   type: HendelseType;
-  request: LeesahRequest & { endringstype: Endringstype };
+  request: SimPersonChangeRequest & { endringstype: Endringstype };
   holdMs: number;
   /** The first line of the event's timeline. */
   text: string;
@@ -35,20 +35,23 @@ interface HeldEvent {
  * Stores the events with their holds, and then publishes them. Each record arrives as its row's duplicate, and starts
  * the workflow. So no event can go ahead before all of them are stored, however slow the machine is.
  */
-async function publishHeld({ simulator, sql, settings }: Register, events: HeldEvent[]): Promise<void> {
+async function publishHeld(
+  { simulator, sql, settings }: SampleEventContext,
+  events: HeldEvent[],
+): Promise<void> {
   const now = new Date();
   const records = [];
   for (const { hendelseId, type, request, holdMs, text } of events) {
-    const record = { ...eventFor(simulator.folk, request), hendelseId };
+    const record = { ...applySimPersonChange(simulator.folk, request), hendelseId };
     const { endringstype, tidligereHendelseId = null } = request;
     const { personidenter } = record;
     const dato = endringstype === 'ANNULLERT' ? null : dateInOslo(now);
     const row = {
       hendelse: { hendelseId, type, endringstype, tidligereHendelseId, opprettet: now, personidenter, dato },
       offset: 0,
-      personHashes: identHasher(settings.IDENT_HASH_KEY)(personidenter),
+      personHashes: createIdentHasher(settings.IDENT_HASH_KEY)(personidenter),
       isOnlyLink: false,
-      nesteKjoering: timeAfter(now, holdMs),
+      nesteKjoering: addMilliseconds(now, holdMs),
       venterPaa: 'FORSINKELSE' as const,
       tekst: text,
     };
@@ -67,7 +70,7 @@ const deathOf = (fnr: string): Pick<HeldEvent, 'hendelseId' | 'type' | 'request'
 });
 
 /** Gives the birth's id. */
-export async function sendSampleBirth(register: Register): Promise<string> {
+export async function sendSampleBirth(register: SampleEventContext): Promise<string> {
   const { folk } = register.simulator;
   const [hendelseId, fnrMor, fnrFar, foedselsdato] = [
     randomUUID(),
@@ -86,7 +89,9 @@ export async function sendSampleBirth(register: Register): Promise<string> {
   return hendelseId;
 }
 
-export async function sendAnnulledDeath(register: Register): Promise<{ death: string; annulment: string }> {
+export async function sendSampleAnnulledDeath(
+  register: SampleEventContext,
+): Promise<{ death: string; annulment: string }> {
   const fnr = register.simulator.folk.newFnr();
   const death = { ...deathOf(fnr), ...briefly };
   const annulment: HeldEvent = {
@@ -99,10 +104,10 @@ export async function sendAnnulledDeath(register: Register): Promise<{ death: st
 }
 
 /** Sees to it that one event is asleep, for a developer to look at and to send on. Gives its id. */
-export async function holdSampleDeath(register: Register): Promise<string> {
+export async function holdSampleDeath(register: SampleEventContext): Promise<string> {
   const [held] = await register.sql<{ hendelse_id: string }>(
     "SELECT hendelse_id FROM inngaaende_hendelse WHERE venter_paa = 'FORSINKELSE' AND neste_kjoering > $1 LIMIT 1",
-    [timeAfter(new Date(), DAY_MS / 24)],
+    [addMilliseconds(new Date(), DAY_MS / 24)],
   );
   if (held) return held.hendelse_id;
   const death = deathOf(register.simulator.folk.newFnr());
@@ -128,7 +133,7 @@ export async function sendSampleBehandling(
 ): Promise<void> {
   const n = Object.keys(state.soknader.soknader).length;
   const [søknadsid, behandlingsid, now] = [50_000_001 + n, 7001 + n, new Date()];
-  const tidspunkt = inOslo(now).toFormat("yyyy-MM-dd'T'HH:mm:ss");
+  const tidspunkt = toOsloDateTime(now).toFormat("yyyy-MM-dd'T'HH:mm:ss");
   const linje = {
     saksnummer: String(2_600_001 + n),
     søknadsid,

@@ -1,19 +1,24 @@
 // The three stories that `npm start` tells. Each is a real run: its steps are read from the service's own timelines.
-import { printStep, type Step } from './narrator';
-import { type Register, sendAnnulledDeath, sendSampleBirth, sendSampleJournalpost } from './samples';
+import { printTimelineStep, type DemoTimelineStep } from './narrator';
+import {
+  type SampleEventContext,
+  sendSampleAnnulledDeath,
+  sendSampleBirth,
+  sendSampleJournalpost,
+} from './samples';
 import type { Simulator } from './simulator';
 
 /** Prints the steps of the given subjects until each has had a step of the given kind. False if that does not happen soon. */
-export type Show = (kindsBySubject: Record<string, Step['kind']>) => Promise<boolean>;
+export type DemoStepPrinter = (kindsBySubject: Record<string, DemoTimelineStep['kind']>) => Promise<boolean>;
 
-export interface Story {
+export interface DemoStory {
   opening: string[];
   /** Resolves to whether the story reached its ending. */
-  play: (show: Show) => Promise<boolean>;
+  play: (show: DemoStepPrinter) => Promise<boolean>;
   ending: string;
 }
 
-export const birthStory = (register: Register): Story => ({
+export const birthDemoStory = (register: SampleEventContext): DemoStory => ({
   opening: [
     'A child is born, and PDL, the population register, announces it.',
     'In production the event is held for an hour or more, in case PDL annuls it.',
@@ -22,16 +27,16 @@ export const birthStory = (register: Register): Story => ({
   ending: "FP-Sak, the parental benefit system, now knows of the birth, and can adjust the parents' benefit.",
 });
 
-export const annulledDeathStory = (register: Register): Story => ({
+export const annulledDeathDemoStory = (register: SampleEventContext): DemoStory => ({
   opening: ['A death is registered by mistake, and PDL annuls it while the event is held.'],
   async play(show) {
-    const { death, annulment } = await sendAnnulledDeath(register);
+    const { death, annulment } = await sendSampleAnnulledDeath(register);
     return show({ [death]: 'ERSTATTET', [annulment]: 'ANNULLERT_FOER_SENDING' });
   },
   ending: "FP-Sak never heard of the death, so nobody's benefit was touched.",
 });
 
-export const letterStory = (simulator: Simulator, topic: string): Story => ({
+export const letterDemoStory = (simulator: Simulator, topic: string): DemoStory => ({
   opening: [
     'A letter about child maintenance is scanned, and becomes a journalpost in the archive.',
     "Until the letter is filed in a case, it must have an oppgave: a task in a caseworker's queue.",
@@ -43,7 +48,7 @@ export const letterStory = (simulator: Simulator, topic: string): Story => ({
       .all()
       .filter(({ journalpostId }) => journalpostId && id.endsWith(journalpostId))) {
       const text = `Closes oppgave ${oppgave.id} by mistake, without filing the letter`;
-      printStep({ time: new Date(), label: 'a caseworker', text });
+      printTimelineStep({ time: new Date(), label: 'a caseworker', text });
       await simulator.oppgaver.change(oppgave.id, { status: 'FERDIGSTILT' });
     }
     return show({ [id]: 'GJENOPPRETTET' });

@@ -1,8 +1,8 @@
-import { LOOPBACK } from './ports';
-import { type Running, startServer } from './process';
-import { pathOf } from './programs';
+import { LOOPBACK_ADDRESS } from './ports';
+import { type RunningServer, startServerProcess } from './process';
+import { installedProgramPath } from './programs';
 
-export interface TemporalOptions {
+export interface LocalTemporalOptions {
   port: number;
   /** Without one there is no UI. */
   uiPort?: number;
@@ -10,20 +10,20 @@ export interface TemporalOptions {
   file?: string;
 }
 
-export async function startTemporal({
+export async function startLocalTemporal({
   port,
   uiPort,
   file,
-}: TemporalOptions): Promise<Running & { address: string }> {
-  const server = await startServer({
+}: LocalTemporalOptions): Promise<RunningServer & { address: string }> {
+  const server = await startServerProcess({
     name: 'Temporal',
     command: [
       ...[
-        pathOf('temporal'),
+        installedProgramPath('temporal'),
         'server',
         'start-dev',
         '--ip',
-        LOOPBACK,
+        LOOPBACK_ADDRESS,
         '--port',
         String(port),
         '--log-level',
@@ -49,5 +49,5 @@ export async function startTemporal({
     stopSignal: 'TERM',
     isReady: (output) => /^(Temporal )?Server:/m.test(output),
   });
-  return { ...server, address: `${LOOPBACK}:${port}` };
+  return { ...server, address: `${LOOPBACK_ADDRESS}:${port}` };
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { httpClient, type Request } from '../clients/http';
+import { httpClient, type OutgoingHttpRequest } from '../clients/http';
 
 /** What `dev --vtp` needs from VTP to print commands that work. */
-export interface FromVtp {
+export interface VtpTokenAndPeople {
   token: string;
   /** A woman that was made there, since VTP starts empty and refuses events about people that it lacks. */
   fnr: string;
@@ -11,8 +11,8 @@ export interface FromVtp {
   protectedFnr: string;
 }
 
-export async function prepareVtp(url: string): Promise<FromVtp> {
-  async function ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+export async function prepareVtpTokenAndPeople(url: string): Promise<VtpTokenAndPeople> {
+  async function ask<T>(request: OutgoingHttpRequest, schema: z.ZodType<T>): Promise<T> {
     try {
       return (await httpClient('VTP', url)(request)).read(schema);
     } catch (cause) {

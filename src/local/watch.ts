@@ -2,9 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Config, Env } from '../config';
-import { untilStopped } from '../runtime/supervise';
-import type { DevHooks } from '../service';
+import type { ServiceConfig, EnvironmentVariables } from '../config';
+import { waitUnlessStopped } from '../runtime/supervise';
+import type { DevModeHooks } from '../service';
 
 const DIST = join(__dirname, '..');
 const WATCHER = join(DIST, '../scripts/watch.mjs');
@@ -18,22 +18,22 @@ const needsNewStart = (source: string): boolean =>
   /^src\/(cli\.ts|local\/|.*\/stand-in\/)/.test(source) ||
   KEPT.includes(join(DIST, source.replace(/^src\/(.*)\.ts$/, '$1.js')));
 
-interface WatchHooks extends DevHooks {
+interface WatchHooks extends DevModeHooks {
   /** A change can bring new settings. */
-  onConfig: (config: Config) => void;
+  onConfig: (config: ServiceConfig) => void;
 }
 
 interface Watcher {
   watchSource: (onBuilt: (files: string[]) => Promise<void>) => () => Promise<void>;
 }
 
-export function requireCheckout(): void {
+export function requireSourceCheckout(): void {
   if (!existsSync(WATCHER))
     throw new Error('--watch needs the source. Run `npm start -- --watch` in a checkout.');
 }
 
 /** Only our own modules are loaded anew. Loading the libraries is most of what a start costs. */
-async function runNewest(env: Env, stop: AbortSignal, hooks: WatchHooks): Promise<void> {
+async function runNewest(env: EnvironmentVariables, stop: AbortSignal, hooks: WatchHooks): Promise<void> {
   for (const file of Object.keys(load.cache))
     if (file.startsWith(DIST) && !KEPT.includes(file)) Reflect.deleteProperty(load.cache, file);
   const { readConfig } = load('../config') as typeof import('../config/index.js');
@@ -44,7 +44,11 @@ async function runNewest(env: Env, stop: AbortSignal, hooks: WatchHooks): Promis
 }
 
 /** Runs the service until `stop`, and anew after each saved change. All else in the process runs on. */
-export async function runWatched(env: Env, stop: AbortSignal, hooks: WatchHooks): Promise<void> {
+export async function runServiceInWatchMode(
+  env: EnvironmentVariables,
+  stop: AbortSignal,
+  hooks: WatchHooks,
+): Promise<void> {
   function start(): () => Promise<void> {
     const ended = new AbortController();
     setMaxListeners(0, ended.signal);
@@ -67,6 +71,6 @@ export async function runWatched(env: Env, stop: AbortSignal, hooks: WatchHooks)
     await end();
     if (!stop.aborted) end = start();
   });
-  await untilStopped(new Promise(() => undefined), stop);
+  await waitUnlessStopped(new Promise(() => undefined), stop);
   await Promise.all([stopWatching(), end()]);
 }

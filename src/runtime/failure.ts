@@ -29,25 +29,29 @@ export class Failure extends Error {
 }
 
 /** A failure that the same input will meet every time. */
-export class FinalFailure extends Failure {
+export class NonRetryableFailure extends Failure {
   override readonly final = true;
 }
 
 /** A set-up that would do harm. Waiting does not mend it, so the process ends. */
-export class SetupFailure extends Failure {}
+export class FatalSetupFailure extends Failure {}
 
 /** What may be said about any error. The message of a foreign error is never among it. */
-export function causeOf(error: unknown): string {
+export function safeErrorMessage(error: unknown): string {
   if (error instanceof Failure) return error.message;
   return `UNEXPECTED: ${error instanceof Error ? error.name : typeof error}`;
 }
 
 /** Log fields for an error: its cause and, unless that says it all, where it was thrown. */
-export function explain(error: unknown): { cause: string; frames?: string[] } {
+export function errorLogFields(error: unknown): { cause: string; frames?: string[] } {
   const fields = error instanceof Failure ? error.logFields : {};
-  if (!fields || !(error instanceof Error)) return { cause: causeOf(error) };
+  if (!fields || !(error instanceof Error)) return { cause: safeErrorMessage(error) };
   const lines = (error.stack ?? '').replace(error.message, '').split('\n');
-  return { cause: causeOf(error), ...fields, frames: lines.filter((line) => line.startsWith('    at ')) };
+  return {
+    cause: safeErrorMessage(error),
+    ...fields,
+    frames: lines.filter((line) => line.startsWith('    at ')),
+  };
 }
 
 /** A failed attempt, as it is stored. */

@@ -1,10 +1,10 @@
 import type { AuditEntry } from '../domain/audit';
 import { couldBeIdent } from '../domain/ident';
-import { type Database, only, type Page, type Sql } from './database';
+import { type Database, onlyRow, type ResultPage, type Sql } from './database';
 
 const SHIPPING_BATCH = 1000;
 
-export async function insertAudit(
+export async function insertAuditEntries(
   sql: Sql,
   entries: (AuditEntry & { venterPaaCef?: boolean })[],
 ): Promise<void> {
@@ -35,14 +35,14 @@ export interface AuditFilter {
 }
 
 /** One request, with all of its entries that match. */
-export type Action = Omit<AuditEntry, 'ident'> & { id: number; antall: number; avvist: boolean };
+export type AuditedRequest = Omit<AuditEntry, 'ident'> & { id: number; antall: number; avvist: boolean };
 
 /** Newest first, and without idents. */
-export async function searchAudit(
+export async function searchAuditLog(
   sql: Sql,
   { person, utfoertAv, fra, til }: AuditFilter,
   { after, limit }: { after?: number; limit: number },
-): Promise<Page<Action>> {
+): Promise<ResultPage<AuditedRequest>> {
   const actions = `FROM audit WHERE ($1::text[] IS NULL OR ident = ANY($1) OR andre_identer && $1 OR objekt = ANY($2))
     AND ($3::text IS NULL OR lower(utfoert_av) = lower($3))
     AND ($4::timestamptz IS NULL OR tidspunkt >= $4) AND ($5::timestamptz IS NULL OR tidspunkt <= $5)
@@ -50,7 +50,7 @@ export async function searchAudit(
   const values = [person?.identer, person?.objekter, utfoertAv, fra, til];
   const [items, counted] = await Promise.all([
     // A request that both searched and changed counts as an update. `max` picks that, as it is last in the alphabet.
-    sql<Action>(
+    sql<AuditedRequest>(
       `SELECT max(id) AS id, tidspunkt, utfoert_av AS "utfoertAv", max(handling) AS handling, request,
          CASE WHEN count(DISTINCT objekt) = 1 THEN min(objekt) END AS objekt, count(DISTINCT objekt) AS antall,
          min(begrunnelse) AS begrunnelse, bool_or(avvist) AS avvist
@@ -60,11 +60,11 @@ export async function searchAudit(
     ),
     sql<{ count: number }>(`SELECT count(*) FROM (SELECT ${actions}) actions`, values),
   ]);
-  return { items, total: only(counted).count };
+  return { items, total: onlyRow(counted).count };
 }
 
 /** Whether someone has looked at or changed the thing since then. */
-export async function hasEntrySince(
+export async function hasAuditEntrySince(
   sql: Sql,
   utfoertAv: string,
   objekt: string | null | undefined,
@@ -76,7 +76,10 @@ export async function hasEntrySince(
 }
 
 /** Hands waiting entries to `send`. They stay waiting if it fails, so a collector that is down loses none. */
-export function shipAudit(db: Database, send: (entries: AuditEntry[]) => Promise<void>): Promise<void> {
+export function sendWaitingAuditEntries(
+  db: Database,
+  send: (entries: AuditEntry[]) => Promise<void>,
+): Promise<void> {
   return db.transaction(async (sql) => {
     const entries = await sql<AuditEntry>(
       `WITH shipped AS (
@@ -92,7 +95,7 @@ export function shipAudit(db: Database, send: (entries: AuditEntry[]) => Promise
 }
 
 /** Deletes up to `limit` entries that are over a year old, and returns how many. */
-export async function purgeAudit(sql: Sql, now: Date, limit: number): Promise<number> {
+export async function purgeOldAuditEntries(sql: Sql, now: Date, limit: number): Promise<number> {
   const deleted = await sql(
     `DELETE FROM audit WHERE id IN (
        SELECT id FROM audit WHERE tidspunkt < $1::timestamptz - interval '1 year' AND NOT venter_paa_cef LIMIT $2)

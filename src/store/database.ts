@@ -7,12 +7,12 @@ import { Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { DatabaseFailure } from './database-failure';
 import { runMigrations } from './migrate';
-import { prepareSession, requireOwnSessions, type Timeouts } from './session';
+import { prepareDatabaseSession, refuseTransactionPooler, type DatabaseSessionTimeouts } from './session';
 
 const CONNECT_TIMEOUT_MS = 5000;
 // The idle time-out frees the locks of a replica that vanished in mid-transaction.
-const TIMEOUTS: Timeouts = { statement: 15_000, idleInTransaction: 45_000 };
-const NO_TIMEOUTS: Timeouts = { statement: 0, idleInTransaction: 0 };
+const TIMEOUTS: DatabaseSessionTimeouts = { statement: 15_000, idleInTransaction: 45_000 };
+const NO_TIMEOUTS: DatabaseSessionTimeouts = { statement: 0, idleInTransaction: 0 };
 /** Intake tries again every second, so a hindrance that lasts is met again well within this time. */
 const HINDRANCE_MEMORY_MS = 15_000;
 
@@ -70,7 +70,7 @@ function createPool(settings: DatabaseSettings, max: number, timeouts = TIMEOUTS
     onConnect(client) {
       // Without this listener, losing a connection that is in use ends the process. The pool's does the same for idle ones.
       client.on('error', () => undefined);
-      return prepareSession(client, timeouts);
+      return prepareDatabaseSession(client, timeouts);
     },
   });
   pool.on('error', () => log.warn('An idle database connection was lost'));
@@ -102,7 +102,7 @@ export class Database {
   async migrate(): Promise<void> {
     await this.refusePooler();
     await this.withClient(async (client) => {
-      await prepareSession(client, NO_TIMEOUTS);
+      await prepareDatabaseSession(client, NO_TIMEOUTS);
       await runMigrations(client);
     });
   }
@@ -110,7 +110,7 @@ export class Database {
   /** Throws a SetupFailure behind a pooler that lets connections share their sessions. */
   refusePooler(): Promise<void> {
     return this.withClient((one) =>
-      this.withClient((other) => requireOwnSessions(this.sqlOn(one), this.sqlOn(other))),
+      this.withClient((other) => refuseTransactionPooler(this.sqlOn(one), this.sqlOn(other))),
     );
   }
 
@@ -179,19 +179,19 @@ export class Database {
 }
 
 /** The row of a query that always gives exactly one. */
-export const only = <Row>(rows: Row[]): Row => rows[0] as Row;
+export const onlyRow = <Row>(rows: Row[]): Row => rows[0] as Row;
 
-export interface Page<Item> {
+export interface ResultPage<Item> {
   items: Item[];
   /** All matches, not only this page's. */
   total: number;
 }
 
 /** How much of a flow's work is unfinished, and how much of that is failing or overdue. */
-export type Backlog = Record<'uferdige' | 'feiler' | 'forfalt', number>;
+export type BacklogCounts = Record<'uferdige' | 'feiler' | 'forfalt', number>;
 
 /** How much ended in one way on one day in Oslo. */
-export interface DayCount {
+export interface DailyUtfallCount {
   dato: string;
   utfall: string;
   antall: number;

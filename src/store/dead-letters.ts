@@ -1,7 +1,7 @@
 import type { FlowName } from '../domain/flow-names';
-import type { KafkaRecord, Rejection } from '../kafka/types';
-import { only, type Page, type Sql } from './database';
-import { columnsOf, type Picked } from './plans';
+import type { KafkaRecord, RejectedKafkaRecord } from '../kafka/types';
+import { onlyRow, type ResultPage, type Sql } from './database';
+import { toIdAndVersionArrays, type PlanItemWithVersion } from './plans';
 
 export interface DeadLetter {
   id: number;
@@ -20,7 +20,7 @@ export interface DeadLetter {
   versjon: number;
 }
 
-export type WholeDeadLetter = DeadLetter & KafkaRecord & { avslag: string | null };
+export type DeadLetterWithPayload = DeadLetter & KafkaRecord & { avslag: string | null };
 
 export interface DeadLetterFilter {
   /** The flows to look in. */
@@ -58,10 +58,10 @@ const valuesOf = ({
 }: DeadLetterFilter): unknown[] => [flyter, retry, aarsak, fra, til, id, onlyIds, messageKey];
 
 /** Parking a record again, after a redelivery, changes nothing. */
-export async function park(
+export async function parkDeadLetters(
   sql: Sql,
   flyt: FlowName,
-  rejections: Rejection[],
+  rejections: RejectedKafkaRecord[],
   messageKey?: string,
 ): Promise<void> {
   for (const { record, aarsak, retry, avslag } of rejections) {
@@ -77,7 +77,7 @@ export async function park(
 
 export async function countDeadLetters(sql: Sql, filter: DeadLetterFilter): Promise<number> {
   const query = `SELECT count(*) FROM dead_letter_kafka WHERE ${MATCHES}`;
-  return only(await sql<{ count: number }>(query, valuesOf(filter))).count;
+  return onlyRow(await sql<{ count: number }>(query, valuesOf(filter))).count;
 }
 
 /** Oldest first. */
@@ -85,15 +85,15 @@ export async function listDeadLetters(
   sql: Sql,
   filter: DeadLetterFilter,
   { after = 0, limit }: { after?: number; limit: number },
-): Promise<Page<DeadLetter>> {
+): Promise<ResultPage<DeadLetter>> {
   const query = `SELECT ${COLUMNS} FROM dead_letter_kafka WHERE ${MATCHES} AND id > $9 ORDER BY id LIMIT $10`;
   const items = await sql<DeadLetter>(query, [...valuesOf(filter), after, limit]);
   return { items, total: await countDeadLetters(sql, filter) };
 }
 
-export async function findDeadLetter(sql: Sql, id: number): Promise<WholeDeadLetter | undefined> {
+export async function findDeadLetter(sql: Sql, id: number): Promise<DeadLetterWithPayload | undefined> {
   const query = `SELECT ${COLUMNS}, kafka_timestamp AS timestamp, payload AS value, avslag FROM dead_letter_kafka WHERE id = $1`;
-  return (await sql<WholeDeadLetter>(query, [id]))[0];
+  return (await sql<DeadLetterWithPayload>(query, [id]))[0];
 }
 
 export async function deleteDeadLetter(sql: Sql, id: number): Promise<void> {
@@ -101,14 +101,17 @@ export async function deleteDeadLetter(sql: Sql, id: number): Promise<void> {
 }
 
 /** Locks the dead letters that still exist and that drift has not had tried again since they were picked, and gives those. */
-export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<number[]> {
+export async function lockDeadLettersUnchangedSincePlan(
+  transaction: Sql,
+  valgt: PlanItemWithVersion[],
+): Promise<number[]> {
   const query = `SELECT id FROM dead_letter_kafka JOIN unnest($1::bigint[], $2::integer[]) AS picked (id, versjon)
     USING (id, versjon) ORDER BY id FOR NO KEY UPDATE OF dead_letter_kafka`;
-  return (await transaction<{ id: number }>(query, columnsOf(valgt))).map(({ id }) => id);
+  return (await transaction<{ id: number }>(query, toIdAndVersionArrays(valgt))).map(({ id }) => id);
 }
 
 /** Gives the dead letters a full set of replays again, and returns those that still exist. */
-export const revive = (sql: Sql, ids: number[]): Promise<Pick<DeadLetter, 'id' | 'flyt'>[]> =>
+export const resetDeadLetterRetries = (sql: Sql, ids: number[]): Promise<Pick<DeadLetter, 'id' | 'flyt'>[]> =>
   sql(
     `WITH revived AS (UPDATE dead_letter_kafka SET retry = true, retry_count = 0, versjon = versjon + 1
        WHERE id = ANY($1) RETURNING id, flyt)
@@ -117,16 +120,16 @@ export const revive = (sql: Sql, ids: number[]): Promise<Pick<DeadLetter, 'id' |
   );
 
 /** Gives new replays to the dead letters that used theirs up during an outage. */
-export async function reviveRetryable(sql: Sql, flyt: FlowName): Promise<void> {
+export async function resetRetriesAfterOutage(sql: Sql, flyt: FlowName): Promise<void> {
   const query = `UPDATE dead_letter_kafka SET retry = true, retry_count = 0
     WHERE flyt = $1 AND retryable AND NOT retry AND retry_count > 0`;
   await sql(query, [flyt]);
 }
 
-export async function replayFailed(
+export async function recordFailedDeadLetterReplay(
   sql: Sql,
   id: number,
-  { aarsak, retry, avslag }: Omit<Rejection, 'record'>,
+  { aarsak, retry, avslag }: Omit<RejectedKafkaRecord, 'record'>,
   maxRetry: number,
 ): Promise<void> {
   await sql(

@@ -1,10 +1,10 @@
 import {
-  type FlowEvent,
+  type FlowStateChange,
   type FlowState,
-  initialState,
-  mayWrite,
-  type Pause,
-  transition,
+  initialFlowState,
+  flowMayWrite,
+  type FlowPause,
+  nextFlowState,
   type Watermarks,
 } from '../domain/flow-state';
 import type { FlowName } from '../domain/flow-names';
@@ -12,7 +12,7 @@ import { Failure } from '../runtime/failure';
 import type { Database, Sql } from './database';
 
 type Row = Pick<FlowState, 'mode'> & {
-  pauses: (Omit<Pause, 'since'> & { since: string | null })[] | null;
+  pauses: (Omit<FlowPause, 'since'> & { since: string | null })[] | null;
   watermarks: Record<string, string> | null;
 };
 
@@ -46,28 +46,28 @@ export async function loadFlowState(sql: Sql, flyt: FlowName): Promise<FlowState
 }
 
 /** The flows that have been started or imported into. It works on the database of any release, and on an empty one. */
-export async function knownFlows(sql: Sql): Promise<FlowName[]> {
+export async function listFlowsInDatabase(sql: Sql): Promise<FlowName[]> {
   if ((await sql("SELECT WHERE to_regclass('flyt') IS NOT NULL")).length === 0) return [];
   return (await sql<{ navn: FlowName }>('SELECT navn FROM flyt ORDER BY navn')).map(({ navn }) => navn);
 }
 
 /** Nothing else changes the flow's state until the transaction ends. */
-export async function lockFlow(transaction: Sql, flyt: FlowName): Promise<void> {
+export async function lockFlowState(transaction: Sql, flyt: FlowName): Promise<void> {
   await transaction('SELECT FROM flyt WHERE navn = $1 FOR NO KEY UPDATE', [flyt]);
 }
 
 /** The only writer of a flow's state. Gives the new state, which stays locked until the transaction ends. */
-export async function changeFlow(
+export async function changeFlowState(
   transaction: Sql,
   flyt: FlowName,
-  event: FlowEvent,
+  event: FlowStateChange,
   now: Date,
 ): Promise<FlowState> {
-  const initial = initialState(flyt, now);
+  const initial = initialFlowState(flyt, now);
   await transaction('INSERT INTO flyt VALUES ($1, $2) ON CONFLICT DO NOTHING', [flyt, initial.mode]);
-  await lockFlow(transaction, flyt);
+  await lockFlowState(transaction, flyt);
   const before = (await findFlowState(transaction, flyt)) ?? initial;
-  const state = transition(before, event, now);
+  const state = nextFlowState(before, event, now);
   await save(transaction, state);
   return state;
 }
@@ -88,16 +88,18 @@ async function save(transaction: Sql, { flyt, mode, pauses, watermarks }: FlowSt
 }
 
 /** During a deploy, a replica of the other kind may still run. It must leave the work to the new ones. */
-export function requireMode(flowIsShadow: boolean, replicaIsShadow: boolean): void {
+export function requireSameShadowMode(flowIsShadow: boolean, replicaIsShadow: boolean): void {
   if (flowIsShadow !== replicaIsShadow)
     throw new Failure('WRONG_MODE', 'a replica with another SHADOW has started since this one');
 }
 
 /** The last check before a write to Oppgave. False unless the flow may write. The first write is noted. */
-export async function beginWrite(db: Database, flyt: FlowName): Promise<boolean> {
+export async function beginOppgaveWriteIfAllowed(db: Database, flyt: FlowName): Promise<boolean> {
   const state = await loadFlowState(db.sql, flyt);
-  if (state.watermarks.firstWrite) return mayWrite(state);
-  return mayWrite(await db.transaction((sql) => changeFlow(sql, flyt, { kind: 'write' }, new Date())));
+  if (state.watermarks.firstWrite) return flowMayWrite(state);
+  return flowMayWrite(
+    await db.transaction((sql) => changeFlowState(sql, flyt, { kind: 'write' }, new Date())),
+  );
 }
 
 /** In milliseconds. Only for code that runs when TOPIC_BEHANDLING is set, since the start has then noted it. */

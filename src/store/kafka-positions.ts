@@ -1,5 +1,5 @@
 import type { FlowName } from '../domain/flow-names';
-import type { Bookmark, PositionStore } from '../kafka/types';
+import type { StoredPosition, PositionStore } from '../kafka/types';
 import type { Database, Sql } from './database';
 
 /** Matches the rows of any consumer group that the flow has had. */
@@ -8,13 +8,13 @@ const AT_POSITION = '(gruppe, topic_name, kafka_partition, neste_offset, generat
 const GIVEN = 'jsonb_to_recordset($2) AS given (topic text, partition integer, "offset" bigint)';
 
 /** `onRestore` is called in the transaction that notes one. */
-export function positionStore(
+export function kafkaPositionStore(
   db: Database,
   group: string,
   onRestore: (sql: Sql) => Promise<void>,
 ): PositionStore {
   /** Changes a partition's row unless its position has moved. `changes` has the values from $6 on. */
-  async function update(at: Bookmark, changes: string, ...values: unknown[]): Promise<boolean> {
+  async function update(at: StoredPosition, changes: string, ...values: unknown[]): Promise<boolean> {
     const query = `UPDATE kafka_posisjon SET ${changes} WHERE ${AT_POSITION} RETURNING 1`;
     return (
       (await db.sql(query, [group, at.topic, at.partition, at.offset, at.generation, ...values])).length > 0
@@ -85,7 +85,12 @@ async function release(sql: Sql, which: string, values: unknown[]): Promise<void
 }
 
 /** Releases the groups and topics that the settings no longer name. */
-export const releaseOthers = (sql: Sql, flyt: FlowName, group: string, topics: string[]): Promise<void> =>
+export const releaseUnusedKafkaPositions = (
+  sql: Sql,
+  flyt: FlowName,
+  group: string,
+  topics: string[],
+): Promise<void> =>
   release(sql, `${OF_FLOW} AND NOT (gruppe = $2 AND topic_name = ANY($3))`, [flyt, group, topics]);
 
 export interface IntakeState {
@@ -98,7 +103,7 @@ export interface IntakeState {
   held: { topic: string; partition: number; aarsak: string }[];
 }
 
-export async function loadIntake(sql: Sql, flyt: FlowName): Promise<IntakeState> {
+export async function loadIntakeState(sql: Sql, flyt: FlowName): Promise<IntakeState> {
   const rows = await sql<{
     topic: string;
     partition: number;
@@ -120,7 +125,7 @@ export async function loadIntake(sql: Sql, flyt: FlowName): Promise<IntakeState>
 }
 
 /** Returns how many lost records were acknowledged. */
-export async function acknowledgeLoss(sql: Sql, flyt: FlowName): Promise<number> {
+export async function acknowledgeLostKafkaRecords(sql: Sql, flyt: FlowName): Promise<number> {
   const rows = await sql<{ tapt: number }>(
     `WITH lost AS (SELECT * FROM kafka_posisjon WHERE ${OF_FLOW} AND tapt > 0 FOR UPDATE)
      UPDATE kafka_posisjon p SET tapt = 0 FROM lost

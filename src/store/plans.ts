@@ -1,13 +1,13 @@
 import type { ResendMode } from '../domain/abonnent/hendelse';
-import { only, type Sql } from './database';
+import { onlyRow, type Sql } from './database';
 
 /** An event or dead letter, and how many times drift had changed it when it was picked. */
-export interface Picked {
+export interface PlanItemWithVersion {
   id: string;
   versjon: number;
 }
 
-export interface Tall {
+export interface PlanCounts {
   /** How many matches were left out because one plan takes only so many. */
   gjenstaar: number;
   /** Matches that were skipped, by the reason. */
@@ -24,23 +24,23 @@ export interface Plan {
   handling: string;
   som: ResendMode | null;
   utloeper: Date;
-  valgt: Picked[];
+  valgt: PlanItemWithVersion[];
   /** Null until it is carried out. */
   endret: string[] | null;
-  tall: Tall;
+  tall: PlanCounts;
 }
 
 export async function insertPlan(sql: Sql, plan: Omit<Plan, 'id' | 'endret'>): Promise<Plan> {
   const { handling, som, utloeper, valgt, tall } = plan;
   const rows = await sql<{ id: string }>(
     `INSERT INTO plan (handling, som, utloeper, valgt, versjoner, tall) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
-    [handling, som, utloeper, ...columnsOf(valgt), JSON.stringify(tall)],
+    [handling, som, utloeper, ...toIdAndVersionArrays(valgt), JSON.stringify(tall)],
   );
-  return { ...plan, ...only(rows), endret: null };
+  return { ...plan, ...onlyRow(rows), endret: null };
 }
 
 /** The ids and the versions as two arrays, which is how SQL's `unnest` takes them. */
-export const columnsOf = (valgt: Picked[]): [ids: string[], versjoner: number[]] => [
+export const toIdAndVersionArrays = (valgt: PlanItemWithVersion[]): [ids: string[], versjoner: number[]] => [
   valgt.map(({ id }) => id),
   valgt.map(({ versjon }) => versjon),
 ];
@@ -57,7 +57,7 @@ export const lockPlan = async (transaction: Sql, id: string): Promise<Plan | und
   (await transaction<Plan>(`${LOAD} FOR UPDATE`, [id]))[0];
 
 /** `versionsAfter` has the version that the plan left each changed event in, so that an undo can tell a later change. */
-export async function noteCarriedOut(
+export async function markPlanCarriedOut(
   sql: Sql,
   { id, endret, tall }: Plan,
   versionsAfter?: number[],

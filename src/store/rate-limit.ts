@@ -1,10 +1,15 @@
-import { only, type Sql } from './database';
+import { onlyRow, type Sql } from './database';
 
 /**
  * Books the first free turn to call a service, and returns the milliseconds until it begins. A turn that is longer than
  * usual puts off the next one by its extra time. All replicas go by the database's clock.
  */
-export async function bookTurn(sql: Sql, service: string, spacingMs: number, extraMs = 0): Promise<number> {
+export async function reserveRateLimitSlot(
+  sql: Sql,
+  service: string,
+  spacingMs: number,
+  extraMs = 0,
+): Promise<number> {
   const rows = await sql<{ waitMs: number }>(
     `INSERT INTO rate_limit AS r VALUES ($1, clock_timestamp() + $3 * interval '1 ms')
      ON CONFLICT (service) DO UPDATE
@@ -12,5 +17,5 @@ export async function bookTurn(sql: Sql, service: string, spacingMs: number, ext
      RETURNING 1000 * extract(epoch FROM last_turn - clock_timestamp())::float8 - $3 AS "waitMs"`,
     [service, spacingMs, extraMs],
   );
-  return only(rows).waitMs;
+  return onlyRow(rows).waitMs;
 }

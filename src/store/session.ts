@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { SetupFailure } from '../runtime/failure';
+import { FatalSetupFailure } from '../runtime/failure';
 import type { Sql } from './database';
 
 /** What our SQL and pg's parsers count on. A server, a database, a role, DB_URL or PGOPTIONS may each say otherwise. */
@@ -23,7 +23,7 @@ const SETTINGS = {
 };
 
 /** In milliseconds. 0 is no limit. */
-export interface Timeouts {
+export interface DatabaseSessionTimeouts {
   statement: number;
   idleInTransaction: number;
 }
@@ -32,7 +32,10 @@ export interface Timeouts {
  * Is run first on every connection. `search_path` and `default_transaction_read_only` are left alone:
  * they are the operator's word on where the tables are, and on whether they may be written.
  */
-export async function prepareSession(client: pg.ClientBase, timeouts: Timeouts): Promise<void> {
+export async function prepareDatabaseSession(
+  client: pg.ClientBase,
+  timeouts: DatabaseSessionTimeouts,
+): Promise<void> {
   const settings = { ...SETTINGS, idle_in_transaction_session_timeout: timeouts.idleInTransaction };
   await client.query(`SET statement_timeout = ${timeouts.statement}`);
   // An older server lacks some of them.
@@ -53,7 +56,7 @@ const POOLER_ROUNDS = 5;
  * The settings above, prepared statements and the migrations' lock all last for a session. A pooler in transaction mode
  * gives each statement whichever session is free. Two connections then meet the same session, or one meets two.
  */
-export async function requireOwnSessions(one: Sql, other: Sql): Promise<void> {
+export async function refuseTransactionPooler(one: Sql, other: Sql): Promise<void> {
   const sessions = new Set<number | undefined>();
   const meetings = new Set<string>();
   for (let round = 0; round < POOLER_ROUNDS; round++) {
@@ -64,7 +67,7 @@ export async function requireOwnSessions(one: Sql, other: Sql): Promise<void> {
     }
   }
   if (sessions.size === 2 && meetings.size === 2) return;
-  throw new SetupFailure(
+  throw new FatalSetupFailure(
     'DATABASE_POOLED',
     'DB_URL leads to a pooler in transaction mode, such as PgBouncer. Connect directly, or use session mode',
   );

@@ -1,5 +1,5 @@
 import pino, { type DestinationStream } from 'pino';
-import { currentWork } from './work';
+import { currentWorkContext } from './work';
 
 let destination: DestinationStream = process.stdout;
 
@@ -11,7 +11,7 @@ export const log = pino(
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
     mixin() {
-      const { callId, correlationId, span } = currentWork.getStore() ?? {};
+      const { callId, correlationId, span } = currentWorkContext.getStore() ?? {};
       const { traceId, spanId } = span?.spanContext() ?? {};
       return { callId, correlationId, trace_id: traceId, span_id: spanId };
     },
@@ -19,6 +19,6 @@ export const log = pino(
   { write: (line) => destination.write(line) },
 );
 
-export function logTo(stream: DestinationStream): void {
+export function setLogDestination(stream: DestinationStream): void {
   destination = stream;
 }

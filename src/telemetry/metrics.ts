@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 /** Every label takes its values from a fixed set or from the settings, never from a message. */
-export const registry = new Registry();
+export const metricsRegistry = new Registry();
 
 interface Definition<L extends string> {
   name: string;
@@ -11,7 +11,7 @@ interface Definition<L extends string> {
 }
 
 function define<L extends string>(name: string, help: string, labelNames: L[]): Definition<L> {
-  return { name: `hendelsesflyt_${name}`, help, labelNames, registers: [registry] };
+  return { name: `hendelsesflyt_${name}`, help, labelNames, registers: [metricsRegistry] };
 }
 
 export const metrics = {
@@ -64,7 +64,7 @@ export const metrics = {
 };
 
 /** Set anew at each scrape, so that a figure which cannot be read is absent and not stale. */
-export const scraped = {
+export const scrapeTimeGauges = {
   lag: new Gauge(define('kafka_lag', 'Records not yet read', ['flyt', 'topic', 'partition'])),
   lost: new Gauge(define('records_lost', 'Records dropped unread, and not acknowledged', ['flyt'])),
   unfinished: new Gauge(define('unfinished', 'Work that is not finished', ['flyt'])),

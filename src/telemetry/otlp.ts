@@ -11,7 +11,7 @@ import {
 } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, RandomIdGenerator } from '@opentelemetry/sdk-trace-base';
 import { log } from './log';
-import { currentOrNewWork, currentWork } from './work';
+import { currentOrNewWorkContext, currentWorkContext } from './work';
 
 /** How long a service that is stopping waits for the collector to take its last spans. */
 const LAST_EXPORT_MS = 1000;
@@ -26,11 +26,11 @@ export type OtlpProtocol = keyof typeof EXPORTERS;
 
 /** The same work gets the same trace on every replica and after any wait, with nothing passed through Temporal. */
 const traceIdOfCurrentWork = (): string =>
-  createHash('sha256').update(currentOrNewWork().callId).digest('hex').slice(0, 32);
+  createHash('sha256').update(currentOrNewWorkContext().callId).digest('hex').slice(0, 32);
 
 /** Logs without a work's id. An export would otherwise get the id of whichever work ended the first span in its batch. */
 function warn(message: string, cause?: string): void {
-  currentWork.exit(() => log.warn({ source: 'opentelemetry', cause }, message));
+  currentWorkContext.exit(() => log.warn({ source: 'opentelemetry', cause }, message));
 }
 
 function warnOfLostSpans(error: unknown): void {

@@ -9,7 +9,7 @@ import {
   type Tracer,
 } from '@opentelemetry/api';
 import type { OtlpProtocol } from './otlp';
-import { currentWork, type Work } from './work';
+import { currentWorkContext, type WorkContext } from './work';
 
 let tracer: Tracer | undefined;
 
@@ -22,14 +22,14 @@ export async function startTracing(protocol: OtlpProtocol): Promise<() => Promis
 }
 
 /** Runs a task as part of a piece of work. If tracing is on, the task gets a span that lasts as long as it does. */
-export function traced<T>(
-  work: Work,
+export function runInSpan<T>(
+  work: WorkContext,
   name: string,
   options: SpanOptions,
   task: (span?: Span) => Promise<T>,
 ): Promise<T> {
   const inner = { ...work };
-  return currentWork.run(inner, () => {
+  return currentWorkContext.run(inner, () => {
     if (!tracer) return task();
     const parent = work.span ? trace.setSpan(ROOT_CONTEXT, work.span) : ROOT_CONTEXT;
     const span = tracer.startSpan(name, options, parent).setAttribute('hendelsesflyt.id', work.callId);
@@ -39,7 +39,7 @@ export function traced<T>(
 }
 
 /** Takes a code and never an error, whose message may quote a person. */
-export function markFailed(span: Span | undefined, code: string): void {
+export function markSpanFailed(span: Span | undefined, code: string): void {
   span?.setAttribute('error.type', code).setStatus({ code: SpanStatusCode.ERROR, message: code });
 }
 

@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Span } from '@opentelemetry/api';
 
 /** The piece of work that the running code belongs to. */
-export interface Work {
+export interface WorkContext {
   /** An event's or journalpost's id. It goes on every log line and outgoing call, and decides the trace id. */
   callId: string;
   /** The id that a message's producer gave it, for the log. */
@@ -15,13 +15,13 @@ export interface Work {
   span?: Span;
 }
 
-export const currentWork = new AsyncLocalStorage<Work>();
+export const currentWorkContext = new AsyncLocalStorage<WorkContext>();
 
 /** Work that belongs to no event or journalpost, such as a request to the drift API. It gets a random id. */
-export const newWork = (): Work => ({ callId: crypto.randomUUID(), deadline: Infinity });
+export const newWorkContext = (): WorkContext => ({ callId: crypto.randomUUID(), deadline: Infinity });
 
-export const currentOrNewWork = (): Work => currentWork.getStore() ?? newWork();
+export const currentOrNewWorkContext = (): WorkContext => currentWorkContext.getStore() ?? newWorkContext();
 
 /** Runs a task whose outgoing calls must end within a time limit. */
-export const withinMs = <T>(ms: number, task: () => Promise<T>): Promise<T> =>
-  currentWork.run({ ...currentOrNewWork(), deadline: Date.now() + ms }, task);
+export const runWithDeadline = <T>(ms: number, task: () => Promise<T>): Promise<T> =>
+  currentWorkContext.run({ ...currentOrNewWorkContext(), deadline: Date.now() + ms }, task);

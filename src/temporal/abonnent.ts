@@ -2,17 +2,17 @@ import { defineSearchAttributeKey } from '@temporalio/common';
 import type { Hendelse } from '../domain/abonnent/hendelse';
 import { osloTimestamp } from '../domain/dates';
 import type { Clock } from '../domain/flow-names';
-import type { HendelseInput } from '../workflows/abonnent/step-runner';
-import { failingSignal, TILSTAND } from '../workflows/abonnent/search-attribute';
+import type { HendelseWorkflowInput } from '../workflows/abonnent/step-runner';
+import { activityFailingSignal, STATE_SEARCH_ATTRIBUTE } from '../workflows/abonnent/search-attribute';
 import { runNowSignal, wakeSignal, type WorkflowStatus } from '../workflows/signals';
-import { healAll } from './heal';
-import type { Temporal, WorkflowSpec } from './temporal';
+import { healOverdueWorkflows } from './heal';
+import type { TemporalClient, WorkflowStartSpec } from './temporal';
 
-export { FPSAK_QUEUE } from '../workflows/abonnent/step-runner';
+export { FPSAK_TASK_QUEUE } from '../workflows/abonnent/step-runner';
 
 const hendelseType = defineSearchAttributeKey('HendelseType', 'KEYWORD');
 const endringstype = defineSearchAttributeKey('Endringstype', 'KEYWORD');
-export const SEARCH_ATTRIBUTES = [hendelseType.name, endringstype.name, TILSTAND.name];
+export const HENDELSE_SEARCH_ATTRIBUTES = [hendelseType.name, endringstype.name, STATE_SEARCH_ATTRIBUTE.name];
 
 /** A failed attempt has a few seconds left to be recorded in. */
 const FAILING_SIGNAL_TIMEOUT_MS = 2000;
@@ -22,9 +22,9 @@ type UnfinishedEvent = Pick<Hendelse, 'hendelseId' | 'type' | 'endringstype' | '
 const workflowIdOf = (hendelseId: string): string => `hendelse-${hendelseId}`;
 
 /** All that the service does to a HendelseWorkflow from outside. */
-export class HendelseWorkflows {
+export class HendelseWorkflowClient {
   constructor(
-    private readonly temporal: Temporal,
+    private readonly temporal: TemporalClient,
     private readonly retryInitialDelayMs: number,
     private readonly clock: Clock,
   ) {}
@@ -46,7 +46,8 @@ export class HendelseWorkflows {
     this.temporal.call(async ({ workflow }) => {
       const handle = workflow.getHandle(workflowIdOf(hendelseId));
       const { typedSearchAttributes } = await handle.describe();
-      if (typedSearchAttributes.get(TILSTAND) !== 'FEILER') await handle.signal(failingSignal);
+      if (typedSearchAttributes.get(STATE_SEARCH_ATTRIBUTE) !== 'FEILER')
+        await handle.signal(activityFailingSignal);
     }, FAILING_SIGNAL_TIMEOUT_MS);
 
   status = (hendelseId: string): Promise<WorkflowStatus | null> =>
@@ -56,11 +57,11 @@ export class HendelseWorkflows {
 
   heal = (
     findLate: (after: UnfinishedEvent | undefined, limit: number) => Promise<UnfinishedEvent[]>,
-  ): Promise<void> => healAll(this.temporal, findLate, (hendelse) => this.specOf(hendelse));
+  ): Promise<void> => healOverdueWorkflows(this.temporal, findLate, (hendelse) => this.specOf(hendelse));
 
-  private specOf(hendelse: UnfinishedEvent): WorkflowSpec {
+  private specOf(hendelse: UnfinishedEvent): WorkflowStartSpec {
     const { hendelseId, nesteKjoering, venterPaa } = hendelse;
-    const input: HendelseInput = {
+    const input: HendelseWorkflowInput = {
       hendelseId,
       hendelse: `${hendelse.type} ${hendelse.endringstype}`,
       vent:
@@ -79,7 +80,7 @@ export class HendelseWorkflows {
       typedSearchAttributes: [
         { key: hendelseType, value: hendelse.type },
         { key: endringstype, value: hendelse.endringstype },
-        ...(input.vent ? [{ key: TILSTAND, value: input.vent.aarsak }] : []),
+        ...(input.vent ? [{ key: STATE_SEARCH_ATTRIBUTE, value: input.vent.aarsak }] : []),
       ],
     };
   }

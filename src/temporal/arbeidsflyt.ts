@@ -1,15 +1,15 @@
 import pMap from 'p-map';
 import { type RecipientKindName, recipientKindOf } from '../domain/arbeidsflyt/recipients';
-import type { Wake } from '../domain/arbeidsflyt/wake';
+import type { WakeRecipientWorkflows } from '../domain/arbeidsflyt/wake';
 import { Failure } from '../runtime/failure';
-import type { InboxInput } from '../workflows/arbeidsflyt/inbox';
+import type { RecipientWorkflowInput } from '../workflows/arbeidsflyt/inbox';
 import { wakeSignal, type WorkflowStatus } from '../workflows/signals';
-import { healAll } from './heal';
-import { type Temporal, TEMPORAL_CONCURRENCY, type WorkflowSpec } from './temporal';
+import { healOverdueWorkflows } from './heal';
+import { type TemporalClient, MAX_CONCURRENT_TEMPORAL_CALLS, type WorkflowStartSpec } from './temporal';
 
 const WORKFLOWS: Record<
   RecipientKindName,
-  (mottaker: string) => Pick<WorkflowSpec, 'workflowType' | 'workflowId' | 'staticSummary'>
+  (mottaker: string) => Pick<WorkflowStartSpec, 'workflowType' | 'workflowId' | 'staticSummary'>
 > = {
   journalpost: (id) => ({
     workflowType: 'JournalpostWorkflow',
@@ -32,20 +32,20 @@ const WORKFLOWS: Record<
 const BACKGROUND = { priorityKey: 5 };
 
 /** All that the service does to a recipient's workflow from outside. */
-export class InboxWorkflows {
+export class InboxWorkflowClient {
   constructor(
-    private readonly temporal: Temporal,
-    private readonly retries: Omit<InboxInput, 'mottaker'>,
+    private readonly temporal: TemporalClient,
+    private readonly retries: Omit<RecipientWorkflowInput, 'mottaker'>,
   ) {}
 
-  wake: Wake = async (recipients, urgency = 'new') => {
+  wake: WakeRecipientWorkflows = async (recipients, urgency = 'new') => {
     const wakeOne = async (recipient: string): Promise<void> => {
       const spec = { ...this.specOf(recipient), ...(urgency === 'background' && { priority: BACKGROUND }) };
       // Most are not running, and a start is cheaper for Temporal than a start with a signal.
       if (await this.temporal.start(spec)) return;
       await this.temporal.signal(spec, wakeSignal, ...(urgency === 'new' ? ['NEW_WORK'] : []));
     };
-    await pMap(recipients.filter(recipientKindOf), wakeOne, { concurrency: TEMPORAL_CONCURRENCY });
+    await pMap(recipients.filter(recipientKindOf), wakeOne, { concurrency: MAX_CONCURRENT_TEMPORAL_CALLS });
   };
 
   /** Ends a workflow's wait without telling it of new work, so background work keeps its low priority. */
@@ -57,15 +57,15 @@ export class InboxWorkflows {
   url = (mottaker: string): string | null => this.temporal.urlOf(this.specOf(mottaker).workflowId);
 
   heal = (findLate: (after: string | undefined, limit: number) => Promise<string[]>): Promise<void> =>
-    healAll(this.temporal, findLate, (mottaker) => this.specOf(mottaker));
+    healOverdueWorkflows(this.temporal, findLate, (mottaker) => this.specOf(mottaker));
 
-  private specOf(mottaker: string): WorkflowSpec {
+  private specOf(mottaker: string): WorkflowStartSpec {
     const kind = recipientKindOf(mottaker);
     if (!kind) throw new Failure('UNKNOWN_RECIPIENT');
     return {
       ...WORKFLOWS[kind](mottaker),
       taskQueue: 'arbeidsflyt',
-      args: [{ mottaker, ...this.retries } satisfies InboxInput],
+      args: [{ mottaker, ...this.retries } satisfies RecipientWorkflowInput],
     };
   }
 }

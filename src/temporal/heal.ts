@@ -3,13 +3,18 @@ import pMap from 'p-map';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
 import { wakeSignal } from '../workflows/signals';
-import { type Temporal, TEMPORAL_CONCURRENCY, unlessGone, type WorkflowSpec } from './temporal';
+import {
+  type TemporalClient,
+  MAX_CONCURRENT_TEMPORAL_CALLS,
+  ignoreWorkflowNotFound,
+  type WorkflowStartSpec,
+} from './temporal';
 
 const PAGE = 500;
 
 type Condition = 'gone' | 'stuck' | 'asleep' | 'busy';
 
-function conditionOf(found: WorkflowExecutionDescription | undefined, spec: WorkflowSpec): Condition {
+function conditionOf(found: WorkflowExecutionDescription | undefined, spec: WorkflowStartSpec): Condition {
   if (found?.status.name !== 'RUNNING') return 'gone';
   const { pendingWorkflowTask, pendingActivities } = found.raw;
   const activities = pendingActivities ?? [];
@@ -22,10 +27,10 @@ function conditionOf(found: WorkflowExecutionDescription | undefined, spec: Work
 }
 
 /** Sees to it that work which should be moving has a workflow that moves. One that retries a call is left alone. */
-async function heal(temporal: Temporal, spec: WorkflowSpec): Promise<void> {
+async function heal(temporal: TemporalClient, spec: WorkflowStartSpec): Promise<void> {
   const { workflowId } = spec;
   const found = await temporal.call(({ workflow }) =>
-    workflow.getHandle(workflowId).describe().catch(unlessGone),
+    workflow.getHandle(workflowId).describe().catch(ignoreWorkflowNotFound),
   );
   const condition = conditionOf(found, spec);
   if (condition === 'busy') return;
@@ -43,20 +48,20 @@ async function heal(temporal: Temporal, spec: WorkflowSpec): Promise<void> {
 type FindPage<Work> = (after: Work | undefined, limit: number) => Promise<Work[]>;
 
 /** Makes a call to Temporal for each item, a page at a time. */
-export async function forEachFound<Work>(
+export async function callTemporalForEach<Work>(
   find: FindPage<Work>,
   call: (work: Work) => Promise<void>,
 ): Promise<void> {
   let page: Work[] = [];
   do {
     page = await find(page.at(-1), PAGE);
-    await pMap(page, (work) => call(work), { concurrency: TEMPORAL_CONCURRENCY });
+    await pMap(page, (work) => call(work), { concurrency: MAX_CONCURRENT_TEMPORAL_CALLS });
   } while (page.length === PAGE);
 }
 
 /** Heals the workflows of all late work. */
-export const healAll = <Late>(
-  temporal: Temporal,
+export const healOverdueWorkflows = <Late>(
+  temporal: TemporalClient,
   findLate: FindPage<Late>,
-  specOf: (late: Late) => WorkflowSpec,
-): Promise<void> => forEachFound(findLate, (late) => heal(temporal, specOf(late)));
+  specOf: (late: Late) => WorkflowStartSpec,
+): Promise<void> => callTemporalForEach(findLate, (late) => heal(temporal, specOf(late)));

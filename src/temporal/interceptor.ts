@@ -1,19 +1,19 @@
 import { ApplicationFailure, type Info } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { FlowName } from '../domain/flow-names';
-import { causeOf, explain, type FailedAttempt, Failure } from '../runtime/failure';
+import { safeErrorMessage, errorLogFields, type FailedAttempt, Failure } from '../runtime/failure';
 import { log } from '../telemetry/log';
 import { metrics } from '../telemetry/metrics';
-import { markFailed, traced } from '../telemetry/tracing';
+import { markSpanFailed, runInSpan } from '../telemetry/tracing';
 
 /** Leaves time to record the outcome before Temporal hands the activity to another worker. */
 const DEADLINE_MARGIN_MS = 5000;
 
 /** Most activities end sooner than this, and never send a heartbeat. */
-export const HEARTBEAT_MS = 2000;
+export const ACTIVITY_HEARTBEAT_MS = 2000;
 
 /** Notes a failure on the row of the work with this id. */
-export type FailureRecorder = (id: string, failed: FailedAttempt) => Promise<unknown>;
+export type ActivityFailureRecorder = (id: string, failed: FailedAttempt) => Promise<unknown>;
 
 /** How long Temporal will wait before the next attempt. It tells a running activity its retry intervals in milliseconds. */
 function backoffMs({ attempt, retryPolicy: policy }: Info): number {
@@ -30,7 +30,10 @@ function idOf(argument: unknown, workflowId: string): string | undefined {
  * Wraps each attempt at an activity in a span. Whatever the activity throws reaches Temporal as a bare code,
  * without message, stack or cause, since any of those could quote a person.
  */
-export function activityInterceptor(flyt: FlowName, record: FailureRecorder): ActivityInterceptorsFactory {
+export function activityInterceptor(
+  flyt: FlowName,
+  record: ActivityFailureRecorder,
+): ActivityInterceptorsFactory {
   return (context) => ({
     inbound: {
       execute(input, next) {
@@ -42,18 +45,18 @@ export function activityInterceptor(flyt: FlowName, record: FailureRecorder): Ac
           deadline: Date.now() + info.startToCloseTimeoutMs - DEADLINE_MARGIN_MS,
         };
         const attributes = { 'hendelsesflyt.flyt': flyt, 'temporal.attempt': info.attempt };
-        const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-        return traced(work, info.activityType, { attributes }, async (span) => {
+        const heartbeat = setInterval(() => context.heartbeat(), ACTIVITY_HEARTBEAT_MS);
+        return runInSpan(work, info.activityType, { attributes }, async (span) => {
           try {
             const result = await next(input);
             // A result is fit for Temporal's history, so it holds only ids, codes and times. It explains the wait that follows.
             span?.setAttribute('hendelsesflyt.result', JSON.stringify(result));
             return result;
           } catch (error) {
-            const cause = causeOf(error);
+            const cause = safeErrorMessage(error);
             metrics.activityFailures.inc({ flyt, activity: info.activityType });
             log.warn(
-              { ...explain(error), activity: info.activityType, attempt: info.attempt },
+              { ...errorLogFields(error), activity: info.activityType, attempt: info.attempt },
               'An attempt failed',
             );
             // Recording fails if the database is what failed. Temporal still shows the cause then.
@@ -63,7 +66,7 @@ export function activityInterceptor(flyt: FlowName, record: FailureRecorder): Ac
               );
 
             const known = error instanceof Failure ? error : { code: 'UNEXPECTED', final: false };
-            markFailed(span, known.code);
+            markSpanFailed(span, known.code);
             const bare = ApplicationFailure.create({
               message: cause,
               type: known.code,

@@ -22,7 +22,7 @@ type SdkMetrics = () => Promise<string>;
 let installed: Promise<SdkMetrics> | undefined;
 
 /** Comes before any worker. Gives a way to read the SDK's own metrics, in Prometheus's format. */
-export const installRuntime = (): Promise<SdkMetrics> => (installed ??= install());
+export const installTemporalRuntime = (): Promise<SdkMetrics> => (installed ??= install());
 
 async function install(): Promise<SdkMetrics> {
   const bindAddress = await freeLoopbackAddress();

@@ -1,27 +1,27 @@
 import { ScheduleAlreadyRunning, type ScheduleOptions, type ScheduleSpec } from '@temporalio/client';
-import { OSLO } from '../domain/dates';
+import { OSLO_TIME_ZONE } from '../domain/dates';
 import type { FlowName } from '../domain/flow-names';
-import { SetupFailure } from '../runtime/failure';
-import type { Temporal } from './temporal';
+import { FatalSetupFailure } from '../runtime/failure';
+import type { TemporalClient } from './temporal';
 
-export interface Job {
+export interface ScheduledJob {
   name: string;
   workflowType: string;
   spec: ScheduleSpec;
 }
 
 /** Keep clear of 02:00 to 03:00, which daylight saving skips in spring and doubles in autumn. */
-export const nightly = (hour: number, minute: number): ScheduleSpec => ({
+export const nightlySchedule = (hour: number, minute: number): ScheduleSpec => ({
   calendars: [{ hour, minute }],
-  timezone: OSLO,
+  timezone: OSLO_TIME_ZONE,
 });
 
-export const every = (ms: number): ScheduleSpec => ({ intervals: [{ every: ms }] });
+export const intervalSchedule = (ms: number): ScheduleSpec => ({ intervals: [{ every: ms }] });
 
 /** No run begins while another is under way, so one that is stuck must end before the next night's is due. */
 const RUN_TIMEOUT = '6 hours';
 
-export const scheduleIdOf = (flyt: FlowName, { name }: Job): string => `${flyt}-${name}`;
+export const scheduleIdOf = (flyt: FlowName, { name }: ScheduledJob): string => `${flyt}-${name}`;
 
 /**
  * Creates the Schedule `<flyt>-<name>`, or brings it up to date. An operator's pause of it stands.
@@ -29,10 +29,10 @@ export const scheduleIdOf = (flyt: FlowName, { name }: Job): string => `${flyt}-
  * With `database`, the Schedule also claims the namespace for that database, and another's claim is refused:
  * two databases' workers would take each other's activities, and find no rows for them.
  */
-export async function ensureSchedule(
-  temporal: Temporal,
+export async function ensureTemporalSchedule(
+  temporal: TemporalClient,
   flyt: FlowName,
-  job: Job,
+  job: ScheduledJob,
   database?: string,
 ): Promise<void> {
   const { workflowType, spec } = job;
@@ -65,7 +65,7 @@ export async function ensureSchedule(
     return true;
   });
   if (isOurs) return;
-  throw new SetupFailure(
+  throw new FatalSetupFailure(
     'NAMESPACE_TAKEN',
     `the Temporal namespace ${temporal.settings.namespace} runs ${flyt} for another database. Check TEMPORAL_NAMESPACE ` +
       `and DB_URL. To give it to this one, stop the other service and delete the Schedule ${scheduleId}`,
@@ -73,7 +73,7 @@ export async function ensureSchedule(
 }
 
 /** When a run of the Schedule last went through, or else when the Schedule was created. */
-export function lastSuccess(temporal: Temporal, scheduleId: string): Promise<Date> {
+export function lastScheduleSuccessTime(temporal: TemporalClient, scheduleId: string): Promise<Date> {
   return temporal.call(async ({ workflow, schedule }) => {
     const query = `TemporalScheduledById = "${scheduleId}" AND ExecutionStatus = "Completed"`;
     // The newest comes first.

@@ -1,6 +1,6 @@
 import { temporal as proto } from '@temporalio/proto';
 import { Failure } from '../runtime/failure';
-import { grpcCause, type Temporal } from './temporal';
+import { findGrpcError, type TemporalClient } from './temporal';
 
 const { IndexedValueType } = proto.api.enums.v1;
 const KEYWORD: number = IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD;
@@ -15,10 +15,10 @@ const unusable = (name: string, why: string): Failure =>
 
 /** Temporal Cloud, for one, leaves a namespace's search attributes to an administrator. */
 const isLeftToAdministrator = (error: unknown): boolean =>
-  [GRPC.permissionDenied, GRPC.unimplemented].includes(grpcCause(error)?.code ?? 0);
+  [GRPC.permissionDenied, GRPC.unimplemented].includes(findGrpcError(error)?.code ?? 0);
 
 /** The namespace's own attributes with their types, or null if we may not ask. */
-function listAttributes(temporal: Temporal): Promise<Record<string, number> | null> {
+function listAttributes(temporal: TemporalClient): Promise<Record<string, number> | null> {
   const { namespace } = temporal.settings;
   return temporal.call(() =>
     temporal.connection.operatorService.listSearchAttributes({ namespace }).then(
@@ -40,12 +40,12 @@ function requireKeywords(registered: Record<string, number>, names: string[]): v
   }
 }
 
-async function register(temporal: Temporal, name: string): Promise<void> {
+async function register(temporal: TemporalClient, name: string): Promise<void> {
   const { namespace } = temporal.settings;
   const request = { namespace, searchAttributes: { [name]: KEYWORD } };
   await temporal.call(() =>
     temporal.connection.operatorService.addSearchAttributes(request).catch((error: unknown) => {
-      const cause = grpcCause(error);
+      const cause = findGrpcError(error);
       if (cause?.code === GRPC.alreadyExists) return;
       if (cause?.code === GRPC.invalidArgument)
         throw unusable(name, `cannot be registered: ${cause.details}`);
@@ -54,24 +54,24 @@ async function register(temporal: Temporal, name: string): Promise<void> {
   );
 }
 
-function notRegistered({ settings: { namespace } }: Temporal, name: string): Failure {
+function notRegistered({ settings: { namespace } }: TemporalClient, name: string): Failure {
   const command = `temporal operator search-attribute create --namespace ${namespace} --name ${name} --type Keyword`;
   return unusable(name, `is missing, and an administrator must run: ${command}`);
 }
 
 /** Tells by a search, which needs no right to list the attributes, but does not show a wrong type. */
-async function requireSearchable(temporal: Temporal, names: string[]): Promise<void> {
+async function requireSearchable(temporal: TemporalClient, names: string[]): Promise<void> {
   for (const name of names) {
     await temporal.call(({ workflow }) =>
       workflow.count(`${name} = "-"`).catch((error: unknown) => {
-        throw grpcCause(error)?.code === GRPC.invalidArgument ? notRegistered(temporal, name) : error;
+        throw findGrpcError(error)?.code === GRPC.invalidArgument ? notRegistered(temporal, name) : error;
       }),
     );
   }
 }
 
 /** Registers those that are missing, as keywords. Throws a Failure that names the first one which cannot be used. */
-export async function ensureSearchAttributes(temporal: Temporal, names: string[]): Promise<void> {
+export async function ensureSearchAttributes(temporal: TemporalClient, names: string[]): Promise<void> {
   if (names.length === 0) return;
   const registered = await listAttributes(temporal);
   if (!registered) return requireSearchable(temporal, names);
@@ -80,7 +80,7 @@ export async function ensureSearchAttributes(temporal: Temporal, names: string[]
 }
 
 /** Foresees the same failures, and changes nothing. */
-export async function probeSearchAttributes(temporal: Temporal, names: string[]): Promise<void> {
+export async function probeSearchAttributes(temporal: TemporalClient, names: string[]): Promise<void> {
   const registered = await listAttributes(temporal);
   if (!registered) return requireSearchable(temporal, names);
   requireKeywords(registered, names);

@@ -10,13 +10,13 @@ import {
 } from '@temporalio/client';
 import type { FlowName } from '../domain/flow-names';
 import { Failure } from '../runtime/failure';
-import { statusQuery, type WorkflowStatus } from '../workflows/signals';
+import { workflowStatusQuery, type WorkflowStatus } from '../workflows/signals';
 
 const CALL_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 2000;
 
 /** How many calls a batch of work makes at a time. */
-export const TEMPORAL_CONCURRENCY = 20;
+export const MAX_CONCURRENT_TEMPORAL_CALLS = 20;
 
 export interface TemporalSettings extends Pick<ConnectionOptions, 'tls'> {
   address: string;
@@ -28,7 +28,7 @@ export interface TemporalSettings extends Pick<ConnectionOptions, 'tls'> {
 }
 
 /** All that it takes to start one workflow. */
-export interface WorkflowSpec extends Pick<
+export interface WorkflowStartSpec extends Pick<
   WorkflowStartOptions,
   'workflowId' | 'typedSearchAttributes' | 'staticSummary' | 'memo' | 'priority'
 > {
@@ -37,13 +37,15 @@ export interface WorkflowSpec extends Pick<
   args: [unknown];
 }
 
-export function grpcCause(error: unknown): { code: number; details: string; message: string } | undefined {
+export function findGrpcError(
+  error: unknown,
+): { code: number; details: string; message: string } | undefined {
   if (isGrpcServiceError(error)) return error;
-  return error instanceof Error ? grpcCause(error.cause) : undefined;
+  return error instanceof Error ? findGrpcError(error.cause) : undefined;
 }
 
 /** The service's connection to Temporal. It connects when first used, and every call has a deadline. */
-export class Temporal {
+export class TemporalClient {
   readonly connection: Connection;
   private readonly client: Client;
   /** By task queue, while this process has a worker on it. */
@@ -73,7 +75,7 @@ export class Temporal {
     } catch (error) {
       if (error instanceof Failure) throw error;
       // A worker's connection gives the server's text as the message, and no details.
-      const cause = grpcCause(error);
+      const cause = findGrpcError(error);
       throw new Failure('TEMPORAL_FAILED', cause?.details || (cause ?? (error as Error)).message);
     }
   }
@@ -94,7 +96,7 @@ export class Temporal {
    * Starts the workflow unless it is running, and tells whether it did.
    * A worker here gets its first task with the answer, which saves a tenth of an event's time.
    */
-  start(spec: WorkflowSpec): Promise<boolean> {
+  start(spec: WorkflowStartSpec): Promise<boolean> {
     const beside = this.besideWorker.get(spec.taskQueue);
     const options = { ...this.optionsOf(spec), requestEagerStart: beside !== undefined };
     const start = ({ workflow }: Client): Promise<boolean> =>
@@ -109,7 +111,7 @@ export class Temporal {
   }
 
   /** Starts the workflow afresh, and ends a run that is in the way. */
-  async replace(spec: WorkflowSpec): Promise<void> {
+  async replace(spec: WorkflowStartSpec): Promise<void> {
     await this.call(({ workflow }) =>
       workflow.start(spec.workflowType, {
         ...this.optionsOf(spec),
@@ -119,7 +121,7 @@ export class Temporal {
   }
 
   /** Signals the workflow, and starts it first if it is gone. */
-  async signal(spec: WorkflowSpec, signal: { name: string }, ...signalArgs: string[]): Promise<void> {
+  async signal(spec: WorkflowStartSpec, signal: { name: string }, ...signalArgs: string[]): Promise<void> {
     await this.call(({ workflow }) =>
       workflow.signalWithStart(spec.workflowType, {
         ...this.optionsOf(spec),
@@ -132,7 +134,7 @@ export class Temporal {
   /** Null when there is no such workflow, or no worker answers in time. */
   status(workflowId: string): Promise<WorkflowStatus | null> {
     const query = ({ workflow }: Client): Promise<WorkflowStatus> =>
-      workflow.getHandle(workflowId).query(statusQuery);
+      workflow.getHandle(workflowId).query(workflowStatusQuery);
     return this.call(query, QUERY_TIMEOUT_MS).catch(() => null);
   }
 
@@ -141,7 +143,7 @@ export class Temporal {
     return uiUrl ? `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${workflowId}` : null;
   }
 
-  private optionsOf(spec: WorkflowSpec): WorkflowSpec {
+  private optionsOf(spec: WorkflowStartSpec): WorkflowStartSpec {
     if (!this.settings.shadow) return spec;
     return {
       ...spec,
@@ -155,7 +157,7 @@ export class Temporal {
   }
 }
 
-export function unlessGone(error: unknown): undefined {
+export function ignoreWorkflowNotFound(error: unknown): undefined {
   if (error instanceof WorkflowNotFoundError) return undefined;
   throw error;
 }

@@ -6,7 +6,7 @@ import { CancellationScope } from '@temporalio/workflow';
  * A signal cannot end an activity's backoff, so the activity is cancelled and the caller schedules it again.
  * It must have WAIT_CANCELLATION_COMPLETED: an attempt under way then runs to its end, and two never overlap.
  */
-export class Interruptible {
+export class InterruptibleActivity {
   private scope?: CancellationScope;
   private interrupted = false;
   running = false;

@@ -11,4 +11,4 @@ export interface WorkflowStatus {
 export const runNowSignal = defineSignal('kjoerNaa');
 /** Ends a wait or a backoff, so that the workflow looks again. It lifts nothing. */
 export const wakeSignal = defineSignal('vekk');
-export const statusQuery = defineQuery<WorkflowStatus>('status');
+export const workflowStatusQuery = defineQuery<WorkflowStatus>('status');

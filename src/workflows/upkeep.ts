@@ -1,9 +1,9 @@
 import { proxyActivities } from '@temporalio/workflow';
-import type { UpkeepActivities } from '../activities/upkeep';
+import type { PurgeAndReplayActivities } from '../activities/upkeep';
 import { ACTIVITY_TIMEOUTS } from './timeouts';
 
 // A run that gives up is made good by the schedule's next.
-const { purgeBatch, replayBatch } = proxyActivities<UpkeepActivities>({
+const { purgeBatch, replayBatch } = proxyActivities<PurgeAndReplayActivities>({
   ...ACTIVITY_TIMEOUTS,
   retry: { maximumAttempts: 5 },
 });

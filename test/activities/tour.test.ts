@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { inOslo } from '../../src/domain/dates';
-import { abonnentSource } from '../../src/ingest/abonnent/source';
-import { timelineOf as eventTimeline } from '../../src/store/abonnent/queries';
-import { timelineOf as postTimeline } from '../../src/store/arbeidsflyt/timeline';
+import { toOsloDateTime } from '../../src/domain/dates';
+import { abonnentKafkaIntake } from '../../src/ingest/abonnent/source';
+import { loadEventTimeline as eventTimeline } from '../../src/store/abonnent/queries';
+import { loadRecipientTimeline as postTimeline } from '../../src/store/arbeidsflyt/timeline';
 import { MONDAY, oslo, TIDSREGLER } from '../support/hendelse';
 import { journalfoering, openJfr, SPORING } from '../support/journalposter';
 import { usePasses } from '../support/passes';
@@ -16,7 +16,7 @@ const [death, annulledDeath, annulment, letter] = [
 
 const at = (time: string) => oslo(`2026-03-02 ${time}`);
 const shown = (lines: { tidspunkt: Date; tekst: string }[]) =>
-  lines.map(({ tidspunkt, tekst }) => `${inOslo(tidspunkt).toFormat('HH:mm')}  ${tekst}`).join('\n');
+  lines.map(({ tidspunkt, tekst }) => `${toOsloDateTime(tidspunkt).toFormat('HH:mm')}  ${tekst}`).join('\n');
 
 describe('a death', () => {
   const [DEATH, ANNULMENT, dato] = ['7c1e52a9', 'f40b86d3', '2026-03-01'];
@@ -28,7 +28,7 @@ describe('a death', () => {
     steps.time.now = at(time);
     const { fnr, aktoerId } = steps.sim.folk.put({ fnr: '15412650015', doedsfall: [{ doedsdato: dato }] });
     const told = { type: 'DOED', opprettet: +steps.time.now, personidenter: [fnr, aktoerId], ...event };
-    const source = abonnentSource(
+    const source = abonnentKafkaIntake(
       new Map([['leesah', { setting: 'TOPIC_LEESAH', read: () => told as never }]]),
       {
         ...steps,

@@ -1,10 +1,10 @@
-import { readList } from '../../src/api/page/input/list';
-import { readSearch } from '../../src/api/page/input/search';
+import { parsePastedIdList } from '../../src/api/page/input/list';
+import { parseSearchText } from '../../src/api/page/input/search';
 
 const [A, B, C, D] = ['15412650015', '26489010258', '05489010297', '27489010297'];
 const ID = '1f2e6745-b5df-4129-851f-c8b2d5c50653';
 
-const identsOf = (pasted: string) => readList(pasted).identer.map(({ value }) => value);
+const identsOf = (pasted: string) => parsePastedIdList(pasted).identer.map(({ value }) => value);
 
 describe('a pasted list', () => {
   test.each([
@@ -44,18 +44,18 @@ describe('a pasted list', () => {
     `${A}/${B}`,
     `fnr;merknad\n${A};Gjelder ${A}\n${B};`,
   ])('gives what a clean one does: %j', (pasted) => {
-    expect([identsOf(pasted), readList(pasted).ider]).toEqual([[A, B], []]);
+    expect([identsOf(pasted), parsePastedIdList(pasted).ider]).toEqual([[A, B], []]);
   });
 
   test('may hold event ids, also on the first line', () => {
-    expect(readList(`e-1\nDØD_${ID};${A}`)).toMatchObject({
+    expect(parsePastedIdList(`e-1\nDØD_${ID};${A}`)).toMatchObject({
       ider: [{ value: 'e-1' }, { value: `DØD_${ID}` }],
       identer: [{ value: A }],
     });
   });
 
   test('tells the line of each item, and of what it passed over', () => {
-    expect(readList(`sep=;\nTittel\n\nfnr;merknad\n${A};"to\nlinjer"\n${B};`)).toEqual({
+    expect(parsePastedIdList(`sep=;\nTittel\n\nfnr;merknad\n${A};"to\nlinjer"\n${B};`)).toEqual({
       headings: [
         { line: 2, value: 'Tittel' },
         { line: 4, value: 'fnr | merknad' },
@@ -111,7 +111,7 @@ describe('a pasted list', () => {
     ['\n \r\n\t\n;;\n\u200b', /is empty/],
     [Array.from({ length: 5001 }, (_, i) => 15412600000 + i).join('\n'), /5001 items. Take at most 5000/],
   ])('is refused (%#)', (pasted, why) => {
-    expect(() => readList(pasted)).toThrow(why);
+    expect(() => parsePastedIdList(pasted)).toThrow(why);
   });
 
   test('is refused with all its bad lines at once, and no good one', () => {
@@ -132,12 +132,15 @@ describe('a pasted list', () => {
       /^Line 6 .* rounded/,
       /^Line 7 .* ten digits/,
     ].map((sentence) => expect.stringMatching(sentence));
-    expect(() => readList(cells.join('\n'))).toThrow(expect.objectContaining({ sentences }));
+    expect(() => parsePastedIdList(cells.join('\n'))).toThrow(expect.objectContaining({ sentences }));
   });
 
   test('reads an id in a sentence, and takes no digits of it for an ident', () => {
     const id = '1f2e6745-b5df-4129-851f-15412650015a';
-    expect(readList(`Se (DØD_${id}).`)).toMatchObject({ ider: [{ value: `DØD_${id}` }], identer: [] });
+    expect(parsePastedIdList(`Se (DØD_${id}).`)).toMatchObject({
+      ider: [{ value: `DØD_${id}` }],
+      identer: [],
+    });
   });
 });
 
@@ -159,7 +162,7 @@ describe('a search', () => {
     ['Søknad 50000001', { behandling: 'soknad-50000001' }],
     ['behandling-7001', { behandling: 'behandling-7001' }],
   ])('for %j is understood', (typed, sought) => {
-    expect(readSearch(typed)).toEqual(sought);
+    expect(parseSearchText(typed)).toEqual(sought);
   });
 
   test.each([
@@ -177,6 +180,6 @@ describe('a search', () => {
     'Testesen',
     'Anne-Lise',
   ])('for %j gives nothing to put in an address', (typed) => {
-    expect(() => readSearch(typed)).toThrow('neither an ident nor an id');
+    expect(() => parseSearchText(typed)).toThrow('neither an ident nor an id');
   });
 });

@@ -1,10 +1,10 @@
 import { deflateSync, gzipSync } from 'node:zlib';
-import { subjectOf } from '../../src/api/payload';
-import { AT } from '../../src/kafka/kafkajs-fixes/fetch';
+import { deadLetterAuditSubject } from '../../src/api/payload';
+import { BATCH_HEADER_BYTE_OFFSETS } from '../../src/kafka/kafkajs-fixes/fetch';
 
 const FNR = '15412650015';
 const read = (value: Buffer | string, avslag?: string) =>
-  subjectOf({ id: 1, value: Buffer.from(value), avslag });
+  deadLetterAuditSubject({ id: 1, value: Buffer.from(value), avslag });
 
 test.each<[string, Buffer | string]>([
   ['JSON, after a time in milliseconds', `{"tid":1772438400000,"fnr":"${FNR}"}`],
@@ -25,9 +25,9 @@ test("an ident is found in Oppgave's refusal, and other numbers are no idents", 
 
 function batch(codec: number) {
   const bytes = Buffer.alloc(100);
-  bytes.writeInt32BE(bytes.length - AT.afterLength, AT.length);
-  bytes.writeInt8(2, AT.magic);
-  bytes.writeInt16BE(codec, AT.attributes);
+  bytes.writeInt32BE(bytes.length - BATCH_HEADER_BYTE_OFFSETS.afterLength, BATCH_HEADER_BYTE_OFFSETS.length);
+  bytes.writeInt8(2, BATCH_HEADER_BYTE_OFFSETS.magic);
+  bytes.writeInt16BE(codec, BATCH_HEADER_BYTE_OFFSETS.attributes);
   return bytes;
 }
 

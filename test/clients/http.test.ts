@@ -3,12 +3,12 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { FpSakMottak } from '../../src/clients/abonnent/fpsak';
-import { Pdl } from '../../src/clients/abonnent/pdl';
-import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
-import { entraTokens } from '../../src/clients/entra';
+import { FpSakDeliveryClient } from '../../src/clients/abonnent/fpsak';
+import { PdlClient } from '../../src/clients/abonnent/pdl';
+import { createBidragLookUps } from '../../src/clients/arbeidsflyt/bidrag';
+import { entraTokenSource } from '../../src/clients/entra';
 import { httpClient, MAX_RESPONSE_BYTES } from '../../src/clients/http';
-import { currentWork } from '../../src/telemetry/work';
+import { currentWorkContext } from '../../src/telemetry/work';
 
 let answer: RequestListener;
 const server = createServer((request, response) => answer(request, response));
@@ -35,7 +35,7 @@ describe('a failure is named, and quotes nothing', () => {
 
   test("an answer that never ends is cut off at the work's deadline", async () => {
     answer = (_, response) => void response.write('{');
-    await expect(currentWork.run({ callId: 'A', deadline: Date.now() + 200 }, call)).rejects.toThrow(
+    await expect(currentWorkContext.run({ callId: 'A', deadline: Date.now() + 200 }, call)).rejects.toThrow(
       'PDL_TIMEOUT',
     );
   });
@@ -47,7 +47,7 @@ test('a token is shared, renewed before it expires, and dropped when it is refus
     request.url === '/token'
       ? response.end(JSON.stringify({ access_token: `token-${++issued}`, expires_in: 3599 }))
       : response.writeHead(status).end('{}');
-  const tokens = entraTokens(
+  const tokens = entraTokenSource(
     { tokenEndpoint: `${url()}/token`, client: { id: 'a', secret: 'b' } },
     'scope',
     () => new Date(now),
@@ -71,7 +71,7 @@ test("NAIS's token endpoint is asked to skip its cache after a refusal, and only
       if ((body as { skip_cache?: boolean }).skip_cache) issued++;
       response.end(JSON.stringify({ access_token: `token-${issued}`, expires_in: 3599 }));
     });
-  const tokens = entraTokens({ tokenEndpoint: url() }, 'scope', () => new Date(now));
+  const tokens = entraTokenSource({ tokenEndpoint: url() }, 'scope', () => new Date(now));
   expect(await tokens.get()).toBe('token-1');
   tokens.refused('token-1');
   expect(await tokens.get()).toBe('token-2');
@@ -81,7 +81,7 @@ test("NAIS's token endpoint is asked to skip its cache after a refusal, and only
 });
 
 describe("PDL's answers", () => {
-  const lookUp = () => new Pdl(httpClient('PDL', url())).fetchPerson('15812650189', ['deathDates']);
+  const lookUp = () => new PdlClient(httpClient('PDL', url())).fetchPerson('15812650189', ['deathDates']);
   const errors = (...codes: (string | undefined)[]) => ({
     errors: codes.map((code) => ({ message: '15812650189', extensions: { code } })),
     data: { hentPerson: null },
@@ -109,7 +109,7 @@ describe("PDL's answers", () => {
 
 test.each([{}, { status: 'pong' }, []])('%j from FP-Sak does not count as delivered', async (body) => {
   answerWith(body);
-  await expect(new FpSakMottak(httpClient('FPSAK', url())).deliver({ id: 'an-id' })).rejects.toThrow(
+  await expect(new FpSakDeliveryClient(httpClient('FPSAK', url())).deliver({ id: 'an-id' })).rejects.toThrow(
     'FPSAK_BAD_RESPONSE',
   );
 });
@@ -117,7 +117,7 @@ test.each([{}, { status: 'pong' }, []])('%j from FP-Sak does not count as delive
 describe("the Bidrag services' answers", () => {
   const bidrag = () => {
     const http = httpClient('BIDRAG', url());
-    return bidragClients({ person: http, organisasjon: http, dokument: http, tilgang: http });
+    return createBidragLookUps({ person: http, organisasjon: http, dokument: http, tilgang: http });
   };
 
   test.each(['aktørId', 'aktoerId'])('an aktørId may be spelt %s', async (key) => {

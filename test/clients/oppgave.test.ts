@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import express from 'express';
-import { OppgaveApi } from '../../src/clients/arbeidsflyt/oppgave';
+import { OppgaveReader } from '../../src/clients/arbeidsflyt/oppgave';
 import { httpClient } from '../../src/clients/http';
-import { Oppgaver } from '../../src/local/simulator/oppgave';
+import { SimOppgaveStore } from '../../src/local/simulator/oppgave';
 
 const state = { oppgaver: {}, uuider: {}, sisteId: 0 };
-const store = new Oppgaver(state, async () => undefined);
+const store = new SimOppgaveStore(state, async () => undefined);
 let pages: number;
 let beforePage: (page: number, response: express.Response) => unknown;
 
@@ -33,7 +33,7 @@ const put = (count: number, apartMs: number, fields = {}) =>
 const close = (ids: number[]) => ids.forEach((id) => (store.get(id)!.status = 'FERDIGSTILT'));
 
 async function search() {
-  const api = new OppgaveApi(
+  const api = new OppgaveReader(
     httpClient('OPPGAVE', `http://127.0.0.1:${(server.address() as AddressInfo).port}`),
   );
   return (await api.search({ tema: ['BID'] })).map(({ id }) => id);

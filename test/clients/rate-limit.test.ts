@@ -1,8 +1,8 @@
 // The limiter on a clock that the test sets, so that the machine's load has no say. The bookings are imitated here, and
 // calls.test.ts makes real ones.
 
-import type { Http } from '../../src/clients/http';
-import { rateLimited } from '../../src/flows/rate-limit';
+import type { HttpClient } from '../../src/clients/http';
+import { rateLimitedHttp } from '../../src/flows/rate-limit';
 import type { Sql } from '../../src/store/database';
 
 jest.mock('node:timers/promises', () => ({ setTimeout: (ms: number) => mockSleep(ms) }));
@@ -35,7 +35,7 @@ async function departures(): Promise<number[]> {
     await wait('answer', 1);
     return [{ waitMs }];
   };
-  async function activity(oppgave: Http) {
+  async function activity(oppgave: HttpClient) {
     for (let i = 0; i < CALLS_EACH; i++) {
       const client = i % 2 ? await oppgave.prepare() : oppgave;
       if (i % 2) await wait('beforeWrite', 5);
@@ -43,7 +43,7 @@ async function departures(): Promise<number[]> {
     }
   }
   for (let replica = 0; replica < REPLICAS; replica++) {
-    const oppgave = rateLimited(http as unknown as Http, sql as Sql, 'OPPGAVE', LIMIT);
+    const oppgave = rateLimitedHttp(http as unknown as HttpClient, sql as Sql, 'OPPGAVE', LIMIT);
     for (let i = 0; i < ACTIVITIES; i++) void activity(oppgave);
   }
   await jest.advanceTimersByTimeAsync(600_000);

@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { bidragClients } from '../../src/clients/arbeidsflyt/bidrag';
-import { keepingReferenceData, KEPT_MS } from '../../src/clients/arbeidsflyt/reference-data';
+import { createBidragLookUps } from '../../src/clients/arbeidsflyt/bidrag';
+import {
+  withReferenceDataCache,
+  REFERENCE_DATA_CACHE_MS,
+} from '../../src/clients/arbeidsflyt/reference-data';
 import { httpClient } from '../../src/clients/http';
 
 let calls: number;
@@ -15,12 +18,12 @@ beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
 afterAll(() => server.close().closeAllConnections());
 
 /** The look-ups of a new decision. */
-let lookUps: () => ReturnType<typeof bidragClients>;
+let lookUps: () => ReturnType<typeof createBidragLookUps>;
 beforeEach(() => {
   jest.useFakeTimers({ advanceTimers: true });
   const http = httpClient('BIDRAG', `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-  const organisasjon = keepingReferenceData(http);
-  lookUps = () => bidragClients({ organisasjon, person: http, dokument: http, tilgang: http });
+  const organisasjon = withReferenceDataCache(http);
+  lookUps = () => createBidragLookUps({ organisasjon, person: http, dokument: http, tilgang: http });
   calls = 0;
 });
 afterEach(() => jest.useRealTimers());
@@ -29,9 +32,9 @@ test('the list of enheter is fetched once for many decisions, and again after fi
   answer = [200, [{ nummer: '4806' }]];
   await Promise.all(Array.from({ length: 20 }, () => lookUps().journalfoerendeEnheter()));
   answer = [200, [{ nummer: '4817' }]];
-  jest.advanceTimersByTime(KEPT_MS / 2);
+  jest.advanceTimersByTime(REFERENCE_DATA_CACHE_MS / 2);
   expect([await lookUps().journalfoerendeEnheter(), calls]).toEqual([['4806'], 1]);
-  jest.advanceTimersByTime(KEPT_MS / 2);
+  jest.advanceTimersByTime(REFERENCE_DATA_CACHE_MS / 2);
   expect([await lookUps().journalfoerendeEnheter(), calls]).toEqual([['4817'], 2]);
 });
 

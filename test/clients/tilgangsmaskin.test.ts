@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import express, { type Router } from 'express';
 import { httpClient } from '../../src/clients/http';
-import { Tilgangsmaskin } from '../../src/clients/tilgangsmaskin';
-import { Folk } from '../../src/local/simulator/folk';
+import { TilgangsmaskinClient } from '../../src/clients/tilgangsmaskin';
+import { SimPopulation } from '../../src/local/simulator/folk';
 import { simulateTilgangsmaskin } from '../../src/local/simulator/tilgangsmaskin';
 
 const EMPLOYEE = 'Z990001';
@@ -15,7 +15,7 @@ async function check(router: Router, identer: string[]) {
     .listen(0, '127.0.0.1');
   await once(server, 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const { verdicts, failures } = await new Tilgangsmaskin(httpClient('TILGANGSMASKIN', url))
+  const { verdicts, failures } = await new TilgangsmaskinClient(httpClient('TILGANGSMASKIN', url))
     .check(EMPLOYEE, identer)
     .finally(() => server.close().closeAllConnections());
   return {
@@ -27,7 +27,7 @@ async function check(router: Router, identer: string[]) {
 }
 
 function population(length: number) {
-  const folk = new Folk({});
+  const folk = new SimPopulation({});
   const people = Array.from({ length }, () => folk.put());
   const simulator = simulateTilgangsmaskin((ident) => folk.find(ident));
   return { people, identer: people.map(({ fnr }) => fnr), simulator };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type ConfigError, readConfig } from '../../src/config';
 import { entraSettings } from '../../src/flows/core';
-import { temporalTls } from '../../src/config/temporal';
+import { temporalTlsConfig } from '../../src/config/temporal';
 import { simulatorEnv } from '../../src/local/settings';
 
 const least = {
@@ -121,7 +121,7 @@ test.each([
     { clientCertPair: { crt: Buffer.from('PEM'), key: readFileSync(PEM) } },
   ],
 ])("Temporal's TLS with %j", (env, tls) => {
-  expect(temporalTls(readConfig({ ...least, ...env }).core)).toEqual(tls);
+  expect(temporalTlsConfig(readConfig({ ...least, ...env }).core)).toEqual(tls);
 });
 
 test('a Temporal certificate without its key is refused', () => {

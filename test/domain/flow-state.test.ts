@@ -1,10 +1,10 @@
 import {
-  type FlowEvent,
+  type FlowStateChange,
   type FlowState,
-  initialState,
-  mayWrite,
-  transition,
-  TransitionRefused,
+  initialFlowState,
+  flowMayWrite,
+  nextFlowState,
+  FlowStateChangeRefused,
 } from '../../src/domain/flow-state';
 import type { FlowName } from '../../src/domain/flow-names';
 
@@ -30,15 +30,18 @@ const [restore, write, beginImport] = [
 const imported = { kind: 'finishImport', knownFrom: new Date(minute(-9).getTime() + 1) } as const;
 
 /** The first event happens at minute 1, the second at minute 2, and so on. */
-const play = (flyt: FlowName, events: readonly FlowEvent[]) =>
-  events.reduce((state, event, i) => transition(state, event, minute(i + 1)), initialState(flyt, minute(1)));
+const play = (flyt: FlowName, events: readonly FlowStateChange[]) =>
+  events.reduce(
+    (state, event, i) => nextFlowState(state, event, minute(i + 1)),
+    initialFlowState(flyt, minute(1)),
+  );
 
 const summary = ({ mode, pauses, watermarks }: FlowState) =>
   [mode, ...pauses.map(({ cause }) => cause), `@${watermarks.unknownUntil.getTime() / 60_000}`].join(' ');
 
 // What is expected is the mode, the causes of the pauses, and the minute of `unknownUntil`.
 // prettier-ignore
-const STORIES: Record<FlowName | 'both', [string, FlowEvent[], string][]> = {
+const STORIES: Record<FlowName | 'both', [string, FlowStateChange[], string][]> = {
   both: [
     ['a first start', [live], 'LIVE @1'],
     ['a restart', [live, pause, live], 'LIVE DRIFT @1'],
@@ -97,12 +100,12 @@ test.each([
   ['a shadow without an import', [shadow, imported, live], {}, 'NOT_IMPORTED'],
 ])('fortsett of %s is refused', (_, events, fields, code) => {
   const refused = () => play('abonnent', [...events, fortsett(fields)]);
-  expect(refused).toThrow(TransitionRefused);
+  expect(refused).toThrow(FlowStateChangeRefused);
   expect(refused).toThrow(expect.objectContaining({ code }));
 });
 
 test('a pause is later than the last, also by a replica whose clock is behind', () => {
-  const { pauses } = transition(play('abonnent', [live, pause]), pause, minute(0));
+  const { pauses } = nextFlowState(play('abonnent', [live, pause]), pause, minute(0));
   expect(pauses.map(({ since }) => since!.getTime())).toEqual([120_000, 120_001]);
 });
 
@@ -127,5 +130,5 @@ test('each first time is noted once, and a write only when the flow may write', 
     restored: minute(10),
     unknownUntil: minute(10),
   });
-  expect(mayWrite(state)).toBe(false);
+  expect(flowMayWrite(state)).toBe(false);
 });

@@ -1,6 +1,6 @@
-import { problemsOf, type Readings } from '../../src/domain/problems';
+import { diagnoseFlowProblems, type FlowHealthReadings } from '../../src/domain/problems';
 
-const WELL: Readings = {
+const WELL: FlowHealthReadings = {
   consumer: { lag: [], failure: null, standsStill: false },
   databaseFailure: null,
   temporalFailure: null,
@@ -24,12 +24,12 @@ const STUCK = {
 };
 
 test('a flow that is well has no problems', () => {
-  expect(problemsOf(WELL)).toEqual([]);
+  expect(diagnoseFlowProblems(WELL)).toEqual([]);
 });
 
 test('what a full database holds up is blamed on it, and not on Kafka or Temporal', () => {
   const aarsak = "DATABASE_53100: the database's disk is full";
-  expect(problemsOf({ ...STUCK, databaseFailure: aarsak })).toMatchObject([
+  expect(diagnoseFlowProblems({ ...STUCK, databaseFailure: aarsak })).toMatchObject([
     { slag: 'DatabaseFailing', aarsak, raad: expect.stringContaining('more disk') },
     { slag: 'IntakeBehind', aarsak, antall: 4 },
     { slag: 'WorkOverdue', raad: 'It waits for what is named above.' },
@@ -37,8 +37,8 @@ test('what a full database holds up is blamed on it, and not on Kafka or Tempora
 });
 
 test('Temporal is blamed only when it is known to fail', () => {
-  expect(JSON.stringify(problemsOf(STUCK))).not.toContain('Temporal');
-  expect(problemsOf({ ...WELL, temporalFailure: 'TEMPORAL_FAILED: No connection' })).toMatchObject([
+  expect(JSON.stringify(diagnoseFlowProblems(STUCK))).not.toContain('Temporal');
+  expect(diagnoseFlowProblems({ ...WELL, temporalFailure: 'TEMPORAL_FAILED: No connection' })).toMatchObject([
     { slag: 'TemporalFailing', raad: expect.stringContaining('Temporal is down') },
   ]);
 });
@@ -49,12 +49,12 @@ test.each([
   ['FPSAK_HTTP_503', 'when it was last called'],
 ])('calls that fail with %s get their own advice', (aarsak, advice) => {
   const failing = [{ aarsak, antall: 1, sistFeilet: new Date(0) }];
-  expect(problemsOf({ ...WELL, failing })).toMatchObject([
+  expect(diagnoseFlowProblems({ ...WELL, failing })).toMatchObject([
     { ...failing[0], raad: expect.stringContaining(advice) },
   ]);
 });
 
 test('a schema that is not found may be one that our user may not read', () => {
-  const [{ raad }] = problemsOf({ ...WELL, parked: [{ aarsak: 'SCHEMA_NOT_FOUND', antall: 9 }] });
+  const [{ raad }] = diagnoseFlowProblems({ ...WELL, parked: [{ aarsak: 'SCHEMA_NOT_FOUND', antall: 9 }] });
   expect(raad).toContain('ACL');
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Schema, Type } from 'avsc';
-import { frame } from '../../src/local/simulator/leesah';
-import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
+import { prefixAvroSchemaId } from '../../src/local/simulator/leesah';
+import { LEESAH_AVRO_SCHEMA } from '../../src/local/simulator/leesah-schema';
 import { allSpansSoFar, type Collector, startCollector } from '../support/collector';
 import { kcat } from '../support/kcat';
 import {
@@ -50,7 +50,7 @@ const workflowExists = (id: string) =>
 describe('delivery', () => {
   test('a birth in the 27-field schema reaches FP-Sak once, with both parents', async () => {
     const { event, id, mor, far, person } = birth(world.sim, daysAgo(41));
-    expect(JSON.parse(LEESAH_SCHEMA).fields).toHaveLength(27);
+    expect(JSON.parse(LEESAH_AVRO_SCHEMA).fields).toHaveLength(27);
     far.harSak = false;
     await world.sim.leesah.publish(event);
 
@@ -215,7 +215,7 @@ describe('intake', () => {
       [Buffer.from('{"hendelseId":"json"}'), 'AVRO_UNREADABLE'],
       [Buffer.from([0, 0xff, 0xff, 0xff, 0xff, 0]), 'AVRO_UNREADABLE'],
       [good.value.subarray(0, -9), 'AVRO_UNREADABLE: it ends too early'],
-      [frame(2, Buffer.from([0, 0xfe, 0xff, 0xff, 0xff, 0xff, 0x0f])), 'AVRO_TOO_MANY_ITEMS'],
+      [prefixAvroSchemaId(2, Buffer.from([0, 0xfe, 0xff, 0xff, 0xff, 0xff, 0x0f])), 'AVRO_TOO_MANY_ITEMS'],
       [
         leesah.encode({ ...death(world.sim).event, hendelseId: 'a\0b' }).value,
         'INVALID_FIELD: hendelseId holds a NUL',
@@ -250,18 +250,18 @@ describe('intake', () => {
 
   test('a schema that the registry lacks is parked, and replayed by the schedule once it is there', async () => {
     const { value, hendelseId } = world.sim.leesah.encode(death(world.sim).event);
-    await produce(frame(77, value.subarray(5)));
+    await produce(prefixAvroSchemaId(77, value.subarray(5)));
     const replayed =
       "SELECT retry FROM dead_letter_kafka WHERE aarsak LIKE 'SCHEMA_NOT_FOUND%' AND retry_count > 0";
     expect(await until(async () => (await world.sql(replayed))[0])).toEqual({ retry: true });
 
-    world.sim.leesah.schemas.set(77, LEESAH_SCHEMA);
+    world.sim.leesah.schemas.set(77, LEESAH_AVRO_SCHEMA);
     await sent(hendelseId);
     await until(async () => (await world.sql(replayed)).length === 0);
   });
 
   test('a registry that is down holds the offset, and then a new schema version is read by field name', async () => {
-    const definition = JSON.parse(LEESAH_SCHEMA);
+    const definition = JSON.parse(LEESAH_AVRO_SCHEMA);
     definition.fields = [
       { name: 'nyttFelt', type: 'string', default: 'x' },
       ...definition.fields.slice(0, 10).reverse(),
@@ -278,7 +278,7 @@ describe('intake', () => {
     for (const status of [503, 401, 404, 200]) {
       world.sim.faults.set('registry', { status });
       const calls = callsTo(world.sim, 'registry').length;
-      if (status === 503) await produce(frame(78, avro));
+      if (status === 503) await produce(prefixAvroSchemaId(78, avro));
       await until(() => callsTo(world.sim, 'registry').length > calls);
     }
     expect((await fetch(`${world.url()}/internal/health/isAlive`)).status).toBe(200);

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
-import { timeAfter } from '../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
 import type { KafkaRecord } from '../../src/kafka/types';
-import { actAsBidragArbeidsflyt } from '../../src/local/simulator/bidrag-arbeidsflyt';
-import type { Fault } from '../../src/local/simulator/faults';
+import { simulateOldJournalpostHandler } from '../../src/local/simulator/bidrag-arbeidsflyt';
+import type { InjectedFault } from '../../src/local/simulator/faults';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { MINUTE } from '../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../support/journalposter';
@@ -39,7 +39,7 @@ const change = fc.oneof(
   ),
 );
 /** How Oppgave fails every create during one round of work. */
-const creates = fc.constantFrom<Fault | undefined>(
+const creates = fc.constantFrom<InjectedFault | undefined>(
   undefined,
   undefined,
   undefined,
@@ -146,7 +146,7 @@ class Game {
     this.topic.push([truth, record]);
     if (!this.oldRuns || missed) return;
     await this.as('old', async () => {
-      await actAsBidragArbeidsflyt(record.value, p.sim.oppgaver);
+      await simulateOldJournalpostHandler(record.value, p.sim.oppgaver);
       for (const { id, aktoerId } of openJfr(p.sim, truth.id))
         if (aktoerId !== fields.aktorId) await p.sim.oppgaver.change(id, { aktoerId: fields.aktorId });
     });
@@ -181,14 +181,14 @@ class Game {
   }
 
   /** The service reads all but the last `behind` events, and acts. */
-  async work({ echoes = true, behind = 0, creates = undefined as Fault | undefined } = {}) {
+  async work({ echoes = true, behind = 0, creates = undefined as InjectedFault | undefined } = {}) {
     const { p } = this;
     for (const [truth, record] of this.topic.splice(0, this.topic.length - behind)) {
       truth.told = record.timestamp.getTime();
       await p.receive(record);
     }
     if (echoes) await p.receive(...p.echoes.splice(0));
-    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+    p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
     if (creates) p.sim.faults.set('oppgave', { ...creates, only: 'POST' });
     await p.work();
     p.sim.faults.clear();

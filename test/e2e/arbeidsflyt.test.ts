@@ -1,5 +1,5 @@
-import { abonnentSettings } from '../../src/config/abonnent';
-import { enqueue } from '../../src/store/arbeidsflyt/inbox';
+import { abonnentSettingsSchema } from '../../src/config/abonnent';
+import { enqueueInboxMessages } from '../../src/store/arbeidsflyt/inbox';
 import { allSpansSoFar, type Collector, startCollector } from '../support/collector';
 import { AKTOER, journalpostEvent, openJfr, oppgaverOf, SPORING } from '../support/journalposter';
 import { kcat } from '../support/kcat';
@@ -13,7 +13,7 @@ let collector: Collector;
 beforeAll(async () => {
   collector = await startCollector();
   const noAbonnentSettings = Object.fromEntries(
-    Object.keys(abonnentSettings.shape).map((name) => [name, undefined]),
+    Object.keys(abonnentSettingsSchema.shape).map((name) => [name, undefined]),
   );
   world = await startWorld({
     env: {
@@ -239,7 +239,7 @@ test('a newer message ends a long backoff', async () => {
   const workflowId = `journalpost-${id}`;
   const args = [{ mottaker: id, retryInitialDelayMs: 600_000, maxRetry: 15 }];
   world.sim.faults.set('oppgave', { status: 503, times: 1 });
-  await enqueue(
+  await enqueueInboxMessages(
     world.db.sql,
     [{ mottaker: id, melding: { kind: 'kontroller' } }],
     new Date(Date.now() + 600_000),

@@ -1,8 +1,8 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { IS_ROOT } from '../../src/local/folders';
+import { IS_ROOT_USER } from '../../src/local/folders';
 import { freePort } from '../../src/local/ports';
-import { startServer } from '../../src/local/process';
+import { startServerProcess } from '../../src/local/process';
 import { Database } from '../../src/store/database';
 import { uniqueName } from '../support/database';
 import { death, utfallOf } from '../support/personhendelser';
@@ -87,13 +87,13 @@ describe('behind PgBouncer', () => {
         `listen_port = ${port}\nunix_socket_dir =\nauth_type = any\n${settings}\n`,
     );
     chmodSync(ini, 0o644);
-    const server = await startServer({
+    const server = await startServerProcess({
       name: 'PgBouncer',
       command: ['pgbouncer', ini],
       env: { PATH: `${process.env.PATH}:/usr/sbin` },
       stopSignal: 'KILL',
       isReady: (output) => output.includes('process up'),
-      ...(IS_ROOT && { uid: 65_534, gid: 65_534 }),
+      ...(IS_ROOT_USER && { uid: 65_534, gid: 65_534 }),
     });
     cleanUps.push(server.stop, () => rmSync(folder, { recursive: true }));
     url.port = String(port);

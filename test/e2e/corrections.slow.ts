@@ -1,4 +1,4 @@
-import { timeAfter } from '../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
 import { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';
 import { HOUR } from '../support/hendelse';
@@ -21,7 +21,7 @@ async function rowsPerCorrection(count: number, linkedTo: 'first' | 'last', harS
       events.push(change(events.at(linkedTo === 'first' ? 0 : -1)!, 'KORRIGERT', DATE));
     for (const one of events) await steps.receive(one);
     await steps.sql('ANALYZE');
-    steps.time.now = timeAfter(steps.time.now, HOUR);
+    steps.time.now = addMilliseconds(steps.time.now, HOUR);
 
     // Each takes its first step before any takes its second, as in a backlog. So all but one must wait.
     const withTurn: string[] = [];

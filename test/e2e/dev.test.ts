@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { promisify } from 'node:util';
-import { isFree } from '../../src/local/ports';
+import { isPortFree } from '../../src/local/ports';
 import { devPlace } from '../support/dev';
 import { kcat } from '../support/kcat';
 import { until } from '../support/until';
@@ -26,7 +26,7 @@ async function nothingIsLeft(output: string) {
     (match) => +match[1],
   );
   expect(ports).toHaveLength(6);
-  return (await Promise.all(ports.filter((port) => port !== 7233).map(isFree))).every(Boolean);
+  return (await Promise.all(ports.filter((port) => port !== 7233).map(isPortFree))).every(Boolean);
 }
 
 test('a taken port is named, with the setting that moves it', async () => {

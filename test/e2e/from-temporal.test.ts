@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { temporal as proto } from '@temporalio/proto';
-import { pathOf } from '../../src/local/programs';
-import { TILSTAND } from '../../src/workflows/abonnent/search-attribute';
+import { installedProgramPath } from '../../src/local/programs';
+import { STATE_SEARCH_ATTRIBUTE } from '../../src/workflows/abonnent/search-attribute';
 import { callsTo, change, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { startWorld, type World } from '../support/world';
@@ -19,7 +19,9 @@ afterAll(() => world.stop());
 
 const handle = (id: string) => world.temporal.workflow.getHandle(`hendelse-${id}`);
 const shows = (id: string, tilstand: string) =>
-  until(async () => (await handle(id).describe()).typedSearchAttributes.get(TILSTAND) === tilstand);
+  until(
+    async () => (await handle(id).describe()).typedSearchAttributes.get(STATE_SEARCH_ATTRIBUTE) === tilstand,
+  );
 const pending = async (id: string) => (await handle(id).describe()).raw.pendingActivities![0];
 
 async function count(id: string, type: keyof typeof proto.api.enums.v1.EventType) {
@@ -96,7 +98,7 @@ describe('Tilstand', () => {
     ];
     const { TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE } = world.settings;
     const { activityId } = await pending(id);
-    await promisify(execFile)(pathOf('temporal'), [
+    await promisify(execFile)(installedProgramPath('temporal'), [
       'workflow',
       'signal',
       ...batch,
@@ -116,7 +118,7 @@ describe('Tilstand', () => {
     await shows(id, 'FEILER');
     world.sim.faults.clear('pdl');
     await until(async () => (await pending(id)).activityType?.name === 'sorter');
-    expect((await handle(id).describe()).typedSearchAttributes.get(TILSTAND)).toBeUndefined();
+    expect((await handle(id).describe()).typedSearchAttributes.get(STATE_SEARCH_ATTRIBUTE)).toBeUndefined();
     await shows(id, 'SENDT');
   });
 });

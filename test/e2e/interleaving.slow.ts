@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import type { KafkaRecord } from '../../src/kafka/types';
-import { stopPost, synchronisePost } from '../../src/store/arbeidsflyt/interventions';
+import {
+  stopJournalpostIntervention,
+  synchroniseJournalpostIntervention,
+} from '../../src/store/arbeidsflyt/interventions';
 import { journalpostEvent, openJfr } from '../support/journalposter';
 import { usePasses } from '../support/passes';
 import { seeded } from '../support/property';
@@ -95,7 +98,10 @@ test('whatever happens in whatever order, each tracked post ends with one open J
           seen.jfrsByHand++;
         }
         if (step.do === 'drift') {
-          const changed = await p.drift(step.stopp ? stopPost : synchronisePost, ids[step.post]);
+          const changed = await p.drift(
+            step.stopp ? stopJournalpostIntervention : synchroniseJournalpostIntervention,
+            ids[step.post],
+          );
           if (changed && step.stopp) mayBeStopped.add(ids[step.post]);
           if (!step.stopp) p.woken.add(ids[step.post]);
         }
@@ -134,7 +140,7 @@ test('whatever happens in whatever order, each tracked post ends with one open J
             mayBeStopped.has(id),
             await p.sql('SELECT FROM journalpost WHERE journalpost_id = $1', [id]),
           ]).toEqual([true, []]);
-          await p.drift(synchronisePost, id);
+          await p.drift(synchroniseJournalpostIntervention, id);
           p.woken.add(id);
           await p.settle();
           seen.stopped++;

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { freePort } from '../../src/local/ports';
-import { CLEARED } from '../../src/local/simulator/tilgangsmaskin';
+import { NAVIDENT_WITH_FULL_ACCESS } from '../../src/local/simulator/tilgangsmaskin';
 import { journalpostEvent } from '../support/journalposter';
 import { birth, change, death, rowWhere, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
@@ -58,14 +58,14 @@ test('every route that takes an ident refuses a protected person, by any of thei
   for (const path of byPerson) {
     for (const ident of [fnr, aktoerId])
       expect((await as(employee('Z990010'), path, { ident })).body).toMatchObject(refused);
-    for (const token of [employee(CLEARED), application()])
+    for (const token of [employee(NAVIDENT_WITH_FULL_ACCESS), application()])
       expect([path, (await as(token, path, { ident: fnr })).status]).toEqual([path, 200]);
   }
   expect((await actionsOf('Z990010')).map(({ avvist }) => avvist)).toEqual(
     byPerson.flatMap(() => [true, true]),
   );
   expect(await world.sql('SELECT DISTINCT utfoert_av FROM audit WHERE venter_paa_cef')).toEqual([
-    { utfoert_av: CLEARED },
+    { utfoert_av: NAVIDENT_WITH_FULL_ACCESS },
   ]);
   expect(world.logs()).not.toContain(fnr);
 });
@@ -112,7 +112,7 @@ test.each(['mor', 'far', 'person'] as const)(
     expect((await ask(path)).aktoerer).toHaveLength(3);
     made[who].beskyttet = true;
     expect(await ask(path)).toMatchObject(refused);
-    expect((await as(employee(CLEARED), path)).body.aktoerer).toHaveLength(3);
+    expect((await as(employee(NAVIDENT_WITH_FULL_ACCESS), path)).body.aktoerer).toHaveLength(3);
   },
 );
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { forward } from '../../src/local/kafka';
+import { forwardTcpPort } from '../../src/local/kafka';
 import { freePort } from '../../src/local/ports';
 import { metricsIn, monitoringFiles } from '../support/monitoring';
 import { callsTo, death, rowWhere, utfallOf } from '../support/personhendelser';
@@ -45,7 +45,7 @@ test('a taken port ends it, with a message that names the port', async () => {
 test('it starts before its database, Temporal and Kafka, is ready with the database alone, and then catches up', async () => {
   const ports = { postgres: await freePort(), temporal: await freePort(), kafka: await freePort() };
   const bringUp = async (name: keyof typeof ports) =>
-    forwards.push(await forward(ports[name], Number(/:(\d+)/.exec(sharedStack()[name])![1])));
+    forwards.push(await forwardTcpPort(ports[name], Number(/:(\d+)/.exec(sharedStack()[name])![1])));
   const [id] = await world.sim.leesah.publish(death(world.sim).event);
   const replica = await world.spawnReplica({
     DB_URL: world.settings.DB_URL!.replace(/:\d+/, `:${ports.postgres}`),

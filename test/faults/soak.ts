@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { FLOW_NAMES } from '../../src/domain/flow-names';
-import type { Fault } from '../../src/local/simulator/faults';
-import { frame } from '../../src/local/simulator/leesah';
-import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
+import type { InjectedFault } from '../../src/local/simulator/faults';
+import { prefixAvroSchemaId } from '../../src/local/simulator/leesah';
+import { LEESAH_AVRO_SCHEMA } from '../../src/local/simulator/leesah-schema';
 import { behandlingEvent, ENDED, openFor, soknadsoppgaver } from '../support/behandlinger';
 import { backUp } from '../support/database';
 import { DAY } from '../support/hendelse';
@@ -74,7 +74,7 @@ const INFRASTRUCTURE: Record<string, (scene: Scene) => Promise<unknown>> = {
 };
 
 const SERVICES = ['registry', 'entra', 'pdl', 'fpsak', 'oppgave', 'bidrag-dokument'];
-const MISBEHAVIOUR: Record<string, Fault> = {
+const MISBEHAVIOUR: Record<string, InjectedFault> = {
   down: { cut: 'before' },
   503: { status: 503 },
   slow: { delayMs: 2500 },
@@ -104,13 +104,13 @@ class Traffic {
   async send(events: number) {
     const { sim, settings } = this.world;
     const schemaId = 100 + this.count;
-    sim.leesah.schemas.set(schemaId, LEESAH_SCHEMA);
+    sim.leesah.schemas.set(schemaId, LEESAH_AVRO_SCHEMA);
     const records = Array.from({ length: Math.ceil(events * 0.7) }, (_, i) => {
       const { key, value, hendelseId } = sim.leesah.encode(
         [birth, death, stillbirth, emigration][i % 4](sim).event,
       );
       this.hendelser.push(hendelseId);
-      return { key, value: frame(schemaId, value.subarray(5)) };
+      return { key, value: prefixAvroSchemaId(schemaId, value.subarray(5)) };
     });
     await sim.producer.send(sim.leesah.topic, [...records, records[0]]);
     await this.sendFalselyAnnulled(Math.ceil(events * 0.05));

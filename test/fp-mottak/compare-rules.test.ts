@@ -1,4 +1,4 @@
-import { type Disagreement, intendedKind } from '../../src/fp-mottak/rules/compare';
+import { type DisagreementWithFpMottak, intendedDifferenceName } from '../../src/fp-mottak/rules/compare';
 import { hendelse } from '../support/hendelse';
 
 const link = (endringstype: string, facts = {}) => ({
@@ -51,13 +51,13 @@ test.each<[string | null, object, object?]>([
 ])('%s: %j', (kind, facts, more = {}) => {
   const ours = hendelse(facts);
   expect(
-    intendedKind({
+    intendedDifferenceName({
       verdict: 'SENDING',
       theirs: {},
       ours,
       reportedDate: ours.dato,
       chain: [],
       ...more,
-    } as unknown as Disagreement),
+    } as unknown as DisagreementWithFpMottak),
   ).toBe(kind);
 });

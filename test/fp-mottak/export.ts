@@ -1,15 +1,15 @@
 import { Readable } from 'node:stream';
 import { EVENT_TYPE_RULES } from '../../src/domain/abonnent/verification';
-import { inOslo } from '../../src/domain/dates';
-import { importStaged } from '../../src/fp-mottak/import';
-import { readExport } from '../../src/fp-mottak/read-export';
-import { stageExport } from '../../src/fp-mottak/store/export';
+import { toOsloDateTime } from '../../src/domain/dates';
+import { importStagedExport } from '../../src/fp-mottak/import';
+import { readFpMottakExport } from '../../src/fp-mottak/read-export';
+import { stageFpMottakExport } from '../../src/fp-mottak/store/export';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';
 import type { Sql } from '../../src/store/database';
 import type { Steps } from '../support/steps';
 
 export const withoutZone = (instant: Date | number) =>
-  inOslo(new Date(instant)).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
+  toOsloDateTime(new Date(instant)).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
 
 /** A line of fp-mottak's export for an event. `SENDT` and `UTEN_SAK` are short for how such rows look. */
 export function exportLine(
@@ -47,10 +47,10 @@ export function exportLine(
 }
 
 export const stage = (sql: Sql, lines: string[]) =>
-  stageExport(sql, readExport(Readable.from([lines.join('\n')])), () => undefined);
+  stageFpMottakExport(sql, readFpMottakExport(Readable.from([lines.join('\n')])), () => undefined);
 
 /** Does what `import --apply` does with these lines of an export. */
 export const importLines = ({ db, hash, time }: Steps, ...lines: string[]) =>
   db.transaction(async (sql) =>
-    importStaged(sql, { staged: await stage(sql, lines), hash, now: time.now, apply: true }),
+    importStagedExport(sql, { staged: await stage(sql, lines), hash, now: time.now, apply: true }),
   );

@@ -1,5 +1,9 @@
-import type { Situation } from '../../src/domain/abonnent/hendelse';
-import { FINISHED, handOver, theirRow } from '../../src/fp-mottak/rules/hand-back';
+import type { EventSituation } from '../../src/domain/abonnent/hendelse';
+import {
+  HAND_BACK_AS_FINISHED,
+  decideEventHandBack,
+  toFpMottakEventRow,
+} from '../../src/fp-mottak/rules/hand-back';
 import { type Facts, hendelse } from '../support/hendelse';
 
 const DOED = { type: 'DOED' } as const;
@@ -36,7 +40,7 @@ test.each<[string, Facts, Facts[], string, RegExp?]>([
     underveis: [],
     unknownUntil: new Date(0),
   };
-  const how = handOver(situation as unknown as Situation);
+  const how = decideEventHandBack(situation as unknown as EventSituation);
   expect([how.status, how.warning ?? '']).toEqual([status, expect.stringMatching(warning)]);
 });
 
@@ -50,6 +54,6 @@ test.each<[string, Facts, boolean, string | null]>([
   ],
   ['had no sak', { utfall: 'INGEN_SAK' }, false, null],
 ])('the payload and sendt_tid of an event that %s', (_, facts, hasPayload, sent) => {
-  const row = theirRow(hendelse(facts), FINISHED);
+  const row = toFpMottakEventRow(hendelse(facts), HAND_BACK_AS_FINISHED);
   expect([row.payload !== null, row.sendt_tid]).toEqual([hasPayload, sent]);
 });

@@ -1,8 +1,12 @@
-import { decideImport, type Pair } from '../../src/fp-mottak/rules/import';
-import { timeAfter } from '../../src/domain/abonnent/waiting';
+import { decideEventImport, type FpMottakAbonnentEventPair } from '../../src/fp-mottak/rules/import';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
 import { DAY, hendelse, MONDAY } from '../support/hendelse';
 
-const exported = { start: timeAfter(MONDAY, -DAY), until: timeAfter(MONDAY, DAY), digest: 'second' };
+const exported = {
+  start: addMilliseconds(MONDAY, -DAY),
+  until: addMilliseconds(MONDAY, DAY),
+  digest: 'second',
+};
 const DROPPED_X = { endringstype: 'ANNULLERT', utfall: 'ANNULLERT_FOER_SENDING' };
 
 test.each<[string, string | null, object, string | undefined]>([
@@ -30,7 +34,10 @@ test.each<[string, string | null, object, string | undefined]>([
   ['… and which it did', 'SENDT', { calledByUs: true }, 'SENDT'],
 ])('%s', (_, progress, facts, action) => {
   const ours = { calledByUs: false, importedAs: null, ...hendelse(facts) };
-  expect(decideImport({ ours, theirs: progress && { ...ours, progress } } as Pair, exported)?.action).toBe(
-    action,
-  );
+  expect(
+    decideEventImport(
+      { ours, theirs: progress && { ...ours, progress } } as FpMottakAbonnentEventPair,
+      exported,
+    )?.action,
+  ).toBe(action);
 });

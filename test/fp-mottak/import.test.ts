@@ -1,9 +1,9 @@
-import { confirmedFor } from '../../src/domain/abonnent/deliveries';
-import { timeAfter } from '../../src/domain/abonnent/waiting';
-import { compare } from '../../src/fp-mottak/compare';
+import { aktoerIderConfirmedByFpSak } from '../../src/domain/abonnent/deliveries';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
+import { compareWithFpMottak } from '../../src/fp-mottak/compare';
 import { discardEvents } from '../../src/store/abonnent/drift-transitions';
-import { loadSituation } from '../../src/store/abonnent/situation';
-import { releaseAllWaits } from '../../src/store/abonnent/successors';
+import { loadEventSituation } from '../../src/store/abonnent/situation';
+import { releaseMissedSuccessorWaits } from '../../src/store/abonnent/successors';
 import { HOUR, MINUTE, MONDAY } from '../support/hendelse';
 import { birth, change, death, leveringerOf, rowWhere } from '../support/personhendelser';
 import { startSteps, type Steps } from '../support/steps';
@@ -16,7 +16,7 @@ beforeAll(async () => void (steps = await startSteps()));
 beforeEach(() => steps.reset());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = addMilliseconds(steps.time.now, ms));
 async function due(event) {
   const id = await steps.receive(event);
   pass(HOUR);
@@ -41,7 +41,9 @@ describe('an import', () => {
       exportLine(event, 'GROVSORTERT', { at: +MONDAY, facts: { aktørIdForeldre: [mor.aktoerId] } }),
     );
     expect(await steps.run(id)).toBe('SENDT');
-    expect(confirmedFor((await loadSituation(steps.db.sql, id))!.hendelse)).toEqual([mor.aktoerId]);
+    expect(aktoerIderConfirmedByFpSak((await loadEventSituation(steps.db.sql, id))!.hendelse)).toEqual([
+      mor.aktoerId,
+    ]);
   });
 
   test('that ends a successor lets the sweep release the event that waited for it', async () => {
@@ -51,7 +53,9 @@ describe('an import', () => {
     await due(correction);
     await steps.run(o);
     const sweep = async () =>
-      (await releaseAllWaits(steps.db.sql, steps.time.now, 10)).map(({ hendelseId }) => hendelseId);
+      (await releaseMissedSuccessorWaits(steps.db.sql, steps.time.now, 10)).map(
+        ({ hendelseId }) => hendelseId,
+      );
     expect(await sweep()).toEqual([]);
     await importLines(steps, exportLine(correction, 'HÅNDTERT', { at: +MONDAY }));
     expect([await sweep(), await sweep(), await steps.run(o)]).toEqual([[o], [], 'SENDT']);
@@ -160,7 +164,9 @@ describe('compare marks as intended', () => {
   /** The mark of each of these events, all of which fp-mottak has sent. */
   async function marks(...events: ReturnType<typeof change>[]) {
     const lines = events.map((event) => line(event, 'SENDT'));
-    const { avvik } = await steps.db.transaction(async (sql) => compare(sql, await stage(sql, lines)));
+    const { avvik } = await steps.db.transaction(async (sql) =>
+      compareWithFpMottak(sql, await stage(sql, lines)),
+    );
     return events.map(({ hendelseId }) => avvik.find((found) => found.hendelseId === hendelseId)?.kjent);
   }
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { postgresProgram } from '../../src/local/programs';
+import { postgresProgramPath } from '../../src/local/programs';
 import { until } from '../support/until';
 import type { World } from '../support/world';
 
@@ -25,7 +25,7 @@ export async function fpMottakOf({ sim }: World) {
   const url = await request('/database');
 
   async function sql(script: string) {
-    const psql = spawn(postgresProgram('psql'), ['-XAt', '-v', 'ON_ERROR_STOP=1', url]);
+    const psql = spawn(postgresProgramPath('psql'), ['-XAt', '-v', 'ON_ERROR_STOP=1', url]);
     psql.stdin.on('error', () => undefined).end(script);
     const [output, errors, [code]] = await Promise.all([
       text(psql.stdout),

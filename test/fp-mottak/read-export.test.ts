@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { readExport } from '../../src/fp-mottak/read-export';
+import { readFpMottakExport } from '../../src/fp-mottak/read-export';
 
 const sample = readFileSync('docs/sample-export.jsonl', 'utf8');
 const lines = sample.trimEnd().split('\n');
@@ -12,7 +12,8 @@ const counted = (antall: unknown) => lines.map((line) => JSON.stringify({ ...JSO
 
 async function read(input: string | Buffer) {
   const rows: object[] = [];
-  for await (const row of readExport(Readable.from([Buffer.from(input)]))) rows.push({ ...row, line: 0 });
+  for await (const row of readFpMottakExport(Readable.from([Buffer.from(input)])))
+    rows.push({ ...row, line: 0 });
   return rows;
 }
 

@@ -1,5 +1,5 @@
 import { freePort } from '../../src/local/ports';
-import { startTemporal } from '../../src/local/temporal';
+import { startLocalTemporal } from '../../src/local/temporal';
 import { frozen } from '../support/frozen';
 import { until } from '../support/until';
 import { useApacheKafka } from './support/scene';
@@ -8,8 +8,8 @@ const kafka = useApacheKafka();
 
 const PROMISED_MS = 30_000;
 
-let temporal: Awaited<ReturnType<typeof startTemporal>>;
-beforeAll(async () => void (temporal = await startTemporal({ port: await freePort() })));
+let temporal: Awaited<ReturnType<typeof startLocalTemporal>>;
+beforeAll(async () => void (temporal = await startLocalTemporal({ port: await freePort() })));
 afterAll(() => temporal.stop());
 
 /** Two replicas with the default session time-out. Only one of them holds the partition. */

@@ -1,4 +1,4 @@
-import { resumeAt } from '../../src/kafka/bookmarks';
+import { offsetToResumeFrom } from '../../src/kafka/bookmarks';
 
 test.each([
   ['a commit that was not made', { offset: 50 }, 60, 50],
@@ -14,5 +14,5 @@ test.each([
     commit,
     stored: { ...partition, offset: stored, fingerprint: null, generation: 1 },
   };
-  expect(resumeAt({ ...partition, ...marks })).toBe(offset);
+  expect(offsetToResumeFrom({ ...partition, ...marks })).toBe(offset);
 });

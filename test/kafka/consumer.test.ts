@@ -3,21 +3,21 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import ConsumerGroup from 'kafkajs/src/consumer/consumerGroup';
-import type { KafkaRecord, Rejection } from '../../src/kafka/types';
+import type { KafkaRecord, RejectedKafkaRecord } from '../../src/kafka/types';
 import { kafkaClient } from '../../src/kafka/client';
-import { MAX_UNPACKED_BYTES } from '../../src/kafka/kafkajs-fixes/codecs';
+import { MAX_UNPACKED_BATCH_BYTES } from '../../src/kafka/kafkajs-fixes/codecs';
 import { FlowConsumer } from '../../src/kafka/consumer';
-import { Progress } from '../../src/kafka/progress';
-import { logTo } from '../../src/telemetry/log';
+import { PartitionStallDetector } from '../../src/kafka/progress';
+import { setLogDestination } from '../../src/telemetry/log';
 import type { Database } from '../../src/store/database';
-import { positionStore } from '../../src/store/kafka-positions';
+import { kafkaPositionStore } from '../../src/store/kafka-positions';
 import { createDatabase, uniqueName } from '../support/database';
 import { kcat } from '../support/kcat';
 import { scratchFolder, sharedStack } from '../support/stack';
 import { until } from '../support/until';
 
 let logged = '';
-logTo({ write: (line) => (logged += line) });
+setLogDestination({ write: (line) => (logged += line) });
 
 const broker = sharedStack().kafka;
 const cleanUps: (() => Promise<unknown>)[] = [];
@@ -30,7 +30,7 @@ afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())).then(() => db.c
 
 /** A consumer of a new topic. `before` comes ahead of each delivery, and may fail it. */
 function consume(before?: (records: KafkaRecord[]) => unknown, topic = uniqueName()) {
-  const [received, parked] = [[] as string[], [] as Rejection[]];
+  const [received, parked] = [[] as string[], [] as RejectedKafkaRecord[]];
   const consumer = new FlowConsumer({
     flyt: 'abonnent',
     connection: { brokers: [broker] },
@@ -38,7 +38,7 @@ function consume(before?: (records: KafkaRecord[]) => unknown, topic = uniqueNam
     // The built-in broker never lets a shorter session join.
     sessionTimeoutMs: 4000,
     start: 'earliest',
-    positions: positionStore(db, topic, () => Promise.reject(new Error('No database is restored here'))),
+    positions: kafkaPositionStore(db, topic, () => Promise.reject(new Error('No database is restored here'))),
     source: {
       readers: new Map([[topic, null]]),
       async receive(records) {
@@ -116,7 +116,7 @@ describe('FlowConsumer', () => {
         topic,
       );
       // The real limit of ten sessions would be most of a minute.
-      jest.replaceProperty(consumer, 'progress', new Progress(5000));
+      jest.replaceProperty(consumer, 'progress', new PartitionStallDetector(5000));
       await until(() => logged.includes(`"groupId":"${topic}","assignment"`));
       // The failing one has waited longest, and would be the first to show.
       await produce('failing\n', 1);
@@ -144,7 +144,7 @@ describe('FlowConsumer', () => {
       throw new Error('timed out');
     });
     // Longer than one attempt, and shorter than a round of four.
-    jest.replaceProperty(consumer, 'progress', new Progress(5000));
+    jest.replaceProperty(consumer, 'progress', new PartitionStallDetector(5000));
     await until(() => logged.includes(`"groupId":"${topic}","assignment"`));
     await Promise.all([0, 1, 2, 3].map((partition) => produce('a\n', partition)));
     await until(() => {
@@ -170,7 +170,7 @@ describe('FlowConsumer', () => {
     // From a file, since kcat takes minutes to read a line this long.
     const folder = scratchFolder();
     cleanUps.push(() => rm(folder, { recursive: true }));
-    await writeFile(join(folder, 'value'), Buffer.alloc(MAX_UNPACKED_BYTES));
+    await writeFile(join(folder, 'value'), Buffer.alloc(MAX_UNPACKED_BATCH_BYTES));
     await produce('', 0, '-z', 'zstd', '-X', 'message.max.bytes=100000000', join(folder, 'value'));
     await produce('next\n');
     await until(() => received.length > 0 && lag() === 0);

@@ -4,10 +4,10 @@ import { CompressionTypes } from 'kafkajs';
 import Encoder from 'kafkajs/src/protocol/encoder';
 import encodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0';
 import { compressFrameSync } from 'lz4-napi';
-import { chunksOf, type Entry, MAX_BATCH_RECORDS } from '../../src/kafka/entries';
-import { MAX_UNPACKED_BYTES, unpack } from '../../src/kafka/kafkajs-fixes/codecs';
-import { decodeFetch } from '../../src/kafka/kafkajs-fixes/fetch';
-import { lz4Size } from '../../src/kafka/kafkajs-fixes/lz4-size';
+import { unpackFetchInChunks, type PartitionEntry, MAX_KAFKA_BATCH_RECORDS } from '../../src/kafka/entries';
+import { MAX_UNPACKED_BATCH_BYTES, decompressKafkaRecords } from '../../src/kafka/kafkajs-fixes/codecs';
+import { decodeKafkaFetchResponse } from '../../src/kafka/kafkajs-fixes/fetch';
+import { lz4UnpackedSize } from '../../src/kafka/kafkajs-fixes/lz4-size';
 
 const MIB = 1024 * 1024;
 const LOG_APPEND_TIME = 0x08;
@@ -47,8 +47,10 @@ function fetched(batches: Buffer[], from = 0) {
     .writeInt32(1)
     .writeBuffer(Buffer.alloc(38)) // partition 0, without errors or aborted transactions
     .writeBytes(Buffer.concat(batches));
-  const { responses } = decodeFetch(response.buffer) as { responses: { partitions: object[] }[] };
-  return chunksOf({ ...responses[0].partitions[0], fetchedOffset: String(from) } as never);
+  const { responses } = decodeKafkaFetchResponse(response.buffer) as {
+    responses: { partitions: object[] }[];
+  };
+  return unpackFetchInChunks({ ...responses[0].partitions[0], fetchedOffset: String(from) } as never);
 }
 
 async function all<T>(items: AsyncIterable<T>) {
@@ -58,7 +60,7 @@ async function all<T>(items: AsyncIterable<T>) {
 }
 
 const entriesOf = async (...batches: Buffer[]) => (await all(fetched(batches))).flat();
-const offsets = (entries: Entry[]) => entries.map(({ offset }) => offset);
+const offsets = (entries: PartitionEntry[]) => entries.map(({ offset }) => offset);
 
 test('a batch that is cut off anywhere is left for the next fetch', async () => {
   const [first, second] = [batch(0, { count: 2 }), batch(2)];
@@ -112,7 +114,7 @@ test('reading can begin inside a batch', async () => {
 
 test('a batch of too many records is handed on as it came', async () => {
   const crowded = batch(7);
-  crowded.writeInt32BE(MAX_BATCH_RECORDS + 1, 57);
+  crowded.writeInt32BE(MAX_KAFKA_BATCH_RECORDS + 1, 57);
   expect(await entriesOf(crowded)).toMatchObject([
     { offset: 7, value: crowded, standsFor: 'oversized batch' },
   ]);
@@ -122,7 +124,9 @@ test.each([
   ['gzip', CompressionTypes.GZIP, (bytes: Buffer) => gzipSync(bytes, { level: 1 })],
   ['lz4', CompressionTypes.LZ4, compressFrameSync],
 ])('%s gives nothing beyond the limit', async (_, codec, pack) => {
-  expect((await unpack(codec, pack(Buffer.alloc(MAX_UNPACKED_BYTES + 1))))?.length).toBeUndefined();
+  expect(
+    (await decompressKafkaRecords(codec, pack(Buffer.alloc(MAX_UNPACKED_BATCH_BYTES + 1))))?.length,
+  ).toBeUndefined();
 });
 
 test('the size of an LZ4 frame is known before it is unpacked', () => {
@@ -132,7 +136,7 @@ test('the size of an LZ4 frame is known before it is unpacked', () => {
     const bytes = Buffer.concat(
       runs.map(([pattern, times]) => Buffer.alloc(pattern.length * times, pattern)),
     );
-    expect(lz4Size(compressFrameSync(bytes, frameOptions))).toBe(bytes.length);
+    expect(lz4UnpackedSize(compressFrameSync(bytes, frameOptions))).toBe(bytes.length);
   });
   fc.assert(exact, { seed: 1 });
 });

@@ -1,6 +1,6 @@
 import { ConfigResourceTypes } from 'kafkajs';
-import { Brokers } from '../../src/kafka/brokers';
-import { chunksOf, fingerprintOf } from '../../src/kafka/entries';
+import { KafkaAdminQueries } from '../../src/kafka/brokers';
+import { unpackFetchInChunks, partitionEntryFingerprint } from '../../src/kafka/entries';
 import { uniqueName } from '../support/database';
 import { until } from '../support/until';
 import { useApacheKafka } from './support/scene';
@@ -8,7 +8,7 @@ import { useApacheKafka } from './support/scene';
 const kafka = useApacheKafka();
 
 /** Reads the partition as intake does, and gives the fingerprint that intake would store after each offset. */
-async function fingerprintsRead(brokers: Brokers, topic: string, end: number) {
+async function fingerprintsRead(brokers: KafkaAdminQueries, topic: string, end: number) {
   const read = new Map<number, string | null>();
   const consumer = brokers.kafka.consumer({ groupId: uniqueName(), maxWaitTimeInMs: 100 });
   await consumer.connect();
@@ -16,8 +16,8 @@ async function fingerprintsRead(brokers: Brokers, topic: string, end: number) {
     await consumer.subscribe({ topics: [topic], fromBeginning: true });
     await consumer.run({
       async eachBatch({ batch }) {
-        for await (const chunk of chunksOf(batch))
-          for (const entry of chunk) read.set(entry.offset + 1, fingerprintOf(entry));
+        for await (const chunk of unpackFetchInChunks(batch))
+          for (const entry of chunk) read.set(entry.offset + 1, partitionEntryFingerprint(entry));
       },
     });
     await until(() => read.has(end));
@@ -42,7 +42,7 @@ test('no position looks cut among transactions and tombstones, nor after compact
   await send([{ key: 'f', value: null }, ...keyed('i', 'i')]);
   await until(async () => (await ends())[0] === 16);
 
-  const brokers = new Brokers({ brokers: [kafka.broker.addresses.PLAINTEXT] }, uniqueName());
+  const brokers = new KafkaAdminQueries({ brokers: [kafka.broker.addresses.PLAINTEXT] }, uniqueName());
   const read = await fingerprintsRead(brokers, topic, 16);
   async function compare() {
     const verdicts: string[] = [];

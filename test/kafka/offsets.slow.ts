@@ -1,4 +1,4 @@
-import { freePort, LOOPBACK } from '../../src/local/ports';
+import { freePort, LOOPBACK_ADDRESS } from '../../src/local/ports';
 import { callsTo, utfallOf } from '../support/personhendelser';
 import { until } from '../support/until';
 import { idsOf, useApacheKafka } from './support/scene';
@@ -124,7 +124,7 @@ describe('KAFKA_START=latest', () => {
   test('counts from the first start, also when that never reached the broker', async () => {
     const { world, deaths, send, caughtUp, stored } = await kafka.scene({ env });
     await send(deaths(2));
-    const replica = await world.spawnReplica({ KAFKA_BROKERS: `${LOOPBACK}:${await freePort()}` });
+    const replica = await world.spawnReplica({ KAFKA_BROKERS: `${LOOPBACK_ADDRESS}:${await freePort()}` });
     await until(async () => (await world.sql('SELECT FROM flyt')).length > 0);
     expect(await replica.stop()).toBe(0);
 

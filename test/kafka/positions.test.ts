@@ -1,8 +1,8 @@
-import { Bookmarks, resumeAt } from '../../src/kafka/bookmarks';
-import type { Brokers } from '../../src/kafka/brokers';
-import type { Commit } from '../../src/kafka/offsets';
+import { StoredPositionTracker, offsetToResumeFrom } from '../../src/kafka/bookmarks';
+import type { KafkaAdminQueries } from '../../src/kafka/brokers';
+import type { CommittedOffset } from '../../src/kafka/offsets';
 import type { Database } from '../../src/store/database';
-import { positionStore } from '../../src/store/kafka-positions';
+import { kafkaPositionStore } from '../../src/store/kafka-positions';
 import { createDatabase, uniqueName } from '../support/database';
 import { sharedStack } from '../support/stack';
 
@@ -23,12 +23,12 @@ async function afterReading() {
   const groupId = uniqueName();
   const kafka = {
     logs: [[...HOURLY], [...HOURLY]] as (number | null)[][],
-    commit: { offset: 6, generation: 0 } as Commit | undefined,
+    commit: { offset: 6, generation: 0 } as CommittedOffset | undefined,
     /** Each is given once, in place of the first partition's true end. */
     staleEnds: [] as number[],
     asked: 0,
   };
-  const brokers: Partial<Brokers> = {
+  const brokers: Partial<KafkaAdminQueries> = {
     commits: async () =>
       new Map(kafka.logs.flatMap((_, i) => (kafka.commit ? [[`t/${i}`, kafka.commit]] : []))),
     async ranges() {
@@ -51,11 +51,21 @@ async function afterReading() {
     isOutOfRange: async ({ partition, offset }) => offset > kafka.logs[partition].length,
   };
   const onRestore = jest.fn(async () => undefined);
-  const store = positionStore(db, groupId, onRestore);
-  const bookmarks = new Bookmarks(store, brokers as Brokers, { groupId, topics: ['t'], start: 'earliest' });
+  const store = kafkaPositionStore(db, groupId, onRestore);
+  const bookmarks = new StoredPositionTracker(store, brokers as KafkaAdminQueries, {
+    groupId,
+    topics: ['t'],
+    start: 'earliest',
+  });
   await bookmarks.check();
   const row = (partition: number) => `gruppe = '${groupId}' AND kafka_partition = ${partition}`;
-  return { kafka, bookmarks, onRestore, row, next: async () => resumeAt((await bookmarks.check())[0]) };
+  return {
+    kafka,
+    bookmarks,
+    onRestore,
+    row,
+    next: async () => offsetToResumeFrom((await bookmarks.check())[0]),
+  };
 }
 
 const NEW = 6 * HOUR + 1;

@@ -1,12 +1,12 @@
-import { Progress } from '../../src/kafka/progress';
+import { PartitionStallDetector } from '../../src/kafka/progress';
 
 const LIMIT = 100;
 const at = (offset: number, lag: number, partition = 0) => ({ topic: 't', partition, offset, lag });
 const ours = () => true;
 
-let progress: Progress;
+let progress: PartitionStallDetector;
 beforeEach(() => {
-  progress = new Progress(LIMIT);
+  progress = new PartitionStallDetector(LIMIT);
   progress.observe([at(5, 1)], ours, 0);
 });
 

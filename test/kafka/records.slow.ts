@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { frame } from '../../src/local/simulator/leesah';
+import { prefixAvroSchemaId } from '../../src/local/simulator/leesah';
 import { rowWhere } from '../support/personhendelser';
 import { until } from '../support/until';
 import { idsOf, useApacheKafka } from './support/scene';
@@ -114,7 +114,7 @@ test.each(['Pacific/Honolulu', 'Pacific/Kiritimati'])(
     const [hendelseId, ident] = [randomUUID(), world.sim.folk.put().fnr];
     const opprettet = '2024-03-31T00:30:00.123+01:00';
     const avro = await kafka.writer.death({ hendelseId, ident, opprettet, doedsdato: '1969-12-31' });
-    await send([{ value: frame(2, avro) }]);
+    await send([{ value: prefixAvroSchemaId(2, avro) }]);
 
     await world.startReplica();
     const row = await rowWhere(world, hendelseId);

@@ -1,4 +1,4 @@
-import { freePort, LOOPBACK } from '../../src/local/ports';
+import { freePort, LOOPBACK_ADDRESS } from '../../src/local/ports';
 import { backUp } from '../support/database';
 import { journalpostEvent, openJfr } from '../support/journalposter';
 import { callsTo, change, death, rowWhere, utfallOf } from '../support/personhendelser';
@@ -193,7 +193,7 @@ test('a start without Kafka delivers nothing', async () => {
   await caughtUp();
   await stopAll(world);
 
-  await world.startReplica({ KAFKA_BROKERS: `${LOOPBACK}:${await freePort()}` });
+  await world.startReplica({ KAFKA_BROKERS: `${LOOPBACK_ADDRESS}:${await freePort()}` });
   expect((await world.drift(`/hendelser/${hendelseId}/kjoer-naa`, {})).status).toBe(202);
   const { problemer } = await until(async () => {
     const state = await overview(world);

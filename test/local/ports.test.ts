@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { freePort, isFree, LOOPBACK } from '../../src/local/ports';
+import { freePort, isPortFree, LOOPBACK_ADDRESS } from '../../src/local/ports';
 
 /** The port that another process is given. It has ended when this returns. */
 async function askElsewhere(preferred?: number) {
@@ -16,7 +16,7 @@ test('a port is given to nobody else while its server has yet to start', async (
   const port = await freePort();
   expect(await freePort(port)).not.toBe(port);
   expect(await askElsewhere(port)).not.toBe(port);
-  expect(await isFree(port)).toBe(true);
+  expect(await isPortFree(port)).toBe(true);
 });
 
 test('it is given again when the process that had it has ended', async () => {
@@ -26,7 +26,7 @@ test('it is given again when the process that had it has ended', async () => {
 
 test('a port that another program listens on is not given', async () => {
   const port = await askElsewhere();
-  const squatter = createServer().listen(port, LOOPBACK);
+  const squatter = createServer().listen(port, LOOPBACK_ADDRESS);
   await once(squatter, 'listening');
   expect(await freePort(port).finally(() => squatter.close())).not.toBe(port);
 });

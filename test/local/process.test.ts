@@ -1,7 +1,7 @@
-import { startServer } from '../../src/local/process';
+import { startServerProcess } from '../../src/local/process';
 
 const server = (script: string) =>
-  startServer({
+  startServerProcess({
     name: 'It',
     command: [process.execPath, '-e', script],
     stopSignal: 'TERM',

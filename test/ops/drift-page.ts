@@ -1,5 +1,5 @@
 import type { Browser, Page } from 'playwright-core';
-import { Folk } from '../../src/local/simulator/folk';
+import { SimPopulation } from '../../src/local/simulator/folk';
 import { Database } from '../../src/store/database';
 import { devPlace } from '../support/dev';
 import { kcat } from '../support/kcat';
@@ -16,7 +16,7 @@ export function onTheDriftPage() {
   let browser: Browser;
   let elsewhere: string[];
   const [addresses, complaints, used] = [[] as string[], [] as string[], [] as string[]];
-  const folk = new Folk({});
+  const folk = new SimPopulation({});
   // The samples have taken the first numbers.
   const people = Array.from({ length: 500 }, () => folk.put().fnr).slice(50);
 

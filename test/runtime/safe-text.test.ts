@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import { cefLine } from '../../src/clients/cef';
-import { explain, Failure } from '../../src/runtime/failure';
+import { formatArcSightLine } from '../../src/clients/cef';
+import { errorLogFields, Failure } from '../../src/runtime/failure';
 
 test("a caller's text cannot add a field or a line to the audit log", () => {
-  const line = cefLine(
+  const line = formatArcSightLine(
     {
       tidspunkt: new Date(1_768_474_800_000),
       utfoertAv: 'Z990001 duid=1\r\nCEF:0\\',
@@ -22,7 +22,7 @@ test("a caller's text cannot add a field or a line to the audit log", () => {
 });
 
 test('a bug is logged with where it happened, and without its message', () => {
-  const explained = explain(new TypeError('Cannot read 15812650189\n    at 15812650189'));
+  const explained = errorLogFields(new TypeError('Cannot read 15812650189\n    at 15812650189'));
   expect(explained.cause).toBe('UNEXPECTED: TypeError');
   expect(explained.frames![0]).toContain('safe-text.test.ts');
   expect(JSON.stringify(explained)).not.toContain('15812650189');
@@ -35,7 +35,7 @@ test("another system's answer is bounded and storable, and cannot be reached by 
     `15812650189\0${'😀'.repeat(5000)}`.padStart(10_013),
   );
   expect(Failure.answerOf(failure)).toMatch(/^ 15812650189(😀){993}\uFFFD$/u);
-  expect(inspect(failure, { showHidden: true }) + JSON.stringify([failure, explain(failure)])).not.toContain(
-    '15812650189',
-  );
+  expect(
+    inspect(failure, { showHidden: true }) + JSON.stringify([failure, errorLogFields(failure)]),
+  ).not.toContain('15812650189');
 });

@@ -1,4 +1,4 @@
-import { findHandOvers, findWorkOutsideKafka } from '../../src/store/arbeidsflyt/hand-back';
+import { findWayBackPositions, findRecipientsWithNonKafkaWork } from '../../src/store/arbeidsflyt/hand-back';
 import { AKTOER, journalpostEvent } from '../support/journalposter';
 import { usePasses } from '../support/passes';
 
@@ -16,7 +16,7 @@ beforeEach(async () => {
   await current.p.sql("UPDATE kafka_posisjon SET neste_offset = 0 WHERE gruppe = 'earlier'");
 });
 
-const handOver = async () => (await findHandOvers(current.p.sql, 'ours', ['journalpost']))[0];
+const handOver = async () => (await findWayBackPositions(current.p.sql, 'ours', ['journalpost']))[0];
 async function receive(id: string, fields?: Record<string, unknown>) {
   const { p } = current;
   const record = p.record('journalpost', journalpostEvent(p.sim, id, fields));
@@ -79,5 +79,5 @@ test("nor is one whose refused order has only another message's dead letter", as
 
   expect(await p.sql('SELECT topic_name FROM dead_letter_kafka')).toEqual([{ topic_name: '(internal)' }]);
   expect(await handOver()).toMatchObject({ offset: transfer });
-  expect(await findWorkOutsideKafka(p.sql)).toEqual(['BID-5']);
+  expect(await findRecipientsWithNonKafkaWork(p.sql)).toEqual(['BID-5']);
 });

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { historiesBehind } from '../../src/domain/arbeidsflyt/journalpost/state';
-import { noteOppgaveEvent } from '../../src/domain/arbeidsflyt/journalpost/transitions';
-import { changesIn } from '../../src/domain/arbeidsflyt/shared/history';
+import { historiesIncludingReplacedJfrs } from '../../src/domain/arbeidsflyt/journalpost/state';
+import { recordOppgaveEventInPost } from '../../src/domain/arbeidsflyt/journalpost/transitions';
+import { changesInOppgaveHistory } from '../../src/domain/arbeidsflyt/shared/history';
 import { loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
-import { underWay } from '../../src/store/arbeidsflyt/inbox';
-import { loadPost } from '../../src/store/arbeidsflyt/journalpost/stored';
+import { findUnroutedOppgaveEvents } from '../../src/store/arbeidsflyt/inbox';
+import { loadJournalpost } from '../../src/store/arbeidsflyt/journalpost/stored';
 import { createDatabase } from '../support/database';
 import { AKTOER, openJfr } from '../support/journalposter';
 import { type Passes, startPasses } from '../support/passes';
@@ -119,7 +119,8 @@ test("fagpost's stop from 0.2.0 stands against the word that was pending, and en
     '0.2.0',
   ));
 
-const stateOf = async (p: Passes, id: string) => (await loadPost(p.db.sql, id, () => p.time.now)).state;
+const stateOf = async (p: Passes, id: string) =>
+  (await loadJournalpost(p.db.sql, id, () => p.time.now)).state;
 const withState = (id: string, fields: object) =>
   `UPDATE journalpost_tilstand SET tilstand = tilstand || '${JSON.stringify(fields)}' WHERE journalpost_id = '${id}';`;
 
@@ -209,10 +210,13 @@ test('a history of 0.3.0 gives the same changes, and only a JFR that was proved 
   return afterUpgrade(
     withState('BID-30000001', { historikk }) + waiting,
     async (p) => {
-      const post = (await underWay(p.db.sql, [2])).reduce(noteOppgaveEvent, await stateOf(p, 'BID-30000001'));
+      const post = (await findUnroutedOppgaveEvents(p.db.sql, [2])).reduce(
+        recordOppgaveEventInPost,
+        await stateOf(p, 'BID-30000001'),
+      );
       const changes = (id: number) =>
-        historiesBehind(post, id)
-          .flatMap(changesIn)
+        historiesIncludingReplacedJfrs(post, id)
+          .flatMap(changesInOppgaveHistory)
           .filter(({ field }) => field !== 'person' && field !== 'type')
           .map(
             ({ field, value = '', by, earliest, latest }) =>

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { explain } from '../../src/runtime/failure';
+import { errorLogFields } from '../../src/runtime/failure';
 import { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
@@ -47,7 +47,7 @@ test('the log is told which statement failed and where, and none of its values',
   async function saveTwice() {
     await db.sql('INSERT INTO oppsett VALUES ($1), ($1)', ['15812650189']);
   }
-  const logged = await saveTwice().catch(explain);
+  const logged = await saveTwice().catch(errorLogFields);
   expect(logged).toMatchObject({
     cause: 'DATABASE_23505',
     statement: 'INSERT INTO oppsett VALUES ($1), ($1)',
@@ -82,7 +82,8 @@ describe('a hindrance', () => {
 
   test('is a pool with no free connection, which is not called unreachable', async () => {
     let eleventh: Promise<unknown> | undefined;
-    const holdConnection = () => fresh.transaction(() => (eleventh ??= fresh.sql('SELECT 1').catch(explain)));
+    const holdConnection = () =>
+      fresh.transaction(() => (eleventh ??= fresh.sql('SELECT 1').catch(errorLogFields)));
     const [{ cause }] = (await Promise.all(Array.from({ length: 10 }, holdConnection))) as {
       cause: string;
     }[];

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { bodyFor } from '../../src/domain/abonnent/fpsak-body';
-import { confirmedFor } from '../../src/domain/abonnent/deliveries';
-import { hasDelivered } from '../../src/store/abonnent/queries';
-import { loadSituation } from '../../src/store/abonnent/situation';
+import { fpSakDeliveryBodyFor } from '../../src/domain/abonnent/fpsak-body';
+import { aktoerIderConfirmedByFpSak } from '../../src/domain/abonnent/deliveries';
+import { hasEverDeliveredToFpSak } from '../../src/store/abonnent/queries';
+import { loadEventSituation } from '../../src/store/abonnent/situation';
 import type { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
@@ -203,13 +203,13 @@ describe('what 0.2.0 knew of FP-Sak', () => {
   test.each(Object.entries(CASES))(
     '%s',
     async (id, { row, becomes, told, utfall = row['utfall'] ?? null, hadNoSak = false }) => {
-      const { hendelse } = (await loadSituation(db.sql, id))!;
+      const { hendelse } = (await loadEventSituation(db.sql, id))!;
       expect(hendelse).toMatchObject({ utfall, hadNoSak });
       expect(
         hendelse.deliveries.map(({ nummer, avsender, svar }) => `${nummer} ${avsender} ${svar}`),
       ).toEqual(becomes);
-      expect([...new Set(confirmedFor(hendelse))].sort()).toEqual(told);
-      const bodies = hendelse.deliveries.map((levering) => bodyFor(hendelse, levering));
+      expect([...new Set(aktoerIderConfirmedByFpSak(hendelse))].sort()).toEqual(told);
+      const bodies = hendelse.deliveries.map((levering) => fpSakDeliveryBodyFor(hendelse, levering));
       expect(bodies).toEqual(expect.arrayContaining(row['leveranser'] ?? []));
     },
   );
@@ -225,7 +225,7 @@ test.each(['0.1.0', '0.2.0'])(
       );
       await db.migrate();
       expect(await db.sql('SELECT hendelse_id AS id FROM hendelse_levering ORDER BY 1')).toEqual(before);
-      expect(await hasDelivered(db.sql)).toBe(true);
+      expect(await hasEverDeliveredToFpSak(db.sql)).toBe(true);
     } finally {
       await db.close();
     }

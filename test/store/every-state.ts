@@ -1,9 +1,12 @@
-import { timeAfter } from '../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
 import { purgeHendelser } from '../../src/store/abonnent/retention';
 import { discardEvents, requestResend } from '../../src/store/abonnent/drift-transitions';
 import { recordFailedAttempt } from '../../src/store/abonnent/step-transitions';
-import { stopBehandling, stopPost } from '../../src/store/arbeidsflyt/interventions';
-import { insertAudit } from '../../src/store/audit';
+import {
+  stopBehandlingIntervention,
+  stopJournalpostIntervention,
+} from '../../src/store/arbeidsflyt/interventions';
+import { insertAuditEntries } from '../../src/store/audit';
 import { Database } from '../../src/store/database';
 import { insertPlan } from '../../src/store/plans';
 import { behandlingEvent, ENDED, linje } from '../support/behandlinger';
@@ -50,11 +53,11 @@ async function fillAbonnent(steps: Steps) {
   ];
   // The birth is sent before its correction arrives.
   await steps.receive(sent);
-  time.now = timeAfter(time.now, HOUR);
+  time.now = addMilliseconds(time.now, HOUR);
   await steps.run(sent.hendelseId);
   for (const event of [...finished, corrected, discarded, failing, sorting, sending, paused, died()])
     await steps.receive(event);
-  time.now = timeAfter(time.now, HOUR);
+  time.now = addMilliseconds(time.now, HOUR);
 
   for (const { hendelseId } of finished) await steps.run(hendelseId);
   // One event waits for its correction, and another takes its correction along when it is discarded.
@@ -76,7 +79,7 @@ async function fillAbonnent(steps: Steps) {
     await steps.receive(died()),
     await steps.receive(died()),
   ];
-  time.now = timeAfter(time.now, HOUR);
+  time.now = addMilliseconds(time.now, HOUR);
   await steps.run(resent);
   await steps.flow.start({ shadow: true });
   for (const id of [guessed, dropped]) {
@@ -95,7 +98,7 @@ async function fillAbonnent(steps: Steps) {
   await steps.flow.apply({ kind: 'finishImport', knownFrom: time.now });
   await steps.flow.pause();
   await steps.run(paused.hendelseId);
-  await purgeHendelser(db.sql, timeAfter(MONDAY, 8 * DAY), 100);
+  await purgeHendelser(db.sql, addMilliseconds(MONDAY, 8 * DAY), 100);
 }
 
 async function fillArbeidsflyt(p: Passes) {
@@ -117,7 +120,7 @@ async function fillArbeidsflyt(p: Passes) {
   await p.settle();
   await soknad(2600013, ENDED);
   await p.settle();
-  await p.drift(stopBehandling, 'behandling-2600014');
+  await p.drift(stopBehandlingIntervention, 'behandling-2600014');
 
   // A refused move, a lost JFR that cannot be made again, drift's stop, and a sak that has been told.
   for (const id of ['BID-30000004', 'BID-30000005', 'BID-30000006']) await p.send(id);
@@ -125,7 +128,7 @@ async function fillArbeidsflyt(p: Passes) {
   await p.send('BID-30000004', { enhet: '4806' });
   delete p.sim.state.bidrag.journalposter['BID-30000005'];
   await p.sim.oppgaver.change(openJfr(p.sim, 'BID-30000005')[0].id, { status: 'FERDIGSTILT' });
-  await p.drift(stopPost, 'BID-30000006');
+  await p.drift(stopJournalpostIntervention, 'BID-30000006');
   await p.send('BID-30000007', journalfoering(['2600001']));
 
   p.sim.faults.set('oppgave', { status: 503, only: 'POST' });
@@ -156,13 +159,13 @@ export async function fillDatabase() {
       objekt: null,
       begrunnelse: null,
     };
-    await insertAudit(db.sql, [
+    await insertAuditEntries(db.sql, [
       { ...entry, tidspunkt: MONDAY, handling: 'search', ident: '15812650189', venterPaaCef: true },
     ]);
     await insertPlan(db.sql, {
       handling: 'DELETE /dead-letters',
       som: null,
-      utloeper: timeAfter(MONDAY, HOUR),
+      utloeper: addMilliseconds(MONDAY, HOUR),
       valgt: [{ id: '1', versjon: 0 }],
       tall: { gjenstaar: 0, grunner: {} },
     });

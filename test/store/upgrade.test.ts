@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { STATUSES, UTFALL } from '../../src/domain/abonnent/hendelse';
+import { HENDELSE_STATUSES, UTFALL } from '../../src/domain/abonnent/hendelse';
 import { version } from '../../package.json';
 import { behandlingEvent, openFor } from '../support/behandlinger';
 import { openJfr } from '../support/journalposter';
@@ -52,10 +52,10 @@ test.each(readdirSync('test/fixtures'))(
 
       const hendelser = await sql('SELECT * FROM inngaaende_hendelse');
       const states = [...new Set(hendelser.flatMap(({ status, utfall }) => [status, utfall]))];
-      const known = [...STATUSES, ...UTFALL, null];
+      const known = [...HENDELSE_STATUSES, ...UTFALL, null];
       // An older release has only the states that there were then, and all of those must still be known.
       expect(known).toEqual(expect.arrayContaining(states));
-      expect(states).toEqual(expect.arrayContaining(release === version ? known : [...STATUSES]));
+      expect(states).toEqual(expect.arrayContaining(release === version ? known : [...HENDELSE_STATUSES]));
       expect(await sql('SELECT DISTINCT status FROM innboks')).toHaveLength(4);
       const corrected = hendelser.filter(({ venter_paa }) => venter_paa === 'ETTERFOELGER');
       const unfinished = hendelser.filter((row) => !row.utfall && !corrected.includes(row));

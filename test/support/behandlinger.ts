@@ -1,7 +1,7 @@
-import { isClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
-import { readBehandlingHendelse } from '../../src/ingest/arbeidsflyt/behandling-hendelse';
+import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { parseBehandlingHendelse } from '../../src/ingest/arbeidsflyt/behandling-hendelse';
 import type { Simulator } from '../../src/local/simulator';
-import { learnBehandling } from '../../src/local/simulator/soknader';
+import { updateSimulatorFromBehandling } from '../../src/local/simulator/soknader';
 
 export const BARN = '15412650015';
 export const ENDED = { type: 'AVSLUTTET', status: 'VEDTAK_FATTET' };
@@ -46,7 +46,11 @@ export const behandlingMessage = (søknadsid: number, fields: Record<string, unk
 /** The same, and the simulated services are made to agree with it. */
 export function behandlingEvent(sim: Simulator, søknadsid: number, fields: Record<string, unknown> = {}) {
   const event = behandlingMessage(søknadsid, fields);
-  learnBehandling(readBehandlingHendelse(event).melding, sim.state.soknader, () => sim.folk.put().fnr);
+  updateSimulatorFromBehandling(
+    parseBehandlingHendelse(event).melding,
+    sim.state.soknader,
+    () => sim.folk.put().fnr,
+  );
   return event;
 }
 
@@ -54,4 +58,4 @@ export const soknadsoppgaver = (sim: Simulator, søknadsid: number) =>
   sim.oppgaver.all().filter(({ metadata }) => metadata?.SOKNAD_ID === String(søknadsid));
 
 export const openFor = (sim: Simulator, søknadsid: number) =>
-  soknadsoppgaver(sim, søknadsid).filter((oppgave) => !isClosed(oppgave));
+  soknadsoppgaver(sim, søknadsid).filter((oppgave) => !isOppgaveClosed(oppgave));

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
-import { postgresProgram } from '../../src/local/programs';
+import { postgresProgramPath } from '../../src/local/programs';
 import { Database } from '../../src/store/database';
 
 export const uniqueName = () => `t${randomUUID().replaceAll('-', '').slice(0, 12)}`;
@@ -20,7 +20,7 @@ export async function backUp(url: string) {
   const [name, serverUrl] = [url.split('/').at(-1), url.replace(/\/\w+$/, '/postgres')];
   const copy = await createDatabase(serverUrl);
   const dump = await promisify(execFile)(
-    postgresProgram('pg_dump'),
+    postgresProgramPath('pg_dump'),
     ['--inserts', '--rows-per-insert=500', url],
     {
       maxBuffer: Infinity,

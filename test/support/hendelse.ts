@@ -1,16 +1,19 @@
 import { DateTime } from 'luxon';
-import type { Calendar } from '../../src/domain/abonnent/aapningstid';
+import type { OpeningHoursCalendar } from '../../src/domain/abonnent/aapningstid';
 import type { Hendelse, Delivery } from '../../src/domain/abonnent/hendelse';
-import type { TimingRules } from '../../src/domain/abonnent/waiting';
+import type { EventTimingSettings } from '../../src/domain/abonnent/waiting';
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
 /** `2026-03-02 09:15` in Oslo. */
 export const oslo = (time: string) => DateTime.fromSQL(time, { zone: 'Europe/Oslo' }).toJSDate();
 
-export const KALENDER: Calendar = { aapningstid: { fra: '06:30', til: '23:30' }, closedDays: ['12-31'] };
+export const KALENDER: OpeningHoursCalendar = {
+  aapningstid: { fra: '06:30', til: '23:30' },
+  closedDays: ['12-31'],
+};
 
-export const TIDSREGLER: TimingRules = {
+export const TIDSREGLER: EventTimingSettings = {
   calendar: KALENDER,
   holdMs: HOUR,
   pdlRetryIntervalMs: 4 * HOUR,

@@ -1,10 +1,17 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { pathOf } from '../../src/local/programs';
+import { installedProgramPath } from '../../src/local/programs';
 
 /** Produces with librdkafka, a client that shares no code with ours. */
 export async function kcat(broker: string, topic: string, input: string | Buffer, ...flags: string[]) {
-  const running = promisify(execFile)(pathOf('kcat'), ['-P', '-b', broker, '-t', topic, ...flags]);
+  const running = promisify(execFile)(installedProgramPath('kcat'), [
+    '-P',
+    '-b',
+    broker,
+    '-t',
+    topic,
+    ...flags,
+  ]);
   running.child.stdin!.end(input);
   await running;
 }

@@ -1,18 +1,18 @@
 import { arbeidsflytActivities } from '../../src/activities/arbeidsflyt';
-import { OppgaveApi, OppgaveWriter } from '../../src/clients/arbeidsflyt/oppgave';
+import { OppgaveReader, OppgaveWriter } from '../../src/clients/arbeidsflyt/oppgave';
 import { recipientKindOf } from '../../src/domain/arbeidsflyt/recipients';
 import type { KafkaRecord } from '../../src/kafka/types';
-import { arbeidsflytReaders, arbeidsflytSource } from '../../src/ingest/arbeidsflyt/source';
+import { arbeidsflytTopicReaders, arbeidsflytKafkaIntake } from '../../src/ingest/arbeidsflyt/source';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
-import { nestedEvent } from '../../src/local/simulator/oppgave-topics';
+import { toNestedOppgaveEvent } from '../../src/local/simulator/oppgave-topics';
 import { loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
-import { enqueue, findLate } from '../../src/store/arbeidsflyt/inbox';
-import { intervene, type Intervention } from '../../src/store/arbeidsflyt/interventions';
-import { loadPost } from '../../src/store/arbeidsflyt/journalpost/stored';
-import { lock } from '../../src/store/arbeidsflyt/stored';
-import { timelineOf } from '../../src/store/arbeidsflyt/timeline';
-import { park } from '../../src/store/dead-letters';
-import { causeOf } from '../../src/runtime/failure';
+import { enqueueInboxMessages, findOverdueRecipients } from '../../src/store/arbeidsflyt/inbox';
+import { applyDriftIntervention, type DriftIntervention } from '../../src/store/arbeidsflyt/interventions';
+import { loadJournalpost } from '../../src/store/arbeidsflyt/journalpost/stored';
+import { lockRecipientState } from '../../src/store/arbeidsflyt/stored';
+import { loadRecipientTimeline } from '../../src/store/arbeidsflyt/timeline';
+import { parkDeadLetters } from '../../src/store/dead-letters';
+import { safeErrorMessage } from '../../src/runtime/failure';
 import { createDatabase } from './database';
 import { flowIn } from './flow-state';
 import { MINUTE, MONDAY } from './hendelse';
@@ -20,7 +20,7 @@ import { journalpostEvent } from './journalposter';
 import { sharedStack } from './stack';
 import { httpTo, startQuietSimulator } from './steps';
 
-const readers = arbeidsflytReaders({
+const readers = arbeidsflytTopicReaders({
   TOPIC_JOURNALPOST: ['journalpost'],
   TOPIC_BEHANDLING: ['behandling'],
   TOPIC_OPPGAVE_HENDELSE: ['hendelse'],
@@ -60,7 +60,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     schedulerMaxRetry: 20,
     wake: async (aktoererToTell: string[]) => aktoererToTell.forEach((mottaker) => woken.add(mottaker)),
   };
-  const source = arbeidsflytSource(readers, shared);
+  const source = arbeidsflytKafkaIntake(readers, shared);
   const service = (name: string) => httpTo(sim, name, `/${name}`);
   const bidrag = {
     person: service('bidrag-person'),
@@ -71,7 +71,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
   const dependencies = {
     ...shared,
     exemptEnheter: ['2950', '2990', '2830', '4254'],
-    oppgaver: new OppgaveApi(service('oppgave')),
+    oppgaver: new OppgaveReader(service('oppgave')),
     writer: new OppgaveWriter(service('oppgave')),
     shadowDelayMs: 2 * MINUTE,
     bidrag,
@@ -94,7 +94,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
   });
   const echoes: KafkaRecord[] = [];
   const received: KafkaRecord[] = [];
-  const nested = (oppgave: SimOppgave) => record('hendelse', nestedEvent(oppgave));
+  const nested = (oppgave: SimOppgave) => record('hendelse', toNestedOppgaveEvent(oppgave));
   const flat = (oppgave: SimOppgave) => record(oppgave.versjon === 1 ? 'opprettet' : 'endret', oppgave);
   sim.oppgaver.echo = async (oppgave) => void echoes.push(passes.echoAs(oppgave));
 
@@ -118,7 +118,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
 
     async receive(...records: KafkaRecord[]) {
       received.push(...records);
-      await park(db.sql, 'arbeidsflyt', await source.receive(records));
+      await parkDeadLetters(db.sql, 'arbeidsflyt', await source.receive(records));
     },
 
     /** One attempt for one recipient. Gives the cause if it failed. */
@@ -129,7 +129,10 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
         oppgave: activities.finnJournalpost,
         behandling: activities.avstemBehandling,
       }[recipientKindOf(mottaker) ?? 'journalpost'];
-      return pass(mottaker).then((result) => void (result === 'UFERDIG' && woken.add(mottaker)), causeOf);
+      return pass(mottaker).then(
+        (result) => void (result === 'UFERDIG' && woken.add(mottaker)),
+        safeErrorMessage,
+      );
     },
 
     /** Runs what has been woken, as the workflows do with KAFKA_MAX_RETRY=0. */
@@ -155,7 +158,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     },
 
     async order(mottaker: string, kind: 'kontroller' | 'synkroniser') {
-      await shared.wake(await enqueue(db.sql, [{ mottaker, melding: { kind } }], time.now));
+      await shared.wake(await enqueueInboxMessages(db.sql, [{ mottaker, melding: { kind } }], time.now));
       await passes.settle();
     },
 
@@ -169,7 +172,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
     async fortsett() {
       await flow.start();
       await flow.continue();
-      for (const mottaker of await findLate(db.sql, new Date(0), '', 100)) woken.add(mottaker);
+      for (const mottaker of await findOverdueRecipients(db.sql, new Date(0), '', 100)) woken.add(mottaker);
       await passes.work();
     },
 
@@ -194,7 +197,7 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
           ]);
         }
         await flow.restore();
-        for (const mottaker of await findLate(db.sql, time.tick(), '', 100)) woken.add(mottaker);
+        for (const mottaker of await findOverdueRecipients(db.sql, time.tick(), '', 100)) woken.add(mottaker);
         await passes.receive(...received.splice(since));
         await passes.work();
       };
@@ -202,19 +205,19 @@ export async function startPasses(database = createDatabase(sharedStack().postgr
 
     /** The texts of a recipient's lines of one kind. */
     async timeline(id: string, hva: string) {
-      const linjer = await timelineOf(db.sql, id);
+      const linjer = await loadRecipientTimeline(db.sql, id);
       return linjer.filter((linje) => linje.hva === hva).map(({ tekst }) => tekst);
     },
 
-    drift: <State>(intervention: Intervention<State>, id: string) =>
+    drift: <State>(intervention: DriftIntervention<State>, id: string) =>
       db.transaction(async (sql) => {
-        await lock(sql, id);
-        const stored = await (recipientKindOf(id) === 'behandling' ? loadBehandling : loadPost)(
+        await lockRecipientState(sql, id);
+        const stored = await (recipientKindOf(id) === 'behandling' ? loadBehandling : loadJournalpost)(
           sql,
           id,
           shared.clock,
         );
-        return intervene(sql, stored as never, intervention, { utfoertAv: 'Z990001' });
+        return applyDriftIntervention(sql, stored as never, intervention, { utfoertAv: 'Z990001' });
       }),
 
     /** The bodies of the writes to Oppgave since this was last asked. */

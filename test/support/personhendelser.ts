@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { dateInOslo, addToDate } from '../../src/domain/dates';
 import type { Simulator } from '../../src/local/simulator';
-import { avroDate, type LeesahEvent } from '../../src/local/simulator/leesah';
-import { eventFor } from '../../src/local/simulator/leesah-requests';
+import { toAvroDate, type LeesahEvent } from '../../src/local/simulator/leesah';
+import { applySimPersonChange } from '../../src/local/simulator/leesah-requests';
 import { until } from './until';
 import type { World } from './world';
 
@@ -18,7 +18,13 @@ const endringstype = 'OPPRETTET';
 export function birth({ folk }: Simulator, foedselsdato: string | null = daysAgo(40)) {
   const [mor, far] = [folk.put(), folk.put()];
   const event = withId(
-    eventFor(folk, { type: 'fødselshendelse', endringstype, fnrMor: mor.fnr, fnrFar: far.fnr, foedselsdato }),
+    applySimPersonChange(folk, {
+      type: 'fødselshendelse',
+      endringstype,
+      fnrMor: mor.fnr,
+      fnrFar: far.fnr,
+      foedselsdato,
+    }),
   );
   return { event, id: event.hendelseId, mor, far, person: folk.find(event.personidenter[0])! };
 }
@@ -29,7 +35,9 @@ function ofOnePerson<Type extends 'dødshendelse' | 'dødfødselhendelse' | 'utf
 ) {
   return ({ folk }: Simulator, dato: string | null = daysAgo(40)) => {
     const person = folk.put();
-    const event = withId(eventFor(folk, { type, endringstype, fnr: person.fnr, [key]: dato } as never));
+    const event = withId(
+      applySimPersonChange(folk, { type, endringstype, fnr: person.fnr, [key]: dato } as never),
+    );
     return { event, id: event.hendelseId, person };
   };
 }
@@ -48,7 +56,7 @@ const DETAILS: Record<string, (days: number | null) => object> = {
 /** An event that follows `earlier`. PDL is left as it is. */
 export function change(earlier: Event, endringstype: string, dato?: string | null): Event {
   const { opplysningstype, personidenter, hendelseId: tidligereHendelseId } = earlier;
-  const detail = dato === undefined ? {} : DETAILS[opplysningstype](avroDate(dato));
+  const detail = dato === undefined ? {} : DETAILS[opplysningstype](toAvroDate(dato));
   return withId({ opplysningstype, personidenter, endringstype, tidligereHendelseId, ...detail });
 }
 

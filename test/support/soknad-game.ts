@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { actOnBehandling } from '../../src/local/simulator/bidrag-arbeidsflyt';
+import { simulateOldBehandlingHandler } from '../../src/local/simulator/bidrag-arbeidsflyt';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import type { KafkaRecord } from '../../src/kafka/types';
 import { behandlingEvent, FORDELING, linje, openFor } from './behandlinger';
@@ -96,7 +96,8 @@ export class SoknadGame {
     return this.p.record('behandling', behandlingEvent(this.p.sim, soknad.id, fields));
   }
 
-  old = (record: KafkaRecord) => actOnBehandling(record.value, this.p.sim.oppgaver, this.p.sim.state);
+  old = (record: KafkaRecord) =>
+    simulateOldBehandlingHandler(record.value, this.p.sim.oppgaver, this.p.sim.state);
 
   async caseworker({ which, change }: Extract<SoknadStep, { do: 'soknadsoppgave' }>) {
     const { p } = this;

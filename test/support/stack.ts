@@ -1,11 +1,11 @@
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startKafka } from '../../src/local/kafka';
+import { startLocalKafka } from '../../src/local/kafka';
 import { freePort } from '../../src/local/ports';
-import { startPostgres } from '../../src/local/postgres';
+import { startLocalPostgres } from '../../src/local/postgres';
 import { ensurePrograms } from '../../src/local/programs';
-import { startTemporal } from '../../src/local/temporal';
+import { startLocalTemporal } from '../../src/local/temporal';
 
 export interface Addresses {
   postgres: string;
@@ -27,13 +27,14 @@ export async function startStack() {
   const [postgresPort, temporalPort] = [await freePort(), await freePort()];
   let generation = 0;
   const starters = {
-    postgres: () => startPostgres(join(folder, 'postgres'), postgresPort),
-    temporal: () => startTemporal({ port: temporalPort, file: join(folder, `temporal-${generation}.db`) }),
+    postgres: () => startLocalPostgres(join(folder, 'postgres'), postgresPort),
+    temporal: () =>
+      startLocalTemporal({ port: temporalPort, file: join(folder, `temporal-${generation}.db`) }),
   };
   const [postgres, temporal, kafka] = await Promise.all([
     starters.postgres(),
     starters.temporal(),
-    startKafka(),
+    startLocalKafka(),
   ]);
   const running: Record<string, { stop(): Promise<void> }> = { postgres, temporal, kafka };
 

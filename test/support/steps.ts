@@ -1,18 +1,18 @@
 import { abonnentActivities } from '../../src/activities/abonnent/steps';
-import { FpSak, FpSakMottak } from '../../src/clients/abonnent/fpsak';
-import { Pdl } from '../../src/clients/abonnent/pdl';
-import { entraTokens } from '../../src/clients/entra';
+import { FpSakReadClient, FpSakDeliveryClient } from '../../src/clients/abonnent/fpsak';
+import { PdlClient } from '../../src/clients/abonnent/pdl';
+import { entraTokenSource } from '../../src/clients/entra';
 import { httpClient } from '../../src/clients/http';
-import { timeAfter, initialHold } from '../../src/domain/abonnent/waiting';
-import { readLeesah } from '../../src/ingest/abonnent/leesah';
+import { addMilliseconds, initialHold } from '../../src/domain/abonnent/waiting';
+import { decodeLeesahRecord } from '../../src/ingest/abonnent/leesah';
 import { toPersonhendelse } from '../../src/ingest/abonnent/personhendelse';
 import { AvroReader } from '../../src/ingest/avro';
 import { freePort } from '../../src/local/ports';
 import { type Simulator, startSimulator } from '../../src/local/simulator';
-import { scopeOf } from '../../src/local/simulator/entra';
+import { simulatedTokenScope } from '../../src/local/simulator/entra';
 import type { LeesahEvent } from '../../src/local/simulator/leesah';
-import { LEESAH_SCHEMA } from '../../src/local/simulator/leesah-schema';
-import { identHasher } from '../../src/store/abonnent/ident-hash';
+import { LEESAH_AVRO_SCHEMA } from '../../src/local/simulator/leesah-schema';
+import { createIdentHasher } from '../../src/store/abonnent/ident-hash';
 import { insertHendelser } from '../../src/store/abonnent/intake';
 import { createDatabase, uniqueName } from './database';
 import { flowIn } from './flow-state';
@@ -35,7 +35,7 @@ export function httpTo(sim: Simulator, app: string, path: string) {
   return httpClient(
     app.toUpperCase(),
     sim.url + path,
-    entraTokens(entra, scopeOf(app), () => new Date()),
+    entraTokenSource(entra, simulatedTokenScope(app), () => new Date()),
   );
 }
 
@@ -43,8 +43,8 @@ export function httpTo(sim: Simulator, app: string, path: string) {
 export async function startSteps(database = createDatabase(sharedStack().postgres)) {
   const [sim, { db }] = await Promise.all([startQuietSimulator(), database]);
   await db.migrate();
-  const hash = identHasher('k'.repeat(32));
-  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
+  const hash = createIdentHasher('k'.repeat(32));
+  const reader = AvroReader.from(LEESAH_AVRO_SCHEMA, 'opplysningstype');
   const time = { now: MONDAY };
   const flow = flowIn(db, 'abonnent', () => time.now);
   await flow.start({}, new Date(0));
@@ -57,9 +57,9 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
       timing: TIDSREGLER,
       clock: () => time.now,
       wake: async ({ hendelseId }) => void woken.push(hendelseId),
-      pdl: new Pdl(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
-      mottak: shadow ? null : new FpSakMottak(httpTo(sim, 'fpsak', '/fpsak')),
-      fpsak: new FpSak(httpTo(sim, 'fpsak', '/fpsak')),
+      pdl: new PdlClient(httpTo(sim, 'pdl', '/rest/api/pdl/graphql')),
+      mottak: shadow ? null : new FpSakDeliveryClient(httpTo(sim, 'fpsak', '/fpsak')),
+      fpsak: new FpSakReadClient(httpTo(sim, 'fpsak', '/fpsak')),
     });
 
   const activities = withoutTokens();
@@ -80,7 +80,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
     /** Stores an event as received now. */
     async receive(event: LeesahEvent) {
       const { value } = sim.leesah.encode({ opprettet: time.now.getTime(), ...event });
-      const hendelse = toPersonhendelse(readLeesah(reader, value)!);
+      const hendelse = toPersonhendelse(decodeLeesahRecord(reader, value)!);
       const { aarsak, til } = initialHold(hendelse.hendelseId, time.now, TIDSREGLER);
       const row = {
         offset: offset++,
@@ -123,7 +123,7 @@ export async function startSteps(database = createDatabase(sharedStack().postgre
         }
         await flow.restore();
         await flow.continue();
-        time.now = timeAfter(time.now, 1);
+        time.now = addMilliseconds(time.now, 1);
       };
     },
     /** Begins again on Monday, with no events. */

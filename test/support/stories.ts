@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import express, { type Response } from 'express';
 import { httpClient } from '../../src/clients/http';
-import { isClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import type { Passes } from './passes';
 
@@ -134,7 +134,9 @@ export async function startStoryPlayer(p: Passes) {
     if (step.caseworker) {
       const which = Object.entries(step.caseworker.which);
       const matches = (fields: Fields) => which.every(([field, value]) => fields[field] === value);
-      const oppgave = oppgaver().findLast((one) => !isClosed(one) && matches({ ...one, ...one.metadata }));
+      const oppgave = oppgaver().findLast(
+        (one) => !isOppgaveClosed(one) && matches({ ...one, ...one.metadata }),
+      );
       if (oppgave) await p.sim.oppgaver.change(oppgave.id, step.caseworker.sets);
     }
     if (step.topic) await p.receive(p.record(step.topic, step.message));
@@ -155,7 +157,7 @@ export async function startStoryPlayer(p: Passes) {
       for (const fields of oppgaverBefore) p.sim.oppgaver.put(fields);
 
       for (const step of [{ services }, ...steps, {}]) await playStep(step, oppgaver);
-      const open = oppgaver().filter((oppgave) => !isClosed(oppgave));
+      const open = oppgaver().filter((oppgave) => !isOppgaveClosed(oppgave));
       return { open: open.map(compared), closed: oppgaver().length - open.length };
     },
 

@@ -2,13 +2,13 @@ import { Client, Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { temporal as proto } from '@temporalio/proto';
 import { FLOW_NAMES } from '../../src/domain/flow-names';
-import type { KafkaConnection } from '../../src/kafka/types';
+import type { KafkaConnectionSettings } from '../../src/kafka/types';
 import { freePort } from '../../src/local/ports';
-import { LOCAL_ENV, simulatorEnv } from '../../src/local/settings';
+import { LOCAL_ENV_DEFAULTS, simulatorEnv } from '../../src/local/settings';
 import { startSimulator } from '../../src/local/simulator';
-import { SEARCH_ATTRIBUTES } from '../../src/temporal/abonnent';
+import { HENDELSE_SEARCH_ATTRIBUTES } from '../../src/temporal/abonnent';
 import { ensureSearchAttributes } from '../../src/temporal/search-attributes';
-import { Temporal } from '../../src/temporal/temporal';
+import { TemporalClient } from '../../src/temporal/temporal';
 import { createDatabase, uniqueName } from './database';
 import { type Replica, spawnCli } from './replica';
 import { type Addresses, sharedStack } from './stack';
@@ -20,7 +20,7 @@ export interface WorldOptions {
   env?: Env;
   stack?: Addresses;
   /** How the simulator reaches Kafka, if not at the stack's address. */
-  kafka?: KafkaConnection;
+  kafka?: KafkaConnectionSettings;
   /** How many to start at once. */
   replicas?: number;
   /** Set TOPIC_BEHANDLING. */
@@ -43,8 +43,11 @@ export async function connectTemporal(address: string, namespace = uniqueName())
 /** A new namespace for a test that runs workflows without the service, which registers the search attributes. */
 export async function workflowNamespace() {
   const client = await connectTemporal(sharedStack().temporal);
-  const temporal = new Temporal({ address: sharedStack().temporal, namespace: client.options.namespace });
-  await ensureSearchAttributes(temporal, SEARCH_ATTRIBUTES).finally(() => temporal.close());
+  const temporal = new TemporalClient({
+    address: sharedStack().temporal,
+    namespace: client.options.namespace,
+  });
+  await ensureSearchAttributes(temporal, HENDELSE_SEARCH_ATTRIBUTES).finally(() => temporal.close());
   return client;
 }
 
@@ -77,7 +80,7 @@ export async function startWorld({
     }),
   ]);
   const settings: Env = {
-    ...LOCAL_ENV,
+    ...LOCAL_ENV_DEFAULTS,
     ...simulatorEnv(sim.url),
     FLOWS: 'abonnent',
     DB_URL: dbUrl,

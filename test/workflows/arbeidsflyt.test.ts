@@ -1,14 +1,14 @@
 import { activityInfo, ApplicationFailure } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { installRuntime } from '../../src/temporal/runtime';
-import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
+import { installTemporalRuntime } from '../../src/temporal/runtime';
+import { WORKFLOW_BUNDLE_PATH } from '../../src/temporal/workers';
 import { sharedStack } from '../support/stack';
 import { connectTemporal } from '../support/world';
 
 let client: Client, connection: NativeConnection;
 beforeAll(async () => {
-  await installRuntime();
+  await installTemporalRuntime();
   client = await connectTemporal(sharedStack().temporal);
   connection = await NativeConnection.connect({ address: sharedStack().temporal });
 });
@@ -24,7 +24,7 @@ async function run(type: string, args: unknown[], activitiesFor: (swell: () => P
     connection,
     namespace: client.options.namespace,
     taskQueue: type,
-    workflowBundle: { codePath: WORKFLOW_BUNDLE },
+    workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
     activities: activitiesFor(swell),
   });
   const result = await worker.runUntil(handle.result());

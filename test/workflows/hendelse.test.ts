@@ -1,7 +1,7 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { timeAfter } from '../../src/domain/abonnent/waiting';
-import { installRuntime } from '../../src/temporal/runtime';
-import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
+import { addMilliseconds } from '../../src/domain/abonnent/waiting';
+import { installTemporalRuntime } from '../../src/temporal/runtime';
+import { WORKFLOW_BUNDLE_PATH } from '../../src/temporal/workers';
 import { HOUR, oslo } from '../support/hendelse';
 import { death } from '../support/personhendelser';
 import { sharedStack } from '../support/stack';
@@ -9,13 +9,13 @@ import { startSteps } from '../support/steps';
 import { until } from '../support/until';
 import { workflowNamespace } from '../support/world';
 
-beforeAll(installRuntime);
+beforeAll(installTemporalRuntime);
 
 /** Runs a HendelseWorkflow with this `vurder`, for as long as `use` takes. */
 async function withWorkflow(hendelseId: string, vurder: (id: string) => Promise<unknown>, use) {
   const client = await workflowNamespace();
   const connection = await NativeConnection.connect({ address: sharedStack().temporal });
-  const [taskQueue, workflowBundle] = ['abonnent', { codePath: WORKFLOW_BUNDLE }];
+  const [taskQueue, workflowBundle] = ['abonnent', { codePath: WORKFLOW_BUNDLE_PATH }];
   const { namespace } = client.options;
   const worker = await Worker.create({
     connection,
@@ -40,7 +40,7 @@ test("a replica whose clock is behind Temporal's is asked once more, and not aga
   function vurder() {
     asked++;
     firstAsked ??= Date.now();
-    steps.time.now = timeAfter(received, HOUR - 2000 + Date.now() - firstAsked);
+    steps.time.now = addMilliseconds(received, HOUR - 2000 + Date.now() - firstAsked);
     return steps.activities.vurder(id);
   }
   await withWorkflow(id, vurder, async (handle) =>

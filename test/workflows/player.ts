@@ -1,9 +1,9 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { FPSAK_QUEUE } from '../../src/temporal/abonnent';
-import { installRuntime } from '../../src/temporal/runtime';
-import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
+import { FPSAK_TASK_QUEUE } from '../../src/temporal/abonnent';
+import { installTemporalRuntime } from '../../src/temporal/runtime';
+import { WORKFLOW_BUNDLE_PATH } from '../../src/temporal/workers';
 import { sharedStack } from '../support/stack';
 import { until } from '../support/until';
 import { workflowNamespace } from '../support/world';
@@ -18,7 +18,7 @@ const activitiesOf = ({ usual, acts }: Story) => [
 
 /** Plays stories on the built workflows and a real Temporal, with activities that give the stories' answers. */
 export async function startPlayer() {
-  await installRuntime();
+  await installTemporalRuntime();
   const { connection, options } = await workflowNamespace();
   const common = { namespace: options.namespace, identity: 'recorder' };
   const client = new Client({ connection, ...common });
@@ -40,10 +40,10 @@ export async function startPlayer() {
       .flatMap(activitiesOf)
       .map((name) => [name, answer]),
   );
-  const workflowBundle = { codePath: WORKFLOW_BUNDLE };
+  const workflowBundle = { codePath: WORKFLOW_BUNDLE_PATH };
   const workers = [
     await Worker.create({ ...common, connection: native, taskQueue: 'recorded', activities, workflowBundle }),
-    await Worker.create({ ...common, connection: native, taskQueue: FPSAK_QUEUE, activities }),
+    await Worker.create({ ...common, connection: native, taskQueue: FPSAK_TASK_QUEUE, activities }),
   ];
   const running = Promise.all(workers.map((worker) => worker.run()));
 

@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Worker } from '@temporalio/worker';
-import { installRuntime } from '../../src/temporal/runtime';
-import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
+import { installTemporalRuntime } from '../../src/temporal/runtime';
+import { WORKFLOW_BUNDLE_PATH } from '../../src/temporal/workers';
 
 const files = readdirSync('test/fixtures', { recursive: true, encoding: 'utf8' }).filter((file) =>
   file.endsWith('.json'),
 );
-const production = readFileSync(WORKFLOW_BUNDLE, 'utf8');
+const production = readFileSync(WORKFLOW_BUNDLE_PATH, 'utf8');
 
 beforeAll(async () => {
-  await installRuntime();
+  await installTemporalRuntime();
 });
 
 /** Gives the histories that the code cannot replay, with the name of the error. */

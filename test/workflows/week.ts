@@ -1,6 +1,6 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { installRuntime } from '../../src/temporal/runtime';
-import { WORKFLOW_BUNDLE } from '../../src/temporal/workers';
+import { installTemporalRuntime } from '../../src/temporal/runtime';
+import { WORKFLOW_BUNDLE_PATH } from '../../src/temporal/workers';
 import { birth, callsTo } from '../support/personhendelser';
 import { sharedStack } from '../support/stack';
 import { startSteps } from '../support/steps';
@@ -9,7 +9,7 @@ import { workflowNamespace } from '../support/world';
 /** The longest path, in compressed time: a birth on a Monday whose parents PDL never shows. */
 export async function weekOfRetries() {
   const steps = await startSteps();
-  await installRuntime();
+  await installTemporalRuntime();
   const client = await workflowNamespace();
   const connection = await NativeConnection.connect({ address: sharedStack().temporal });
   const { event, id, person } = birth(steps.sim, '2026-01-15');
@@ -26,7 +26,7 @@ export async function weekOfRetries() {
     return { vent: { ...result.vent, til: new Date(0).toISOString(), leftMs: 0 } };
   }
   const { namespace } = client.options;
-  const workflowBundle = { codePath: WORKFLOW_BUNDLE };
+  const workflowBundle = { codePath: WORKFLOW_BUNDLE_PATH };
   const worker = await Worker.create({
     connection,
     namespace,

@@ -2,9 +2,9 @@ import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 
 // What crosses into Temporal and stays in its histories: ids, codes and due times.
 
-export type Step = 'vurder' | 'sorter' | 'send';
+export type HendelseWorkflowStep = 'vurder' | 'sorter' | 'send';
 
-export interface WaitUntil {
+export interface WorkflowWait {
   aarsak: WaitReason;
   /** An instant with Oslo's offset, or null for a pause. */
   til: string | null;
@@ -13,9 +13,9 @@ export interface WaitUntil {
 }
 
 /** The event has ended, goes on to the next step (`utfall` is null), or must wait and try this step again. */
-export type StepResult = { utfall: Utfall | null } | { vent: WaitUntil };
+export type StepResult = { utfall: Utfall | null } | { vent: WorkflowWait };
 
-export type AbonnentActivities = Record<Step, (hendelseId: string) => Promise<StepResult>> & {
+export type AbonnentActivities = Record<HendelseWorkflowStep, (hendelseId: string) => Promise<StepResult>> & {
   registrerKjoerNaa(hendelseId: string, signalledMs: number): Promise<void>;
   /** For a workflow that was cancelled. */
   forkast(hendelseId: string): Promise<Utfall>;

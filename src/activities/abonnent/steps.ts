@@ -1,10 +1,13 @@
-import type { FpSak, FpSakMottak } from '../../clients/abonnent/fpsak';
-import type { Pdl } from '../../clients/abonnent/pdl';
-import { bodyFor } from '../../domain/abonnent/fpsak-body';
-import { idsOf, type Situation, type Utfall } from '../../domain/abonnent/hendelse';
-import { confirmedByKnownId, aktoererToTell } from '../../domain/abonnent/deliveries';
-import { basisFor } from '../../domain/abonnent/verification';
-import { type TimingRules, waitForPdl } from '../../domain/abonnent/waiting';
+import type { FpSakReadClient, FpSakDeliveryClient } from '../../clients/abonnent/fpsak';
+import type { PdlClient } from '../../clients/abonnent/pdl';
+import { fpSakDeliveryBodyFor } from '../../domain/abonnent/fpsak-body';
+import { hendelseIdsOf, type EventSituation, type Utfall } from '../../domain/abonnent/hendelse';
+import {
+  aktoerIderConfirmedByDuplicateAnswer,
+  aktoerIderForNextDelivery,
+} from '../../domain/abonnent/deliveries';
+import { verificationBasisFor } from '../../domain/abonnent/verification';
+import { type EventTimingSettings, waitForPdl } from '../../domain/abonnent/waiting';
 import type { Clock } from '../../domain/flow-names';
 import { isAktoerId } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
@@ -17,14 +20,14 @@ import {
   markVerified,
 } from '../../store/abonnent/step-transitions';
 import { loadEarlierDeliveries } from '../../store/abonnent/situation';
-import { insertAudit } from '../../store/audit';
+import { insertAuditEntries } from '../../store/audit';
 import type { Database, Sql } from '../../store/database';
-import { requireMode } from '../../store/flow-state';
+import { requireSameShadowMode } from '../../store/flow-state';
 import { metrics } from '../../telemetry/metrics';
 import type { AbonnentActivities, StepResult } from './contract';
-import { Gate, load, reportEnd, GO_ON } from './gate';
-import { Relatives } from './relatives';
-import { repeatsOthers, verifyInPdl } from './verify';
+import { EventStepGate, loadEventForStep, logAndCountUtfall, GO_TO_NEXT_STEP } from './gate';
+import { WaitingEventReleaser } from './relatives';
+import { repeatsAlreadySentFact, verifyInPdl } from './verify';
 
 // This folder holds the activities of HendelseWorkflow: `vurder` verifies an event in PDL, `sorter` asks FP-Sak whether
 // anyone concerned has a case (sak), and `send` delivers the event. Each of them first asks the gate whether the event
@@ -35,12 +38,12 @@ const countOf = (aktoerIder: string[]): string =>
 
 export interface AbonnentDependencies {
   db: Database;
-  pdl: Pdl;
-  fpsak: FpSak;
+  pdl: PdlClient;
+  fpsak: FpSakReadClient;
   /** Null in a shadow. */
-  mottak: FpSakMottak | null;
+  mottak: FpSakDeliveryClient | null;
   hash: IdentHasher;
-  timing: TimingRules;
+  timing: EventTimingSettings;
   clock: Clock;
   /** Wakes the event's workflow, so that it reads its row again. */
   wake: (hendelse: UnfinishedEvent) => Promise<void>;
@@ -56,19 +59,19 @@ export function abonnentActivities({
   clock,
   wake,
 }: AbonnentDependencies): AbonnentActivities {
-  const gate = new Gate(db, timing, clock);
-  const relatives = new Relatives(db, clock, wake);
+  const gate = new EventStepGate(db, timing, clock);
+  const relatives = new WaitingEventReleaser(db, clock, wake);
 
   async function vurder(hendelseId: string): Promise<StepResult> {
     const { situation, stop } = await gate.check(hendelseId, 'MOTTATT');
     return relatives.tell(situation, stop ?? (await askPdl(situation)));
   }
 
-  async function askPdl(situation: Situation): Promise<StepResult> {
+  async function askPdl(situation: EventSituation): Promise<StepResult> {
     const { hendelse } = situation;
     const earlierDeliveries =
       hendelse.endringstype === 'OPPRETTET' ? [] : await loadEarlierDeliveries(db.sql, situation);
-    const basis = basisFor(situation, earlierDeliveries, clock(), timing);
+    const basis = verificationBasisFor(situation, earlierDeliveries, clock(), timing);
     const finding = await verifyInPdl(pdl, db.sql, situation, basis);
     if (finding.kind !== 'reflected') {
       const tekst = finding.why;
@@ -76,7 +79,7 @@ export function abonnentActivities({
       if (basis.isLastTry) return gate.end(hendelse, { utfall: 'IKKE_I_PDL', tekst });
       return gate.wait(hendelse, waitForPdl(hendelse, clock(), timing), tekst);
     }
-    if (aktoererToTell({ ...hendelse, aktoerIder: finding.aktoerIder }).length === 0) {
+    if (aktoerIderForNextDelivery({ ...hendelse, aktoerIder: finding.aktoerIder }).length === 0) {
       const tekst = 'FP-Sak has already been told of every aktør that PDL shows, so nothing was sent';
       return gate.end(hendelse, { utfall: 'UENDRET', tekst });
     }
@@ -85,7 +88,7 @@ export function abonnentActivities({
     return db.transaction(async (sql) => {
       const locked = await gate.checkLocked(sql, hendelse.hendelseId, 'MOTTATT');
       if (locked.stop) return locked.stop;
-      if (await repeatsOthers(sql, locked.situation, finding)) {
+      if (await repeatsAlreadySentFact(sql, locked.situation, finding)) {
         const tekst = 'FP-Sak has confirmed the same fact from another event';
         return gate.end(hendelse, { utfall: 'UENDRET', tekst }, sql);
       }
@@ -97,7 +100,7 @@ export function abonnentActivities({
         parentHashes: hash(finding.parentIdenter),
         tekst: finding.tekst,
       });
-      return GO_ON;
+      return GO_TO_NEXT_STEP;
     });
   }
 
@@ -111,14 +114,14 @@ export function abonnentActivities({
     return relatives.tell(situation, stop ?? (await askForSak(await client, situation)));
   }
 
-  async function askForSak(client: FpSak, { hendelse }: Situation): Promise<StepResult> {
+  async function askForSak(client: FpSakReadClient, { hendelse }: EventSituation): Promise<StepResult> {
     // A birth is sorted on the child too.
     const aktoerIder = [...new Set([...hendelse.aktoerIder, ...hendelse.personidenter.filter(isAktoerId)])];
     const medSak = await client.findWhoHasSak(aktoerIder);
     const tekst = `FP-Sak has a sak for ${medSak.length} of ${countOf(aktoerIder)}`;
     if (medSak.length === 0) return gate.end(hendelse, { utfall: 'INGEN_SAK', tekst });
     await markHasSak(db.sql, hendelse, clock(), { medSak, tekst });
-    return GO_ON;
+    return GO_TO_NEXT_STEP;
   }
 
   async function send(hendelseId: string): Promise<StepResult> {
@@ -128,7 +131,7 @@ export function abonnentActivities({
     const { situation, stop, begun } = await db.transaction(async (sql) => {
       const { situation, stop } = await gate.checkLocked(sql, hendelseId, 'GROVSORTERT');
       if (stop) return { situation, stop };
-      requireMode(situation.skygge, !client);
+      requireSameShadowMode(situation.skygge, !client);
       if (!client) return { situation, stop: await guess(sql, situation) };
       const ready = await client;
       return { situation, begun: { ready, id: await beginDelivery(sql, situation.hendelse, 'OSS') } };
@@ -136,16 +139,24 @@ export function abonnentActivities({
     return relatives.tell(situation, stop ?? (await deliver(begun.ready, situation, begun.id)));
   }
 
-  async function guess(sql: Sql, { hendelse }: Situation): Promise<StepResult> {
+  async function guess(sql: Sql, { hendelse }: EventSituation): Promise<StepResult> {
     await beginDelivery(sql, hendelse, 'SKYGGE');
-    const tekst = `Not sent, since the flow is a shadow. It would have been sent for ${countOf(aktoererToTell(hendelse))}`;
+    const tekst = `Not sent, since the flow is a shadow. It would have been sent for ${countOf(aktoerIderForNextDelivery(hendelse))}`;
     return gate.end(hendelse, { utfall: 'VILLE_SENDT', tekst }, sql);
   }
 
-  async function deliver(client: FpSakMottak, situation: Situation, id: number): Promise<StepResult> {
+  async function deliver(
+    client: FpSakDeliveryClient,
+    situation: EventSituation,
+    id: number,
+  ): Promise<StepResult> {
     const { hendelse } = situation;
-    const aktoerIder = aktoererToTell(hendelse);
-    const body = bodyFor(hendelse, { nummer: hendelse.levering, aktoerIder, dato: hendelse.dato });
+    const aktoerIder = aktoerIderForNextDelivery(hendelse);
+    const body = fpSakDeliveryBodyFor(hendelse, {
+      nummer: hendelse.levering,
+      aktoerIder,
+      dato: hendelse.dato,
+    });
     const svar = await client.deliver(body);
     metrics.dueToSent.observe((clock().getTime() - hendelse.nesteKjoering.getTime()) / 1000);
     const { bekreftetFor, tekst } =
@@ -154,11 +165,15 @@ export function abonnentActivities({
             bekreftetFor: aktoerIder,
             tekst: `FP-Sak registered ${body.id}, for ${countOf(aktoerIder)}`,
           }
-        : { bekreftetFor: confirmedByKnownId(situation), tekst: `FP-Sak already had ${body.id}` };
-    if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst }))) return GO_ON;
+        : {
+            bekreftetFor: aktoerIderConfirmedByDuplicateAnswer(situation),
+            tekst: `FP-Sak already had ${body.id}`,
+          };
+    if (!(await markDelivered(db.sql, hendelse, clock(), { id, svar, bekreftetFor, tekst })))
+      return GO_TO_NEXT_STEP;
     if (!hendelse.resendMode)
       metrics.receivedToSent.observe((clock().getTime() - hendelse.mottatt.getTime()) / 1000);
-    reportEnd(hendelse, { utfall: 'SENDT', tekst });
+    logAndCountUtfall(hendelse, { utfall: 'SENDT', tekst });
     return { utfall: 'SENDT' };
   }
 
@@ -179,16 +194,16 @@ export function abonnentActivities({
         begrunnelse: null,
         request: 'CANCEL /hendelser/{id}',
       };
-      await insertAudit(
+      await insertAuditEntries(
         sql,
-        idsOf(discarded).map((objekt) => ({ ...entry, objekt, handling: 'update' })),
+        hendelseIdsOf(discarded).map((objekt) => ({ ...entry, objekt, handling: 'update' })),
       );
       return discarded;
     });
     for (const ended of changed)
-      if (ended.utfall === 'FORKASTET') reportEnd(ended, { utfall: 'FORKASTET', tekst });
+      if (ended.utfall === 'FORKASTET') logAndCountUtfall(ended, { utfall: 'FORKASTET', tekst });
     await relatives.wake(changed.filter((ended) => ended.hendelseId !== hendelseId));
-    const situation = await load(db.sql, hendelseId);
+    const situation = await loadEventForStep(db.sql, hendelseId);
     const utfall = situation.hendelse.utfall ?? 'FORKASTET';
     await relatives.tell(situation, { utfall });
     return utfall;

@@ -1,37 +1,37 @@
-import type { Pdl } from '../../clients/abonnent/pdl';
-import type { Situation } from '../../domain/abonnent/hendelse';
-import { confirmedFacts, hasOutlivedSuccessor } from '../../domain/abonnent/chain';
-import { possiblyDeliveredFor } from '../../domain/abonnent/deliveries';
+import type { PdlClient } from '../../clients/abonnent/pdl';
+import type { EventSituation } from '../../domain/abonnent/hendelse';
+import { factsConfirmedByFpSak, hasOutlivedSuccessor } from '../../domain/abonnent/chain';
+import { possiblyDeliveredAktoerIder } from '../../domain/abonnent/deliveries';
 import {
-  type NotVerified,
+  type NotVerifiedVerdict,
   type VerificationBasis,
-  notYet,
-  type Person,
+  notYetInPdlVerdict,
+  type PdlPerson,
 } from '../../domain/abonnent/event-type-rule';
 import {
-  isConfirmedByOthers,
-  mayTakePdlDate,
+  isConfirmedByOtherChains,
+  mayVerifyWithPdlDate,
   EVENT_TYPE_RULES,
   verifyWithPdlDate,
   verifyWithoutPdl,
 } from '../../domain/abonnent/verification';
 import type { IsoDate } from '../../domain/dates';
 import { usableIdenter, isAktoerId } from '../../domain/ident';
-import { loadOutsideChain } from '../../store/abonnent/situation';
+import { loadEventsOfOtherChains } from '../../store/abonnent/situation';
 import type { Sql } from '../../store/database';
 
 /** PDL answers for any of a person's idents, so more than a few tries add nothing. */
 const MAX_LOOKUPS = 3;
 
-export type Finding =
-  | NotVerified
+export type PdlVerificationResult =
+  | NotVerifiedVerdict
   | {
       kind: 'reflected';
       dato: IsoDate | null;
       aktoerIder: string[];
       parentIdenter: string[];
       /** What PDL showed, if it was asked. */
-      person: Person | null;
+      person: PdlPerson | null;
       /** For the timeline. */
       tekst: string;
     };
@@ -49,23 +49,23 @@ async function firstFound<T>(
 
 /** Verifies the event in PDL, and finds the people to deliver it for. */
 export async function verifyInPdl(
-  pdl: Pdl,
+  pdl: PdlClient,
   sql: Sql,
-  situation: Situation,
+  situation: EventSituation,
   basis: VerificationBasis,
-): Promise<Finding> {
+): Promise<PdlVerificationResult> {
   const rule = EVENT_TYPE_RULES[basis.hendelse.type];
   const identer = usableIdenter(basis.hendelse.personidenter);
 
-  let person: Person | null = null;
+  let person: PdlPerson | null = null;
   let verification = verifyWithoutPdl(basis);
   if (!verification) {
     person = await firstFound(identer, (ident) => pdl.fetchPerson(ident, rule.pdlFields));
     verification = rule.verify(basis, person);
   }
   let tekst = person ? 'Verified in PDL' : 'Accepted without asking PDL, which cannot confirm this annulment';
-  if (verification.kind === 'notYet' && person && mayTakePdlDate(basis)) {
-    const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
+  if (verification.kind === 'notYet' && person && mayVerifyWithPdlDate(basis)) {
+    const inFpSak = factsConfirmedByFpSak(situation, await loadEventsOfOtherChains(sql, situation));
     verification = verifyWithPdlDate(basis, person, inFpSak) ?? verification;
     tekst =
       "PDL never showed the event's date, and FP-Sak has not been told of the fact. It is sent with PDL's date";
@@ -81,12 +81,14 @@ export async function verifyInPdl(
           const found = await pdl.fetchAktoerIder(ident);
           return found.length > 0 ? found : null;
         });
-  if (!aktoerIder) return notYet('PDL has no aktørId for the person');
+  if (!aktoerIder) return notYetInPdlVerdict('PDL has no aktørId for the person');
 
   const parentIdenter = [...(foreldre ?? []), ...(person?.foreldre ?? []).map(({ ident }) => ident)];
   // An annulment must name everyone whom its predecessors named, even by an aktørId that the person no longer has.
   const told =
-    basis.hendelse.endringstype === 'ANNULLERT' ? basis.predecessors.flatMap(possiblyDeliveredFor) : [];
+    basis.hendelse.endringstype === 'ANNULLERT'
+      ? basis.predecessors.flatMap(possiblyDeliveredAktoerIder)
+      : [];
   return {
     kind: 'reflected',
     dato,
@@ -98,12 +100,12 @@ export async function verifyInPdl(
 }
 
 /** Whether FP-Sak got the same fact from another event while this one waited for a successor. */
-export async function repeatsOthers(
+export async function repeatsAlreadySentFact(
   sql: Sql,
-  situation: Situation,
-  { dato, person }: { dato: IsoDate | null; person: Person | null },
+  situation: EventSituation,
+  { dato, person }: { dato: IsoDate | null; person: PdlPerson | null },
 ): Promise<boolean> {
   if (!person || !hasOutlivedSuccessor(situation)) return false;
-  const inFpSak = confirmedFacts(situation, await loadOutsideChain(sql, situation));
-  return isConfirmedByOthers({ ...situation.hendelse, dato }, person, inFpSak);
+  const inFpSak = factsConfirmedByFpSak(situation, await loadEventsOfOtherChains(sql, situation));
+  return isConfirmedByOtherChains({ ...situation.hendelse, dato }, person, inFpSak);
 }

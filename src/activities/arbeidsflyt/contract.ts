@@ -4,16 +4,16 @@
 export type PassResult = 'FERDIG' | 'PARKERT' | 'PAUSE' | 'UFERDIG';
 
 /** The engine wants the next pass after this long. */
-export interface Postponed {
+export interface PostponedPass {
   waitMs: number;
 }
 
 export interface ArbeidsflytActivities {
-  avstemJournalpost: (journalpostId: string) => Promise<PassResult | Postponed>;
+  avstemJournalpost: (journalpostId: string) => Promise<PassResult | PostponedPass>;
   /** Takes `behandling-<id>` or `soknad-<id>`. */
-  avstemBehandling: (mottaker: string) => Promise<PassResult | Postponed>;
+  avstemBehandling: (mottaker: string) => Promise<PassResult | PostponedPass>;
   /** Takes `oppgave-<id>`. */
-  finnJournalpost: (mottaker: string) => Promise<PassResult | Postponed>;
+  finnJournalpost: (mottaker: string) => Promise<PassResult | PostponedPass>;
   /** Makes dead letters of the messages that a pass has failed on for the last time. */
   parker: (mottaker: string, aarsak: string) => Promise<void>;
   gjenopplivAvbrudd: () => Promise<void>;

@@ -1,22 +1,26 @@
-import { bidragClients, type BidragServices } from '../../clients/arbeidsflyt/bidrag';
-import type { OppgaveApi } from '../../clients/arbeidsflyt/oppgave';
-import type { SoknadServices } from '../../clients/arbeidsflyt/soknad';
-import type { Context } from '../../domain/arbeidsflyt/shared/look-ups';
-import type { OwnerDependencies } from '../../store/arbeidsflyt/behandling/owners';
+import { createBidragLookUps, type BidragHttpClients } from '../../clients/arbeidsflyt/bidrag';
+import type { OppgaveReader } from '../../clients/arbeidsflyt/oppgave';
+import type { SoknadHttpClients } from '../../clients/arbeidsflyt/soknad';
+import type { OppgaveDecisionContext } from '../../domain/arbeidsflyt/shared/look-ups';
+import type { RecipientRoutingDependencies } from '../../store/arbeidsflyt/behandling/owners';
 
 /** What a recipient is given. It can read Oppgave, but only the outlet writes there. */
-export interface Dependencies extends OwnerDependencies {
-  oppgaver: OppgaveApi;
-  bidrag: BidragServices;
+export interface RecipientDependencies extends RecipientRoutingDependencies {
+  oppgaver: OppgaveReader;
+  bidrag: BidragHttpClients;
   /** Absent without TOPIC_BEHANDLING. Søknadsoppgaver are then left alone. */
-  soknader?: SoknadServices;
+  soknader?: SoknadHttpClients;
   exemptEnheter: readonly string[];
 }
 
-export const CONCURRENT_READS = 5;
+export const MAX_CONCURRENT_OPPGAVE_READS = 5;
 
 /** For one decision, so that no answer from a Bidrag service is older than the oppgaver that were read. */
-export function newContext({ bidrag, exemptEnheter, clock }: Dependencies): Context {
+export function newDecisionContext({
+  bidrag,
+  exemptEnheter,
+  clock,
+}: RecipientDependencies): OppgaveDecisionContext {
   const remarks = new Set<string>();
-  return { ...bidragClients(bidrag, remarks), exemptEnheter, now: clock(), remarks, failures: [] };
+  return { ...createBidragLookUps(bidrag, remarks), exemptEnheter, now: clock(), remarks, failures: [] };
 }

@@ -2,27 +2,27 @@
 // and makes the writes, while journalpost/, behandling/ and oppgave.ts read what the rules in src/domain need.
 
 import { RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
-import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
-import { enqueue, forwardedTo } from '../../store/arbeidsflyt/inbox';
-import { dueForCheck } from '../../store/arbeidsflyt/list';
-import { reviveRetryable } from '../../store/dead-letters';
-import { behandlinger } from './behandling';
+import { findRecipientsBySoknadKeys } from '../../store/arbeidsflyt/behandling/owners';
+import { enqueueInboxMessages, findRecipientsOfForwardedEvents } from '../../store/arbeidsflyt/inbox';
+import { findRecipientsForNightlyCheck } from '../../store/arbeidsflyt/list';
+import { resetRetriesAfterOutage } from '../../store/dead-letters';
+import { behandlingRecipientLoader } from './behandling';
 import type { ArbeidsflytActivities } from './contract';
-import type { Dependencies } from './dependencies';
-import { Engine, type EngineDependencies } from './engine';
-import { journalposter } from './journalpost';
-import { oppgaveIdOf, oppgaverWithoutOwner } from './oppgave';
+import type { RecipientDependencies } from './dependencies';
+import { PassEngine, type PassEngineDependencies } from './engine';
+import { journalpostRecipientLoader } from './journalpost';
+import { oppgaveIdOfRecipient, ownerlessOppgaveRecipientLoader } from './oppgave';
 
 const CHECK_BATCH = 50;
 
 export function arbeidsflytActivities(
-  dependencies: Dependencies & EngineDependencies,
+  dependencies: RecipientDependencies & PassEngineDependencies,
 ): ArbeidsflytActivities {
   const { db, wake, clock, soknader } = dependencies;
-  const engine = new Engine(dependencies, {
-    journalpost: journalposter(dependencies),
-    oppgave: oppgaverWithoutOwner(dependencies),
-    behandling: soknader && behandlinger(dependencies, soknader),
+  const engine = new PassEngine(dependencies, {
+    journalpost: journalpostRecipientLoader(dependencies),
+    oppgave: ownerlessOppgaveRecipientLoader(dependencies),
+    behandling: soknader && behandlingRecipientLoader(dependencies, soknader),
   });
 
   return {
@@ -31,7 +31,7 @@ export function arbeidsflytActivities(
     async avstemBehandling(mottaker) {
       const result = await engine.pass(mottaker);
       // If it has been joined with another, that one now has its messages.
-      const owners = await ownersOfKeys(db.sql, [mottaker]);
+      const owners = await findRecipientsBySoknadKeys(db.sql, [mottaker]);
       await wake([...owners.values()].filter((owner) => owner !== mottaker));
       return result;
     },
@@ -39,23 +39,23 @@ export function arbeidsflytActivities(
     async finnJournalpost(mottaker) {
       const result = await engine.pass(mottaker);
       // Read back from the inbox, so that a retry wakes the posts that an earlier attempt did not get to.
-      await wake(await forwardedTo(db.sql, oppgaveIdOf(mottaker)));
+      await wake(await findRecipientsOfForwardedEvents(db.sql, oppgaveIdOfRecipient(mottaker)));
       return result;
     },
 
     parker: (mottaker, aarsak) => engine.park(mottaker, aarsak),
 
-    gjenopplivAvbrudd: () => reviveRetryable(db.sql, 'arbeidsflyt'),
+    gjenopplivAvbrudd: () => resetRetriesAfterOutage(db.sql, 'arbeidsflyt'),
 
     async bestillKontroll(after) {
       const kinds = [RECIPIENT_KINDS.journalpost.id, ...(soknader ? [RECIPIENT_KINDS.behandling.id] : [])];
-      const ids = await dueForCheck(db.sql, kinds, { after, limit: CHECK_BATCH });
+      const ids = await findRecipientsForNightlyCheck(db.sql, kinds, { after, limit: CHECK_BATCH });
       const orders = ids.map((mottaker) => ({
         mottaker,
         melding: { kind: 'kontroller' } as const,
         isBackground: true,
       }));
-      await wake(await enqueue(db.sql, orders, clock()), 'background');
+      await wake(await enqueueInboxMessages(db.sql, orders, clock()), 'background');
       return ids.at(-1) ?? null;
     },
   };

@@ -1,53 +1,68 @@
 // The recipient of events about an oppgave. They go on to its journalpost or behandling, or are dealt with here.
 
-import { noSuchOppgave } from '../../clients/arbeidsflyt/oppgave';
-import { copyOf, DRIFT_ASKED } from '../../domain/arbeidsflyt/behandling/copy';
+import { oppgaveNotFoundFailure } from '../../clients/arbeidsflyt/oppgave';
+import { copyOfClosedOppgave, DRIFT_ASKED_REASON } from '../../domain/arbeidsflyt/behandling/copy';
 import {
-  idsInMetadata,
+  idsInOppgaveMetadata,
   isSoknadsoppgave,
-  keysOnOppgave,
+  soknadAndBehandlingKeysOnOppgave,
 } from '../../domain/arbeidsflyt/behandling/soknadsoppgave';
-import { partOfOppgave } from '../../domain/arbeidsflyt/behandling/state';
-import { isJfrOrVur, planOppgaveWithoutPost } from '../../domain/arbeidsflyt/journalpost/open-oppgave';
-import type { History } from '../../domain/arbeidsflyt/shared/history';
+import { soknadPartOfOppgave } from '../../domain/arbeidsflyt/behandling/state';
 import {
-  candidatePosts,
+  isJfrOrVur,
+  decideUpdateForOppgaveWithoutPost,
+} from '../../domain/arbeidsflyt/journalpost/open-oppgave';
+import type { OppgaveHistory } from '../../domain/arbeidsflyt/shared/history';
+import {
+  candidateJournalpostIds,
   parseJournalpostId,
-  postForOppgave,
+  journalpostIdForOppgave,
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
-import { isBidragTema, isOpen, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
-import { withEvent, withReading } from '../../domain/arbeidsflyt/shared/versions';
-import type { Write } from '../../domain/arbeidsflyt/shared/writes';
-import { claim, ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
+import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import { historyWithOppgaveEvent, historyWithReadOppgave } from '../../domain/arbeidsflyt/shared/versions';
+import type { OppgaveWrite } from '../../domain/arbeidsflyt/shared/writes';
+import {
+  assignSoknadKeysToRecipients,
+  findRecipientsBySoknadKeys,
+} from '../../store/arbeidsflyt/behandling/owners';
 import { loadBehandling } from '../../store/arbeidsflyt/behandling/stored';
-import { enqueue, underWay } from '../../store/arbeidsflyt/inbox';
-import { knownPosts, ownersOf } from '../../store/arbeidsflyt/journalpost/owners';
-import { type Dependencies, newContext } from './dependencies';
-import { untilNoConflict } from './engine/outlet';
-import { type Acted, oppgaveEvents, type Pass, type Recipient, type RecipientKind } from './engine/recipient';
+import { enqueueInboxMessages, findUnroutedOppgaveEvents } from '../../store/arbeidsflyt/inbox';
+import {
+  findKnownJournalpostIds,
+  findJournalposterByJfrIds,
+} from '../../store/arbeidsflyt/journalpost/owners';
+import { type RecipientDependencies, newDecisionContext } from './dependencies';
+import { retryOnOppgaveConflict } from './engine/outlet';
+import {
+  type RecipientActionResult,
+  oppgaveEventsInMessages,
+  type RecipientPassInput,
+  type LoadedRecipient,
+  type RecipientLoader,
+} from './engine/recipient';
 
-export const oppgaveIdOf = (mottaker: string): number => Number(mottaker.replace(/\D/g, ''));
+export const oppgaveIdOfRecipient = (mottaker: string): number => Number(mottaker.replace(/\D/g, ''));
 
-export const oppgaverWithoutOwner = (dependencies: Dependencies): RecipientKind => ({
-  load: (mottaker) => Promise.resolve(recipient(dependencies, oppgaveIdOf(mottaker))),
+export const ownerlessOppgaveRecipientLoader = (dependencies: RecipientDependencies): RecipientLoader => ({
+  load: (mottaker) => Promise.resolve(recipient(dependencies, oppgaveIdOfRecipient(mottaker))),
 });
 
-const asksForCopy = (messages: Pass['messages']): boolean =>
+const asksForCopy = (messages: RecipientPassInput['messages']): boolean =>
   messages.some(({ melding }) => melding.kind === 'gjenopprett');
 
 /** It has no state but the oppgave itself. */
-function recipient(dependencies: Dependencies, id: number): Recipient {
+function recipient(dependencies: RecipientDependencies, id: number): LoadedRecipient {
   let oppgave: Oppgave;
   async function read(): Promise<void> {
     const found = await dependencies.oppgaver.get(id);
-    if (!found) throw noSuchOppgave(id);
+    if (!found) throw oppgaveNotFoundFailure(id);
     oppgave = found;
   }
   return {
     async merge(messages) {
       await read();
-      const events = oppgaveEvents(messages);
+      const events = oppgaveEventsInMessages(messages);
       // Only a søknad has a say in a copy. The oppgave is closed and no JFR, so its events mean nothing to others.
       if (asksForCopy(messages))
         return (await hasSoknad(dependencies, oppgave))
@@ -56,7 +71,7 @@ function recipient(dependencies: Dependencies, id: number): Recipient {
       return (await findPost(dependencies, oppgave, events)) ?? findBehandling(dependencies, oppgave, events);
     },
     act: (pass) =>
-      untilNoConflict<Acted>(async () => {
+      retryOnOppgaveConflict<RecipientActionResult>(async () => {
         const write = await planWrite(dependencies, oppgave, pass);
         const { stop, oppgaver, refusals } = await pass.outlet.write(write ? [write] : []);
         // A copy that an earlier call has made is all that was asked for.
@@ -68,54 +83,62 @@ function recipient(dependencies: Dependencies, id: number): Recipient {
 }
 
 async function findPost(
-  { db, clock }: Dependencies,
+  { db, clock }: RecipientDependencies,
   { id, tema, journalpostId = '' }: Oppgave,
   events: OppgaveEvent[],
 ): Promise<string | undefined> {
-  const owner = (await ownersOf(db.sql, [id])).get(id);
+  const owner = (await findJournalposterByJfrIds(db.sql, [id])).get(id);
   // Under another tema it matters only if it has been Bidrag's JFR.
   const matters = isBidragTema(tema) || owner !== undefined || events.some(({ varJfr }) => varJfr);
   const named = matters ? parseJournalpostId(journalpostId) : null;
-  const post = named && postForOppgave(named, await knownPosts(db.sql, candidatePosts(named)), owner);
+  const post =
+    named &&
+    journalpostIdForOppgave(
+      named,
+      await findKnownJournalpostIds(db.sql, candidateJournalpostIds(named)),
+      owner,
+    );
   if (owner && owner !== post) {
     // The post that has lost its JFR must hear of it too.
     const copies = events.map((melding) => ({ mottaker: owner, melding }));
-    await enqueue(db.sql, copies, clock());
+    await enqueueInboxMessages(db.sql, copies, clock());
   }
   return post ?? undefined;
 }
 
 /** One that names only a behandling has a søknad if that behandling counts it as one's. */
-async function hasSoknad({ db, clock }: Dependencies, oppgave: Oppgave): Promise<boolean> {
-  if (idsInMetadata(oppgave).soknadsid) return true;
-  const [owner] = (await ownersOfKeys(db.sql, keysOnOppgave(oppgave))).values();
+async function hasSoknad({ db, clock }: RecipientDependencies, oppgave: Oppgave): Promise<boolean> {
+  if (idsInOppgaveMetadata(oppgave).soknadsid) return true;
+  const [owner] = (
+    await findRecipientsBySoknadKeys(db.sql, soknadAndBehandlingKeysOnOppgave(oppgave))
+  ).values();
   const stored = owner ? await loadBehandling(db.sql, owner, clock) : null;
-  return stored !== null && partOfOppgave(stored.state, oppgave.id) !== undefined;
+  return stored !== null && soknadPartOfOppgave(stored.state, oppgave.id) !== undefined;
 }
 
 async function findBehandling(
-  dependencies: Dependencies,
+  dependencies: RecipientDependencies,
   oppgave: Oppgave,
   events: OppgaveEvent[],
 ): Promise<string | undefined> {
   // The rules for a new JFR or VUR hold whatever its metadata says.
   const isNewJfrOrVur = isJfrOrVur(oppgave) && events.some(({ opprettet }) => opprettet);
   if (!dependencies.soknader || !isSoknadsoppgave(oppgave) || isNewJfrOrVur) return undefined;
-  return (await claim(dependencies, [keysOnOppgave(oppgave)]))[0];
+  return (await assignSoknadKeysToRecipients(dependencies, [soknadAndBehandlingKeysOnOppgave(oppgave)]))[0];
 }
 
 async function planWrite(
-  dependencies: Dependencies,
+  dependencies: RecipientDependencies,
   oppgave: Oppgave,
-  { messages }: Pass,
-): Promise<Write | undefined> {
-  const context = newContext(dependencies);
-  if (asksForCopy(messages)) return copyOf(oppgave, { why: DRIFT_ASKED }, context);
-  if (!isOpen(oppgave)) return undefined;
-  const events = oppgaveEvents(messages);
-  const told = [...events, ...(await underWay(dependencies.db.sql, [oppgave.id]))]
+  { messages }: RecipientPassInput,
+): Promise<OppgaveWrite | undefined> {
+  const context = newDecisionContext(dependencies);
+  if (asksForCopy(messages)) return copyOfClosedOppgave(oppgave, { why: DRIFT_ASKED_REASON }, context);
+  if (!isOpenBidragOppgave(oppgave)) return undefined;
+  const events = oppgaveEventsInMessages(messages);
+  const told = [...events, ...(await findUnroutedOppgaveEvents(dependencies.db.sql, [oppgave.id]))]
     .flatMap(({ sett: shown }) => shown ?? [])
-    .reduce<History>(withEvent, []);
-  const histories = [withReading(told, oppgave, context.now)];
-  return planOppgaveWithoutPost({ oppgave, histories, events, orders: {} }, context);
+    .reduce<OppgaveHistory>(historyWithOppgaveEvent, []);
+  const histories = [historyWithReadOppgave(told, oppgave, context.now)];
+  return decideUpdateForOppgaveWithoutPost({ oppgave, histories, events, orders: {} }, context);
 }

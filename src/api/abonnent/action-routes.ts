@@ -1,16 +1,30 @@
 // The routes by which drift changes one event or many.
 
 import type { z } from 'zod';
-import { type Hendelse, idsOf, type ResendMode } from '../../domain/abonnent/hendelse';
-import { keysOfMatches, lockUnchanged, versionsOf } from '../../store/abonnent/bulk';
+import { type Hendelse, hendelseIdsOf, type ResendMode } from '../../domain/abonnent/hendelse';
+import {
+  matchingIdsAndIdentHashes,
+  lockEventsUnchangedSincePlan,
+  loadEventVersions,
+} from '../../store/abonnent/bulk';
 import type { ChangedEvent } from '../../store/abonnent/change';
-import type { EventCriteria } from '../../store/abonnent/queries';
+import type { EventSearchCriteria } from '../../store/abonnent/queries';
 import type { Sql } from '../../store/database';
-import { type ActionCall, idsInPlans, routeForMany } from '../plans';
-import { Problem } from '../problem';
-import { type Route, route } from '../route';
-import { type Action, ACTIONS, obstacleTo, pickEvents } from './actions';
-import { type AbonnentApiDependencies, effectsAnswer, findOrRefuse, subjects } from './look-up-routes';
+import { type OperatorActionCall, idsMatchingPlanFilters, bulkActionRoute } from '../plans';
+import { HttpProblemError } from '../problem';
+import { type DriftApiRoute, defineRoute } from '../route';
+import {
+  type HendelseActionDefinition,
+  HENDELSE_ACTIONS,
+  findChainObstacleToAction,
+  pickHendelserForAction,
+} from './actions';
+import {
+  type AbonnentApiDependencies,
+  toChainEffectsAnswer,
+  findHendelseOr404,
+  loadHendelseAuditSubjects,
+} from './look-up-routes';
 import { planResultRoute } from './plan-result';
 import * as schema from './schemas';
 
@@ -23,40 +37,43 @@ function countByKind(hendelser: Pick<Hendelse, 'type' | 'endringstype'>[]): Reco
   return counts;
 }
 
-export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
+export function hendelseActionRoutes(dependencies: AbonnentApiDependencies): DriftApiRoute[] {
   const { db, workflows, hash, clock, overdueBefore } = dependencies;
 
   /** Gives the events that really changed, since an event may have moved on after it was picked. */
   async function apply(
     transaction: Sql,
-    action: Action,
+    action: HendelseActionDefinition,
     ids: string[],
     som: ResendMode | null | undefined,
-    { caller, body, audit }: ActionCall,
+    { caller, body, audit }: OperatorActionCall,
   ): Promise<ChangedEvent[]> {
     const requester = { utfoertAv: caller, begrunnelse: body.begrunnelse };
     const changed = await action.change(transaction, ids, clock(), requester, som ?? 'SAMME_ID');
-    await audit(transaction, 'update', await subjects(transaction, idsOf(changed)));
+    await audit(transaction, 'update', await loadHendelseAuditSubjects(transaction, hendelseIdsOf(changed)));
     return changed;
   }
 
-  const forOne = (action: Action): Route =>
-    route({
+  const forOne = (action: HendelseActionDefinition): DriftApiRoute =>
+    defineRoute({
       method: 'post',
       path: `/hendelser/{id}/${action.name}`,
       summary: action.summary,
-      params: schema.hendelseIdParams,
+      params: schema.hendelseIdParamsSchema,
       body: action.body,
       status: action.status,
-      answer: schema.eventSummary,
+      answer: schema.hendelseSummarySchema,
       async handle(call) {
-        const { hendelseId } = await findOrRefuse(db.sql, call.params.id);
-        const obstacle = await obstacleTo(db.sql, action, { hendelseId, overdueBefore: overdueBefore() });
-        if (obstacle) throw new Problem(409, obstacle);
+        const { hendelseId } = await findHendelseOr404(db.sql, call.params.id);
+        const obstacle = await findChainObstacleToAction(db.sql, action, {
+          hendelseId,
+          overdueBefore: overdueBefore(),
+        });
+        if (obstacle) throw new HttpProblemError(409, obstacle);
         const changed = await db.transaction((sql) => apply(sql, action, [hendelseId], call.body.som, call));
-        if (changed.length === 0) throw new Problem(409, action.refusal);
+        if (changed.length === 0) throw new HttpProblemError(409, action.refusal);
         await action.tellWorkflows(workflows, changed);
-        return findOrRefuse(db.sql, [hendelseId]);
+        return findHendelseOr404(db.sql, [hendelseId]);
       },
     });
 
@@ -65,10 +82,10 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
    * left out.
    */
   async function readLists(
-    criteria: EventCriteria,
-    filter: z.infer<typeof schema.filterWithLists>,
-    call: ActionCall,
-  ): Promise<{ liste: EventCriteria['liste']; ikkeFunnet: string[]; avvist: number[] }> {
+    criteria: EventSearchCriteria,
+    filter: z.infer<typeof schema.bulkHendelseFilterSchema>,
+    call: OperatorActionCall,
+  ): Promise<{ liste: EventSearchCriteria['liste']; ikkeFunnet: string[]; avvist: number[] }> {
     const ider = [...(filter.ider?.values() ?? [])];
     const listed = [...(filter.identer ?? [])];
     const people = [...new Set(filter.identer?.values())];
@@ -77,7 +94,7 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
     const identer = people.filter((ident) => !refused.has(ident));
     const avvist = listed.filter(([, ident]) => refused.has(ident)).map(([place]) => place);
     const liste = { ider: ider.flatMap(({ candidates }) => candidates), hashes: hash(identer) };
-    const found = await keysOfMatches(db.sql, { ...criteria, liste });
+    const found = await matchingIdsAndIdentHashes(db.sql, { ...criteria, liste });
     const ikkeFunnet = [
       ...ider.filter(({ candidates }) => !candidates.some((id) => found.has(id))).map(({ typed }) => typed),
       ...identer.filter((_, i) => !found.has(liste.hashes[i] ?? '')),
@@ -85,21 +102,21 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
     return { liste, ikkeFunnet: [...new Set(ikkeFunnet)], avvist };
   }
 
-  const forMany = (action: Action): Route =>
-    routeForMany(dependencies, {
+  const forMany = (action: HendelseActionDefinition): DriftApiRoute =>
+    bulkActionRoute(dependencies, {
       method: 'post',
       path: `/hendelser/${action.name}`,
       summary: 'The same for many, skipping those in the wrong state',
-      filter: schema.filterWithLists,
+      filter: schema.bulkHendelseFilterSchema,
       reason: action.body,
-      answer: schema.bulkAnswer,
+      answer: schema.hendelsePlanAnswerSchema,
       async pick(filter, call) {
         const som = call.body.som ?? action.defaultMode ?? null;
-        const onlyIds = await idsInPlans(db.sql, '/hendelser', filter);
+        const onlyIds = await idsMatchingPlanFilters(db.sql, '/hendelser', filter);
         const conditions = { ...filter, onlyIds, overdueBefore: overdueBefore() };
         const { liste, ...told } =
           (filter.ider ?? filter.identer) ? await readLists(conditions, filter, call) : { liste: undefined };
-        const { valgt, ...tall } = await pickEvents(
+        const { valgt, ...tall } = await pickHendelserForAction(
           db.sql,
           action,
           { ...conditions, liste },
@@ -111,10 +128,10 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
             valgt.map(({ id }) => id),
           )) ?? {};
         const fordeling = countByKind([...valgt, ...(effects.takenAlong ?? [])]);
-        return { som, valgt, tall: { ...tall, fordeling, ...effectsAnswer(effects) }, told };
+        return { som, valgt, tall: { ...tall, fordeling, ...toChainEffectsAnswer(effects) }, told };
       },
       async change(transaction, { valgt, som }, call) {
-        const unchanged = await lockUnchanged(transaction, valgt);
+        const unchanged = await lockEventsUnchangedSincePlan(transaction, valgt);
         const obstacles = await action.obstacles?.(transaction, {
           onlyIds: unchanged,
           overdueBefore: overdueBefore(),
@@ -123,13 +140,16 @@ export function actionRoutes(dependencies: AbonnentApiDependencies): Route[] {
         const effects = (await action.foresee?.(transaction, ids)) ?? {};
         const changed = await apply(transaction, action, ids, som, call);
         return {
-          endret: idsOf(changed),
-          versionsAfter: await versionsOf(transaction, idsOf(changed)),
-          tall: { fordeling: countByKind(changed), ...effectsAnswer(effects) },
+          endret: hendelseIdsOf(changed),
+          versionsAfter: await loadEventVersions(transaction, hendelseIdsOf(changed)),
+          tall: { fordeling: countByKind(changed), ...toChainEffectsAnswer(effects) },
           followUp: () => action.tellWorkflows(workflows, changed),
         };
       },
     });
 
-  return [...ACTIONS.flatMap((action) => [forOne(action), forMany(action)]), planResultRoute(dependencies)];
+  return [
+    ...HENDELSE_ACTIONS.flatMap((action) => [forOne(action), forMany(action)]),
+    planResultRoute(dependencies),
+  ];
 }

@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import {
-  SENDERS,
+  DELIVERY_SENDERS,
   ENDRINGSTYPER,
-  HENDELSE_ID,
+  HENDELSE_ID_PATTERN,
   HENDELSETYPER,
   RESEND_MODES,
-  STATUSES,
+  HENDELSE_STATUSES,
   FPSAK_ANSWERS,
   UTFALL,
   WAIT_REASONS,
 } from '../../domain/abonnent/hendelse';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import * as field from '../fields';
-import { planAnswer, planFilters } from '../plans';
+import { planAnswerSchema, planFilterFields } from '../plans';
 
 const PREFIXES = [
   'hendelse-',
@@ -29,17 +29,17 @@ const hendelseId = z
     const bare = typed.replace(PREFIX, '');
     const firstDelivery = bare === typed ? bare : bare.replace(/_\d{1,3}$/, '');
     const candidates = [typed, bare, bare.toLowerCase(), firstDelivery.toLowerCase()];
-    return { typed, candidates: [...new Set(candidates)].filter((id) => HENDELSE_ID.test(id)) };
+    return { typed, candidates: [...new Set(candidates)].filter((id) => HENDELSE_ID_PATTERN.test(id)) };
   })
   .refine(({ candidates }) => candidates.length > 0, 'is not a hendelseId');
 
-export const hendelseIdParams = z.object({ id: hendelseId.transform(({ candidates }) => candidates) });
+export const hendelseIdParamsSchema = z.object({ id: hendelseId.transform(({ candidates }) => candidates) });
 
-export const filter = z
+export const hendelseFilterSchema = z
   .strictObject({
-    hendelseId: field.optional(field.shortText),
+    hendelseId: field.optionalFieldSchema(field.shortTextSchema),
     kortId: field
-      .optional(
+      .optionalFieldSchema(
         z
           .string()
           .trim()
@@ -47,56 +47,56 @@ export const filter = z
           .regex(/^[\da-f]{8}$/, 'must be the first eight characters of a UUID'),
       )
       .meta({ description: "The first eight characters of the id, as the page's lists show it" }),
-    status: field.optional(field.oneOf(STATUSES)),
-    utfall: field.optional(field.oneOf(UTFALL)),
-    sisteUtfall: field.optional(field.oneOf(UTFALL)),
-    haddeId: field.optional(field.flag),
-    type: field.optional(field.oneOf(HENDELSETYPER)),
-    endringstype: field.optional(field.oneOf(ENDRINGSTYPER)),
-    venterPaa: field.optional(field.oneOf(WAIT_REASONS)),
-    uferdig: field.optional(field.flag),
-    feiler: field.optional(field.flag),
-    sisteFeil: field.optional(field.cause),
-    forfalt: field.optional(field.flag),
-    ...planFilters,
-    ...field.period,
-    ferdigFra: field.period.fra,
-    ferdigTil: field.period.til,
-    nesteFra: field.period.fra,
-    nesteTil: field.period.til,
+    status: field.optionalFieldSchema(field.lenientEnumSchema(HENDELSE_STATUSES)),
+    utfall: field.optionalFieldSchema(field.lenientEnumSchema(UTFALL)),
+    sisteUtfall: field.optionalFieldSchema(field.lenientEnumSchema(UTFALL)),
+    haddeId: field.optionalFieldSchema(field.booleanFieldSchema),
+    type: field.optionalFieldSchema(field.lenientEnumSchema(HENDELSETYPER)),
+    endringstype: field.optionalFieldSchema(field.lenientEnumSchema(ENDRINGSTYPER)),
+    venterPaa: field.optionalFieldSchema(field.lenientEnumSchema(WAIT_REASONS)),
+    uferdig: field.optionalFieldSchema(field.booleanFieldSchema),
+    feiler: field.optionalFieldSchema(field.booleanFieldSchema),
+    sisteFeil: field.optionalFieldSchema(field.failureCauseSchema),
+    forfalt: field.optionalFieldSchema(field.booleanFieldSchema),
+    ...planFilterFields,
+    ...field.periodFilterFields,
+    ferdigFra: field.periodFilterFields.fra,
+    ferdigTil: field.periodFilterFields.til,
+    nesteFra: field.periodFilterFields.fra,
+    nesteTil: field.periodFilterFields.til,
   })
-  .refine(...field.inOrder())
-  .refine(...field.inOrder('ferdigFra', 'ferdigTil'))
-  .refine(...field.inOrder('nesteFra', 'nesteTil'));
+  .refine(...field.periodInOrderCheck())
+  .refine(...field.periodInOrderCheck('ferdigFra', 'ferdigTil'))
+  .refine(...field.periodInOrderCheck('nesteFra', 'nesteTil'));
 
 /** Lists go only in a body, so that no ident is in a URL. An event matches if it is on either. */
-export const filterWithLists = filter.safeExtend({
-  ider: field.list(hendelseId),
-  identer: field.list(field.ident),
+export const bulkHendelseFilterSchema = hendelseFilterSchema.safeExtend({
+  ider: field.bulkListSchema(hendelseId),
+  identer: field.bulkListSchema(field.identSchema),
 });
 
-export const resendBody = field.withReason.extend({
-  som: field.optional(field.oneOf(RESEND_MODES)).meta({ default: 'SAMME_ID' }),
+export const resendBodySchema = field.requiredReasonBodySchema.extend({
+  som: field.optionalFieldSchema(field.lenientEnumSchema(RESEND_MODES)).meta({ default: 'SAMME_ID' }),
 });
 
 /** After a rollback, a row can have a value that only a later release knows. */
 const known = (values: readonly [string, ...string[]]): z.ZodType<string> =>
   z.union([z.enum(values), z.string()]);
 
-export const listCursor = field.cursor(
+export const hendelseListCursorSchema = field.pageCursorSchema(
   z.object({
-    mottatt: z.iso.datetime().pipe(field.instant('start')),
-    hendelseId: z.string().regex(HENDELSE_ID),
+    mottatt: z.iso.datetime().pipe(field.periodBoundSchema('start')),
+    hendelseId: z.string().regex(HENDELSE_ID_PATTERN),
   }),
 );
 
-export const eventSummary = z
+export const hendelseSummarySchema = z
   .object({
     hendelseId: z.string(),
     type: known(HENDELSETYPER),
     endringstype: known(ENDRINGSTYPER),
     tidligereHendelseId: z.string().nullable(),
-    status: known(STATUSES),
+    status: known(HENDELSE_STATUSES),
     utfall: known(UTFALL).nullable(),
     sisteUtfall: known(UTFALL).nullable().meta({
       description: 'How the last attempt ended. One that was sent stays SENDT, however a resend ends',
@@ -126,7 +126,7 @@ const ids = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).default([]).meta({ description });
 
 /** What an action does to other events of the chain. */
-export const effects = z.object({
+export const chainEffectsSchema = z.object({
   foelgerMed: ids('Events that are discarded or reopened along with another of their chain'),
   gaarVidere: ids('Events that a discarded successor no longer holds back. They are verified, and then sent'),
   kanGjenopptas: ids(
@@ -135,9 +135,9 @@ export const effects = z.object({
 });
 
 const actionName = z.enum(['kjoer-naa', 'forkast', 'gjenoppta', 'send-igjen']);
-export type ActionName = z.infer<typeof actionName>;
+export type HendelseActionName = z.infer<typeof actionName>;
 
-export const possibleActions = z.object({
+export const possibleHendelseActionsSchema = z.object({
   handlinger: z.array(actionName).meta({ description: 'The actions that the event would take now' }),
   kanSendesSom: z
     .array(z.enum(RESEND_MODES))
@@ -149,17 +149,22 @@ export const possibleActions = z.object({
 });
 
 /** What changes as an event goes on, besides what the list tells. */
-export const history = possibleActions.extend({
-  tidslinje: z.array(field.tidslinje.extend({ utfall: known(UTFALL).nullable() })),
+export const timelineAndChainSchema = possibleHendelseActionsSchema.extend({
+  tidslinje: z.array(field.timelineLineSchema.extend({ utfall: known(UTFALL).nullable() })),
   kjede: z
-    .array(eventSummary)
+    .array(hendelseSummarySchema)
     .meta({ description: 'The event with those it corrects or is corrected by, oldest first' }),
-  vedForkasting: effects.meta({ description: 'What discarding this event would do to the others' }),
+  vedForkasting: chainEffectsSchema.meta({
+    description: 'What discarding this event would do to the others',
+  }),
 });
 
-export const eventDetails = eventSummary.extend({ ...history.shape, ...field.workflowFields });
+export const hendelseDetailsSchema = hendelseSummarySchema.extend({
+  ...timelineAndChainSchema.shape,
+  ...field.workflowStatusFields,
+});
 
-export const eventContent = z.object({
+export const hendelseContentSchema = z.object({
   hendelseId: z.string(),
   slettet: z.boolean().meta({ description: 'Retention has erased the payload, and the rest is empty' }),
   personidenter: z.array(z.string()),
@@ -180,7 +185,7 @@ export const eventContent = z.object({
     .array(
       z.object({
         hendelse: z.unknown(),
-        avsender: z.enum(SENDERS),
+        avsender: z.enum(DELIVERY_SENDERS),
         begynt: z.date(),
         svar: z.enum(FPSAK_ANSWERS).nullable(),
       }),
@@ -194,7 +199,7 @@ export const eventContent = z.object({
     .meta({ description: 'The last refusal from PDL or FP-Sak, in its own words' }),
 });
 
-export const nextOpening = z.object({
+export const nextOpeningHoursSchema = z.object({
   neste: z
     .object({
       fra: z.date().meta({ description: 'When åpningstid next begins' }),
@@ -205,23 +210,25 @@ export const nextOpening = z.object({
     .meta({ description: 'Null when it is always open' }),
 });
 
-export const planResult = z.object({
+export const planResultSchema = z.object({
   handling: actionName.nullable(),
   total: z.int().meta({ description: 'How many events the plan changed' }),
   uferdige: z.int(),
   pauset: z.int().meta({ description: 'Unfinished events that a pause holds' }),
   feiler: z.int().meta({ description: 'Unfinished events that are failing' }),
-  sisteUtfall: field.counts.meta({ description: 'The finished events, by how their last attempt ended' }),
+  sisteUtfall: field.countsByNameSchema.meta({
+    description: 'The finished events, by how their last attempt ended',
+  }),
   haddeId: z.int().meta({ description: 'Those under SENDT whose id FP-Sak already had, and ignored' }),
   kanAngres: z
     .int()
     .meta({ description: 'Of a discard: how many gjenoppta with this plan as its filter would reopen' }),
 });
 
-export const bulkAnswer = planAnswer.extend({
+export const hendelsePlanAnswerSchema = planAnswerSchema.extend({
   items: z.array(z.string()).meta({ description: 'With those in foelgerMed' }),
-  ...effects.shape,
-  fordeling: field.counts.meta({ description: 'The items, by type and endringstype' }),
+  ...chainEffectsSchema.shape,
+  fordeling: field.countsByNameSchema.meta({ description: 'The items, by type and endringstype' }),
   ikkeFunnet: z
     .array(z.string())
     .default([])

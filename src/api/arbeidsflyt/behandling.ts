@@ -1,28 +1,36 @@
 import { z } from 'zod';
-import type { OppgaveApi } from '../../clients/arbeidsflyt/oppgave';
-import { obstacleToCopy } from '../../domain/arbeidsflyt/behandling/copy';
-import { behandlingKey, keysFor, soknadKey } from '../../domain/arbeidsflyt/behandling/keys';
-import { type Behandling, identsIn } from '../../domain/arbeidsflyt/behandling/state';
-import { RECIPIENT_KINDS, oppgaveRecipient } from '../../domain/arbeidsflyt/recipients';
-import { ownersOfKeys } from '../../store/arbeidsflyt/behandling/owners';
+import type { OppgaveReader } from '../../clients/arbeidsflyt/oppgave';
+import { reasonNotToCopyOppgave } from '../../domain/arbeidsflyt/behandling/copy';
+import { behandlingKey, soknadAndBehandlingKeys, soknadKey } from '../../domain/arbeidsflyt/behandling/keys';
+import { type BehandlingState, childIdentsInBehandling } from '../../domain/arbeidsflyt/behandling/state';
+import { RECIPIENT_KINDS, recipientIdForOppgave } from '../../domain/arbeidsflyt/recipients';
+import { findRecipientsBySoknadKeys } from '../../store/arbeidsflyt/behandling/owners';
 import {
-  behandlingSummary,
+  behandlingSummarySchema,
   type BehandlingSummary,
   listBehandlinger,
 } from '../../store/arbeidsflyt/behandling/queries';
 import { loadBehandling } from '../../store/arbeidsflyt/behandling/stored';
-import { enqueue } from '../../store/arbeidsflyt/inbox';
-import { stopBehandling, synchroniseBehandling } from '../../store/arbeidsflyt/interventions';
+import { enqueueInboxMessages } from '../../store/arbeidsflyt/inbox';
+import {
+  stopBehandlingIntervention,
+  synchroniseBehandlingIntervention,
+} from '../../store/arbeidsflyt/interventions';
 import type { Sql } from '../../store/database';
 import * as field from '../fields';
-import { followUp } from '../follow-up';
-import type { PersonSearch } from '../person';
-import { Problem } from '../problem';
-import { type Route, route } from '../route';
-import { type RecipientApi, recipientRoutes, type RouteDependencies, sharedFilters } from './recipient';
+import { notifyTemporalBestEffort } from '../follow-up';
+import type { SearchByPerson } from '../person';
+import { HttpProblemError } from '../problem';
+import { type DriftApiRoute, defineRoute } from '../route';
+import {
+  type RecipientRoutesDefinition,
+  recipientRoutes,
+  type RecipientRouteDependencies,
+  recipientFilterFields,
+} from './recipient';
 
 /** An id has at most ten digits, so that a person's ident, which has more, is refused. */
-const idNumber = field.wholeNumber(9_999_999_999);
+const idNumber = field.wholeNumberSchema(9_999_999_999);
 
 /** The keys that the id may mean, best first. */
 const params = z.object({
@@ -39,33 +47,38 @@ const params = z.object({
     }),
 });
 
-export const behandling = behandlingSummary.meta({ id: 'Behandling' });
+export const behandlingAnswerSchema = behandlingSummarySchema.meta({ id: 'Behandling' });
 
-export const filter = z.strictObject({
-  id: field.optional(
+export const behandlingFilterSchema = z.strictObject({
+  id: field.optionalFieldSchema(
     z.string().trim().regex(RECIPIENT_KINDS.behandling.id, 'must be behandling-n or soknad-n'),
   ),
-  behandlingsid: field.optional(idNumber),
-  soknadsid: field.optional(idNumber),
-  sak: field.optional(
+  behandlingsid: field.optionalFieldSchema(idNumber),
+  soknadsid: field.optionalFieldSchema(idNumber),
+  sak: field.optionalFieldSchema(
     z
       .string()
       .trim()
       .regex(/^\d{1,10}$/, 'must be a saksnummer of up to 10 digits'),
   ),
-  ferdig: field.optional(field.flag),
-  stoppet: field.optional(field.flag),
-  ...sharedFilters,
+  ferdig: field.optionalFieldSchema(field.booleanFieldSchema),
+  stoppet: field.optionalFieldSchema(field.booleanFieldSchema),
+  ...recipientFilterFields,
 });
 
-export const behandlingSearch = (sql: Sql): PersonSearch => ({
+export const behandlingSearchByPerson = (sql: Sql): SearchByPerson => ({
   name: 'behandlinger',
   summary: 'The behandlinger with an open søknad about this child',
-  item: behandling,
-  list: ({ identer }) => listBehandlinger(sql, { identer }, { limit: field.MAX_PAGE }),
+  item: behandlingAnswerSchema,
+  list: ({ identer }) => listBehandlinger(sql, { identer }, { limit: field.MAX_PAGE_SIZE }),
 });
 
-const BEHANDLINGER: RecipientApi<Behandling, BehandlingSummary, z.output<typeof filter>, string[]> = {
+const BEHANDLINGER: RecipientRoutesDefinition<
+  BehandlingState,
+  BehandlingSummary,
+  z.output<typeof behandlingFilterSchema>,
+  string[]
+> = {
   path: '/behandlinger',
   summaries: {
     list: 'List the behandlinger that the service knows, without idents',
@@ -78,50 +91,57 @@ const BEHANDLINGER: RecipientApi<Behandling, BehandlingSummary, z.output<typeof 
     finished: 'None of its søknader is being worked on',
   },
   params,
-  filter,
-  summary: behandling,
+  filter: behandlingFilterSchema,
+  summary: behandlingAnswerSchema,
   async resolve(sql, keys) {
-    const owners = await ownersOfKeys(sql, keys);
+    const owners = await findRecipientsBySoknadKeys(sql, keys);
     return keys.flatMap((key) => owners.get(key) ?? [])[0];
   },
   list(sql, { id, behandlingsid, soknadsid, ...rest }, paging) {
-    const keys = [...new Set([...(id ? [id] : []), ...keysFor(behandlingsid, [soknadsid])])];
+    const keys = [...new Set([...(id ? [id] : []), ...soknadAndBehandlingKeys(behandlingsid, [soknadsid])])];
     return listBehandlinger(sql, { ...rest, keys: keys.length > 0 ? keys : undefined }, paging);
   },
   filterFor: (id) => ({ id }),
   idOf: ({ id }) => id,
   load: loadBehandling,
   peopleIn(state) {
-    const [ident = null, ...andreIdenter] = identsIn(state);
+    const [ident = null, ...andreIdenter] = childIdentsInBehandling(state);
     return { ident, andreIdenter };
   },
-  synchronise: synchroniseBehandling,
-  stop: stopBehandling,
+  synchronise: synchroniseBehandlingIntervention,
+  stop: stopBehandlingIntervention,
 };
 
-export function behandlingRoutes(dependencies: RouteDependencies, oppgaver: OppgaveApi): Route[] {
+export function behandlingRoutes(
+  dependencies: RecipientRouteDependencies,
+  oppgaver: OppgaveReader,
+): DriftApiRoute[] {
   const { db, workflows, clock } = dependencies;
   return [
     ...recipientRoutes(dependencies, BEHANDLINGER),
-    route({
+    defineRoute({
       method: 'post',
       path: '/oppgaver/{id}/gjenopprett',
       summary: 'Make one copy of a closed oppgave on a sak, however often this is called',
-      params: z.object({ id: field.wholeNumber(Number.MAX_SAFE_INTEGER) }),
-      body: field.withOptionalReason,
+      params: z.object({ id: field.wholeNumberSchema(Number.MAX_SAFE_INTEGER) }),
+      body: field.optionalReasonBodySchema,
       status: 202,
       answer: z.object({ oppgaveId: z.int() }),
       async handle({ params: { id }, audit }) {
         const oppgave = await oppgaver.get(id);
-        if (!oppgave) throw new Problem(404, 'id: Oppgave has no such oppgave');
-        const obstacle = obstacleToCopy(oppgave);
-        if (obstacle) throw new Problem(409, `Oppgave ${id} ${obstacle}`);
-        const mottaker = oppgaveRecipient(id);
+        if (!oppgave) throw new HttpProblemError(404, 'id: Oppgave has no such oppgave');
+        const obstacle = reasonNotToCopyOppgave(oppgave);
+        if (obstacle) throw new HttpProblemError(409, `Oppgave ${id} ${obstacle}`);
+        const mottaker = recipientIdForOppgave(id);
         await db.transaction(async (sql) => {
-          await enqueue(sql, [{ mottaker, melding: { kind: 'gjenopprett', oppgaveId: id } }], clock());
+          await enqueueInboxMessages(
+            sql,
+            [{ mottaker, melding: { kind: 'gjenopprett', oppgaveId: id } }],
+            clock(),
+          );
           await audit(sql, 'update', [{ objekt: mottaker, ident: oppgave.aktoerId ?? null }]);
         });
-        await followUp([[mottaker]], workflows.wake);
+        await notifyTemporalBestEffort([[mottaker]], workflows.wake);
         return { oppgaveId: id };
       },
     }),

@@ -1,21 +1,33 @@
 import { z } from 'zod';
 import {
   resolveJournalpostId,
-  candidatePosts,
+  candidateJournalpostIds,
   parseJournalpostId,
-  looksLikeIdent,
-  type WrittenId,
+  looksLikePersonIdent,
+  type UnresolvedJournalpostId,
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { Post } from '../../domain/arbeidsflyt/journalpost/state';
-import { stopPost, synchronisePost } from '../../store/arbeidsflyt/interventions';
-import { knownPosts } from '../../store/arbeidsflyt/journalpost/owners';
-import { listPosts, postSummary, type PostSummary } from '../../store/arbeidsflyt/journalpost/queries';
-import { loadPost } from '../../store/arbeidsflyt/journalpost/stored';
+import type { JournalpostState } from '../../domain/arbeidsflyt/journalpost/state';
+import {
+  stopJournalpostIntervention,
+  synchroniseJournalpostIntervention,
+} from '../../store/arbeidsflyt/interventions';
+import { findKnownJournalpostIds } from '../../store/arbeidsflyt/journalpost/owners';
+import {
+  listJournalposter,
+  journalpostSummarySchema,
+  type JournalpostSummary,
+} from '../../store/arbeidsflyt/journalpost/queries';
+import { loadJournalpost } from '../../store/arbeidsflyt/journalpost/stored';
 import type { Sql } from '../../store/database';
 import * as field from '../fields';
-import type { PersonSearch } from '../person';
-import type { Route } from '../route';
-import { type RecipientApi, recipientRoutes, type RouteDependencies, sharedFilters } from './recipient';
+import type { SearchByPerson } from '../person';
+import type { DriftApiRoute } from '../route';
+import {
+  type RecipientRoutesDefinition,
+  recipientRoutes,
+  type RecipientRouteDependencies,
+  recipientFilterFields,
+} from './recipient';
 
 const params = z.object({
   id: z
@@ -23,30 +35,36 @@ const params = z.object({
     .meta({ description: 'The prefixed id, such as BID-30000001 or JOARK-500000001' })
     .transform((value, context) => {
       const id = parseJournalpostId(value.replace(/^\s*journalpost-/i, ''));
-      if (!id || id.prefiks === 'BIF' || looksLikeIdent(id)) context.addIssue('must be BID-n or JOARK-n');
-      return id as WrittenId;
+      if (!id || id.prefiks === 'BIF' || looksLikePersonIdent(id))
+        context.addIssue('must be BID-n or JOARK-n');
+      return id as UnresolvedJournalpostId;
     }),
 });
 
-export const journalpost = postSummary.meta({ id: 'Journalpost' });
+export const journalpostAnswerSchema = journalpostSummarySchema.meta({ id: 'Journalpost' });
 
-export const filter = z.strictObject({
-  journalpostId: field.optional(field.shortText.toUpperCase()),
-  sporet: field.optional(field.flag),
-  underveis: field.optional(field.flag),
-  doble: field.optional(field.flag),
-  utenJfr: field.optional(field.flag),
-  ...sharedFilters,
+export const journalpostFilterSchema = z.strictObject({
+  journalpostId: field.optionalFieldSchema(field.shortTextSchema.toUpperCase()),
+  sporet: field.optionalFieldSchema(field.booleanFieldSchema),
+  underveis: field.optionalFieldSchema(field.booleanFieldSchema),
+  doble: field.optionalFieldSchema(field.booleanFieldSchema),
+  utenJfr: field.optionalFieldSchema(field.booleanFieldSchema),
+  ...recipientFilterFields,
 });
 
-export const journalpostSearch = (sql: Sql): PersonSearch => ({
+export const journalpostSearchByPerson = (sql: Sql): SearchByPerson => ({
   name: 'journalposter',
   summary: 'The journalposter that a person is gjelder of',
-  item: journalpost,
-  list: ({ identer }) => listPosts(sql, { identer }, { limit: field.MAX_PAGE }),
+  item: journalpostAnswerSchema,
+  list: ({ identer }) => listJournalposter(sql, { identer }, { limit: field.MAX_PAGE_SIZE }),
 });
 
-const JOURNALPOSTER: RecipientApi<Post, PostSummary, z.output<typeof filter>, WrittenId> = {
+const JOURNALPOSTER: RecipientRoutesDefinition<
+  JournalpostState,
+  JournalpostSummary,
+  z.output<typeof journalpostFilterSchema>,
+  UnresolvedJournalpostId
+> = {
   path: '/journalposter',
   summaries: {
     list: 'List the journalposter that the service knows, without idents',
@@ -59,20 +77,21 @@ const JOURNALPOSTER: RecipientApi<Post, PostSummary, z.output<typeof filter>, Wr
     finished: 'The journalpost is no longer mottatt in BID or FAR',
   },
   params,
-  filter,
-  summary: journalpost,
+  filter: journalpostFilterSchema,
+  summary: journalpostAnswerSchema,
   resolve: async (sql, id) =>
-    resolveJournalpostId(id, await knownPosts(sql, candidatePosts(id)), 'oppgave') ?? undefined,
-  list: listPosts,
+    resolveJournalpostId(id, await findKnownJournalpostIds(sql, candidateJournalpostIds(id)), 'oppgave') ??
+    undefined,
+  list: listJournalposter,
   filterFor: (journalpostId) => ({ journalpostId }),
   idOf: ({ journalpostId }) => journalpostId,
-  load: loadPost,
+  load: loadJournalpost,
   peopleIn: ({ gjelder }) => ({
     ident: gjelder ? ('fnr' in gjelder ? gjelder.fnr : gjelder.aktoerId) : null,
   }),
-  synchronise: synchronisePost,
-  stop: stopPost,
+  synchronise: synchroniseJournalpostIntervention,
+  stop: stopJournalpostIntervention,
 };
 
-export const journalpostRoutes = (dependencies: RouteDependencies): Route[] =>
+export const journalpostRoutes = (dependencies: RecipientRouteDependencies): DriftApiRoute[] =>
   recipientRoutes(dependencies, JOURNALPOSTER);

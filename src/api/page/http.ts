@@ -1,16 +1,16 @@
 // Requests to the drift API. The login sidecar adds the token.
 
-import type { Problem } from './types';
+import type { HttpProblemJson } from './types';
 
 const READ_PATIENCE_MS = 10_000;
 /** Thousands of events take a while, and so does asking about thousands of people. */
 const LONG_PATIENCE_MS = 90_000;
 
 /** A request that failed. Without a `problem`, there was no answer from the service itself. */
-export class Failed extends Error {
+export class ApiRequestError extends Error {
   constructor(
     readonly status: number | undefined,
-    readonly problem: Problem | undefined,
+    readonly problem: HttpProblemJson | undefined,
     /** It asked for a change, and nothing shows that the change was not made. */
     readonly mayHaveChanged: boolean,
   ) {
@@ -18,11 +18,12 @@ export class Failed extends Error {
   }
 }
 
-export const mayHaveChanged = (error: unknown): boolean => error instanceof Failed && error.mayHaveChanged;
+export const mayHaveChangedDespiteError = (error: unknown): boolean =>
+  error instanceof ApiRequestError && error.mayHaveChanged;
 
 /** For `catch`: something that is not there is an answer, and no failure. */
 export function nullIfNotFound(error: unknown): null {
-  if (error instanceof Failed && error.status === 404) return null;
+  if (error instanceof ApiRequestError && error.status === 404) return null;
   throw error;
 }
 
@@ -35,14 +36,14 @@ async function send<Answer>(
   const response = await fetch(`/api/drift${path}`, init).catch(() => undefined);
   const answer = response?.ok ? await read(response).catch(() => undefined) : undefined;
   if (answer !== undefined) return answer;
-  if (!response || response.ok) throw new Failed(undefined, undefined, isChange);
+  if (!response || response.ok) throw new ApiRequestError(undefined, undefined, isChange);
   const isOurs = response.headers.get('Content-Type')?.startsWith('application/problem+json');
   const problem = isOurs
-    ? ((await response.json().catch(() => undefined)) as Problem | undefined)
+    ? ((await response.json().catch(() => undefined)) as HttpProblemJson | undefined)
     : undefined;
   // A 5xx can come from the ingress, or from the service after it has committed.
   const { status } = response;
-  throw new Failed(status, problem, isChange && status >= 500);
+  throw new ApiRequestError(status, problem, isChange && status >= 500);
 }
 
 function request<Answer>(path: string, init: RequestInit, isChange: boolean): Promise<Answer> {
@@ -51,24 +52,24 @@ function request<Answer>(path: string, init: RequestInit, isChange: boolean): Pr
   return send(path, { ...init, headers, signal }, (response) => response.json() as Promise<Answer>, isChange);
 }
 
-export type Params = Partial<Record<string, string | number>>;
+export type QueryParams = Partial<Record<string, string | number>>;
 
 /** `path` with the parameters that have a value. */
-export function withQuery(path: string, params: Params = {}): string {
+export function pathWithQuery(path: string, params: QueryParams = {}): string {
   const given = Object.entries(params).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-export const get = <Answer>(path: string, params?: Params): Promise<Answer> =>
-  request(withQuery(path, params), {}, false);
+export const fetchApiJson = <Answer>(path: string, params?: QueryParams): Promise<Answer> =>
+  request(pathWithQuery(path, params), {}, false);
 
 /** A whole list as a file. It has no time limit, since it takes as long as it is large. */
-export const getCsv = (path: string, params: Params): Promise<Blob> =>
-  send(withQuery(path, params), { headers: { Accept: 'text/csv' } }, (response) => response.blob());
+export const fetchApiCsv = (path: string, params: QueryParams): Promise<Blob> =>
+  send(pathWithQuery(path, params), { headers: { Accept: 'text/csv' } }, (response) => response.blob());
 
 /** A search or a dry run. It changes nothing, and has a body so that no ident is in an address. */
-export const inquire = <Answer>(path: string, body: object, method = 'POST'): Promise<Answer> =>
+export const sendReadOnlyRequest = <Answer>(path: string, body: object, method = 'POST'): Promise<Answer> =>
   request(path, { method, body: JSON.stringify(body) }, false);
 
-export const change = <Answer>(path: string, body: object, method = 'POST'): Promise<Answer> =>
+export const sendChangeRequest = <Answer>(path: string, body: object, method = 'POST'): Promise<Answer> =>
   request(path, { method, body: JSON.stringify(body) }, true);

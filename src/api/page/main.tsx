@@ -5,21 +5,21 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import * as api from './api';
-import { Actions } from './parts/action';
-import { Note, State } from './parts/basics';
-import { keepFocusWithin } from './parts/focus';
-import { useLive } from './state/live';
-import { OverviewContext, useOverview, verdictOf } from './state/overview';
-import { address, currentPlace, type Place, usePlace } from './state/place';
-import { MENU, VIEWS } from './views';
-import { SearchField } from './views/search';
+import { ActionDialogProvider } from './parts/action';
+import { NoticeBox, StatusBadge } from './parts/basics';
+import { keepKeyboardFocusWithin } from './parts/focus';
+import { usePolledData } from './state/live';
+import { FlowOverviewsContext, useFlowOverviews, overallStatusBadge } from './state/overview';
+import { hrefForView, currentPageLocation, type PageLocation, usePageLocation } from './state/place';
+import { PAGE_MENU_ITEMS, VIEWS_BY_PATH } from './views';
+import { PageSearchField } from './views/search';
 
 const OVERVIEW_EVERY_MS = 5000;
-const firstPlace = currentPlace();
+const firstPlace = currentPageLocation();
 
-function Header({ place }: { place: Place }): VNode {
-  const overview = useOverview();
-  const [tone, verdict] = verdictOf(overview);
+function Header({ place }: { place: PageLocation }): VNode {
+  const overview = useFlowOverviews();
+  const [tone, verdict] = overallStatusBadge(overview);
   const current = (view: string): 'page' | undefined => (view === place.view ? 'page' : undefined);
   useEffect(() => {
     document.title = `${verdict} · hendelsesflyt`;
@@ -29,13 +29,13 @@ function Header({ place }: { place: Place }): VNode {
       <a class="name" href="#/">
         hendelsesflyt
       </a>
-      <SearchField key={place.key} />
+      <PageSearchField key={place.key} />
       <nav aria-label="Pages">
         <a href="#/" aria-current={current('')} title={verdict}>
-          <State of={[tone, 'Status']} />
+          <StatusBadge of={[tone, 'Status']} />
         </a>
-        {MENU.filter(({ flyt }) => !flyt || overview.data?.[flyt]).map(({ view, name }) => (
-          <a key={view} href={address(view)} aria-current={current(view)}>
+        {PAGE_MENU_ITEMS.filter(({ flyt }) => !flyt || overview.data?.[flyt]).map(({ view, name }) => (
+          <a key={view} href={hrefForView(view)} aria-current={current(view)}>
             {name}
           </a>
         ))}
@@ -45,7 +45,7 @@ function Header({ place }: { place: Place }): VNode {
   );
 }
 
-function Main({ place }: { place: Place }): VNode {
+function Main({ place }: { place: PageLocation }): VNode {
   const element = useRef<HTMLElement>(null);
   const [crash] = useErrorBoundary() as [unknown, unknown];
   useLayoutEffect(() => {
@@ -54,17 +54,17 @@ function Main({ place }: { place: Place }): VNode {
     element.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);
-  const View = VIEWS.get(place.view) ?? NoSuchView;
+  const View = VIEWS_BY_PATH.get(place.view) ?? NoSuchView;
   return (
     <main tabIndex={-1} ref={element}>
       {crash ? (
-        <Note tone="bad" title="The page could not show this" role="alert">
+        <NoticeBox tone="bad" title="The page could not show this" role="alert">
           The service may have been upgraded. Reload the page.
-        </Note>
+        </NoticeBox>
       ) : (
-        <Actions>
+        <ActionDialogProvider>
           <View id={place.id} query={place.query} />
-        </Actions>
+        </ActionDialogProvider>
       )}
     </main>
   );
@@ -73,15 +73,15 @@ function Main({ place }: { place: Place }): VNode {
 const NoSuchView = (): VNode => <h1>There is no such page</h1>;
 
 function Page(): VNode {
-  const place = usePlace();
+  const place = usePageLocation();
   return (
-    <OverviewContext.Provider value={useLive(api.overview, OVERVIEW_EVERY_MS)}>
+    <FlowOverviewsContext.Provider value={usePolledData(api.fetchFlowOverviews, OVERVIEW_EVERY_MS)}>
       <Header place={place} />
       <Main key={place.key} place={place} />
-    </OverviewContext.Provider>
+    </FlowOverviewsContext.Provider>
   );
 }
 
 const root = document.getElementById('page') as HTMLElement;
-keepFocusWithin(root);
+keepKeyboardFocusWithin(root);
 render(<Page />, root);

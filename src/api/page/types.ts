@@ -9,8 +9,8 @@ import type * as audit from '../audit';
 import type * as deadLetters from '../dead-letters';
 import type * as field from '../fields';
 import type * as flyter from '../flows';
-import type { planAnswer } from '../plans';
-import type { problemDocument } from '../problem';
+import type { planAnswerSchema } from '../plans';
+import type { httpProblemSchema } from '../problem';
 
 type Json<T> = T extends Date ? string : T extends object ? { [Key in keyof T]: Json<T[Key]> } : T;
 type Of<Schema extends z.ZodType> = Json<z.output<Schema>>;
@@ -18,44 +18,44 @@ type Of<Schema extends z.ZodType> = Json<z.output<Schema>>;
 /** A filter as it is in an address, where every value is text. */
 type Query<Schema extends z.ZodType> = { [Name in keyof z.output<Schema>]?: string };
 
-export type List<Item> = ReturnType<typeof field.paged<Item>>;
-export type Problem = Of<typeof problemDocument>;
-export type TimelineLine = Of<typeof field.tidslinje>;
-export type Plan = Of<typeof planAnswer>;
+export type PagedListJson<Item> = ReturnType<typeof field.toPageWithCursor<Item>>;
+export type HttpProblemJson = Of<typeof httpProblemSchema>;
+export type TimelineLineJson = Of<typeof field.timelineLineSchema>;
+export type PlanJson = Of<typeof planAnswerSchema>;
 
-export type Overview = Of<typeof flyter.overview>;
-export type Day = Of<typeof flyter.day>;
+export type FlowOverviewJson = Of<typeof flyter.flowOverviewSchema>;
+export type DailyUtfallCountsJson = Of<typeof flyter.dailyUtfallCountsSchema>;
 
-export type Hendelse = Of<typeof abonnent.eventSummary>;
-export type HendelseDetails = Of<typeof abonnent.eventDetails>;
-export type HendelseContent = Of<typeof abonnent.eventContent>;
-export type NextOpening = Of<typeof abonnent.nextOpening>;
-export type History = Of<typeof abonnent.history>;
-export type PlanResult = Of<typeof abonnent.planResult>;
-export type HendelseFilter = Query<typeof abonnent.filter>;
-export type HendelsePlan = Of<typeof abonnent.bulkAnswer>;
+export type HendelseSummaryJson = Of<typeof abonnent.hendelseSummarySchema>;
+export type HendelseDetailsJson = Of<typeof abonnent.hendelseDetailsSchema>;
+export type HendelseContentJson = Of<typeof abonnent.hendelseContentSchema>;
+export type NextOpeningHoursJson = Of<typeof abonnent.nextOpeningHoursSchema>;
+export type TimelineAndChainJson = Of<typeof abonnent.timelineAndChainSchema>;
+export type PlanResultJson = Of<typeof abonnent.planResultSchema>;
+export type HendelseListQuery = Query<typeof abonnent.hendelseFilterSchema>;
+export type HendelsePlanJson = Of<typeof abonnent.hendelsePlanAnswerSchema>;
 
-export type Journalpost = Of<typeof journalpost.journalpost>;
-export type JournalpostFilter = Query<typeof journalpost.filter>;
-export type Difference = Of<typeof recipient.differences>;
-export type RecipientDetails = Of<z.ZodObject<typeof recipient.detailFields>>;
+export type JournalpostJson = Of<typeof journalpost.journalpostAnswerSchema>;
+export type JournalpostListQuery = Query<typeof journalpost.journalpostFilterSchema>;
+export type ShadowDifferenceJson = Of<typeof recipient.shadowDifferenceSchema>;
+export type RecipientDetailsJson = Of<z.ZodObject<typeof recipient.recipientDetailFields>>;
 
-export type Behandling = Of<typeof behandling.behandling>;
-export type BehandlingFilter = Query<typeof behandling.filter>;
+export type BehandlingJson = Of<typeof behandling.behandlingAnswerSchema>;
+export type BehandlingListQuery = Query<typeof behandling.behandlingFilterSchema>;
 
-export type DeadLetter = Of<typeof deadLetters.deadLetter>;
-export type WholeDeadLetter = Of<typeof deadLetters.withPayload>;
-export type DeadLetterFilter = Query<typeof deadLetters.filter>;
+export type DeadLetterJson = Of<typeof deadLetters.deadLetterSummarySchema>;
+export type DeadLetterWithPayloadJson = Of<typeof deadLetters.deadLetterWithPayloadSchema>;
+export type DeadLetterListQuery = Query<typeof deadLetters.deadLetterFilterSchema>;
 
-export type AuditEntry = Of<typeof audit.entry>;
+export type AuditEntryJson = Of<typeof audit.auditEntrySchema>;
 
-export interface Warned {
-  advarsel: Of<typeof field.advarsel>;
+export interface WithSearchWarning {
+  advarsel: Of<typeof field.searchWarningSchema>;
 }
 
 /** A search by person has a list for each kind that the deployment keeps. */
-export interface PersonFound extends Warned {
-  hendelser?: List<Hendelse>;
-  journalposter?: List<Journalpost>;
-  behandlinger?: List<Behandling>;
+export interface PersonSearchResultJson extends WithSearchWarning {
+  hendelser?: PagedListJson<HendelseSummaryJson>;
+  journalposter?: PagedListJson<JournalpostJson>;
+  behandlinger?: PagedListJson<BehandlingJson>;
 }

@@ -4,46 +4,46 @@ import type {
   Endringstype,
   HendelseType,
   ResendMode,
-  Status,
+  HendelseStatus,
   Utfall,
   WaitReason,
 } from '../../domain/abonnent/hendelse';
 import type { FlowName } from '../../domain/flow-names';
-import type { ActionName } from './api';
-import type { Hendelse } from './types';
+import type { HendelseActionNameJson } from './api';
+import type { HendelseSummaryJson } from './types';
 
 /** Green is only for what went as it should, to the end. */
-export type Tone = 'good' | 'bad' | 'held' | 'plain';
+export type StatusColour = 'good' | 'bad' | 'held' | 'plain';
 
-export const word = (words: Record<string, string>, code: string): string =>
+export const labelForCode = (words: Record<string, string>, code: string): string =>
   Object.hasOwn(words, code) ? (words[code] ?? code) : code;
 
-export const figure = (number: number): string => number.toLocaleString('en');
+export const formatNumber = (number: number): string => number.toLocaleString('en');
 
-export const count = (number: number, one: string, many = `${one}s`): string =>
-  `${figure(number)} ${number === 1 ? one : many}`;
+export const countWithNoun = (number: number, one: string, many = `${one}s`): string =>
+  `${formatNumber(number)} ${number === 1 ? one : many}`;
 
-export const FLOW_DOES: Record<FlowName, string> = {
+export const FLOW_DESCRIPTIONS: Record<FlowName, string> = {
   abonnent: 'Tells FP-Sak, the parental benefit system, of births, deaths, stillbirths and emigrations.',
   arbeidsflyt:
     'Keeps a caseworker’s task (oppgave) open for each letter and application about child maintenance.',
 };
 
-export const TYPE: Record<HendelseType, string> = {
+export const HENDELSE_TYPE_LABELS: Record<HendelseType, string> = {
   FOEDSEL: 'Birth',
   DOED: 'Death',
   DOEDFOEDSEL: 'Stillbirth',
   UTFLYTTING: 'Emigration',
 };
 
-export const ENDRINGSTYPE: Record<Endringstype, string> = {
+export const ENDRINGSTYPE_LABELS: Record<Endringstype, string> = {
   OPPRETTET: 'new',
   KORRIGERT: 'corrected',
   ANNULLERT: 'annulled',
   OPPHOERT: 'ended',
 };
 
-export const UTFALL: Record<Utfall, string> = {
+export const UTFALL_LABELS: Record<Utfall, string> = {
   SENDT: 'Sent to FP-Sak',
   INGEN_SAK: 'Not sent: nobody had a sak',
   ERSTATTET: 'Replaced by a later event',
@@ -56,7 +56,7 @@ export const UTFALL: Record<Utfall, string> = {
   IKKE_SENDT: 'Not sent: fp-mottak ended it without sending',
 };
 
-export const WAIT_REASON: Record<WaitReason, string> = {
+export const WAIT_REASON_LABELS: Record<WaitReason, string> = {
   FORSINKELSE: 'Held in case it is corrected',
   AAPNINGSTID: 'Waiting for opening hours',
   PDL: 'Waiting for PDL to show it',
@@ -65,14 +65,14 @@ export const WAIT_REASON: Record<WaitReason, string> = {
   PAUSE: 'Waiting for the pause to end',
 };
 
-export const STATUS: Record<Status, string> = {
+export const HENDELSE_STATUS_LABELS: Record<HendelseStatus, string> = {
   MOTTATT: 'Being verified in PDL',
   SENDT_TIL_SORTERING: 'Asking FP-Sak for a sak',
   GROVSORTERT: 'Being delivered to FP-Sak',
   HAANDTERT: 'Finished',
 };
 
-export const RESEND_MODE: Record<ResendMode, { name: string; when: string; warning?: string }> = {
+export const RESEND_MODE_TEXTS: Record<ResendMode, { name: string; when: string; warning?: string }> = {
   SAMME_ID: {
     name: 'Under the same id',
     when: 'FP-Sak was restored, and has forgotten the id. If it has the id, it ignores the repeat.',
@@ -89,7 +89,10 @@ export const RESEND_MODE: Record<ResendMode, { name: string; when: string; warni
   },
 };
 
-export const ACTION: Record<ActionName, { name: string; does: string; did: string }> = {
+export const HENDELSE_ACTION_TEXTS: Record<
+  HendelseActionNameJson,
+  { name: string; does: string; did: string }
+> = {
   forkast: {
     name: 'Discard',
     does: 'A discarded event is not sent, and nor is its annulment unless FP-Sak may have it. A new event takes its corrections along, also those that come later. It can be reopened.',
@@ -113,7 +116,7 @@ export const ACTION: Record<ActionName, { name: string; does: string; did: strin
 };
 
 const SKIPPED: Record<string, string> = {
-  ...UTFALL,
+  ...UTFALL_LABELS,
   SENDT: 'Already sent to FP-Sak',
   FORKASTET: 'Already discarded',
   UFERDIG: 'Not finished yet',
@@ -127,24 +130,35 @@ const SKIPPED: Record<string, string> = {
 };
 
 /** Why an action left something alone. */
-export function whySkipped(reason: string): string {
+export function describeSkipReason(reason: string): string {
   const state = reason.replace(/_UTEN_INNHOLD$/, '');
-  return word(SKIPPED, state) + (state === reason ? '' : ', and its content is no longer stored');
+  return labelForCode(SKIPPED, state) + (state === reason ? '' : ', and its content is no longer stored');
 }
 
-export const kindOf = ({ type, endringstype }: Pick<Hendelse, 'type' | 'endringstype'>): string =>
-  `${word(TYPE, type)}, ${word(ENDRINGSTYPE, endringstype)}`;
+export const describeHendelseKind = ({
+  type,
+  endringstype,
+}: Pick<HendelseSummaryJson, 'type' | 'endringstype'>): string =>
+  `${labelForCode(HENDELSE_TYPE_LABELS, type)}, ${labelForCode(ENDRINGSTYPE_LABELS, endringstype)}`;
 
-export const IGNORED_AS_REPEAT = 'FP-Sak already had the id, and ignored the repeat';
+export const IGNORED_AS_REPEAT_TEXT = 'FP-Sak already had the id, and ignored the repeat';
 
-export function stateOf(event: Hendelse): [Tone, string] {
+export function hendelseBadge(event: HendelseSummaryJson): [StatusColour, string] {
   const { utfall, sisteUtfall, haddeId, muligSendt, venterPaa, sisteFeil, status } = event;
-  if (haddeId) return ['plain', IGNORED_AS_REPEAT];
+  if (haddeId) return ['plain', IGNORED_AS_REPEAT_TEXT];
   if (utfall === 'SENDT' && sisteUtfall && sisteUtfall !== utfall)
-    return ['plain', `Sent earlier. The last attempt to send it again: ${word(UTFALL, sisteUtfall)}`];
-  if (utfall === 'SENDT') return ['good', UTFALL.SENDT];
+    return [
+      'plain',
+      `Sent earlier. The last attempt to send it again: ${labelForCode(UTFALL_LABELS, sisteUtfall)}`,
+    ];
+  if (utfall === 'SENDT') return ['good', UTFALL_LABELS.SENDT];
   if (utfall)
-    return ['plain', word(UTFALL, utfall) + (muligSendt ? '. FP-Sak may have it all the same' : '')];
-  const doing = venterPaa ? word(WAIT_REASON, venterPaa) : word(STATUS, status);
+    return [
+      'plain',
+      labelForCode(UTFALL_LABELS, utfall) + (muligSendt ? '. FP-Sak may have it all the same' : ''),
+    ];
+  const doing = venterPaa
+    ? labelForCode(WAIT_REASON_LABELS, venterPaa)
+    : labelForCode(HENDELSE_STATUS_LABELS, status);
   return sisteFeil ? ['bad', `${doing}, and failing with ${sisteFeil}`] : ['held', doing];
 }

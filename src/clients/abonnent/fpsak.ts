@@ -1,18 +1,18 @@
 import { z } from 'zod';
-import type { FpSakBody } from '../../domain/abonnent/fpsak-body';
+import type { FpSakDeliveryBody } from '../../domain/abonnent/fpsak-body';
 import type { FpSakAnswer } from '../../domain/abonnent/hendelse';
-import type { Http } from '../http';
+import type { HttpClient } from '../http';
 
 // Any other answer may be a gateway's, so it does not count as delivered.
 const deliveryAnswer = z.object({ status: z.string().regex(/^OK$|allerede registrert/) });
 
 /** The calls that change nothing in FP-Sak. */
-export class FpSak {
-  constructor(private readonly http: Http) {}
+export class FpSakReadClient {
+  constructor(private readonly http: HttpClient) {}
 
   /** Fetches the token, which can take seconds. A call on the client that it gives leaves at once. */
-  async withToken(): Promise<FpSak> {
-    return new FpSak(await this.http.prepare());
+  async withToken(): Promise<FpSakReadClient> {
+    return new FpSakReadClient(await this.http.prepare());
   }
 
   /** Asks FP-Sak which of these people have a case (sak). */
@@ -30,15 +30,15 @@ export class FpSak {
 }
 
 /** The one call that changes something in FP-Sak: delivering an event. A shadow is not given this client. */
-export class FpSakMottak {
-  constructor(private readonly http: Http) {}
+export class FpSakDeliveryClient {
+  constructor(private readonly http: HttpClient) {}
 
-  async withToken(): Promise<FpSakMottak> {
-    return new FpSakMottak(await this.http.prepare());
+  async withToken(): Promise<FpSakDeliveryClient> {
+    return new FpSakDeliveryClient(await this.http.prepare());
   }
 
   /** Safe to repeat, since FP-Sak ignores an id that it already has. */
-  async deliver(hendelse: FpSakBody): Promise<FpSakAnswer> {
+  async deliver(hendelse: FpSakDeliveryBody): Promise<FpSakAnswer> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
     return reply.read(deliveryAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';
   }

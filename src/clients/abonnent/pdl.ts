@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { PdlField, Person } from '../../domain/abonnent/event-type-rule';
+import type { PdlPersonField, PdlPerson } from '../../domain/abonnent/event-type-rule';
 import { isAktoerId } from '../../domain/ident';
 import { Failure } from '../../runtime/failure';
-import type { Http } from '../http';
+import type { HttpClient } from '../http';
 
 const TEMA = { TEMA: 'FOR' };
 /** Foreldrepenger in NAV's behandlingskatalog. Ident look-ups go without it. */
 const BEHANDLINGSNUMMER = { behandlingsnummer: 'B271' };
 
-const SELECTIONS: Record<PdlField, string> = {
+const SELECTIONS: Record<PdlPersonField, string> = {
   births: 'foedselsdato { foedselsdato foedselsaar }',
   foreldre: 'forelderBarnRelasjon { relatertPersonsIdent relatertPersonsRolle }',
   deathDates: 'doedsfall { doedsdato }',
@@ -58,11 +58,11 @@ const envelope = z.object({
 
 const KNOWN_ERRORS = ['bad_request', 'unauthenticated', 'unauthorized', 'server_error'];
 
-export class Pdl {
-  constructor(private readonly http: Http) {}
+export class PdlClient {
+  constructor(private readonly http: HttpClient) {}
 
   /** Null when PDL does not know the person yet. */
-  async fetchPerson(ident: string, pdlFields: readonly PdlField[]): Promise<Person | null> {
+  async fetchPerson(ident: string, pdlFields: readonly PdlPersonField[]): Promise<PdlPerson | null> {
     const selections = pdlFields.map((pdlField) => SELECTIONS[pdlField]);
     // A list that was asked for and is missing must not be read as empty.
     const isWhole = (answer: object): boolean => selections.every((s) => s.replace(/\W.*/, '') in answer);

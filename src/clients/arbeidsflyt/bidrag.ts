@@ -3,30 +3,30 @@
 
 import { z } from 'zod';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import type { LookUps } from '../../domain/arbeidsflyt/shared/look-ups';
-import type { Gjelder } from '../../domain/arbeidsflyt/shared/messages';
-import { parsePostStatus } from '../../domain/arbeidsflyt/journalpost/status';
+import type { BidragLookUps } from '../../domain/arbeidsflyt/shared/look-ups';
+import type { GjelderIdent } from '../../domain/arbeidsflyt/shared/messages';
+import { parseJournalpostStatus } from '../../domain/arbeidsflyt/journalpost/status';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import { metrics } from '../../telemetry/metrics';
-import type { Http, Reply, Request } from '../http';
-import { text } from './fields';
+import type { HttpClient, HttpReply, OutgoingHttpRequest } from '../http';
+import { optionalTextSchema } from './fields';
 
 const enhet = z
-  .object({ nummer: text, enhetIdent: text, status: text })
+  .object({ nummer: optionalTextSchema, enhetIdent: optionalTextSchema, status: optionalTextSchema })
   .transform(({ nummer, enhetIdent, status }) => ({ nummer: parseEnhet(nummer ?? enhetIdent), status }));
 
 const journal = z.object({
   journalpost: z.object({
-    status: text,
-    journalstatus: text,
-    fagomrade: text.refine((tema) => /^\w{0,20}$/.test(tema ?? '')),
-    journalforendeEnhet: text,
-    gjelderAktor: z.object({ ident: text }).nullish(),
+    status: optionalTextSchema,
+    journalstatus: optionalTextSchema,
+    fagomrade: optionalTextSchema.refine((tema) => /^\w{0,20}$/.test(tema ?? '')),
+    journalforendeEnhet: optionalTextSchema,
+    gjelderAktor: z.object({ ident: optionalTextSchema }).nullish(),
   }),
 });
 
 /** A post's gjelder is the person that it concerns, so an organisation's number gives none. */
-function toGjelder(ident = ''): Gjelder | undefined {
+function toGjelder(ident = ''): GjelderIdent | undefined {
   if (isAktoerId(ident)) return { aktoerId: ident };
   return isPersonIdent(ident) ? { fnr: ident } : undefined;
 }
@@ -36,19 +36,19 @@ const OUTAGES = [401, 403, 408, 429];
 const REFUSALS = [403, 404];
 
 /** Sends each request once. A failure is remembered too, so that a service that is down is waited for once. */
-export function memoised(
+export function memoiseHttpRequests(
   service: string,
-  http: Http,
+  http: HttpClient,
   refusals = REFUSALS,
-): (request: Request) => Promise<Reply> {
-  async function send(request: Request): Promise<Reply> {
+): (request: OutgoingHttpRequest) => Promise<HttpReply> {
+  async function send(request: OutgoingHttpRequest): Promise<HttpReply> {
     const reply = await http(request);
     // A wrong address or a missing access policy looks like any other 404 or 403, except in their share of all.
     metrics.bidragAnswers.inc({ service, result: 'refused' }, Number(refusals.includes(reply.status)));
     metrics.bidragAnswers.inc({ service, result: 'found' }, Number(reply.status < 300));
     return reply;
   }
-  const replies = new Map<string, Promise<Reply>>();
+  const replies = new Map<string, Promise<HttpReply>>();
   return (request) => {
     const key = JSON.stringify(request);
     const reply = replies.get(key) ?? send(request);
@@ -57,27 +57,27 @@ export function memoised(
   };
 }
 
-export type BidragServices = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', Http>;
+export type BidragHttpClients = Record<'person' | 'organisasjon' | 'dokument' | 'tilgang', HttpClient>;
 
 /** Answers one decision's questions from the four services. When a refusal is taken as an answer, a remark says so. */
-export function bidragClients(http: BidragServices, remarks = new Set<string>()): LookUps {
-  const person = memoised('BIDRAG_PERSON', http.person);
-  const organisasjon = memoised('BIDRAG_ORGANISASJON', http.organisasjon);
-  const dokument = memoised('BIDRAG_DOKUMENT', http.dokument);
-  const tilgang = memoised('BIDRAG_TILGANGSKONTROLL', http.tilgang);
-  function takenAs<Answer>(answer: Answer, service: string, { status }: Reply, meaning: string): Answer {
+export function createBidragLookUps(http: BidragHttpClients, remarks = new Set<string>()): BidragLookUps {
+  const person = memoiseHttpRequests('BIDRAG_PERSON', http.person);
+  const organisasjon = memoiseHttpRequests('BIDRAG_ORGANISASJON', http.organisasjon);
+  const dokument = memoiseHttpRequests('BIDRAG_DOKUMENT', http.dokument);
+  const tilgang = memoiseHttpRequests('BIDRAG_TILGANGSKONTROLL', http.tilgang);
+  function takenAs<Answer>(answer: Answer, service: string, { status }: HttpReply, meaning: string): Answer {
     remarks.add(`${service} answered ${status}, which was taken to mean ${meaning}`);
     return answer;
   }
 
-  const bidrag: LookUps = {
+  const bidrag: BidragLookUps = {
     async journalpost(id) {
       const reply = await dokument({ operation: 'journalpost', path: `/bidrag-dokument/journal/${id}` });
       if (reply.status === 404) return takenAs(null, 'bidrag-dokument', reply, 'no such post');
       const { status, journalstatus, fagomrade, journalforendeEnhet, gjelderAktor } =
         reply.read(journal).journalpost;
       return {
-        status: parsePostStatus(status) ?? parsePostStatus(journalstatus),
+        status: parseJournalpostStatus(status) ?? parseJournalpostStatus(journalstatus),
         tema: fagomrade,
         enhet: parseEnhet(journalforendeEnhet),
         gjelder: toGjelder(gjelderAktor?.ident),
@@ -93,7 +93,9 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
       // A JFR that names no person is better than no JFR.
       if (reply.status >= 400 && reply.status < 500 && !OUTAGES.includes(reply.status))
         return takenAs(null, 'bidrag-person', reply, 'no such person');
-      const found = reply.read(z.object({ aktørId: text, aktoerId: text }).optional());
+      const found = reply.read(
+        z.object({ aktørId: optionalTextSchema, aktoerId: optionalTextSchema }).optional(),
+      );
       return [found?.aktørId, found?.aktoerId].find((id) => id && isAktoerId(id)) ?? null;
     },
 
@@ -126,7 +128,9 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
     navn: (navIdent) =>
       http
         .organisasjon({ operation: 'saksbehandler', path: `/saksbehandler/info/${navIdent}` })
-        .then((reply) => reply.read(z.object({ navn: text })).navn?.replace(/\s+/g, ' ') ?? null)
+        .then(
+          (reply) => reply.read(z.object({ navn: optionalTextSchema })).navn?.replace(/\s+/g, ' ') ?? null,
+        )
         .catch(() => null),
 
     async hasAccess(navIdent, tema) {
@@ -143,10 +147,11 @@ export function bidragClients(http: BidragServices, remarks = new Set<string>())
 }
 
 /** Asks anew whether an enhet has been closed down, and later decisions get the same answer. False if none comes. */
-export async function isEnhetClosedNow(http: BidragServices, enhet: string): Promise<boolean> {
-  const askAnew = (request: Request): Promise<Reply> => http.organisasjon({ ...request, fresh: true });
+export async function isEnhetClosedNow(http: BidragHttpClients, enhet: string): Promise<boolean> {
+  const askAnew = (request: OutgoingHttpRequest): Promise<HttpReply> =>
+    http.organisasjon({ ...request, fresh: true });
   const organisasjon = Object.assign(askAnew, { prepare: () => http.organisasjon.prepare() });
-  return !(await bidragClients({ ...http, organisasjon })
+  return !(await createBidragLookUps({ ...http, organisasjon })
     .isEnhetActive(enhet)
     .catch(() => true));
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { NewOppgave, Oppgave, Patch } from '../../domain/arbeidsflyt/shared/oppgave';
-import { Failure, FinalFailure } from '../../runtime/failure';
-import type { Http, Reply, Request } from '../http';
-import { text } from './fields';
+import type { NewOppgave, Oppgave, OppgavePatch } from '../../domain/arbeidsflyt/shared/oppgave';
+import { Failure, NonRetryableFailure } from '../../runtime/failure';
+import type { HttpClient, HttpReply, OutgoingHttpRequest } from '../http';
+import { optionalTextSchema } from './fields';
 
 /** Oppgave's largest page, and one that fits our limit on an answer's size even if the beskrivelser are long. */
 const [LARGE_PAGE, SMALL_PAGE] = [1000, 100];
@@ -15,27 +15,31 @@ const oppgave = z.object({
   tema: z.string(),
   oppgavetype: z.string(),
   status: z.string(),
-  tildeltEnhetsnr: text,
-  journalpostId: text,
-  aktoerId: text,
-  orgnr: text,
+  tildeltEnhetsnr: optionalTextSchema,
+  journalpostId: optionalTextSchema,
+  aktoerId: optionalTextSchema,
+  orgnr: optionalTextSchema,
   mappeId: z.int().nullish(),
-  saksreferanse: text,
-  tilordnetRessurs: text,
-  beskrivelse: text,
-  fristFerdigstillelse: text.pipe(z.iso.date().optional()),
-  behandlingstype: text,
-  behandlesAvApplikasjon: text,
-  opprettetAvEnhetsnr: text,
+  saksreferanse: optionalTextSchema,
+  tilordnetRessurs: optionalTextSchema,
+  beskrivelse: optionalTextSchema,
+  fristFerdigstillelse: optionalTextSchema.pipe(z.iso.date().optional()),
+  behandlingstype: optionalTextSchema,
+  behandlesAvApplikasjon: optionalTextSchema,
+  opprettetAvEnhetsnr: optionalTextSchema,
   metadata: z
-    .object({ SOKNAD_ID: text, BEHANDLING_ID: text, NORM_DATO: text })
+    .object({
+      SOKNAD_ID: optionalTextSchema,
+      BEHANDLING_ID: optionalTextSchema,
+      NORM_DATO: optionalTextSchema,
+    })
     .nullish()
     .transform((value) => value ?? undefined),
-  opprettetAv: text,
-  endretAv: text,
-  opprettetTidspunkt: text,
-  endretTidspunkt: text,
-  ferdigstiltTidspunkt: text,
+  opprettetAv: optionalTextSchema,
+  endretAv: optionalTextSchema,
+  opprettetTidspunkt: optionalTextSchema,
+  endretTidspunkt: optionalTextSchema,
+  ferdigstiltTidspunkt: optionalTextSchema,
 }) satisfies z.ZodType<Oppgave>;
 
 // An empty body means no hits. Any other shape must not, or a second JFR would be made.
@@ -43,25 +47,28 @@ const hits = z
   .object({ antallTreffTotalt: z.int(), oppgaver: oppgave.array().nullish() })
   .default({ antallTreffTotalt: 0 });
 
-export type OppgaveSearch = Partial<
+export type OppgaveSearchParams = Partial<
   Record<
     'tema' | 'oppgavetype' | 'journalpostId' | 'saksreferanse' | 'metadatanokkel' | 'metadataverdi',
     string[]
   >
 >;
 
-export const noSuchOppgave = (id: number): FinalFailure =>
-  new FinalFailure('OPPGAVE_HTTP_404', `it has no oppgave ${id}`);
+export const oppgaveNotFoundFailure = (id: number): NonRetryableFailure =>
+  new NonRetryableFailure('OPPGAVE_HTTP_404', `it has no oppgave ${id}`);
 
-const call = (http: Http, { path = '', ...request }: Request): Promise<Reply> =>
+const call = (http: HttpClient, { path = '', ...request }: OutgoingHttpRequest): Promise<HttpReply> =>
   http({ ...request, path: `/api/v1/oppgaver${path}`, headers: { 'X-Correlation-ID': randomUUID() } });
 
 /** The calls that change nothing in Oppgave. */
-export class OppgaveApi {
-  constructor(private readonly http: Http) {}
+export class OppgaveReader {
+  constructor(private readonly http: HttpClient) {}
 
   /** All oppgaver that match: the open ones, or else the closed. */
-  async search(search: OppgaveSearch, statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN'): Promise<Oppgave[]> {
+  async search(
+    search: OppgaveSearchParams,
+    statuskategori: 'AAPEN' | 'AVSLUTTET' = 'AAPEN',
+  ): Promise<Oppgave[]> {
     // Oppgave cannot sort by id. This field at least never changes, and puts what is created meanwhile last.
     const query = new URLSearchParams({
       statuskategori,
@@ -111,8 +118,8 @@ export class OppgaveApi {
 /** The calls that change something in Oppgave. Only the outlet makes them. */
 export class OppgaveWriter {
   constructor(
-    private readonly http: Http,
-    private readonly reader = new OppgaveApi(http),
+    private readonly http: HttpClient,
+    private readonly reader = new OppgaveReader(http),
   ) {}
 
   /** A writer for one write, which has done all its waiting. A check that is made after this is fresh when the write leaves. */
@@ -124,10 +131,14 @@ export class OppgaveWriter {
   async create(
     newOppgave: NewOppgave,
     uuid: string,
-  ): Promise<{ oppgave: Oppgave; ny: boolean } | FinalFailure> {
+  ): Promise<{ oppgave: Oppgave; ny: boolean } | NonRetryableFailure> {
     const reply = await call(this.http, { operation: 'opprett', json: { ...newOppgave, uuid } });
     if (reply.status === 400)
-      return new FinalFailure('OPPGAVE_HTTP_400', `it refused a new ${newOppgave.oppgavetype}`, reply.text);
+      return new NonRetryableFailure(
+        'OPPGAVE_HTTP_400',
+        `it refused a new ${newOppgave.oppgavetype}`,
+        reply.text,
+      );
     const earlierId =
       reply.status === 409 ? reply.peek(z.object({ oppgaveId: z.int() }))?.oppgaveId : undefined;
     const earlier = earlierId === undefined ? null : await this.reader.get(earlierId);
@@ -135,7 +146,7 @@ export class OppgaveWriter {
   }
 
   /** Null when somebody else changed the oppgave first, and a FinalFailure when Oppgave refuses the patch. */
-  async patch(patch: Patch): Promise<Oppgave | FinalFailure | null> {
+  async patch(patch: OppgavePatch): Promise<Oppgave | NonRetryableFailure | null> {
     const reply = await call(this.http, {
       operation: 'endre',
       method: 'PATCH',
@@ -146,6 +157,10 @@ export class OppgaveWriter {
     if (reply.status !== 400) return reply.read(oppgave);
     // A patch of an oppgave that has just been closed may be answered with 400 too.
     if ((await this.reader.get(patch.id))?.versjon !== patch.versjon) return null;
-    return new FinalFailure('OPPGAVE_HTTP_400', `it refused a change to oppgave ${patch.id}`, reply.text);
+    return new NonRetryableFailure(
+      'OPPGAVE_HTTP_400',
+      `it refused a change to oppgave ${patch.id}`,
+      reply.text,
+    );
   }
 }

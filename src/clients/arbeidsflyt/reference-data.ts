@@ -1,15 +1,15 @@
-import type { Http, Reply, Request } from '../http';
+import type { HttpClient, HttpReply, OutgoingHttpRequest } from '../http';
 
-export const KEPT_MS = 5 * 60_000;
+export const REFERENCE_DATA_CACHE_MS = 5 * 60_000;
 
 /** The operations whose answers seldom change. Who has access, and where a person belongs, are asked every time. */
 const REFERENCE_DATA = ['enheter', 'enhet', 'saksbehandler'];
 
 /** A client for bidrag-organisasjon that keeps its reference data for a few minutes. It keeps no failure. */
-export function keepingReferenceData(http: Http): Http {
-  const kept = new Map<string | undefined, Promise<Reply>>();
+export function withReferenceDataCache(http: HttpClient): HttpClient {
+  const kept = new Map<string | undefined, Promise<HttpReply>>();
 
-  function fetchAndKeep(request: Request): Promise<Reply> {
+  function fetchAndKeep(request: OutgoingHttpRequest): Promise<HttpReply> {
     const forget = (): void => {
       if (kept.get(request.path) === answer) kept.delete(request.path);
     };
@@ -17,11 +17,11 @@ export function keepingReferenceData(http: Http): Http {
       forget();
       throw error;
     };
-    const answer: Promise<Reply> = http(request).then((reply) => {
+    const answer: Promise<HttpReply> = http(request).then((reply) => {
       if (reply.status >= 300) forget();
-      else setTimeout(forget, KEPT_MS).unref();
+      else setTimeout(forget, REFERENCE_DATA_CACHE_MS).unref();
       // Only the caller's schema shows whether the answer is of any use.
-      const read: Reply['read'] = (schema) => {
+      const read: HttpReply['read'] = (schema) => {
         try {
           return reply.read(schema);
         } catch (error) {
@@ -34,7 +34,7 @@ export function keepingReferenceData(http: Http): Http {
     return answer;
   }
 
-  function call(request: Request): Promise<Reply> {
+  function call(request: OutgoingHttpRequest): Promise<HttpReply> {
     if (!REFERENCE_DATA.includes(request.operation)) return http(request);
     if (request.fresh) kept.delete(request.path);
     return kept.get(request.path) ?? fetchAndKeep(request);

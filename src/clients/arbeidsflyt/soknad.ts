@@ -1,45 +1,49 @@
 import { z } from 'zod';
 import {
   BEHANDLING_STATUSES,
-  codesIn,
-  isEndStatus,
-  LINE_STATUSES,
+  keysOfCodeTable,
+  isBehandlingEndStatus,
+  SOKNAD_LINE_STATUSES,
 } from '../../domain/arbeidsflyt/behandling/codes';
 import type { SoknadLookUps } from '../../domain/arbeidsflyt/behandling/look-ups';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
 import { asNavIdent } from '../../domain/arbeidsflyt/shared/oppgave';
-import type { Http } from '../http';
-import { memoised } from './bidrag';
-import { text } from './fields';
+import type { HttpClient } from '../http';
+import { memoiseHttpRequests } from './bidrag';
+import { optionalTextSchema } from './fields';
 
 const soknad = z.object({
   søknad: z.object({
     behandlingStatusType: z.enum(BEHANDLING_STATUSES),
-    behandlerenhet: text,
+    behandlerenhet: optionalTextSchema,
     partISøknadListe: z
       .array(
         z.object({
-          personident: text,
-          behandlingstatus: z.enum(codesIn(LINE_STATUSES)).nullish().catch(null),
+          personident: optionalTextSchema,
+          behandlingstatus: z.enum(keysOfCodeTable(SOKNAD_LINE_STATUSES)).nullish().catch(null),
         }),
       )
       .nullish(),
   }),
 });
 
-const sak = z.object({ roller: z.array(z.object({ type: text, fodselsnummer: text })) });
-
-const details = z.object({
-  forholdsmessigFordeling: z.object({ opprettetAvSaksbehandler: text, opprettetAvEnhet: text }).nullish(),
+const sak = z.object({
+  roller: z.array(z.object({ type: optionalTextSchema, fodselsnummer: optionalTextSchema })),
 });
 
-export type SoknadServices = Record<'bbm' | 'sak' | 'behandling', Http>;
+const details = z.object({
+  forholdsmessigFordeling: z
+    .object({ opprettetAvSaksbehandler: optionalTextSchema, opprettetAvEnhet: optionalTextSchema })
+    .nullish(),
+});
+
+export type SoknadHttpClients = Record<'bbm' | 'sak' | 'behandling', HttpClient>;
 
 /** The three services that only søknader need, as answers to one decision's questions. */
-export function soknadClients(http: SoknadServices, remarks: Set<string>): SoknadLookUps {
-  const bbm = memoised('BIDRAG_BBM', http.bbm, [400]);
-  const saker = memoised('BIDRAG_SAK', http.sak);
-  const behandlinger = memoised('BIDRAG_BEHANDLING', http.behandling);
+export function createSoknadLookUps(http: SoknadHttpClients, remarks: Set<string>): SoknadLookUps {
+  const bbm = memoiseHttpRequests('BIDRAG_BBM', http.bbm, [400]);
+  const saker = memoiseHttpRequests('BIDRAG_SAK', http.sak);
+  const behandlinger = memoiseHttpRequests('BIDRAG_BEHANDLING', http.behandling);
 
   return {
     async soknad(søknadsid) {
@@ -54,7 +58,7 @@ export function soknadClients(http: SoknadServices, remarks: Set<string>): Sokna
       }
       const { behandlingStatusType, behandlerenhet, partISøknadListe } = reply.read(soknad).søknad;
       return {
-        avsluttet: isEndStatus(behandlingStatusType),
+        avsluttet: isBehandlingEndStatus(behandlingStatusType),
         enhet: parseEnhet(behandlerenhet),
         parter: (partISøknadListe ?? []).flatMap(({ personident: ident, behandlingstatus: status }) =>
           status ? { ident, status } : [],

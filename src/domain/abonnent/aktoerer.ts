@@ -1,7 +1,7 @@
 import { isAktoerId, isPersonIdent } from '../ident';
 import type { Hendelse } from './hendelse';
-import { confirmedFor, possiblyDeliveredFor } from './deliveries';
-import type { Parent } from './event-type-rule';
+import { aktoerIderConfirmedByFpSak, possiblyDeliveredAktoerIder } from './deliveries';
+import type { PdlParent } from './event-type-rule';
 
 /** A person whom an event concerns. FP-Sak knows people by their aktørId, which is NAV's own id for a person. */
 export interface Aktoer {
@@ -21,12 +21,16 @@ export interface Aktoer {
  * Everyone whom an event has concerned, with their role, whether they had a case, and whether FP-Sak was told of
  * them.
  */
-export function describeAktoerer(hendelse: Hendelse, foreldre: Parent[], medSak: string[] | null): Aktoer[] {
+export function describeAktoerer(
+  hendelse: Hendelse,
+  foreldre: PdlParent[],
+  medSak: string[] | null,
+): Aktoer[] {
   const own = hendelse.personidenter.filter(isAktoerId);
   const isBirth = hendelse.type === 'FOEDSEL';
   const asked = [...own, ...hendelse.aktoerIder];
-  const told = confirmedFor(hendelse);
-  const named = possiblyDeliveredFor(hendelse);
+  const told = aktoerIderConfirmedByFpSak(hendelse);
+  const named = possiblyDeliveredAktoerIder(hendelse);
 
   function describe(aktoerId: string): Aktoer {
     const parent = foreldre.find(({ aktoerIder }) => aktoerIder.includes(aktoerId));

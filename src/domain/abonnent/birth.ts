@@ -1,15 +1,15 @@
 import { usableIdenter, isDNummer, isPersonIdent } from '../ident';
 import {
-  changesSomethingSent,
-  TOO_OLD,
-  isTooOld,
+  amendsPossiblySentEvent,
+  TOO_OLD_VERDICT,
+  isTooOldForBenefit,
   type VerificationBasis,
-  irrelevant,
-  notYet,
-  type Person,
+  irrelevantEventVerdict,
+  notYetInPdlVerdict,
+  type PdlPerson,
   type EventTypeRule,
   latestDate,
-  UNKNOWN_PERSON,
+  UNKNOWN_PERSON_VERDICT,
 } from './event-type-rule';
 
 function hasOnlyDNummer({ hendelse }: VerificationBasis): boolean {
@@ -18,10 +18,10 @@ function hasOnlyDNummer({ hendelse }: VerificationBasis): boolean {
 }
 
 /** The register also publishes a birth when an immigrant is registered, sometimes with only the year of birth. */
-function isTooOldInPdl(basis: VerificationBasis, person: Person): boolean {
-  if (basis.hendelse.dato !== null || changesSomethingSent(basis)) return false;
+function isTooOldInPdl(basis: VerificationBasis, person: PdlPerson): boolean {
+  if (basis.hendelse.dato !== null || amendsPossiblySentEvent(basis)) return false;
   const latest = latestDate(person.births.map(({ dato, year }) => dato ?? (year ? `${year}-12-31` : null)));
-  return latest !== null && isTooOld(latest, basis.iDag);
+  return latest !== null && isTooOldForBenefit(latest, basis.iDag);
 }
 
 export const birthRule: EventTypeRule = {
@@ -36,7 +36,7 @@ export const birthRule: EventTypeRule = {
   verify(basis, person) {
     const { endringstype, dato } = basis.hendelse;
     const isAnnulment = endringstype === 'ANNULLERT';
-    if (person && isTooOldInPdl(basis, person)) return TOO_OLD;
+    if (person && isTooOldInPdl(basis, person)) return TOO_OLD_VERDICT;
 
     // PDL often no longer shows the parents once a birth is annulled. So an annulment is also delivered for the
     // parents whom earlier events named.
@@ -45,20 +45,20 @@ export const birthRule: EventTypeRule = {
     const foreldre = [...new Set([...shown, ...(isAnnulment ? earlier.flat() : [])])];
     if (isAnnulment && foreldre.length > 0) return { kind: 'reflected', dato: null, foreldre };
 
-    if (!person) return UNKNOWN_PERSON;
-    if (person.foreldre.length === 0 && hasOnlyDNummer(basis) && !changesSomethingSent(basis)) {
-      return irrelevant('The child has only a D-number, and no parents');
+    if (!person) return UNKNOWN_PERSON_VERDICT;
+    if (person.foreldre.length === 0 && hasOnlyDNummer(basis) && !amendsPossiblySentEvent(basis)) {
+      return irrelevantEventVerdict('The child has only a D-number, and no parents');
     }
-    if (foreldre.length === 0) return notYet('PDL shows no parent with an aktørId');
+    if (foreldre.length === 0) return notYetInPdlVerdict('PDL shows no parent with an aktørId');
 
     const dates = person.births.map((birth) => birth.dato);
     if (endringstype === 'KORRIGERT' && dato !== null && !dates.includes(dato)) {
-      return notYet('PDL does not show the new date');
+      return notYetInPdlVerdict('PDL does not show the new date');
     }
     // FP-Sak accepts a birth without a date, and then fails on it.
     const foedselsdato = dato ?? latestDate(dates);
     return foedselsdato
       ? { kind: 'reflected', dato: foedselsdato, foreldre }
-      : notYet('PDL shows no date of birth');
+      : notYetInPdlVerdict('PDL shows no date of birth');
   },
 };

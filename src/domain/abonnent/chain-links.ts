@@ -1,7 +1,7 @@
 import type { Hendelse } from './hendelse';
 
 /** Sorts events oldest first, by the time when PDL created them and then by their Kafka offsets. */
-export const byAge = (a: Hendelse, b: Hendelse): number =>
+export const compareEventsOldestFirst = (a: Hendelse, b: Hendelse): number =>
   a.opprettet.getTime() - b.opprettet.getTime() || a.offset - b.offset;
 
 /**
@@ -54,7 +54,7 @@ export class ChainLinks {
         path.push(link);
       }
       if (!link || !path.includes(link)) continue;
-      const [oldest = link] = path.slice(path.indexOf(link)).sort(byAge);
+      const [oldest = link] = path.slice(path.indexOf(link)).sort(compareEventsOldestFirst);
       this.predecessor.delete(oldest);
     }
   }

@@ -1,25 +1,30 @@
 import type { IsoDate } from '../dates';
-import { discardedOriginal } from './discards';
-import type { Hendelse, Situation, Ending, Utfall } from './hendelse';
-import { byAge, ChainLinks } from './chain-links';
+import { discardedOriginalOfCorrection } from './discards';
+import type { Hendelse, EventSituation, UtfallWithReason, Utfall } from './hendelse';
+import { compareEventsOldestFirst, ChainLinks } from './chain-links';
 import { predatesOurRecords, isPossiblySent, isSent, wasSentWith } from './deliveries';
-import { replacedBy, replacementOf, standing, successorInTheWay } from './successors';
+import {
+  endingAsReplacedBy,
+  successorThatReplaces,
+  whetherSuccessorStands,
+  successorBlockingDelivery,
+} from './successors';
 
 // A chain is an event together with its corrections and annulments. These rules decide what the rest of a chain means
 // for one of its events. `chainVerdict`, at the end of the file, applies them in order.
 
-type WithChain = Pick<Situation, 'hendelse' | 'linked'>;
+type WithChain = Pick<EventSituation, 'hendelse' | 'linked'>;
 
 const linksOf = ({ hendelse, linked }: WithChain): ChainLinks => new ChainLinks([hendelse, ...linked]);
 
 /** The event's predecessors, nearest first, leaving out those that are stored only as links. */
-export const predecessors = (situation: WithChain): Hendelse[] =>
+export const predecessorsInChain = (situation: WithChain): Hendelse[] =>
   linksOf(situation)
     .predecessorsOf(situation.hendelse)
     .filter(({ isOnlyLink }) => !isOnlyLink);
 
 /** A fact that FP-Sak has confirmed receiving, and for which it has received no correction or annulment. */
-export interface ConfirmedFact {
+export interface FactConfirmedByFpSak {
   dato: IsoDate | null;
   inOwnChain: boolean;
   /** A correction or an annulment of the fact is stored, and either stands or is not finished yet. */
@@ -27,7 +32,10 @@ export interface ConfirmedFact {
 }
 
 /** The confirmed facts in the event's own chain, and among the person's other events of the same type. */
-export function confirmedFacts({ hendelse, linked }: WithChain, outsideChain: Hendelse[]): ConfirmedFact[] {
+export function factsConfirmedByFpSak(
+  { hendelse, linked }: WithChain,
+  outsideChain: Hendelse[],
+): FactConfirmedByFpSak[] {
   const others = [...linked, ...outsideChain];
   const chainLinks = new ChainLinks([hendelse, ...others]);
   return others
@@ -36,7 +44,7 @@ export function confirmedFacts({ hendelse, linked }: WithChain, outsideChain: He
     .map((sent) => ({
       dato: sent.deliveries.at(-1)?.dato ?? null,
       inOwnChain: linked.includes(sent),
-      contested: successorInTheWay(sent, chainLinks) !== undefined,
+      contested: successorBlockingDelivery(sent, chainLinks) !== undefined,
     }));
 }
 
@@ -53,11 +61,11 @@ export function hasOutlivedSuccessor(situation: WithChain): boolean {
 }
 
 /** The unfinished predecessors that are replaced if the event ends with the given outcome. */
-export function replacedByEnd(situation: WithChain, utfall: Utfall): Hendelse[] {
+export function predecessorsReplacedByOutcome(situation: WithChain, utfall: Utfall): Hendelse[] {
   const ended = { ...situation.hendelse, utfall };
   const chainLinks = linksOf(situation);
-  return predecessors(situation).filter(
-    (earlier) => !earlier.utfall && standing(ended, earlier, chainLinks) === 'stands',
+  return predecessorsInChain(situation).filter(
+    (earlier) => !earlier.utfall && whetherSuccessorStands(ended, earlier, chainLinks) === 'stands',
   );
 }
 
@@ -70,26 +78,29 @@ export function clearlyWaitsForSuccessor(situation: WithChain): boolean {
   const { hendelse } = situation;
   const chainLinks = linksOf(situation);
   return (
-    successorInTheWay(hendelse, chainLinks)?.utfall === null &&
-    chainLinks.successorsOf(hendelse).every((later) => byAge(hendelse, later) < 0)
+    successorBlockingDelivery(hendelse, chainLinks)?.utfall === null &&
+    chainLinks.successorsOf(hendelse).every((later) => compareEventsOldestFirst(hendelse, later) < 0)
   );
 }
 
-function discardedWithOriginal({ hendelse }: Situation, chainLinks: ChainLinks): Ending | null {
-  const original = hendelse.discardedWith ? undefined : discardedOriginal(hendelse, chainLinks);
+function discardedWithOriginal(
+  { hendelse }: EventSituation,
+  chainLinks: ChainLinks,
+): UtfallWithReason | null {
+  const original = hendelse.discardedWith ? undefined : discardedOriginalOfCorrection(hendelse, chainLinks);
   if (!original) return null;
   const tekst = `Discarded along with ${original.hendelseId}, which it corrects`;
   return { utfall: 'FORKASTET', tekst, discardedWith: original.hendelseId };
 }
 
-function decidedBySuccessor({ hendelse }: Situation, chainLinks: ChainLinks): ChainVerdict {
-  const successor = successorInTheWay(hendelse, chainLinks);
+function decidedBySuccessor({ hendelse }: EventSituation, chainLinks: ChainLinks): ChainVerdict {
+  const successor = successorBlockingDelivery(hendelse, chainLinks);
   if (!successor) return null;
-  return replacementOf(hendelse, chainLinks) ? replacedBy(successor) : { successor };
+  return successorThatReplaces(hendelse, chainLinks) ? endingAsReplacedBy(successor) : { successor };
 }
 
 /** The latest moment at which the event may have reached FP-Sak, in epoch milliseconds, or null if it never has. */
-function lastPossiblySent(hendelse: Hendelse, situation: Situation): number | null {
+function lastPossiblySent(hendelse: Hendelse, situation: EventSituation): number | null {
   if (isPossiblySent(hendelse)) return Math.max(...hendelse.deliveries.map(({ begynt }) => begynt.getTime()));
   return predatesOurRecords(hendelse, situation) ? situation.unknownUntil.getTime() : null;
 }
@@ -111,7 +122,7 @@ function latestPartOfChain(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse
  * The latest part of the event's chain, if that part begins with a new fact and FP-Sak cannot have heard of anything
  * in it. Otherwise the list is empty.
  */
-function chainUnknownToFpSak(situation: Situation, chainLinks: ChainLinks): Hendelse[] {
+function chainUnknownToFpSak(situation: EventSituation, chainLinks: ChainLinks): Hendelse[] {
   const chain = latestPartOfChain(situation.hendelse, chainLinks);
   const mayBeKnown = chain.some(
     (link) =>
@@ -125,19 +136,20 @@ function chainUnknownToFpSak(situation: Situation, chainLinks: ChainLinks): Hend
   return mayBeKnown || chain[0]?.endringstype !== 'OPPRETTET' ? [] : chain;
 }
 
-function annulledBeforeSending(situation: Situation, chainLinks: ChainLinks): Ending | null {
+function annulledBeforeSending(situation: EventSituation, chainLinks: ChainLinks): UtfallWithReason | null {
   if (situation.hendelse.endringstype !== 'ANNULLERT') return null;
   const [first] = chainUnknownToFpSak(situation, chainLinks);
   if (!first) return null;
   return { utfall: 'ANNULLERT_FOER_SENDING', tekst: `Annuls ${first.hendelseId}, which was never sent` };
 }
 
-function unchangedCorrection(situation: Situation, chainLinks: ChainLinks): Ending | null {
+function unchangedCorrection(situation: EventSituation, chainLinks: ChainLinks): UtfallWithReason | null {
   const { hendelse } = situation;
   if (hendelse.endringstype !== 'KORRIGERT' || isPossiblySent(hendelse)) return null;
   // A correction that would replace an event with another date must be verified in PDL first.
   const differs = (earlier: Hendelse): boolean => earlier.dato !== hendelse.dato;
-  if (hendelse.status === 'MOTTATT' && replacedByEnd(situation, 'UENDRET').some(differs)) return null;
+  if (hendelse.status === 'MOTTATT' && predecessorsReplacedByOutcome(situation, 'UENDRET').some(differs))
+    return null;
   const sentAt = (link: Hendelse): number => lastPossiblySent(link, situation) ?? 0;
   const last = chainLinks
     .chainOf(hendelse)
@@ -153,21 +165,23 @@ function unchangedCorrection(situation: Situation, chainLinks: ChainLinks): Endi
  * it is verified, so that waiting uses none of the rate limit for calls to FP-Sak.
  */
 function waitForTurn(
-  { hendelse, underveis }: Situation,
+  { hendelse, underveis }: EventSituation,
   chainLinks: ChainLinks,
 ): { goesFirst: Hendelse } | null {
   if (hendelse.status !== 'MOTTATT') return null;
-  const ahead = underveis.find((other) => isPossiblySent(other) || !successorInTheWay(other, chainLinks));
+  const ahead = underveis.find(
+    (other) => isPossiblySent(other) || !successorBlockingDelivery(other, chainLinks),
+  );
   return ahead ? { goesFirst: ahead } : null;
 }
 
-export type ChainVerdict = Ending | { successor: Hendelse } | { goesFirst: Hendelse } | null;
+export type ChainVerdict = UtfallWithReason | { successor: Hendelse } | { goesFirst: Hendelse } | null;
 
 /**
  * What the rest of its chain, and the person's other events, mean for the event. It ends, it waits for a successor,
  * it waits for its turn, or it goes on (null).
  */
-export function chainVerdict(situation: Situation): ChainVerdict {
+export function chainVerdict(situation: EventSituation): ChainVerdict {
   const chainLinks = linksOf(situation);
   return (
     discardedWithOriginal(situation, chainLinks) ??

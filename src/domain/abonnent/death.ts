@@ -1,11 +1,11 @@
 import type { IsoDate } from '../dates';
 import {
   type VerificationBasis,
-  notYet,
-  reflected,
+  notYetInPdlVerdict,
+  shownInPdlVerdict,
   type EventTypeRule,
   latestDate,
-  UNKNOWN_PERSON,
+  UNKNOWN_PERSON_VERDICT,
 } from './event-type-rule';
 
 /**
@@ -29,18 +29,22 @@ export const deathRule: EventTypeRule = {
   shownDates: ({ deathDates }) => (deathDates.length > 0 ? [latestDate(deathDates)] : []),
 
   verifyWithoutPdl: (basis) =>
-    basis.hendelse.endringstype === 'ANNULLERT' && annulledDates(basis).length === 0 ? reflected(null) : null,
+    basis.hendelse.endringstype === 'ANNULLERT' && annulledDates(basis).length === 0
+      ? shownInPdlVerdict(null)
+      : null,
 
   verify(basis, person) {
-    if (!person) return UNKNOWN_PERSON;
+    if (!person) return UNKNOWN_PERSON_VERDICT;
     const { endringstype, dato } = basis.hendelse;
     if (endringstype === 'ANNULLERT') {
       const stillShown = annulledDates(basis).some((annulled) => person.deathDates.includes(annulled));
-      return stillShown ? notYet('PDL still shows the annulled death') : reflected(null);
+      return stillShown ? notYetInPdlVerdict('PDL still shows the annulled death') : shownInPdlVerdict(null);
     }
     if (endringstype === 'KORRIGERT' && dato !== null) {
-      return person.deathDates.includes(dato) ? reflected(dato) : notYet('PDL does not show the new date');
+      return person.deathDates.includes(dato)
+        ? shownInPdlVerdict(dato)
+        : notYetInPdlVerdict('PDL does not show the new date');
     }
-    return person.deathDates.length > 0 ? reflected(dato) : notYet('PDL shows no death');
+    return person.deathDates.length > 0 ? shownInPdlVerdict(dato) : notYetInPdlVerdict('PDL shows no death');
   },
 };

@@ -1,7 +1,7 @@
 import type { Hendelse } from './hendelse';
 import { ChainLinks } from './chain-links';
 import { isSent } from './deliveries';
-import { replacementOf, successorInTheWay } from './successors';
+import { successorThatReplaces, successorBlockingDelivery } from './successors';
 
 // An operator can discard an event so that it is not sent, and can reopen it later. These rules say what that means
 // for the rest of the event's chain. A fact that is false is false under any date, so the corrections of a discarded
@@ -11,7 +11,10 @@ import { replacementOf, successorInTheWay } from './successors';
  * The event that first told of the fact which this correction changes, if that event is discarded. A correction that
  * FP-Sak has already confirmed is not affected, and gives undefined.
  */
-export function discardedOriginal(hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined {
+export function discardedOriginalOfCorrection(
+  hendelse: Hendelse,
+  chainLinks: ChainLinks,
+): Hendelse | undefined {
   if (hendelse.endringstype !== 'KORRIGERT' || isSent(hendelse)) return undefined;
   const original = chainLinks
     .predecessorsOf(hendelse)
@@ -40,17 +43,19 @@ export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEff
   const marked = discarding(chains, ({ hendelseId }) => ids.has(hendelseId));
   const between = new ChainLinks(marked);
   const takenAlong = marked.filter(
-    (one) => !one.utfall && ids.has(discardedOriginal(one, between)?.hendelseId ?? ''),
+    (one) => !one.utfall && ids.has(discardedOriginalOfCorrection(one, between)?.hendelseId ?? ''),
   );
 
   const discarded = discarding(marked, (one) => takenAlong.includes(one));
   const [before, after] = [new ChainLinks(chains), new ChainLinks(discarded)];
-  const heldBack = discarded.filter((one, i) => one === chains[i] && successorInTheWay(one, before));
-  const isReopenable = (one: Hendelse): boolean => one.utfall === 'ERSTATTET' && !replacementOf(one, after);
+  const heldBack = discarded.filter((one, i) => one === chains[i] && successorBlockingDelivery(one, before));
+  const isReopenable = (one: Hendelse): boolean =>
+    one.utfall === 'ERSTATTET' && !successorThatReplaces(one, after);
   return {
     takenAlong,
     goOn: heldBack.filter(
-      (one) => !one.utfall && !successorInTheWay(one, after) && !discardedOriginal(one, after),
+      (one) =>
+        !one.utfall && !successorBlockingDelivery(one, after) && !discardedOriginalOfCorrection(one, after),
     ),
     reopenable: heldBack.filter((one) => isReopenable(one) && !after.predecessorsOf(one).some(isReopenable)),
   };
@@ -60,7 +65,7 @@ export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEff
  * The later events that come back when the events with these ids are reopened: the corrections that were discarded
  * along with them, and those that had ended as replaced by a successor which no longer stands.
  */
-export function broughtBack(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
+export function successorsReopenedAlong(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
   const chainLinks = new ChainLinks(chains);
   const later = new Set(
     chains.flatMap((one) => (ids.has(one.hendelseId) ? chainLinks.successorsOf(one) : [])),
@@ -68,7 +73,7 @@ export function broughtBack(ids: Set<string>, chains: Hendelse[]): Hendelse[] {
   const comesBack = (one: Hendelse): boolean =>
     one.utfall === 'FORKASTET'
       ? ids.has(one.discardedWith ?? '')
-      : one.utfall === 'ERSTATTET' && !replacementOf(one, chainLinks);
+      : one.utfall === 'ERSTATTET' && !successorThatReplaces(one, chainLinks);
   return [...later].filter((one) => !ids.has(one.hendelseId) && hasContent(one) && comesBack(one));
 }
 
@@ -79,16 +84,19 @@ const hasContent = ({ personidenter }: Hendelse): boolean => personidenter.lengt
  * Why an event cannot be reopened or sent again: it is replaced, it has an unfinished successor, or it corrects a
  * discarded event. `cause` is the id of that other event.
  */
-export interface Obstacle {
+export interface ReopenOrResendObstacle {
   reason: 'ERSTATTET' | 'UFERDIG_ETTERFOELGER' | 'OPPRINNELIG_FORKASTET';
   cause: string;
 }
 
-export function obstacleToResending(hendelse: Hendelse, chainLinks: ChainLinks): Obstacle | undefined {
-  const successor = successorInTheWay(hendelse, chainLinks);
+export function obstacleToResending(
+  hendelse: Hendelse,
+  chainLinks: ChainLinks,
+): ReopenOrResendObstacle | undefined {
+  const successor = successorBlockingDelivery(hendelse, chainLinks);
   if (!successor) return undefined;
   return {
-    reason: replacementOf(hendelse, chainLinks) ? 'ERSTATTET' : 'UFERDIG_ETTERFOELGER',
+    reason: successorThatReplaces(hendelse, chainLinks) ? 'ERSTATTET' : 'UFERDIG_ETTERFOELGER',
     cause: successor.hendelseId,
   };
 }
@@ -101,13 +109,13 @@ export function obstacleToReopening(
   hendelse: Hendelse,
   chainLinks: ChainLinks,
   ids: Set<string>,
-): Obstacle | undefined {
-  const successor = replacementOf(hendelse, chainLinks);
+): ReopenOrResendObstacle | undefined {
+  const successor = successorThatReplaces(hendelse, chainLinks);
   if (successor) return { reason: 'ERSTATTET', cause: successor.hendelseId };
-  const original = discardedOriginal(hendelse, chainLinks);
+  const original = discardedOriginalOfCorrection(hendelse, chainLinks);
   if (!original || ids.has(original.hendelseId)) return undefined;
   // If the discarded event cannot be reopened, the correction may be reopened alone. Nothing else would bring it
   // back.
-  const canBeReopened = hasContent(original) && !replacementOf(original, chainLinks);
+  const canBeReopened = hasContent(original) && !successorThatReplaces(original, chainLinks);
   return canBeReopened ? { reason: 'OPPRINNELIG_FORKASTET', cause: original.hendelseId } : undefined;
 }

@@ -1,18 +1,18 @@
 import { type IsoDate, addToDate } from '../dates';
 import {
-  irrelevant,
-  type Person,
-  reflected,
+  irrelevantEventVerdict,
+  type PdlPerson,
+  shownInPdlVerdict,
   type EventTypeRule,
   latestDate,
   earliestDate,
-  UNKNOWN_PERSON,
+  UNKNOWN_PERSON_VERDICT,
 } from './event-type-rule';
 
 const WEEK_MS = 7 * 24 * 3_600_000;
 
 /** When the register says that the person left, if that is within the last six months; otherwise today. */
-function dateInRegister({ statuses, addresses }: Person, dateInOslo: IsoDate): IsoDate {
+function dateInRegister({ statuses, addresses }: PdlPerson, dateInOslo: IsoDate): IsoDate {
   const emigrated = statuses.filter(({ status }) => status === 'utflyttet');
   const fromStatus = latestDate(
     emigrated.map(({ registeredOn, gyldighet }) => earliestDate([registeredOn, gyldighet])),
@@ -40,9 +40,13 @@ export const emigrationRule: EventTypeRule = {
   verifyWithoutPdl({ hendelse, predecessors: [annulled] }) {
     if (hendelse.endringstype !== 'ANNULLERT') return null;
     const late = annulled && hendelse.opprettet.getTime() - annulled.opprettet.getTime() > WEEK_MS;
-    return late ? irrelevant('The emigration was annulled more than a week later') : reflected(null);
+    return late
+      ? irrelevantEventVerdict('The emigration was annulled more than a week later')
+      : shownInPdlVerdict(null);
   },
 
   verify: ({ hendelse, iDag: dateInOslo }, person) =>
-    person ? reflected(earliestDate([hendelse.dato, dateInRegister(person, dateInOslo)])) : UNKNOWN_PERSON,
+    person
+      ? shownInPdlVerdict(earliestDate([hendelse.dato, dateInRegister(person, dateInOslo)]))
+      : UNKNOWN_PERSON_VERDICT,
 };

@@ -1,7 +1,7 @@
 import { type IsoDate, addToDate } from '../dates';
 import type { Endringstype, Hendelse } from './hendelse';
 
-export interface Parent {
+export interface PdlParent {
   ident: string;
   /** MOR (mother), FAR (father) or MEDMOR (co-mother). */
   rolle: string;
@@ -9,16 +9,16 @@ export interface Parent {
 }
 
 /** What PDL shows of a person. Only the parts that the rule asked for are filled. */
-export interface Person {
+export interface PdlPerson {
   births: { dato: IsoDate | null; year: number | null }[];
-  foreldre: Parent[];
+  foreldre: PdlParent[];
   deathDates: (IsoDate | null)[];
   stillbirthDates: (IsoDate | null)[];
   statuses: { status: string; registeredOn: IsoDate | null; gyldighet: IsoDate | null }[];
   addresses: { fra: IsoDate | null; til: IsoDate | null }[];
 }
 
-export type PdlField = keyof Person;
+export type PdlPersonField = keyof PdlPerson;
 
 export interface VerificationBasis {
   hendelse: Hendelse;
@@ -31,12 +31,13 @@ export interface VerificationBasis {
   iDag: IsoDate;
 }
 
-export interface NotVerified {
+export interface NotVerifiedVerdict {
   kind: 'notYet' | 'irrelevant';
   why: string;
 }
 
-export type Verification = NotVerified | { kind: 'reflected'; dato: IsoDate | null; foreldre?: string[] };
+export type VerificationVerdict =
+  NotVerifiedVerdict | { kind: 'reflected'; dato: IsoDate | null; foreldre?: string[] };
 
 /** The rules that differ between births, deaths, stillbirths and emigrations. */
 export interface EventTypeRule {
@@ -51,36 +52,36 @@ export interface EventTypeRule {
   /** Whether the event stops mattering once its date is further back than parental benefit can be drawn. */
   expires: boolean;
   /** What to ask PDL for. */
-  pdlFields: readonly PdlField[];
+  pdlFields: readonly PdlPersonField[];
   /**
    * The dates of the facts of this type that PDL shows. Only types whose corrections are verified by date have this.
    */
-  shownDates?(person: Person): (IsoDate | null)[];
+  shownDates?(person: PdlPerson): (IsoDate | null)[];
   /**
    * If PDL never shows a new event's date, a fact in PDL at most this many days away is taken to be the same fact.
    */
   toleranceDays?: number;
   /** The verdict, if it can be given without asking PDL. */
-  verifyWithoutPdl?(basis: VerificationBasis): Verification | null;
+  verifyWithoutPdl?(basis: VerificationBasis): VerificationVerdict | null;
   /** The verdict, given what PDL shows of the person. The second argument is null if PDL does not know the person. */
-  verify(basis: VerificationBasis, person: Person | null): Verification;
+  verify(basis: VerificationBasis, person: PdlPerson | null): VerificationVerdict;
 }
 
-export const reflected = (dato: IsoDate | null): Verification => ({ kind: 'reflected', dato });
-export const notYet = (why: string): NotVerified => ({ kind: 'notYet', why });
-export const irrelevant = (why: string): NotVerified => ({ kind: 'irrelevant', why });
+export const shownInPdlVerdict = (dato: IsoDate | null): VerificationVerdict => ({ kind: 'reflected', dato });
+export const notYetInPdlVerdict = (why: string): NotVerifiedVerdict => ({ kind: 'notYet', why });
+export const irrelevantEventVerdict = (why: string): NotVerifiedVerdict => ({ kind: 'irrelevant', why });
 
-export const UNKNOWN_PERSON = notYet('PDL does not know the person');
-export const TOO_OLD = irrelevant('Older than the stønadsperiode');
+export const UNKNOWN_PERSON_VERDICT = notYetInPdlVerdict('PDL does not know the person');
+export const TOO_OLD_VERDICT = irrelevantEventVerdict('Older than the stønadsperiode');
 
 /** A birth or a stillbirth that is older than this can no longer affect parental benefit. */
 const STOENADSPERIODE = { years: 3, months: 3, days: 1 };
 
-export const isTooOld = (dato: IsoDate, dateInOslo: IsoDate): boolean =>
+export const isTooOldForBenefit = (dato: IsoDate, dateInOslo: IsoDate): boolean =>
   addToDate(dato, STOENADSPERIODE) < dateInOslo;
 
 /** Whether the event corrects or annuls something that FP-Sak may have. If so, it is sent however old it is. */
-export const changesSomethingSent = ({ earlierDeliveries }: VerificationBasis): boolean =>
+export const amendsPossiblySentEvent = ({ earlierDeliveries }: VerificationBasis): boolean =>
   earlierDeliveries.length > 0;
 
 const sorted = (dates: (IsoDate | null)[]): IsoDate[] => dates.filter((dato) => dato !== null).sort();

@@ -10,8 +10,8 @@ export const HENDELSETYPER = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'] as
 export type HendelseType = (typeof HENDELSETYPER)[number];
 
 /** An event is received, then verified in PDL, then found to concern a case (sak) in FP-Sak, and then finished. */
-export const STATUSES = ['MOTTATT', 'SENDT_TIL_SORTERING', 'GROVSORTERT', 'HAANDTERT'] as const;
-export type Status = (typeof STATUSES)[number];
+export const HENDELSE_STATUSES = ['MOTTATT', 'SENDT_TIL_SORTERING', 'GROVSORTERT', 'HAANDTERT'] as const;
+export type HendelseStatus = (typeof HENDELSE_STATUSES)[number];
 
 /** The outcomes that an event can end with. docs/abonnent.md says when each applies. */
 export const UTFALL = [
@@ -40,7 +40,7 @@ export const RESEND_MODES = ['SAMME_ID', 'NY_ID', 'BARE_NYE'] as const;
 export type ResendMode = (typeof RESEND_MODES)[number];
 
 /** FP-Sak accepts an id of up to 100 of these characters, and the longest prefix that we add takes 12 of them. */
-export const HENDELSE_ID = /^[\w-]{1,88}$/;
+export const HENDELSE_ID_PATTERN = /^[\w-]{1,88}$/;
 
 /** An event about a person, as it was read from Kafka. It is stored as the row's payload. */
 export interface Personhendelse {
@@ -58,7 +58,7 @@ export interface Personhendelse {
  * this service on a trial run beside fp-mottak. It sends nothing, and assumes that fp-mottak sent what it would have
  * sent itself.
  */
-export const SENDERS = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
+export const DELIVERY_SENDERS = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
 /** FP-Sak answers that it registered the event, or that it already had the id and so ignored the request. */
 export const FPSAK_ANSWERS = ['REGISTRERT', 'HADDE_ID'] as const;
 export type FpSakAnswer = (typeof FPSAK_ANSWERS)[number];
@@ -72,7 +72,7 @@ export interface Delivery {
   nummer: number;
   aktoerIder: string[];
   dato: IsoDate | null;
-  avsender: (typeof SENDERS)[number];
+  avsender: (typeof DELIVERY_SENDERS)[number];
   /** When the last call with this body began. */
   begynt: Date;
   svar: FpSakAnswer | null;
@@ -87,7 +87,7 @@ export interface Delivery {
 export interface Hendelse extends Personhendelse {
   offset: number;
   mottatt: Date;
-  status: Status;
+  status: HendelseStatus;
   utfall: Utfall | null;
   /** The event is stored only because later events may refer to it, and is never delivered. */
   isOnlyLink: boolean;
@@ -116,11 +116,11 @@ export interface Hendelse extends Personhendelse {
   forcedUntil: Date | null;
 }
 
-export const idsOf = (events: Pick<Hendelse, 'hendelseId'>[]): string[] =>
+export const hendelseIdsOf = (events: Pick<Hendelse, 'hendelseId'>[]): string[] =>
   events.map(({ hendelseId }) => hendelseId);
 
 /** An event, together with everything else that the rules need to decide about it. */
-export interface Situation {
+export interface EventSituation {
   hendelse: Hendelse;
   /** The other events of its chain, earlier and later. For a long chain, only those that the rules need are here. */
   linked: Hendelse[];
@@ -154,7 +154,7 @@ export const WAIT_REASONS = [
 export type WaitReason = (typeof WAIT_REASONS)[number];
 
 /** Why an event may not go on yet, and until when. `til` is null for a pause, which has no set end. */
-export interface Wait {
+export interface EventWait {
   aarsak: WaitReason;
   til: Date | null;
   /** The id of the event that this one waits for. */
@@ -162,7 +162,7 @@ export interface Wait {
 }
 
 /** How an event ends, with the reason for its timeline. */
-export interface Ending {
+export interface UtfallWithReason {
   utfall: Utfall;
   tekst: string;
   /** For a correction that is discarded along with another event: that event's id. */

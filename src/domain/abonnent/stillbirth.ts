@@ -1,10 +1,10 @@
 import {
-  isTooOld,
-  notYet,
-  reflected,
+  isTooOldForBenefit,
+  notYetInPdlVerdict,
+  shownInPdlVerdict,
   type EventTypeRule,
   latestDate,
-  UNKNOWN_PERSON,
+  UNKNOWN_PERSON_VERDICT,
 } from './event-type-rule';
 
 export const stillbirthRule: EventTypeRule = {
@@ -17,18 +17,21 @@ export const stillbirthRule: EventTypeRule = {
   shownDates: ({ stillbirthDates }) => stillbirthDates,
   toleranceDays: 30,
 
-  verifyWithoutPdl: ({ hendelse }) => (hendelse.endringstype === 'ANNULLERT' ? reflected(null) : null),
+  verifyWithoutPdl: ({ hendelse }) =>
+    hendelse.endringstype === 'ANNULLERT' ? shownInPdlVerdict(null) : null,
 
   verify({ hendelse: { dato }, iDag: dateInOslo }, person) {
-    if (!person) return UNKNOWN_PERSON;
+    if (!person) return UNKNOWN_PERSON_VERDICT;
     if (dato !== null) {
-      return person.stillbirthDates.includes(dato) ? reflected(dato) : notYet('PDL does not show that date');
+      return person.stillbirthDates.includes(dato)
+        ? shownInPdlVerdict(dato)
+        : notYetInPdlVerdict('PDL does not show that date');
     }
     // FP-Sak fails on a stillbirth without a date, so the date is taken from PDL. If PDL's latest stillbirth is too
     // old to matter, it is that of another child.
     const latest = latestDate(person.stillbirthDates);
-    return latest && !isTooOld(latest, dateInOslo)
-      ? reflected(latest)
-      : notYet('PDL shows no recent stillbirth');
+    return latest && !isTooOldForBenefit(latest, dateInOslo)
+      ? shownInPdlVerdict(latest)
+      : notYetInPdlVerdict('PDL shows no recent stillbirth');
   },
 };

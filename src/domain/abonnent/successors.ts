@@ -1,4 +1,4 @@
-import type { Hendelse, Ending, Utfall } from './hendelse';
+import type { Hendelse, UtfallWithReason, Utfall } from './hendelse';
 import type { ChainLinks } from './chain-links';
 import { isSent, wasSentWith } from './deliveries';
 
@@ -30,7 +30,7 @@ function cannotTakePlaceOf(later: Hendelse, earlier: Hendelse, chainLinks: Chain
 }
 
 /** Whether the later event replaces the earlier one, may still do so, or never will. */
-export function standing(
+export function whetherSuccessorStands(
   later: Hendelse,
   earlier: Hendelse,
   chainLinks: ChainLinks,
@@ -45,15 +45,19 @@ export function standing(
 }
 
 /** The nearest successor that stands, and so replaces the event. */
-export const replacementOf = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
-  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse, chainLinks) === 'stands');
+export const successorThatReplaces = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
+  chainLinks
+    .successorsOf(hendelse)
+    .find((later) => whetherSuccessorStands(later, hendelse, chainLinks) === 'stands');
 
 /** The successor that keeps the event from being sent: one that stands, or else the nearest that may come to stand. */
-export const successorInTheWay = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
-  replacementOf(hendelse, chainLinks) ??
-  chainLinks.successorsOf(hendelse).find((later) => standing(later, hendelse, chainLinks) === 'undecided');
+export const successorBlockingDelivery = (hendelse: Hendelse, chainLinks: ChainLinks): Hendelse | undefined =>
+  successorThatReplaces(hendelse, chainLinks) ??
+  chainLinks
+    .successorsOf(hendelse)
+    .find((later) => whetherSuccessorStands(later, hendelse, chainLinks) === 'undecided');
 
-export const replacedBy = ({ hendelseId }: Hendelse): Ending => ({
+export const endingAsReplacedBy = ({ hendelseId }: Hendelse): UtfallWithReason => ({
   utfall: 'ERSTATTET',
   tekst: `Replaced by ${hendelseId}`,
 });

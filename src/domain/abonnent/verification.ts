@@ -3,21 +3,21 @@ import { usableIdenter } from '../ident';
 import { deathRule } from './death';
 import { stillbirthRule } from './stillbirth';
 import { birthRule } from './birth';
-import type { HendelseType, Personhendelse, Situation } from './hendelse';
-import { predecessors, type ConfirmedFact } from './chain';
+import type { HendelseType, Personhendelse, EventSituation } from './hendelse';
+import { predecessorsInChain, type FactConfirmedByFpSak } from './chain';
 import {
-  changesSomethingSent,
-  TOO_OLD,
-  isTooOld,
+  amendsPossiblySentEvent,
+  TOO_OLD_VERDICT,
+  isTooOldForBenefit,
   type VerificationBasis,
-  irrelevant,
-  type Person,
+  irrelevantEventVerdict,
+  type PdlPerson,
   type EventTypeRule,
   latestDate,
-  type Verification,
+  type VerificationVerdict,
 } from './event-type-rule';
 import { emigrationRule } from './emigration';
-import { pdlDeadline, type TimingRules } from './waiting';
+import { pdlRetryDeadline, type EventTimingSettings } from './waiting';
 
 // An event is sent only once PDL shows the fact that it tells of. This file has the parts of that check which all types
 // of event share. Each type has its own rule, in a file of its own.
@@ -30,10 +30,10 @@ export const EVENT_TYPE_RULES: Record<HendelseType, EventTypeRule> = {
 };
 
 /** False only after a rollback, for a stored event of a type that a newer release had added. */
-export const hasRule = (type: string): boolean => type in EVENT_TYPE_RULES;
+export const hasEventTypeRule = (type: string): boolean => type in EVENT_TYPE_RULES;
 
 const hasExpired = ({ type, dato }: Personhendelse, today: IsoDate): boolean =>
-  EVENT_TYPE_RULES[type].expires && dato !== null && isTooOld(dato, today);
+  EVENT_TYPE_RULES[type].expires && dato !== null && isTooOldForBenefit(dato, today);
 
 /**
  * Whether an event from Kafka is stored. An event that FP-Sak has no use for is stored as a link if its predecessor
@@ -51,24 +51,25 @@ export function intakeVerdict(
   return hendelse.endringstype === 'KORRIGERT' && predecessorIsStored ? 'kept' : 'too_old';
 }
 
-export const basisFor = (
-  situation: Situation,
+export const verificationBasisFor = (
+  situation: EventSituation,
   earlierDeliveries: string[][],
   now: Date,
-  timing: TimingRules,
+  timing: EventTimingSettings,
 ): VerificationBasis => ({
   hendelse: situation.hendelse,
-  predecessors: predecessors(situation),
+  predecessors: predecessorsInChain(situation),
   earlierDeliveries,
-  isLastTry: now > pdlDeadline(situation.hendelse, timing),
+  isLastTry: now > pdlRetryDeadline(situation.hendelse, timing),
   iDag: dateInOslo(now),
 });
 
 /** The verdict that can be given without asking PDL, if there is one. */
-export function verifyWithoutPdl(basis: VerificationBasis): Verification | null {
+export function verifyWithoutPdl(basis: VerificationBasis): VerificationVerdict | null {
   const { hendelse } = basis;
-  if (usableIdenter(hendelse.personidenter).length === 0) return irrelevant('It has no usable ident');
-  if (hasExpired(hendelse, basis.iDag) && !changesSomethingSent(basis)) return TOO_OLD;
+  if (usableIdenter(hendelse.personidenter).length === 0)
+    return irrelevantEventVerdict('It has no usable ident');
+  if (hasExpired(hendelse, basis.iDag) && !amendsPossiblySentEvent(basis)) return TOO_OLD_VERDICT;
   return EVENT_TYPE_RULES[hendelse.type].verifyWithoutPdl?.(basis) ?? null;
 }
 
@@ -78,12 +79,12 @@ export function verifyWithoutPdl(basis: VerificationBasis): Verification | null 
  */
 function untoldDates(
   { hendelse, iDag: dateInOslo }: VerificationBasis,
-  person: Person,
-  confirmedFacts: ConfirmedFact[],
+  person: PdlPerson,
+  confirmedFacts: FactConfirmedByFpSak[],
 ): (IsoDate | null)[] {
   const rule = EVENT_TYPE_RULES[hendelse.type];
   const recent = (dato: IsoDate | null): boolean =>
-    !rule.expires || (dato !== null && !isTooOld(dato, dateInOslo));
+    !rule.expires || (dato !== null && !isTooOldForBenefit(dato, dateInOslo));
   const shownDates = rule.shownDates?.(person).filter(recent) ?? [];
   if (confirmedFacts.some(({ inOwnChain }) => inOwnChain)) return [];
   for (const { dato } of confirmedFacts)
@@ -112,7 +113,10 @@ function mostLikelyDate(
  * the last try, and only for a correction or a new stillbirth. If such an event were dropped, FP-Sak might never hear
  * of the fact.
  */
-export const mayTakePdlDate = ({ hendelse: { type, endringstype }, isLastTry }: VerificationBasis): boolean =>
+export const mayVerifyWithPdlDate = ({
+  hendelse: { type, endringstype },
+  isLastTry,
+}: VerificationBasis): boolean =>
   isLastTry &&
   (endringstype === 'KORRIGERT' ||
     (endringstype === 'OPPRETTET' && EVENT_TYPE_RULES[type].toleranceDays !== undefined));
@@ -120,9 +124,9 @@ export const mayTakePdlDate = ({ hendelse: { type, endringstype }, isLastTry }: 
 /** Verifies the event as if it had the date that PDL shows. Null if PDL shows no fact that the event can be about. */
 export function verifyWithPdlDate(
   basis: VerificationBasis,
-  person: Person,
-  confirmedFacts: ConfirmedFact[],
-): Verification | null {
+  person: PdlPerson,
+  confirmedFacts: FactConfirmedByFpSak[],
+): VerificationVerdict | null {
   const { hendelse } = basis;
   const dato = mostLikelyDate(basis, untoldDates(basis, person, confirmedFacts));
   if (dato === undefined) return null;
@@ -133,10 +137,10 @@ export function verifyWithPdlDate(
  * Whether events of other chains have already told FP-Sak of the fact that a verified event is about. Stillborn twins
  * share a date, so FP-Sak must have confirmed as many facts with that date as PDL shows.
  */
-export function isConfirmedByOthers(
+export function isConfirmedByOtherChains(
   { type, dato }: Personhendelse,
-  person: Person,
-  confirmedFacts: ConfirmedFact[],
+  person: PdlPerson,
+  confirmedFacts: FactConfirmedByFpSak[],
 ): boolean {
   const confirmed = confirmedFacts.filter(({ inOwnChain, contested }) => !inOwnChain && !contested);
   const shown = EVENT_TYPE_RULES[type].shownDates?.(person) ?? [];

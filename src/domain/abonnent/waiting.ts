@@ -1,8 +1,8 @@
-import { dueTime, type Calendar } from './aapningstid';
-import type { Hendelse, Situation, Wait } from './hendelse';
+import { dueTimeInOpeningHours, type OpeningHoursCalendar } from './aapningstid';
+import type { Hendelse, EventSituation, EventWait } from './hendelse';
 
-export interface TimingRules {
-  calendar: Calendar;
+export interface EventTimingSettings {
+  calendar: OpeningHoursCalendar;
   holdMs: number;
   pdlRetryIntervalMs: number;
   pdlRetryWindowMs: number;
@@ -10,29 +10,33 @@ export interface TimingRules {
 }
 
 /** For how long "Run now" lets an event be handled outside opening hours. */
-export const RUN_NOW_MS = 5 * 60_000;
+export const RUN_NOW_DURATION_MS = 5 * 60_000;
 
-export const timeAfter = (instant: Date, ms: number): Date => new Date(instant.getTime() + ms);
+export const addMilliseconds = (instant: Date, ms: number): Date => new Date(instant.getTime() + ms);
 
 /** Every event is held for a while after it is received, in case the register corrects or annuls it. */
-export function initialHold(hendelseId: string, mottatt: Date, timing: TimingRules): Wait & { til: Date } {
-  const holdEnds = timeAfter(mottatt, timing.holdMs);
-  const til = dueTime(holdEnds, hendelseId, timing.calendar);
+export function initialHold(
+  hendelseId: string,
+  mottatt: Date,
+  timing: EventTimingSettings,
+): EventWait & { til: Date } {
+  const holdEnds = addMilliseconds(mottatt, timing.holdMs);
+  const til = dueTimeInOpeningHours(holdEnds, hendelseId, timing.calendar);
   return { aarsak: til > holdEnds ? 'AAPNINGSTID' : 'FORSINKELSE', til };
 }
 
 /** The earliest time, at or after the given one, at which the event may call PDL or FP-Sak. */
-function earliestCallTime(instant: Date, hendelse: Hendelse, calendar: Calendar): Date {
+function earliestCallTime(instant: Date, hendelse: Hendelse, calendar: OpeningHoursCalendar): Date {
   const isForced = hendelse.forcedUntil !== null && instant < hendelse.forcedUntil;
-  return isForced ? instant : dueTime(instant, hendelse.hendelseId, calendar);
+  return isForced ? instant : dueTimeInOpeningHours(instant, hendelse.hendelseId, calendar);
 }
 
 /** What stops the event's next step right now, if anything does. */
 export function waitBeforeNextStep(
-  { hendelse, pauset, pausedByRestore }: Situation,
+  { hendelse, pauset, pausedByRestore }: EventSituation,
   now: Date,
-  calendar: Calendar,
-): Wait | null {
+  calendar: OpeningHoursCalendar,
+): EventWait | null {
   if (now < hendelse.nesteKjoering) {
     return { aarsak: hendelse.venterPaa ?? 'FORSINKELSE', til: hendelse.nesteKjoering };
   }
@@ -45,14 +49,14 @@ export function waitBeforeNextStep(
 }
 
 /** When to stop waiting for PDL to show the event. A creation time in the future must not postpone that. */
-export const pdlDeadline = ({ opprettet, mottatt }: Hendelse, timing: TimingRules): Date =>
-  timeAfter(opprettet < mottatt ? opprettet : mottatt, timing.pdlRetryWindowMs);
+export const pdlRetryDeadline = ({ opprettet, mottatt }: Hendelse, timing: EventTimingSettings): Date =>
+  addMilliseconds(opprettet < mottatt ? opprettet : mottatt, timing.pdlRetryWindowMs);
 
 /** When to ask PDL again. */
-export function waitForPdl(hendelse: Hendelse, now: Date, timing: TimingRules): Wait {
+export function waitForPdl(hendelse: Hendelse, now: Date, timing: EventTimingSettings): EventWait {
   return {
     aarsak: 'PDL',
-    til: earliestCallTime(timeAfter(now, timing.pdlRetryIntervalMs), hendelse, timing.calendar),
+    til: earliestCallTime(addMilliseconds(now, timing.pdlRetryIntervalMs), hendelse, timing.calendar),
   };
 }
 
@@ -64,27 +68,27 @@ const TURN_MS = 2000;
  * that this function gives. That time is later the further back in the queue the event stands, and the longer the
  * event that has the turn has taken so far.
  */
-export function waitForOtherEvent(
-  { hendelse, queue }: Situation,
+export function waitForEventWithTurn(
+  { hendelse, queue }: EventSituation,
   otherEvent: Hendelse,
   now: Date,
-  timing: TimingRules,
-): Wait {
+  timing: EventTimingSettings,
+): EventWait {
   const sendingForMs = now.getTime() - otherEvent.statusSiden.getTime();
   const ms = Math.min(Math.max(sendingForMs / 2, 1000), timing.sweepIntervalMs);
   const behindOthersMs = queue.aheadLooksAt ? queue.aheadLooksAt.getTime() + TURN_MS - now.getTime() : 0;
   return {
     aarsak: 'ANNEN_HENDELSE',
     otherEvent: otherEvent.hendelseId,
-    til: earliestCallTime(timeAfter(now, Math.max(ms, behindOthersMs)), hendelse, timing.calendar),
+    til: earliestCallTime(addMilliseconds(now, Math.max(ms, behindOthersMs)), hendelse, timing.calendar),
   };
 }
 
 /** An event is woken when its successor ends. In case the wake-up is lost, it also checks by itself this often. */
 const SUCCESSOR_RECHECK_MS = 24 * 3_600_000;
 
-export const waitForSuccessor = (successor: Hendelse, now: Date): Wait => ({
+export const waitForSuccessor = (successor: Hendelse, now: Date): EventWait => ({
   aarsak: 'ETTERFOELGER',
   otherEvent: successor.hendelseId,
-  til: timeAfter(now, SUCCESSOR_RECHECK_MS),
+  til: addMilliseconds(now, SUCCESSOR_RECHECK_MS),
 });

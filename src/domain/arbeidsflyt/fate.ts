@@ -1,18 +1,18 @@
 // What becomes of each message when a pass ends: it is done, tried again, or parked as a dead letter.
 
-import type { MessageBody } from './recipients';
-import type { RecordStamp } from './shared/messages';
-import type { Instant } from './shared/time';
+import type { InboxMessageBody } from './recipients';
+import type { KafkaRecordStamp } from './shared/messages';
+import type { EpochMillis } from './shared/time';
 
 /** An error. It is `final` if trying again with the same input cannot help. */
-export type Setback = Error & { final?: boolean };
+export type PossiblyFinalError = Error & { final?: boolean };
 
 /** A message in a pass. */
-export interface Message {
-  readonly melding: MessageBody;
-  readonly stempel: RecordStamp;
+export interface InboxMessage {
+  readonly melding: InboxMessageBody;
+  readonly stempel: KafkaRecordStamp;
   /** When the message was sent, which is the time of the orders that it gives. */
-  readonly tid: Instant;
+  readonly tid: EpochMillis;
   /**
    * `live` is an ordinary message, and `replay` is a dead letter that is being tried again. `parked` is a dead letter
    * that nobody has asked to replay. It is in the pass so that it can be deleted if the pass does what it asked for.
@@ -23,24 +23,30 @@ export interface Message {
 }
 
 /** What happened when a recipient acted. An empty outcome means that every message is done. */
-export interface Outcome {
+export interface PassFailures {
   /** What went wrong for all the messages. */
-  failure?: Setback;
+  failure?: PossiblyFinalError;
   /** What went wrong for one of them alone. */
-  failed?: ReadonlyMap<object, Setback>;
+  failed?: ReadonlyMap<object, PossiblyFinalError>;
   /** Patches that Oppgave refused. */
-  refusals?: readonly Setback[];
+  refusals?: readonly PossiblyFinalError[];
   /** The `parked` dead letters that must stay, since only their own replay does what they ask for. */
   skipped?: readonly object[];
 }
 
 /** As much of a message as its fate depends on. `aarsak` is why a dead letter was parked. */
-type Judged = Pick<Message, 'role'> & { aarsak: string | null };
+type Judged = Pick<InboxMessage, 'role'> & { aarsak: string | null };
 
-export type Fate = { is: 'done' | 'unchanged' } | { is: 'retried' | 'parked'; error: Setback };
+export type MessageFateAfterPass =
+  { is: 'done' | 'unchanged' } | { is: 'retried' | 'parked'; error: PossiblyFinalError };
 
 /** On the last attempt, when Temporal has no retries left, a message that fails is parked. */
-export function fateOf(message: Judged, all: Judged[], outcome: Outcome, lastAttempt: boolean): Fate {
+export function decideMessageFate(
+  message: Judged,
+  all: Judged[],
+  outcome: PassFailures,
+  lastAttempt: boolean,
+): MessageFateAfterPass {
   const { failure = outcome.failed?.get(message), refusals = [], skipped = [] } = outcome;
   if (message.role === 'parked')
     return { is: skipped.includes(message) || failure || refusals.length > 0 ? 'unchanged' : 'done' };

@@ -4,19 +4,25 @@
 // The rules are in journalpost/ and behandling/, and what both use is in shared/.
 
 import type { BehandlingEvent } from './behandling/event';
-import type { CheckRequest, CopyRequest, JournalpostEvent, OppgaveEvent } from './shared/messages';
+import type {
+  RecipientCheckRequest,
+  OppgaveCopyRequest,
+  JournalpostEvent,
+  OppgaveEvent,
+} from './shared/messages';
 
 /** What a message in the inbox says. */
-export type MessageBody = JournalpostEvent | OppgaveEvent | BehandlingEvent | CheckRequest | CopyRequest;
+export type InboxMessageBody =
+  JournalpostEvent | OppgaveEvent | BehandlingEvent | RecipientCheckRequest | OppgaveCopyRequest;
 
-export const isCheckRequest = (body: MessageBody): body is CheckRequest =>
+export const isCheckRequest = (body: InboxMessageBody): body is RecipientCheckRequest =>
   body.kind === 'kontroller' || body.kind === 'synkroniser';
 
-export interface RecipientRules {
+export interface RecipientKindDefinition {
   /** What its ids look like. PostgreSQL reads the pattern too. */
   id: RegExp;
   /** The kinds of message that it takes. */
-  meldinger: MessageBody['kind'][];
+  meldinger: InboxMessageBody['kind'][];
 }
 
 /** The recipients that this release knows. Whatever else is in the inbox waits for a release that knows it. */
@@ -32,7 +38,7 @@ export const RECIPIENT_KINDS = {
     id: /^(behandling|soknad)-\d+$/,
     meldinger: ['behandling', 'oppgave', 'kontroller', 'synkroniser', 'gjenopprett'],
   },
-} satisfies Record<string, RecipientRules>;
+} satisfies Record<string, RecipientKindDefinition>;
 
 export type RecipientKindName = keyof typeof RECIPIENT_KINDS;
 
@@ -41,4 +47,4 @@ export const recipientKindOf = (mottaker: string): RecipientKindName | undefined
     RECIPIENT_KINDS[kindName].id.test(mottaker),
   );
 
-export const oppgaveRecipient = (oppgaveId: number): string => `oppgave-${oppgaveId}`;
+export const recipientIdForOppgave = (oppgaveId: number): string => `oppgave-${oppgaveId}`;

@@ -3,4 +3,4 @@
  * Temporal, so that new messages go first. It is used for the nightly check, and for old records that are read when
  * the service first starts.
  */
-export type Wake = (recipients: string[], urgency?: 'new' | 'background') => Promise<void>;
+export type WakeRecipientWorkflows = (recipients: string[], urgency?: 'new' | 'background') => Promise<void>;

@@ -1,24 +1,31 @@
 import { dateInOslo } from '../../domain/dates';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import type { Endringstype } from '../../domain/abonnent/hendelse';
-import type { TheirEvent, OurEvent, Pair, Period } from './import';
-import { isTooOld } from '../../domain/abonnent/event-type-rule';
+import type {
+  FpMottakEvent,
+  AbonnentEventToCompare,
+  FpMottakAbonnentEventPair,
+  EventCoveragePeriod,
+} from './import';
+import { isTooOldForBenefit } from '../../domain/abonnent/event-type-rule';
 
 // Comparing a shadow's verdicts with fp-mottak's.
 
-export const DIFFERENCES = ['SENDING', 'AKTOERER', 'DATO'] as const;
-export type Difference = (typeof DIFFERENCES)[number];
-export type Verdict = 'ENIGE' | 'UAVGJORT' | Difference;
+export const FP_MOTTAK_DIFFERENCE_KINDS = ['SENDING', 'AKTOERER', 'DATO'] as const;
+export type FpMottakDifferenceKind = (typeof FP_MOTTAK_DIFFERENCE_KINDS)[number];
+export type ShadowComparisonVerdict = 'ENIGE' | 'UAVGJORT' | FpMottakDifferenceKind;
 
-const isSent = ({ utfall }: OurEvent): boolean => utfall === 'SENDT' || utfall === 'VILLE_SENDT';
-const within = (instant: Date, { start, until }: Period): boolean => start <= instant && instant <= until;
+const isSent = ({ utfall }: AbonnentEventToCompare): boolean =>
+  utfall === 'SENDT' || utfall === 'VILLE_SENDT';
+const within = (instant: Date, { start, until }: EventCoveragePeriod): boolean =>
+  start <= instant && instant <= until;
 const asSet = (identer: string[]): string => [...new Set(identer)].sort().join();
 
 /** Tells whether the two applications agree. Null if only one has the event, and the other has not seen that period. */
-export function compareEvent(
-  { theirs, ours }: Pair,
-  periods: { theirs: Period; ours: Period },
-): Verdict | null {
+export function compareEventWithFpMottak(
+  { theirs, ours }: FpMottakAbonnentEventPair,
+  periods: { theirs: EventCoveragePeriod; ours: EventCoveragePeriod },
+): ShadowComparisonVerdict | null {
   if (!theirs && !within(ours.opprettet, periods.theirs)) return null;
   if (theirs && !ours && !within(theirs.opprettet, periods.ours)) return null;
   if (ours?.utfall === null || theirs?.progress === 'UFERDIG' || theirs?.progress === 'MULIG_SENDT')
@@ -32,10 +39,10 @@ export function compareEvent(
 }
 
 /** A difference, with the facts that show whether it is an intended one. */
-export interface Disagreement {
-  verdict: Difference;
-  theirs: TheirEvent | null;
-  ours: OurEvent;
+export interface DisagreementWithFpMottak {
+  verdict: FpMottakDifferenceKind;
+  theirs: FpMottakEvent | null;
+  ours: AbonnentEventToCompare;
   /** The date that the event came with. */
   reportedDate: string | null;
   /** PDL did not show the event when this service asked. */
@@ -52,25 +59,29 @@ export interface Disagreement {
   }[];
 }
 
-const weSent = ({ verdict, ours }: Disagreement): boolean => verdict === 'SENDING' && isSent(ours);
-const replaced = ({ ours }: Disagreement): boolean =>
+const weSent = ({ verdict, ours }: DisagreementWithFpMottak): boolean =>
+  verdict === 'SENDING' && isSent(ours);
+const replaced = ({ ours }: DisagreementWithFpMottak): boolean =>
   ours.utfall === 'ERSTATTET' || ours.utfall === 'ANNULLERT_FOER_SENDING';
-const is = ({ ours }: Disagreement, type: OurEvent['type'], endringstype = ours.endringstype): boolean =>
-  ours.type === type && ours.endringstype === endringstype;
-const isDeath = (disagreement: Disagreement): boolean =>
+const is = (
+  { ours }: DisagreementWithFpMottak,
+  type: AbonnentEventToCompare['type'],
+  endringstype = ours.endringstype,
+): boolean => ours.type === type && ours.endringstype === endringstype;
+const isDeath = (disagreement: DisagreementWithFpMottak): boolean =>
   is(disagreement, 'DOED') || is(disagreement, 'DOEDFOEDSEL');
-const hasNoDate = ({ ours, reportedDate }: Disagreement): boolean =>
+const hasNoDate = ({ ours, reportedDate }: DisagreementWithFpMottak): boolean =>
   ours.personidenter !== null && reportedDate === null && ours.endringstype !== 'ANNULLERT';
-const lacks = ({ ours }: Disagreement, kind: (ident: string) => boolean): boolean =>
+const lacks = ({ ours }: DisagreementWithFpMottak, kind: (ident: string) => boolean): boolean =>
   ours.personidenter?.some(kind) === false;
-const chainHas = ({ ours, chain }: Disagreement, endringstype: Endringstype): boolean =>
+const chainHas = ({ ours, chain }: DisagreementWithFpMottak, endringstype: Endringstype): boolean =>
   [ours, ...chain].some((link) => link.endringstype === endringstype);
 
 /**
  * The cases in which the two applications decide differently on purpose. A difference is marked with the first case that
  * fits it. docs/cut-over.md explains each.
  */
-const INTENDED: Record<string, (a: Disagreement) => boolean> = {
+const INTENDED: Record<string, (a: DisagreementWithFpMottak) => boolean> = {
   CORRECTION_NOT_IN_PDL: (a) =>
     a.ours.endringstype === 'KORRIGERT' &&
     (a.ours.utfall === 'IKKE_I_PDL' || (a.verdict === 'DATO' && a.ours.dato !== a.reportedDate)),
@@ -90,7 +101,7 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
     (weSent(a)
       ? a.ours.endringstype === 'KORRIGERT' &&
         a.reportedDate !== null &&
-        isTooOld(a.reportedDate, dateInOslo(a.ours.opprettet))
+        isTooOldForBenefit(a.reportedDate, dateInOslo(a.ours.opprettet))
       : replaced(a) && a.chain.some((link) => link.endringstype === 'KORRIGERT' && !link.inExport)),
   CHAIN_FROM_BEFORE: (a) =>
     weSent(a) &&
@@ -114,5 +125,5 @@ const INTENDED: Record<string, (a: Disagreement) => boolean> = {
 };
 
 /** The name of the known, intended kind that a difference is of, if any. */
-export const intendedKind = (disagreement: Disagreement): string | null =>
+export const intendedDifferenceName = (disagreement: DisagreementWithFpMottak): string | null =>
   Object.entries(INTENDED).find(([, fits]) => fits(disagreement))?.[0] ?? null;

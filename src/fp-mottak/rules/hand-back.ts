@@ -1,35 +1,36 @@
-import type { Hendelse, HendelseType, Situation } from '../../domain/abonnent/hendelse';
+import type { Hendelse, HendelseType, EventSituation } from '../../domain/abonnent/hendelse';
 import { chainVerdict } from '../../domain/abonnent/chain';
 import { isPossiblySent, isSent } from '../../domain/abonnent/deliveries';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { inOslo } from '../../domain/dates';
+import { toOsloDateTime } from '../../domain/dates';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
 
 // Going back to fp-mottak: what each of our events becomes in its tables, so that it can decide alone from then on.
 
-export const TYPES_OF_FP_MOTTAK: HendelseType[] = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'];
+export const FP_MOTTAK_HENDELSE_TYPES: HendelseType[] = ['FOEDSEL', 'DOED', 'DOEDFOEDSEL', 'UTFLYTTING'];
 
 /** fp-mottak keeps Oslo's time without a zone. */
-export const withoutZone = (instant: Date): string => inOslo(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
+export const toZonelessOsloTime = (instant: Date): string =>
+  toOsloDateTime(instant).toFormat("yyyy-MM-dd'T'HH:mm:ss.SSS");
 
 /** The status that an event gets in fp-mottak's table, and the task that goes on from that status. */
-export const TASK_BY_STATUS = {
+export const FP_MOTTAK_TASK_BY_STATUS = {
   MOTTATT: 'hendelser.vurderSortering',
   GROVSORTERT: 'hendelser.sendHendelse',
   HÅNDTERT: null,
 };
 
-export interface HandOver {
-  status: keyof typeof TASK_BY_STATUS;
+export interface EventHandBackDecision {
+  status: keyof typeof FP_MOTTAK_TASK_BY_STATUS;
   /** Why the operators should finish the event here first. */
   warning?: string;
 }
 
-export const FINISHED: HandOver = { status: 'HÅNDTERT' };
+export const HAND_BACK_AS_FINISHED: EventHandBackDecision = { status: 'HÅNDTERT' };
 
 function whyOnlyWeCanSend(hendelse: Hendelse): string | undefined {
   const { type, endringstype, dato, personidenter, aktoerIder } = hendelse;
-  if (!TYPES_OF_FP_MOTTAK.includes(type)) return 'fp-mottak does not know this type';
+  if (!FP_MOTTAK_HENDELSE_TYPES.includes(type)) return 'fp-mottak does not know this type';
   if (isSent(hendelse)) return 'drift has asked to send it again';
   if (dato === null && endringstype !== 'ANNULLERT' && type !== 'UTFLYTTING') return 'it has no date';
   if (type === 'FOEDSEL')
@@ -52,14 +53,14 @@ function whatFpMottakMayGetWrong({ type, endringstype, venterPaa }: Hendelse): s
  * reasons. It would send an event that is replaced, if the successor had already ended. And it puts an event off until
  * the next day if the event's predecessor is overdue.
  */
-export function handOver(situation: Situation): HandOver {
+export function decideEventHandBack(situation: EventSituation): EventHandBackDecision {
   const { hendelse } = situation;
   const verdict = chainVerdict(situation);
   const onlyWaitsForItsTurn = verdict === null || 'goesFirst' in verdict;
-  if (!onlyWaitsForItsTurn) return FINISHED;
+  if (!onlyWaitsForItsTurn) return HAND_BACK_AS_FINISHED;
 
   const obstacle = whyOnlyWeCanSend(hendelse);
-  if (obstacle) return { ...FINISHED, warning: `Only this service can send it: ${obstacle}` };
+  if (obstacle) return { ...HAND_BACK_AS_FINISHED, warning: `Only this service can send it: ${obstacle}` };
   // FP-Sak may have this event. With the status MOTTATT, fp-mottak would drop both the event and a later annulment.
   if (isPossiblySent(hendelse)) return { status: 'GROVSORTERT' };
   return { status: 'MOTTATT', warning: whatFpMottakMayGetWrong(hendelse) };
@@ -76,7 +77,7 @@ function payloadOf(hendelse: Hendelse): string {
   return JSON.stringify({
     hendelseId,
     personidenter: [...new Set([...personidenter, ...(isBirth ? [] : aktoerIder)])],
-    opprettet: withoutZone(hendelse.opprettet),
+    opprettet: toZonelessOsloTime(hendelse.opprettet),
     opplysningstype: EVENT_TYPE_RULES[type].leesah.opplysningstype,
     endringstype,
     tidligereHendelseId: tidligereHendelseId ?? undefined,
@@ -87,14 +88,14 @@ function payloadOf(hendelse: Hendelse): string {
 }
 
 /** A row of fp-mottak's `inngaaende_hendelse`. */
-export type TheirRow = Record<
+export type FpMottakEventRow = Record<
   'hendelse_id' | 'type' | 'opprettet_tid' | 'haandteres_etter' | 'haandtert_status',
   string
 > &
   Record<'tidligere_hendelse_id' | 'payload' | 'sendt_tid', string | null>;
 
 /** fp-mottak drops a correction to the same date only if the event that was sent has both a payload and `sendt_tid`. */
-export function theirRow(hendelse: Hendelse, { status }: HandOver): TheirRow {
+export function toFpMottakEventRow(hendelse: Hendelse, { status }: EventHandBackDecision): FpMottakEventRow {
   const confirmed = hendelse.deliveries.findLast(({ svar }) => svar !== null);
   // A row without a payload is how fp-mottak, and a later import, know that there was no sak.
   const hadNoSak = hendelse.hadNoSak && status === 'HÅNDTERT' && !isPossiblySent(hendelse);
@@ -103,9 +104,9 @@ export function theirRow(hendelse: Hendelse, { status }: HandOver): TheirRow {
     type: typeOf(hendelse),
     tidligere_hendelse_id: hendelse.tidligereHendelseId,
     payload: hadNoSak ? null : payloadOf(hendelse),
-    opprettet_tid: withoutZone(hendelse.mottatt),
-    haandteres_etter: withoutZone(hendelse.nesteKjoering),
+    opprettet_tid: toZonelessOsloTime(hendelse.mottatt),
+    haandteres_etter: toZonelessOsloTime(hendelse.nesteKjoering),
     haandtert_status: status,
-    sendt_tid: confirmed ? withoutZone(confirmed.begynt) : null,
+    sendt_tid: confirmed ? toZonelessOsloTime(confirmed.begynt) : null,
   };
 }

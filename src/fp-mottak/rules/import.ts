@@ -5,17 +5,17 @@ import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 // Taking over from fp-mottak: what its export means for each of our rows.
 
 /** How far fp-mottak has come with an event: unfinished, possibly sent, sent, or ended without sending. */
-export type Progress = 'UFERDIG' | 'MULIG_SENDT' | 'SENDT' | 'USENDT';
+export type FpMottakEventProgress = 'UFERDIG' | 'MULIG_SENDT' | 'SENDT' | 'USENDT';
 
 /** An event as fp-mottak has it. If nobody had a sak, fp-mottak has erased the idents and the date. */
-export interface TheirEvent extends Omit<Personhendelse, 'personidenter'> {
-  progress: Progress;
+export interface FpMottakEvent extends Omit<Personhendelse, 'personidenter'> {
+  progress: FpMottakEventProgress;
   personidenter: string[] | null;
   aktoerIder: string[];
 }
 
 /** The same event as this service has it. */
-export interface OurEvent extends Pick<
+export interface AbonnentEventToCompare extends Pick<
   Hendelse,
   | 'hendelseId'
   | 'type'
@@ -38,16 +38,18 @@ export interface OurEvent extends Pick<
   importedAs: string | null;
 }
 
-export type Pair = { theirs: TheirEvent; ours: OurEvent | null } | { theirs: null; ours: OurEvent };
+export type FpMottakAbonnentEventPair =
+  | { theirs: FpMottakEvent; ours: AbonnentEventToCompare | null }
+  | { theirs: null; ours: AbonnentEventToCompare };
 
 /** The period in which one of the applications has seen every event, by the time that PDL made each (`opprettet`). */
-export interface Period {
+export interface EventCoveragePeriod {
   start: Date;
   until: Date;
 }
 
 /** What an import can do to an event, with the words for its report. The keys are stored in the audit log. */
-export const ACTIONS = {
+export const IMPORT_ACTION_DESCRIPTIONS = {
   SENDT: 'sent by fp-mottak',
   FORTSETTER: 'unfinished, and go on here',
   MULIG_SENDT: 'unfinished and possibly sent, and go on here',
@@ -57,11 +59,11 @@ export const ACTIONS = {
   VURDERES_IGJEN: 'not in the export, and are decided again here',
   UENDRET: 'left as they are: imported before, or delivered by this service',
 } as const;
-export type Action = keyof typeof ACTIONS;
+export type EventImportAction = keyof typeof IMPORT_ACTION_DESCRIPTIONS;
 
 /** What an import does to one event. An event that gets no outcome (`utfall`) goes on from verification. */
-export interface Decision {
-  action: Exclude<Action, 'UENDRET'>;
+export interface EventImportDecision {
+  action: Exclude<EventImportAction, 'UENDRET'>;
   utfall: Utfall | null;
   /** What the export says of the event. This is stored, so that the same facts are not applied twice. */
   importedAs: string;
@@ -74,7 +76,10 @@ const UTEN_SAK = 'UTEN_SAK';
 /** The outcomes that depend on a shadow's guess about which events fp-mottak had sent. */
 const GUESSES: (Utfall | null)[] = ['VILLE_SENDT', 'ANNULLERT_FOER_SENDING', 'UENDRET', 'IKKE_RELEVANT'];
 
-function fromTheirRow(theirs: TheirEvent, ours: OurEvent | null): Omit<Decision, 'importedAs'> {
+function fromTheirRow(
+  theirs: FpMottakEvent,
+  ours: AbonnentEventToCompare | null,
+): Omit<EventImportDecision, 'importedAs'> {
   const { progress, type, endringstype, personidenter } = theirs;
   if (progress === 'SENDT') return { action: 'SENDT', utfall: 'SENDT', tekst: 'it had sent the event' };
 
@@ -93,7 +98,10 @@ function fromTheirRow(theirs: TheirEvent, ours: OurEvent | null): Omit<Decision,
 }
 
 /** fp-mottak deletes the rows of events without a sak, so an event that it has seen and has no row for was not sent. */
-function withoutTheirRow(ours: OurEvent, exported: Period): Omit<Decision, 'importedAs'> | null {
+function withoutTheirRow(
+  ours: AbonnentEventToCompare,
+  exported: EventCoveragePeriod,
+): Omit<EventImportDecision, 'importedAs'> | null {
   // A dropped annulment is judged again even if fp-mottak may have seen it, since its predecessor may have been sent.
   const mayBeUnseen = ours.opprettet >= exported.until || ours.utfall === 'ANNULLERT_FOER_SENDING';
   if (mayBeUnseen && ours.personidenter && GUESSES.includes(ours.utfall)) {
@@ -117,7 +125,7 @@ function withoutTheirRow(ours: OurEvent, exported: Period): Omit<Decision, 'impo
 }
 
 /** Sums up what the export says of the event. If it said the same at the last import, there is nothing to do. */
-function factsAbout(theirs: TheirEvent | null, action: Action, digest: string): string {
+function factsAbout(theirs: FpMottakEvent | null, action: EventImportAction, digest: string): string {
   // What becomes of a missing row, or of an unfinished correction or annulment, depends on the rest of the export too.
   if (!theirs) return action === 'VURDERES_IGJEN' ? `MANGLER ${digest}` : UTEN_SAK;
   const { progress, endringstype, personidenter } = theirs;
@@ -126,7 +134,10 @@ function factsAbout(theirs: TheirEvent | null, action: Action, digest: string): 
 }
 
 /** fp-mottak's facts replace a shadow's guesses, and never a real delivery of ours. Null leaves the event as it is. */
-export function decideImport({ theirs, ours }: Pair, exported: Period & { digest: string }): Decision | null {
+export function decideEventImport(
+  { theirs, ours }: FpMottakAbonnentEventPair,
+  exported: EventCoveragePeriod & { digest: string },
+): EventImportDecision | null {
   if (ours?.confirmed || (ours?.calledByUs && theirs?.progress !== 'SENDT')) return null;
   const decision = theirs ? fromTheirRow(theirs, ours) : withoutTheirRow(ours, exported);
   if (!decision) return null;

@@ -2,15 +2,15 @@ import { type Schema, Type } from 'avsc';
 import express, { type Router } from 'express';
 import { z } from 'zod';
 import type { SimulatorOptions } from '../../local/simulator';
-import type { Folk } from '../../local/simulator/folk';
-import { follow, type Follower } from '../../local/simulator/follower';
+import type { SimPopulation } from '../../local/simulator/folk';
+import { followKafkaTopics, type KafkaTopicFollower } from '../../local/simulator/follower';
 import type { LeesahEvent } from '../../local/simulator/leesah';
-import { LEESAH_SCHEMA } from '../../local/simulator/leesah-schema';
-import type { State } from '../../local/simulator/state';
-import { repeat } from '../../runtime/supervise';
-import { rowFor } from './payload';
-import { Tables } from './tables';
-import { Tasks } from './tasks';
+import { LEESAH_AVRO_SCHEMA } from '../../local/simulator/leesah-schema';
+import type { SimulatorState } from '../../local/simulator/state';
+import { repeatUntilStopped } from '../../runtime/supervise';
+import { leesahToFpMottakRow } from './payload';
+import { SimFpMottakDatabase } from './tables';
+import { SimFpMottakTaskRunner } from './tasks';
 
 // A stand-in for fp-mottak, to rehearse the cut-over against. It follows fp-mottak's source of February 2026. It has
 // a PostgreSQL database of its own, so the statements of the cut-over run as they will in production.
@@ -24,19 +24,19 @@ const settingsSchema = z.strictObject({
   running: z.boolean(),
   holdMs: z.int().nonnegative().default(5000),
 });
-export type FpMottakSettings = z.infer<typeof settingsSchema>;
+export type SimFpMottakSettings = z.infer<typeof settingsSchema>;
 
 interface Started {
-  tables: Tables;
-  tasks: Tasks;
-  follower: Follower;
+  tables: SimFpMottakDatabase;
+  tasks: SimFpMottakTaskRunner;
+  follower: KafkaTopicFollower;
 }
 
-export class FpMottak {
+export class SimFpMottak {
   /** Every record on the topic, and the next offset that the consumer group is to read in each partition. */
   private readonly topic: { partition: number; offset: number; value: Buffer }[] = [];
   private readonly offsets = new Map<number, number>();
-  private readonly settings: FpMottakSettings = { running: false, holdMs: 0 };
+  private readonly settings: SimFpMottakSettings = { running: false, holdMs: 0 };
   private readonly stopping = new AbortController();
   private started?: Promise<Started>;
   private working?: Promise<void>;
@@ -46,14 +46,14 @@ export class FpMottak {
   /** The stand-in does nothing until somebody first switches it on. From then on it starts with the simulator. */
   constructor(
     private readonly options: SimulatorOptions,
-    private readonly state: State,
-    private readonly folk: Folk,
+    private readonly state: SimulatorState,
+    private readonly folk: SimPopulation,
   ) {
     if (state.fpMottakSettings) void this.switch(state.fpMottakSettings);
   }
 
   /** A consumer that is switched off first reads what is on the topic, as if one had waited for a lag of 0. */
-  async switch(settings: FpMottakSettings): Promise<void> {
+  async switch(settings: SimFpMottakSettings): Promise<void> {
     const isNew = !this.state.fpMottakSettings;
     await this.catchUp();
     // A consumer group that is new begins at the end of the topic.
@@ -109,13 +109,19 @@ export class FpMottak {
   private async connect(): Promise<Started> {
     const { databaseUrl, kafka, leesahTopic } = this.options;
     if (!databaseUrl) throw new Error('This simulator has no PostgreSQL');
-    const tables = await Tables.open(databaseUrl);
-    const follower = await follow(kafka, [leesahTopic], (_, value, at) => this.topic.push({ ...at, value }));
+    const tables = await SimFpMottakDatabase.open(databaseUrl);
+    const follower = await followKafkaTopics(kafka, [leesahTopic], (_, value, at) =>
+      this.topic.push({ ...at, value }),
+    );
     // The real one also runs the tasks that are due before its consumer has read what waits.
-    this.working = repeat("fp-mottak's stand-in", WORK_EVERY_MS, this.stopping.signal, () =>
+    this.working = repeatUntilStopped("fp-mottak's stand-in", WORK_EVERY_MS, this.stopping.signal, () =>
       this.inTurn((started) => this.runDueTasks(started).then(() => this.consume(started))),
     );
-    return { tables, follower, tasks: new Tasks(tables, this.folk, this.state.fpsak, this.settings) };
+    return {
+      tables,
+      follower,
+      tasks: new SimFpMottakTaskRunner(tables, this.folk, this.state.fpsak, this.settings),
+    };
   }
 
   /** The stand-in has one connection, so it does one thing at a time. */
@@ -136,11 +142,13 @@ export class FpMottak {
   }
 
   private async consume({ tables, tasks }: Started): Promise<void> {
-    this.avro ??= Type.forSchema(JSON.parse(LEESAH_SCHEMA) as Schema);
+    this.avro ??= Type.forSchema(JSON.parse(LEESAH_AVRO_SCHEMA) as Schema);
     for (const { partition, offset, value } of this.settings.running ? this.topic : []) {
       if (offset < (this.offsets.get(partition) ?? 0)) continue;
       this.offsets.set(partition, offset + 1);
-      const row = rowFor(this.avro.fromBuffer(value.subarray(HEADER_BYTES)) as Required<LeesahEvent>);
+      const row = leesahToFpMottakRow(
+        this.avro.fromBuffer(value.subarray(HEADER_BYTES)) as Required<LeesahEvent>,
+      );
       if (!row || (await tables.find(row.hendelse_id))) continue;
       await tables.insert(row);
       await tasks.schedule(row);

@@ -1,12 +1,12 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { HendelseType } from '../../domain/abonnent/hendelse';
-import { isTooOld } from '../../domain/abonnent/event-type-rule';
+import { isTooOldForBenefit } from '../../domain/abonnent/event-type-rule';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { type IsoDate, dateInOslo, OSLO } from '../../domain/dates';
+import { type IsoDate, dateInOslo, OSLO_TIME_ZONE } from '../../domain/dates';
 import type { LeesahEvent } from '../../local/simulator/leesah';
-import { TYPES_OF_FP_MOTTAK, withoutZone } from '../rules/hand-back';
-import type { Row } from './tables';
+import { FP_MOTTAK_HENDELSE_TYPES, toZonelessOsloTime } from '../rules/hand-back';
+import type { SimFpMottakEventRow } from './tables';
 
 const dato = z.iso.date().optional();
 
@@ -27,25 +27,29 @@ const payloadSchema = z.strictObject({
   utflyttingsdato: dato,
 });
 
-export type Payload = z.infer<typeof payloadSchema> & { type: HendelseType; dato?: IsoDate; created: Date };
+export type FpMottakEventPayload = z.infer<typeof payloadSchema> & {
+  type: HendelseType;
+  dato?: IsoDate;
+  created: Date;
+};
 
-export function payloadOf({ payload }: Row): Payload {
+export function parseFpMottakPayload({ payload }: SimFpMottakEventRow): FpMottakEventPayload {
   const fields = payloadSchema.parse(JSON.parse(payload ?? 'null'));
   const type = fields.hendelseType.split('_')[1] as HendelseType;
   return {
     ...fields,
     type,
     dato: fields[EVENT_TYPE_RULES[type].fpsak.dato as 'dødsdato'],
-    created: DateTime.fromISO(fields.opprettet, { zone: OSLO }).toJSDate(),
+    created: DateTime.fromISO(fields.opprettet, { zone: OSLO_TIME_ZONE }).toJSDate(),
   };
 }
 
 /** The row that fp-mottak stores for an event on Leesah, or null if it keeps no such event. */
-export function rowFor(
+export function leesahToFpMottakRow(
   event: Required<LeesahEvent>,
-): Pick<Row, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'> | null {
+): Pick<SimFpMottakEventRow, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'> | null {
   const { hendelseId, personidenter, opplysningstype, endringstype, tidligereHendelseId } = event;
-  const type = TYPES_OF_FP_MOTTAK.find(
+  const type = FP_MOTTAK_HENDELSE_TYPES.find(
     (known) => EVENT_TYPE_RULES[known].leesah.opplysningstype === opplysningstype,
   );
   if (!type || !EVENT_TYPE_RULES[type].endringstyper.some((kept) => kept === endringstype)) return null;
@@ -53,14 +57,14 @@ export function rowFor(
   const { leesah, fpsak, expires } = EVENT_TYPE_RULES[type];
   const days = (event[leesah.record] as Record<string, number | null> | null)?.[leesah.dato];
   const date = days ? dateInOslo(new Date(days * 86_400_000)) : undefined;
-  if (expires && date && isTooOld(date, dateInOslo(new Date()))) return null;
+  if (expires && date && isTooOldForBenefit(date, dateInOslo(new Date()))) return null;
 
   const hendelseType = `PDL_${type}_${endringstype}`;
   const payload = JSON.stringify({
     hendelseId,
     personidenter,
     master: event.master,
-    opprettet: withoutZone(new Date(event.opprettet)),
+    opprettet: toZonelessOsloTime(new Date(event.opprettet)),
     opplysningstype,
     endringstype,
     tidligereHendelseId: tidligereHendelseId ?? undefined,

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { OSLO } from '../../domain/dates';
+import { OSLO_TIME_ZONE } from '../../domain/dates';
 
 /** The columns, limits and defaults of the two tables of fp-mottak that the cut-over touches. */
 const TABLES = `
@@ -16,7 +16,7 @@ const TABLES = `
   CREATE SEQUENCE IF NOT EXISTS seq_prosess_task_gruppe`;
 
 /** A row of `inngaaende_hendelse`, as far as the stand-in reads it. */
-export interface Row {
+export interface SimFpMottakEventRow {
   hendelse_id: string;
   type: string;
   tidligere_hendelse_id: string | null;
@@ -28,23 +28,24 @@ export interface Row {
   due: Date;
 }
 
-export type TaskType = 'hendelser.vurderSortering' | 'hendelser.grovsorter' | 'hendelser.sendHendelse';
+export type FpMottakTaskType =
+  'hendelser.vurderSortering' | 'hendelser.grovsorter' | 'hendelser.sendHendelse';
 
-export interface Task {
+export interface SimFpMottakTask {
   id: string;
-  task_type: TaskType;
+  task_type: FpMottakTaskType;
   task_parametere: string;
 }
 
 /** fp-mottak's database. Its times are Oslo's, without a zone. */
-export class Tables {
+export class SimFpMottakDatabase {
   private constructor(
     readonly url: string,
     private readonly client: pg.Client,
   ) {}
 
   /** Makes the database beside the service's own, unless it is there already. */
-  static async open(serviceUrl: string): Promise<Tables> {
+  static async open(serviceUrl: string): Promise<SimFpMottakDatabase> {
     const url = new URL(serviceUrl);
     url.pathname += '_fpmottak';
     const name = url.pathname.slice(1);
@@ -54,24 +55,26 @@ export class Tables {
     if (!rowCount) await server.query(`CREATE DATABASE ${pg.escapeIdentifier(name)}`);
     await server.end();
 
-    const client = new pg.Client({ connectionString: url.href, options: `-c timezone=${OSLO}` });
+    const client = new pg.Client({ connectionString: url.href, options: `-c timezone=${OSLO_TIME_ZONE}` });
     await client.connect();
     await client.query(TABLES);
-    return new Tables(url.href, client);
+    return new SimFpMottakDatabase(url.href, client);
   }
 
-  async find(hendelseId: string | null): Promise<Row | undefined> {
+  async find(hendelseId: string | null): Promise<SimFpMottakEventRow | undefined> {
     return (await this.rowsWhere('hendelse_id = $1', hendelseId))[0];
   }
 
   /** fp-mottak follows one fork of a chain, and only through events that have not left MOTTATT. */
-  async waitingSuccessor({ hendelse_id }: Row): Promise<Row | undefined> {
+  async waitingSuccessor({ hendelse_id }: SimFpMottakEventRow): Promise<SimFpMottakEventRow | undefined> {
     return (
       await this.rowsWhere("tidligere_hendelse_id = $1 AND haandtert_status = 'MOTTATT'", hendelse_id)
     )[0];
   }
 
-  async insert(row: Pick<Row, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'>): Promise<void> {
+  async insert(
+    row: Pick<SimFpMottakEventRow, 'hendelse_id' | 'type' | 'tidligere_hendelse_id' | 'payload'>,
+  ): Promise<void> {
     await this.client.query(
       'INSERT INTO inngaaende_hendelse (hendelse_id, type, tidligere_hendelse_id, payload) VALUES ($1, $2, $3, $4)',
       [row.hendelse_id, row.type, row.tidligere_hendelse_id, row.payload],
@@ -80,7 +83,7 @@ export class Tables {
 
   /** Changes a row by the given SQL assignments, whose parameters begin at $2. */
   async update(
-    { hendelse_id }: Pick<Row, 'hendelse_id'>,
+    { hendelse_id }: Pick<SimFpMottakEventRow, 'hendelse_id'>,
     assignments: string,
     ...values: unknown[]
   ): Promise<void> {
@@ -90,7 +93,11 @@ export class Tables {
     );
   }
 
-  async addTask(taskType: TaskType, row: Pick<Row, 'hendelse_id' | 'type'>, due = new Date()): Promise<void> {
+  async addTask(
+    taskType: FpMottakTaskType,
+    row: Pick<SimFpMottakEventRow, 'hendelse_id' | 'type'>,
+    due = new Date(),
+  ): Promise<void> {
     await this.client.query(
       `INSERT INTO prosess_task (id, task_gruppe, task_type, task_parametere, neste_kjoering_etter)
        VALUES (nextval('seq_prosess_task'), nextval('seq_prosess_task_gruppe'), $1, $2, $3::timestamptz)`,
@@ -99,15 +106,15 @@ export class Tables {
   }
 
   /** fp-mottak's task library never picks a task that has no group. */
-  async dueTasks(): Promise<Task[]> {
-    const { rows } = await this.client.query<Task>(
+  async dueTasks(): Promise<SimFpMottakTask[]> {
+    const { rows } = await this.client.query<SimFpMottakTask>(
       `SELECT * FROM prosess_task WHERE status = 'KLAR' AND task_gruppe IS NOT NULL AND task_type LIKE 'hendelser.%'
          AND (neste_kjoering_etter IS NULL OR neste_kjoering_etter <= now()) ORDER BY id FOR UPDATE`,
     );
     return rows;
   }
 
-  async endTask({ id }: Task, status: 'FERDIG' | 'FEILET'): Promise<void> {
+  async endTask({ id }: SimFpMottakTask, status: 'FERDIG' | 'FEILET'): Promise<void> {
     await this.client.query('UPDATE prosess_task SET status = $2 WHERE id = $1', [id, status]);
   }
 
@@ -129,8 +136,8 @@ export class Tables {
     return this.client.end();
   }
 
-  private async rowsWhere(condition: string, value: string | null): Promise<Row[]> {
-    const { rows } = await this.client.query<Row>(
+  private async rowsWhere(condition: string, value: string | null): Promise<SimFpMottakEventRow[]> {
+    const { rows } = await this.client.query<SimFpMottakEventRow>(
       `SELECT *, sendt_tid IS NOT NULL AS sendt, opprettet_tid::timestamptz AS received,
          haandteres_etter::timestamptz AS due
        FROM inngaaende_hendelse WHERE ${condition}`,

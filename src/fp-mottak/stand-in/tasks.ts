@@ -1,27 +1,29 @@
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
-import type { Folk } from '../../local/simulator/folk';
-import type { Registrerte } from '../../local/simulator/fpsak';
-import { type Payload, payloadOf } from './payload';
-import type { Row, Tables, Task } from './tables';
+import type { SimPopulation } from '../../local/simulator/folk';
+import type { SimFpSakReceivedEvents } from '../../local/simulator/fpsak';
+import { type FpMottakEventPayload, parseFpMottakPayload } from './payload';
+import type { SimFpMottakEventRow, SimFpMottakDatabase, SimFpMottakTask } from './tables';
 
 const WEEK_MS = 7 * 86_400_000;
 /** fp-mottak lets an event fall due two minutes after its unfinished predecessor. */
 const AFTER_PREDECESSOR_MS = 1000;
 
-const isFinished = (row: Row): boolean => row.haandtert_status === 'HÅNDTERT';
+const isFinished = (row: SimFpMottakEventRow): boolean => row.haandtert_status === 'HÅNDTERT';
 
 /** fp-mottak's three steps for an event: it assesses the event, asks FP-Sak for a sak, and sends. */
-export class Tasks {
+export class SimFpMottakTaskRunner {
   constructor(
-    private readonly tables: Tables,
-    private readonly folk: Folk,
-    private readonly fpsak: Registrerte,
+    private readonly tables: SimFpMottakDatabase,
+    private readonly folk: SimPopulation,
+    private readonly fpsak: SimFpSakReceivedEvents,
     private readonly settings: { holdMs: number },
   ) {}
 
   /** Where fp-mottak puts an event off until the next day, the stand-in holds it once more. */
-  async schedule(row: Pick<Row, 'hendelse_id' | 'type' | 'tidligere_hendelse_id'>): Promise<void> {
+  async schedule(
+    row: Pick<SimFpMottakEventRow, 'hendelse_id' | 'type' | 'tidligere_hendelse_id'>,
+  ): Promise<void> {
     const before = await this.tables.find(row.tidligere_hendelse_id);
     const afterPredecessor = before && !isFinished(before) ? before.due.getTime() + AFTER_PREDECESSOR_MS : 0;
     const due = new Date(
@@ -31,7 +33,7 @@ export class Tasks {
     await this.tables.addTask('hendelser.vurderSortering', row, due);
   }
 
-  async run({ task_type, task_parametere }: Task): Promise<void> {
+  async run({ task_type, task_parametere }: SimFpMottakTask): Promise<void> {
     const [id, type] = [/^hendelse\.id=(.*)$/m, /^hendelse\.type=(.*)$/m].map(
       (line) => line.exec(task_parametere)?.[1],
     );
@@ -42,12 +44,12 @@ export class Tasks {
     else if (!isFinished(row)) await this.assess(row);
   }
 
-  private async assess(row: Row): Promise<void> {
-    const payload = payloadOf(row);
+  private async assess(row: SimFpMottakEventRow): Promise<void> {
+    const payload = parseFpMottakPayload(row);
     const before = await this.tables.find(row.tidligere_hendelse_id);
     if (before && !isFinished(before)) return this.schedule(row);
 
-    const later: Row[] = [];
+    const later: SimFpMottakEventRow[] = [];
     for (
       let next = await this.tables.waitingSuccessor(row);
       next;
@@ -75,31 +77,39 @@ export class Tasks {
   }
 
   /** fp-mottak drops a correction to the date that was last sent, and an emigration's annulment that is over a week late. */
-  private async isNeedless(payload: Payload, before: Row | undefined): Promise<boolean> {
+  private async isNeedless(
+    payload: FpMottakEventPayload,
+    before: SimFpMottakEventRow | undefined,
+  ): Promise<boolean> {
     if (!before || !isFinished(before)) return false;
     if (payload.hendelseType === 'PDL_UTFLYTTING_ANNULLERT')
       return before.received.getTime() + WEEK_MS < payload.created.getTime();
     if (payload.endringstype !== 'KORRIGERT' || !payload.dato) return false;
-    if (before.sendt) return payloadOf(before).dato === payload.dato;
+    if (before.sendt) return parseFpMottakPayload(before).dato === payload.dato;
     return this.isNeedless(payload, await this.tables.find(before.tidligere_hendelse_id));
   }
 
-  private async sort(row: Row): Promise<void> {
+  private async sort(row: SimFpMottakEventRow): Promise<void> {
     if (row.haandtert_status !== 'SENDT_TIL_SORTERING') return;
-    const { personidenter, aktørIdForeldre = [] } = payloadOf(row);
+    const { personidenter, aktørIdForeldre = [] } = parseFpMottakPayload(row);
     const aktoerIder = [...personidenter.filter(isAktoerId), ...aktørIdForeldre];
     if (aktoerIder.some((aktoerId) => this.folk.find(aktoerId)?.harSak)) {
       await this.tables.update(row, "haandtert_status = 'GROVSORTERT'");
       return this.tables.addTask('hendelser.sendHendelse', row);
     }
     await this.finish(row);
-    for (let link: Row | undefined = row; link; link = await this.tables.find(link.tidligere_hendelse_id))
+    for (
+      let link: SimFpMottakEventRow | undefined = row;
+      link;
+      link = await this.tables.find(link.tidligere_hendelse_id)
+    )
       if (!link.sendt) await this.tables.update(link, 'payload = NULL');
   }
 
   /** fp-mottak sends the event whatever its status is, so a task that is left behind can send an event that has ended. */
-  private async send(row: Row): Promise<void> {
-    const { type, hendelseId, endringstype, personidenter, aktørIdForeldre, dato } = payloadOf(row);
+  private async send(row: SimFpMottakEventRow): Promise<void> {
+    const { type, hendelseId, endringstype, personidenter, aktørIdForeldre, dato } =
+      parseFpMottakPayload(row);
     const aktoerIder = type === 'FOEDSEL' ? aktørIdForeldre : personidenter.filter(isAktoerId);
     if (!aktoerIder?.length) throw new Error('The payload names no aktør');
     const names = EVENT_TYPE_RULES[type].fpsak;
@@ -115,7 +125,7 @@ export class Tasks {
       await this.tables.update(row, "haandtert_status = 'HÅNDTERT', sendt_tid = now()");
   }
 
-  private finish(row: Row): Promise<void> {
+  private finish(row: SimFpMottakEventRow): Promise<void> {
     return this.tables.update(row, "haandtert_status = 'HÅNDTERT'");
   }
 

@@ -1,42 +1,47 @@
 import type { HendelseType } from '../../domain/abonnent/hendelse';
-import type { TheirEvent, OurEvent, Pair, Period } from '../rules/import';
-import type { Disagreement } from '../rules/compare';
-import { OSLO } from '../../domain/dates';
-import { only, type Sql } from '../../store/database';
+import type {
+  FpMottakEvent,
+  AbonnentEventToCompare,
+  FpMottakAbonnentEventPair,
+  EventCoveragePeriod,
+} from '../rules/import';
+import type { DisagreementWithFpMottak } from '../rules/compare';
+import { OSLO_TIME_ZONE } from '../../domain/dates';
+import { onlyRow, type Sql } from '../../store/database';
 
 // Keeps fp-mottak's export in a temporary table until the transaction ends, and sets it beside our own events.
 
 const BATCH = 2000;
 
 /** One line of the export. Its times are as fp-mottak wrote them, in Oslo and without a zone. */
-export interface ExportRow
+export interface FpMottakExportRow
   extends
-    Omit<TheirEvent, 'type' | 'opprettet'>,
+    Omit<FpMottakEvent, 'type' | 'opprettet'>,
     Record<'opprettet' | 'mottatt' | 'due' | 'changed', string> {
   line: number;
   type: HendelseType | 'FALSKIDENT';
 }
 
-export interface Staged extends Period {
+export interface StagedFpMottakExport extends EventCoveragePeriod {
   rows: number;
   falskIdentitet: number;
   /** A hash of the events' ids and progress, which shows whether two exports say the same. */
   digest: string;
 }
 
-export async function stageExport(
+export async function stageFpMottakExport(
   sql: Sql,
-  rows: AsyncIterable<ExportRow>,
+  rows: AsyncIterable<FpMottakExportRow>,
   onProgress: (rows: number) => void,
-): Promise<Staged> {
-  await sql(`SET LOCAL timezone = '${OSLO}'`);
+): Promise<StagedFpMottakExport> {
+  await sql(`SET LOCAL timezone = '${OSLO_TIME_ZONE}'`);
   await sql(
     `CREATE TEMPORARY TABLE export_row (line integer, "hendelseId" text COLLATE "C" PRIMARY KEY,
        "tidligereHendelseId" text COLLATE "C", type text, endringstype text, progress text, opprettet timestamptz,
        mottatt timestamptz, due timestamptz, changed timestamptz, personidenter text[], "aktoerIder" text[], dato date)
      ON COMMIT DROP`,
   );
-  let batch: ExportRow[] = [];
+  let batch: FpMottakExportRow[] = [];
   let count = 0;
   async function flush(): Promise<void> {
     await sql('INSERT INTO export_row SELECT * FROM jsonb_populate_recordset(NULL::export_row, $1)', [
@@ -49,8 +54,8 @@ export async function stageExport(
   await flush();
   await sql('ANALYZE export_row');
 
-  return only(
-    await sql<Staged>(
+  return onlyRow(
+    await sql<StagedFpMottakExport>(
       `SELECT count(*) AS rows, count(*) FILTER (WHERE type = 'FALSKIDENT') AS "falskIdentitet",
          -- fp-mottak deletes finished rows after 12 weeks, so the export is not complete before then.
          greatest(min(opprettet), max(mottatt) - interval '12 weeks') AS start,
@@ -66,7 +71,10 @@ const revived = <T>(row: Json<T> | null): T | null =>
   row && ({ ...row, opprettet: new Date(row.opprettet) } as T);
 
 /** Every event in the export, and every one of ours from the given instant on, side by side and a batch at a time. */
-export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
+export async function* pairEventsWithExport(
+  sql: Sql,
+  start: Date,
+): AsyncGenerator<FpMottakAbonnentEventPair[]> {
   await sql(
     `DECLARE pairs NO SCROLL CURSOR FOR
      SELECT to_json(theirs) AS theirs, to_json(ours) AS ours
@@ -82,20 +90,24 @@ export async function* pairs(sql: Sql, start: Date): AsyncGenerator<Pair[]> {
     [start],
   );
   for (;;) {
-    const rows = await sql<{ theirs: Json<TheirEvent> | null; ours: Json<OurEvent> | null }>(
+    const rows = await sql<{ theirs: Json<FpMottakEvent> | null; ours: Json<AbonnentEventToCompare> | null }>(
       `FETCH ${BATCH} FROM pairs`,
     );
     if (rows.length === 0) return;
     yield rows.map(
-      ({ theirs, ours }) => ({ theirs: revived<TheirEvent>(theirs), ours: revived<OurEvent>(ours) }) as Pair,
+      ({ theirs, ours }) =>
+        ({
+          theirs: revived<FpMottakEvent>(theirs),
+          ours: revived<AbonnentEventToCompare>(ours),
+        }) as FpMottakAbonnentEventPair,
     );
   }
 }
 
 /** The period from this service's first start to the last event that it has read itself. It is empty if there is none. */
-export async function ourPeriod(sql: Sql): Promise<Period> {
-  return only(
-    await sql<Period>(
+export async function abonnentCoveragePeriod(sql: Sql): Promise<EventCoveragePeriod> {
+  return onlyRow(
+    await sql<EventCoveragePeriod>(
       `SELECT least(min(mottatt), (SELECT first_start FROM flyt_state WHERE navn = 'abonnent'), now()) AS start,
          coalesce(max(mottatt), 'epoch') AS until
        FROM inngaaende_hendelse WHERE kafka_offset >= 0`,
@@ -103,7 +115,7 @@ export async function ourPeriod(sql: Sql): Promise<Period> {
   );
 }
 
-export type Background = Pick<Disagreement, 'reportedDate' | 'waitedForPdl' | 'chain'> & {
+export type DisagreementFacts = Pick<DisagreementWithFpMottak, 'reportedDate' | 'waitedForPdl' | 'chain'> & {
   hendelseId: string;
   grunn: string;
 };
@@ -113,7 +125,7 @@ const waitedForPdl = (row: string): string => `EXISTS (SELECT FROM hendelse_tids
   WHERE t.hendelse_id = ${row}.hendelse_id AND (t.venter_paa = 'PDL' OR t.utfall = 'IKKE_I_PDL'))`;
 
 /** Loads the reason (`grunn`) that each event ended for, and the facts that show whether its difference is intended. */
-export function backgroundOf(sql: Sql, ids: string[]): Promise<Background[]> {
+export function loadDisagreementFacts(sql: Sql, ids: string[]): Promise<DisagreementFacts[]> {
   return sql(
     `SELECT hendelse_id AS "hendelseId", payload->>'dato' AS "reportedDate", ${waitedForPdl('self')} AS "waitedForPdl",
        (SELECT tekst FROM hendelse_tidslinje t WHERE t.hendelse_id = self.hendelse_id AND utfall IS NOT NULL

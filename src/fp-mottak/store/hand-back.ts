@@ -1,6 +1,6 @@
 import type { Hendelse } from '../../domain/abonnent/hendelse';
 import { loadChains } from '../../store/abonnent/situation';
-import { only, type Sql } from '../../store/database';
+import { onlyRow, type Sql } from '../../store/database';
 
 const BATCH = 1000;
 
@@ -20,21 +20,25 @@ export async function* eventsToHandBack(sql: Sql, now: Date): AsyncGenerator<Hen
 }
 
 /** The request under which an import is written to the audit log. */
-export const IMPORT_REQUEST = 'import --apply';
+export const IMPORT_AUDIT_LABEL = 'import --apply';
 
-export async function lastImport(sql: Sql): Promise<Date | null> {
+export async function lastImportTime(sql: Sql): Promise<Date | null> {
   const query = 'SELECT max(tidspunkt) AS at FROM audit WHERE request = $1';
-  return only(await sql<{ at: Date | null }>(query, [IMPORT_REQUEST])).at;
+  return onlyRow(await sql<{ at: Date | null }>(query, [IMPORT_AUDIT_LABEL])).at;
 }
 
-export interface NextOffset {
+export interface FirstUnstoredOffset {
   topic: string;
   partition: number;
   offset: number;
 }
 
 /** The first record of each partition that this consumer group has not stored yet. */
-export const nextOffsets = (sql: Sql, group: string, topic: string): Promise<NextOffset[]> =>
+export const firstUnstoredOffsets = (
+  sql: Sql,
+  group: string,
+  topic: string,
+): Promise<FirstUnstoredOffset[]> =>
   sql(
     `SELECT topic_name AS topic, kafka_partition AS partition, neste_offset AS offset
      FROM kafka_posisjon WHERE gruppe = $1 AND topic_name = $2 ORDER BY kafka_partition`,

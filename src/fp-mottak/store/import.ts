@@ -1,9 +1,9 @@
-import type { Decision, Period } from '../rules/import';
-import { mayWrite } from '../../domain/flow-state';
+import type { EventImportDecision, EventCoveragePeriod } from '../rules/import';
+import { flowMayWrite } from '../../domain/flow-state';
 import type { Sql } from '../../store/database';
-import { changeFlow } from '../../store/flow-state';
+import { changeFlowState } from '../../store/flow-state';
 
-export interface ImportChange extends Decision {
+export interface EventImportChange extends EventImportDecision {
   hendelseId: string;
   personHashes: string[];
   parentHashes: string[];
@@ -13,9 +13,9 @@ export interface ImportChange extends Decision {
  * Locks the flow and its events until the transaction ends, and tells whether the flow is paused or a shadow.
  * A database that has never been started gets a flow that is paused.
  */
-export async function lockForImport(sql: Sql, now: Date): Promise<boolean> {
-  const state = await changeFlow(sql, 'abonnent', { kind: 'beginImport' }, now);
-  if (mayWrite(state)) return false;
+export async function lockAbonnentForImport(sql: Sql, now: Date): Promise<boolean> {
+  const state = await changeFlowState(sql, 'abonnent', { kind: 'beginImport' }, now);
+  if (flowMayWrite(state)) return false;
   await sql('LOCK TABLE inngaaende_hendelse IN EXCLUSIVE MODE');
   return true;
 }
@@ -24,7 +24,7 @@ const CHANGES = `SELECT * FROM jsonb_to_recordset($1) AS change ("hendelseId" te
   "importedAs" text, tekst text, "personHashes" text[], "parentHashes" text[])`;
 
 /** Writes one batch, with facts from the staged export. The rows that we lack are inserted. */
-export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date): Promise<void> {
+export async function applyImportChanges(sql: Sql, changes: EventImportChange[], now: Date): Promise<void> {
   const values = [JSON.stringify(changes), now];
   await sql(
     `WITH changes AS (
@@ -68,7 +68,10 @@ export async function applyChanges(sql: Sql, changes: ImportChange[], now: Date)
  * Stores fp-mottak's deliveries for the events that the staged export covers. They replace a shadow's guesses, and the
  * unconfirmed deliveries of an earlier import.
  */
-export async function replaceDeliveries(sql: Sql, { start, until }: Period): Promise<void> {
+export async function importFpMottakDeliveries(
+  sql: Sql,
+  { start, until }: EventCoveragePeriod,
+): Promise<void> {
   await sql(
     `DELETE FROM hendelse_levering l USING inngaaende_hendelse h LEFT JOIN export_row e ON e."hendelseId" = h.hendelse_id
      WHERE l.hendelse_id = h.hendelse_id AND avsender <> 'OSS' AND svar IS NULL

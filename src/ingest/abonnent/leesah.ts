@@ -1,10 +1,10 @@
-import type { SchemaSource } from '../../clients/schema-registry';
+import type { AvroSchemaLookup } from '../../clients/schema-registry';
 import { HENDELSETYPER } from '../../domain/abonnent/hendelse';
 import { EVENT_TYPE_RULES } from '../../domain/abonnent/verification';
-import { FinalFailure } from '../../runtime/failure';
-import { AvroReader, type AvroRecord, schemaIdOf, unwrap } from '../avro';
-import { NotYetReadable, type Reader } from '../source';
-import type { IncomingEvent } from './personhendelse';
+import { NonRetryableFailure } from '../../runtime/failure';
+import { AvroReader, type AvroRecord, avroSchemaIdOf, unwrapAvroUnion } from '../avro';
+import { RecordNotYetReadable, type KafkaRecordReader } from '../source';
+import type { UnvalidatedPersonhendelse } from './personhendelse';
 
 const DAY_MS = 86_400_000;
 const MAX_REASON_LENGTH = 200;
@@ -14,55 +14,60 @@ const TYPE_BY_OPPLYSNINGSTYPE = new Map(
 );
 
 /** The person event in a Leesah record, or null when it is of a type that FP-Sak has no use for. */
-export function readLeesah(avro: AvroReader, value: Buffer): IncomingEvent | null {
-  const opplysningstype = unwrap(avro.readHead(value).opplysningstype);
+export function decodeLeesahRecord(avro: AvroReader, value: Buffer): UnvalidatedPersonhendelse | null {
+  const opplysningstype = unwrapAvroUnion(avro.readHead(value).opplysningstype);
   if (typeof opplysningstype !== 'string')
-    throw new FinalFailure('INVALID_FIELD', 'opplysningstype is missing');
+    throw new NonRetryableFailure('INVALID_FIELD', 'opplysningstype is missing');
   const type = TYPE_BY_OPPLYSNINGSTYPE.get(opplysningstype.trim().toUpperCase());
   if (!type) return null;
 
   const record = avro.readWhole(value);
   const { leesah } = EVENT_TYPE_RULES[type];
-  const days = unwrap((unwrap(record[leesah.record]) as AvroRecord | null | undefined)?.[leesah.dato]);
+  const days = unwrapAvroUnion(
+    (unwrapAvroUnion(record[leesah.record]) as AvroRecord | null | undefined)?.[leesah.dato],
+  );
   return {
     type,
-    hendelseId: unwrap(record.hendelseId),
-    endringstype: unwrap(record.endringstype),
-    tidligereHendelseId: unwrap(record.tidligereHendelseId),
-    opprettet: unwrap(record.opprettet),
-    personidenter: unwrap(record.personidenter),
+    hendelseId: unwrapAvroUnion(record.hendelseId),
+    endringstype: unwrapAvroUnion(record.endringstype),
+    tidligereHendelseId: unwrapAvroUnion(record.tidligereHendelseId),
+    opprettet: unwrapAvroUnion(record.opprettet),
+    personidenter: unwrapAvroUnion(record.personidenter),
     dato: typeof days === 'number' ? days * DAY_MS : days,
   };
 }
 
 /** Gives the reason instead, if the registry has no usable schema by that id. */
-async function fetchReader(schemas: SchemaSource, id: number): Promise<AvroReader | NotYetReadable> {
+async function fetchReader(
+  schemas: AvroSchemaLookup,
+  id: number,
+): Promise<AvroReader | RecordNotYetReadable> {
   const found = await schemas(id).catch((error: unknown) => {
-    if (error instanceof FinalFailure) return new NotYetReadable(error.code, error.detail);
+    if (error instanceof NonRetryableFailure) return new RecordNotYetReadable(error.code, error.detail);
     throw error;
   });
-  if (found instanceof NotYetReadable) return found;
+  if (found instanceof RecordNotYetReadable) return found;
   try {
     return AvroReader.from(found.schema, 'opplysningstype', found.references);
   } catch (error) {
     // As JSON text, since PostgreSQL refuses some characters that a schema may hold.
     const reason = JSON.stringify((error as Error).message.slice(0, MAX_REASON_LENGTH));
-    return new NotYetReadable('SCHEMA_UNUSABLE', `schema ${id}: ${reason}`);
+    return new RecordNotYetReadable('SCHEMA_UNUSABLE', `schema ${id}: ${reason}`);
   }
 }
 
 /** PDL's topic of person events. */
-export function leesahReader(schemas: SchemaSource): Reader<IncomingEvent> {
-  const bySchema = new Map<number | undefined, AvroReader | NotYetReadable>();
-  const read: Reader<IncomingEvent> = ({ value }) => {
-    const avro = bySchema.get(schemaIdOf(value));
-    if (!avro) throw new FinalFailure('AVRO_UNREADABLE', "it lacks Confluent's five-byte header");
-    if (avro instanceof NotYetReadable) throw avro;
-    return readLeesah(avro, value);
+export function leesahReader(schemas: AvroSchemaLookup): KafkaRecordReader<UnvalidatedPersonhendelse> {
+  const bySchema = new Map<number | undefined, AvroReader | RecordNotYetReadable>();
+  const read: KafkaRecordReader<UnvalidatedPersonhendelse> = ({ value }) => {
+    const avro = bySchema.get(avroSchemaIdOf(value));
+    if (!avro) throw new NonRetryableFailure('AVRO_UNREADABLE', "it lacks Confluent's five-byte header");
+    if (avro instanceof RecordNotYetReadable) throw avro;
+    return decodeLeesahRecord(avro, value);
   };
   // A schema never changes under its id, but a missing one may be registered later and is asked for again.
   read.prepare = async (records) => {
-    for (const id of new Set(records.map(({ value }) => schemaIdOf(value)))) {
+    for (const id of new Set(records.map(({ value }) => avroSchemaIdOf(value)))) {
       if (id === undefined || bySchema.get(id) instanceof AvroReader) continue;
       bySchema.set(id, await fetchReader(schemas, id));
     }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import {
   ENDRINGSTYPER,
-  HENDELSE_ID,
+  HENDELSE_ID_PATTERN,
   HENDELSETYPER,
   type Personhendelse,
 } from '../../domain/abonnent/hendelse';
 import { couldBeIdent } from '../../domain/ident';
-import { FinalFailure } from '../../runtime/failure';
+import { NonRetryableFailure } from '../../runtime/failure';
 
 /** The years 1 to 9999, which both JavaScript and PostgreSQL write with four digits. */
 const [FIRST_MS, LAST_MS] = [Date.parse('0001-01-01T00:00:00Z'), Date.parse('9999-12-31T00:00:00Z')];
@@ -17,7 +17,7 @@ const MAX_IDENTER = 500;
  * A person event as a reader found it, and yet to be checked. `opprettet` is an ISO time with an offset, and `dato` an
  * ISO date. Either may also be epoch milliseconds.
  */
-export type IncomingEvent = Partial<Record<keyof Personhendelse, unknown>>;
+export type UnvalidatedPersonhendelse = Partial<Record<keyof Personhendelse, unknown>>;
 
 const storable = z
   .string()
@@ -31,11 +31,13 @@ const instant = (iso: z.ZodType<string>): z.ZodType<Date> =>
     .transform((ms) => new Date(ms));
 
 const fields = z.object({
-  hendelseId: storable.regex(HENDELSE_ID, 'must be 1 to 88 letters, digits, - or _'),
+  hendelseId: storable.regex(HENDELSE_ID_PATTERN, 'must be 1 to 88 letters, digits, - or _'),
   type: z.enum(HENDELSETYPER, 'is not a known type'),
   endringstype: z.enum(ENDRINGSTYPER, 'is not a known endringstype'),
   // A malformed id cannot name a stored event. It is treated as no predecessor, and the event itself is kept.
-  tidligereHendelseId: storable.nullish().transform((text) => (text && HENDELSE_ID.test(text) ? text : null)),
+  tidligereHendelseId: storable
+    .nullish()
+    .transform((text) => (text && HENDELSE_ID_PATTERN.test(text) ? text : null)),
   opprettet: instant(z.iso.datetime({ offset: true })),
   personidenter: storable
     .array()
@@ -47,7 +49,7 @@ const fields = z.object({
 });
 
 /** Checks every field, and puts `idPrefix` before the ids. */
-export function toPersonhendelse(incoming: IncomingEvent, idPrefix = ''): Personhendelse {
+export function toPersonhendelse(incoming: UnvalidatedPersonhendelse, idPrefix = ''): Personhendelse {
   const prefixed = (id: unknown): unknown =>
     typeof id === 'string' && id.trim() ? idPrefix + id.trim() : id;
   const { data, error } = fields.safeParse({
@@ -59,5 +61,5 @@ export function toPersonhendelse(incoming: IncomingEvent, idPrefix = ''): Person
   });
   if (data) return data;
   const [issue] = error.issues;
-  throw new FinalFailure('INVALID_FIELD', `${String(issue?.path[0])} ${issue?.message ?? ''}`);
+  throw new NonRetryableFailure('INVALID_FIELD', `${String(issue?.path[0])} ${issue?.message ?? ''}`);
 }

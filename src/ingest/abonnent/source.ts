@@ -1,24 +1,30 @@
 import pMap from 'p-map';
 import type { Personhendelse } from '../../domain/abonnent/hendelse';
 import { intakeVerdict } from '../../domain/abonnent/verification';
-import { initialHold, type TimingRules } from '../../domain/abonnent/waiting';
+import { initialHold, type EventTimingSettings } from '../../domain/abonnent/waiting';
 import { dateInOslo, osloTimestamp } from '../../domain/dates';
 import type { Clock } from '../../domain/flow-names';
 import { usableIdenter } from '../../domain/ident';
 import type { IdentHasher } from '../../store/abonnent/ident-hash';
-import { insertHendelser, type NewEvent, storedTypes } from '../../store/abonnent/intake';
+import { insertHendelser, type EventToStore, loadStoredEventTypes } from '../../store/abonnent/intake';
 import type { Sql } from '../../store/database';
 import { metrics } from '../../telemetry/metrics';
-import type { HendelseWorkflows } from '../../temporal/abonnent';
-import { TEMPORAL_CONCURRENCY } from '../../temporal/temporal';
-import { type FlowSource, type Reader, type Readers, type Reading, sourceOf } from '../source';
-import { type IncomingEvent, toPersonhendelse } from './personhendelse';
+import type { HendelseWorkflowClient } from '../../temporal/abonnent';
+import { MAX_CONCURRENT_TEMPORAL_CALLS } from '../../temporal/temporal';
+import {
+  type FlowKafkaIntake,
+  type KafkaRecordReader,
+  type ReadersByTopic,
+  type DecodedKafkaBatch,
+  createKafkaIntake,
+} from '../source';
+import { type UnvalidatedPersonhendelse, toPersonhendelse } from './personhendelse';
 
-export interface IntakeDependencies {
+export interface AbonnentIntakeDependencies {
   sql: Sql;
-  workflows: Pick<HendelseWorkflows, 'start'>;
+  workflows: Pick<HendelseWorkflowClient, 'start'>;
   hash: IdentHasher;
-  timing: TimingRules;
+  timing: EventTimingSettings;
   clock: Clock;
 }
 
@@ -29,11 +35,11 @@ export interface IntakeDependencies {
 const idPrefixOf = (setting: string): string =>
   setting === 'TOPIC_LEESAH' ? '' : `${setting.replace('TOPIC_', '').toLowerCase()}-`;
 
-function checked(readers: Readers<IncomingEvent>): Readers<Personhendelse> {
-  const checkedReaders: Readers<Personhendelse> = new Map();
+function checked(readers: ReadersByTopic<UnvalidatedPersonhendelse>): ReadersByTopic<Personhendelse> {
+  const checkedReaders: ReadersByTopic<Personhendelse> = new Map();
   for (const [topic, { setting, read }] of readers) {
     const idPrefix = idPrefixOf(setting);
-    const readChecked: Reader<Personhendelse> = (record) => {
+    const readChecked: KafkaRecordReader<Personhendelse> = (record) => {
       const incoming = read(record);
       return incoming && toPersonhendelse(incoming, idPrefix);
     };
@@ -47,14 +53,17 @@ function checked(readers: Readers<IncomingEvent>): Readers<Personhendelse> {
  * This folder reads person events from Kafka. A reader, such as the one in leesah.ts, decodes each record. This
  * function then stores the events that FP-Sak can use, and starts a workflow for each.
  */
-export function abonnentSource(
-  readers: Readers<IncomingEvent>,
-  { sql, workflows, hash, timing, clock }: IntakeDependencies,
-): FlowSource {
-  async function select(received: Reading<Personhendelse>['messages'], now: Date): Promise<NewEvent[]> {
+export function abonnentKafkaIntake(
+  readers: ReadersByTopic<UnvalidatedPersonhendelse>,
+  { sql, workflows, hash, timing, clock }: AbonnentIntakeDependencies,
+): FlowKafkaIntake {
+  async function select(
+    received: DecodedKafkaBatch<Personhendelse>['messages'],
+    now: Date,
+  ): Promise<EventToStore[]> {
     const today = dateInOslo(now);
     const doubtful = received.filter(({ message }) => intakeVerdict(message, today, false) !== 'kept');
-    const stored = await storedTypes(
+    const stored = await loadStoredEventTypes(
       sql,
       doubtful.flatMap(({ message }) => message.tidligereHendelseId ?? []),
     );
@@ -85,7 +94,7 @@ export function abonnentSource(
     });
   }
 
-  async function intake({ messages, ignored }: Reading<Personhendelse>): Promise<void> {
+  async function intake({ messages, ignored }: DecodedKafkaBatch<Personhendelse>): Promise<void> {
     metrics.intake.inc({ type: 'ANNEN', result: 'ignored' }, ignored);
     if (messages.length === 0) return;
 
@@ -98,8 +107,8 @@ export function abonnentSource(
       metrics.intake.inc({ type: hendelse.type, result });
     }
     const unfinished = rows.filter(({ isOnlyLink }) => !isOnlyLink);
-    await pMap(unfinished, workflows.start, { concurrency: TEMPORAL_CONCURRENCY });
+    await pMap(unfinished, workflows.start, { concurrency: MAX_CONCURRENT_TEMPORAL_CALLS });
   }
 
-  return sourceOf(checked(readers), intake);
+  return createKafkaIntake(checked(readers), intake);
 }

@@ -1,74 +1,86 @@
 const NAMESPACE = 'no.nav.person.pdl.leesah';
 
-export const DATE = { type: 'int', logicalType: 'date' };
+export const AVRO_DATE_TYPE = { type: 'int', logicalType: 'date' };
 
-export const optional = (name: string, type: unknown = 'string'): object => ({
+export const optionalAvroField = (name: string, type: unknown = 'string'): object => ({
   name,
   type: ['null', type],
   default: null,
 });
 
-export const required = (name: string, type: unknown = 'string'): object => ({ name, type });
+export const requiredAvroField = (name: string, type: unknown = 'string'): object => ({ name, type });
 
-export const record = (name: string, fields: object[]): object => ({
+export const leesahAvroRecordType = (name: string, fields: object[]): object => ({
   type: 'record',
   name: `${NAMESPACE}.${name}`,
   fields,
 });
 
 /** The seven fields that every version of Personhendelse begins with. */
-export const HEAD = [
-  required('hendelseId'),
-  required('personidenter', { type: 'array', items: 'string' }),
-  required('master'),
-  required('opprettet', { type: 'long', logicalType: 'timestamp-millis' }),
-  required('opplysningstype'),
-  required('endringstype', {
+export const LEESAH_COMMON_AVRO_FIELDS = [
+  requiredAvroField('hendelseId'),
+  requiredAvroField('personidenter', { type: 'array', items: 'string' }),
+  requiredAvroField('master'),
+  requiredAvroField('opprettet', { type: 'long', logicalType: 'timestamp-millis' }),
+  requiredAvroField('opplysningstype'),
+  requiredAvroField('endringstype', {
     type: 'enum',
     name: 'Endringstype',
     symbols: ['OPPRETTET', 'KORRIGERT', 'ANNULLERT', 'OPPHOERT'],
   }),
-  optional('tidligereHendelseId'),
+  optionalAvroField('tidligereHendelseId'),
 ];
 
-export const DETAILS = {
-  doedfoedtBarn: optional('doedfoedtBarn', record('doedfoedtbarn.DoedfoedtBarn', [optional('dato', DATE)])),
-  doedsfall: optional('doedsfall', record('doedsfall.Doedsfall', [optional('doedsdato', DATE)])),
-  foedsel: optional(
+export const LEESAH_DETAIL_AVRO_FIELDS = {
+  doedfoedtBarn: optionalAvroField(
+    'doedfoedtBarn',
+    leesahAvroRecordType('doedfoedtbarn.DoedfoedtBarn', [optionalAvroField('dato', AVRO_DATE_TYPE)]),
+  ),
+  doedsfall: optionalAvroField(
+    'doedsfall',
+    leesahAvroRecordType('doedsfall.Doedsfall', [optionalAvroField('doedsdato', AVRO_DATE_TYPE)]),
+  ),
+  foedsel: optionalAvroField(
     'foedsel',
-    record('foedsel.Foedsel', [
-      optional('foedselsaar', 'int'),
-      optional('foedselsdato', DATE),
-      optional('foedeland'),
-      optional('foedested'),
-      optional('foedekommune'),
+    leesahAvroRecordType('foedsel.Foedsel', [
+      optionalAvroField('foedselsaar', 'int'),
+      optionalAvroField('foedselsdato', AVRO_DATE_TYPE),
+      optionalAvroField('foedeland'),
+      optionalAvroField('foedested'),
+      optionalAvroField('foedekommune'),
     ]),
   ),
-  foedselsdato: optional(
+  foedselsdato: optionalAvroField(
     'foedselsdato',
-    record('foedselsdato.Foedselsdato', [optional('foedselsaar', 'int'), optional('foedselsdato', DATE)]),
+    leesahAvroRecordType('foedselsdato.Foedselsdato', [
+      optionalAvroField('foedselsaar', 'int'),
+      optionalAvroField('foedselsdato', AVRO_DATE_TYPE),
+    ]),
   ),
-  familierelasjon: optional(
+  familierelasjon: optionalAvroField(
     'familierelasjon',
-    record('familierelasjon.Familierelasjon', [
-      required('relatertPersonsIdent'),
-      required('relatertPersonsRolle'),
-      optional('minRolleForPerson'),
+    leesahAvroRecordType('familierelasjon.Familierelasjon', [
+      requiredAvroField('relatertPersonsIdent'),
+      requiredAvroField('relatertPersonsRolle'),
+      optionalAvroField('minRolleForPerson'),
     ]),
   ),
 };
 
-export const RELASJON = [
-  optional('relatertPersonsIdent'),
-  required('relatertPersonsRolle'),
-  optional('minRolleForPerson'),
+export const PARENT_CHILD_AVRO_FIELDS = [
+  optionalAvroField('relatertPersonsIdent'),
+  requiredAvroField('relatertPersonsRolle'),
+  optionalAvroField('minRolleForPerson'),
 ];
 
 /** VTP has no schema registry. It writes every record with this schema, under an id that means nothing. */
-export const VTP_SCHEMA = JSON.stringify(
-  record('Personhendelse', [
-    ...HEAD,
-    ...Object.values(DETAILS),
-    optional('forelderBarnRelasjon', record('forelderbarnrelasjon.ForelderBarnRelasjon', RELASJON)),
+export const VTP_AVRO_SCHEMA = JSON.stringify(
+  leesahAvroRecordType('Personhendelse', [
+    ...LEESAH_COMMON_AVRO_FIELDS,
+    ...Object.values(LEESAH_DETAIL_AVRO_FIELDS),
+    optionalAvroField(
+      'forelderBarnRelasjon',
+      leesahAvroRecordType('forelderbarnrelasjon.ForelderBarnRelasjon', PARENT_CHILD_AVRO_FIELDS),
+    ),
   ]),
 );

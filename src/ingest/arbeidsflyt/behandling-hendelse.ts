@@ -1,20 +1,20 @@
 import { z } from 'zod';
 import {
   BEHANDLING_STATUSES,
-  KATEGORI_LABELS,
-  codesIn,
-  LINE_STATUSES,
-  STOENADSTYPER,
-  TEMA_LABELS,
-  TYPE_LABELS,
+  EXPENSE_CATEGORY_LABELS,
+  keysOfCodeTable,
+  SOKNAD_LINE_STATUSES,
+  MAINTENANCE_BENEFIT_TYPES,
+  SOKNAD_TEMA_LABELS,
+  SOKNAD_TYPE_LABELS,
 } from '../../domain/arbeidsflyt/behandling/codes';
 import type { BehandlingEvent } from '../../domain/arbeidsflyt/behandling/event';
-import { parseIdNumber } from '../../domain/arbeidsflyt/behandling/keys';
+import { parseSoknadOrBehandlingId } from '../../domain/arbeidsflyt/behandling/keys';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
+import { parseEpochMillis } from '../../domain/arbeidsflyt/shared/time';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
-import { code, readFields, text } from '../json';
-import { sporing, readDate } from './fields';
+import { upperCaseCodeSchema, validateMessageFields, nonBlankTextSchema } from '../json';
+import { actingCaseworkerSchema, parseIsoOrArrayDate } from './fields';
 
 /** Each line may cost a pass a few calls, and the pass holds all the message's saker meanwhile. */
 const MAX_LINES = 200;
@@ -35,30 +35,32 @@ const needed = <T>(field: z.ZodType<T | undefined>): z.ZodType<T> =>
   field.refine((value) => value !== undefined, 'is missing');
 
 const oneOf = <Code extends string>(codes: readonly Code[]): z.ZodType<Code | undefined> =>
-  readAs(code, 'is not a known one', (value) => codes.find((known) => known === value.normalize()));
+  readAs(upperCaseCodeSchema, 'is not a known one', (value) =>
+    codes.find((known) => known === value.normalize()),
+  );
 
 const anything = z
   .unknown()
   .optional()
   .transform((value) => value ?? undefined);
-const id = readAs(text, 'is not a number of up to 10 digits', parseIdNumber);
-const dato = readAs(anything, 'is not a date', readDate);
+const id = readAs(nonBlankTextSchema, 'is not a number of up to 10 digits', parseSoknadOrBehandlingId);
+const dato = readAs(anything, 'is not a date', parseIsoOrArrayDate);
 
 const linje = z.object(
   {
     // It goes in timelines and the log, so it must be too short to be a person's ident.
     saksnummer: needed(
-      readAs(text, 'is not a number of up to 10 digits', (sak) => /^\d{1,10}$/.exec(sak)?.[0]),
+      readAs(nonBlankTextSchema, 'is not a number of up to 10 digits', (sak) => /^\d{1,10}$/.exec(sak)?.[0]),
     ),
     søknadsid: id,
-    ident: needed(text).transform((value) => value.replaceAll(' ', '')),
-    søktAv: needed(code),
-    behandlerEnhet: needed(readAs(text, 'is not an enhet', parseEnhet)),
-    behandlingstype: oneOf(codesIn(TYPE_LABELS)),
-    behandlingstema: oneOf(codesIn(TEMA_LABELS)),
-    status: oneOf(codesIn(LINE_STATUSES)),
-    stønadstype: oneOf(STOENADSTYPER),
-    særbidragskategori: oneOf(codesIn(KATEGORI_LABELS)),
+    ident: needed(nonBlankTextSchema).transform((value) => value.replaceAll(' ', '')),
+    søktAv: needed(upperCaseCodeSchema),
+    behandlerEnhet: needed(readAs(nonBlankTextSchema, 'is not an enhet', parseEnhet)),
+    behandlingstype: oneOf(keysOfCodeTable(SOKNAD_TYPE_LABELS)),
+    behandlingstema: oneOf(keysOfCodeTable(SOKNAD_TEMA_LABELS)),
+    status: oneOf(keysOfCodeTable(SOKNAD_LINE_STATUSES)),
+    stønadstype: oneOf(MAINTENANCE_BENEFIT_TYPES),
+    særbidragskategori: oneOf(keysOfCodeTable(EXPENSE_CATEGORY_LABELS)),
     medInnkreving: z.boolean('must be true or false').nullish(),
     mottattDato: dato,
   },
@@ -72,16 +74,16 @@ const hendelse = z.object(
     søknadsid: needed(id),
     behandlingsid: id,
     mottattDato: needed(dato),
-    endretTidspunkt: needed(readAs(anything, 'is not a time', parseInstant)),
-    sporingsdata: needed(sporing.nullish().transform((value) => value ?? undefined)),
+    endretTidspunkt: needed(readAs(anything, 'is not a time', parseEpochMillis)),
+    sporingsdata: needed(actingCaseworkerSchema.nullish().transform((value) => value ?? undefined)),
     barn: z.array(linje, 'is not a list').max(MAX_LINES, `has more than ${MAX_LINES} items`).nullish(),
   },
   'is not a JSON object',
 );
 
 /** Only the fields that a rule reads are checked and kept. */
-export function readBehandlingHendelse(json: unknown): { melding: BehandlingEvent } {
-  const event = readFields(hendelse, json);
+export function parseBehandlingHendelse(json: unknown): { melding: BehandlingEvent } {
+  const event = validateMessageFields(hendelse, json);
   return {
     melding: {
       kind: 'behandling',

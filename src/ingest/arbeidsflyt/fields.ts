@@ -2,12 +2,12 @@
 
 import { z } from 'zod';
 import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import type { Sporing } from '../../domain/arbeidsflyt/shared/messages';
+import type { ActingCaseworker } from '../../domain/arbeidsflyt/shared/messages';
 import type { IsoDate } from '../../domain/dates';
-import { text } from '../json';
+import { nonBlankTextSchema } from '../json';
 
 /** `2026-03-02`, or Jackson's `[2026, 3, 2]`. Anything else is no date. */
-export function readDate(value: unknown): IsoDate | undefined {
+export function parseIsoOrArrayDate(value: unknown): IsoDate | undefined {
   const parts = Array.isArray(value) ? value.slice(0, 3).filter(Number.isInteger) : [];
   const written =
     typeof value === 'string'
@@ -16,17 +16,17 @@ export function readDate(value: unknown): IsoDate | undefined {
   return z.iso.date().safeParse(written).data;
 }
 
-export const sporing = z
+export const actingCaseworkerSchema = z
   .object(
     {
-      correlationId: text,
-      brukerident: text,
-      saksbehandlersNavn: z.null().or(text),
-      enhetsnummer: text,
+      correlationId: nonBlankTextSchema,
+      brukerident: nonBlankTextSchema,
+      saksbehandlersNavn: z.null().or(nonBlankTextSchema),
+      enhetsnummer: nonBlankTextSchema,
     },
     'is not a JSON object',
   )
-  .transform(({ correlationId = '', brukerident, saksbehandlersNavn, enhetsnummer }): Sporing => ({
+  .transform(({ correlationId = '', brukerident, saksbehandlersNavn, enhetsnummer }): ActingCaseworker => ({
     // It goes in the log, so it must look like an id and not like a person's.
     correlationId:
       /^[\w.:-]{1,100}$/.test(correlationId) && !/(^|\D)(\d{11}|\d{13})(\D|$)/.test(correlationId)

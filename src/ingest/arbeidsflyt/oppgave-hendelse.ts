@@ -1,17 +1,20 @@
 import { z } from 'zod';
-import { NONE, type OppgaveVersion } from '../../domain/arbeidsflyt/shared/history';
-import { parseJournalpostId, type WrittenId } from '../../domain/arbeidsflyt/shared/journalpost-id';
+import { EMPTY_FIELD_VALUE, type OppgaveVersion } from '../../domain/arbeidsflyt/shared/history';
+import {
+  parseJournalpostId,
+  type UnresolvedJournalpostId,
+} from '../../domain/arbeidsflyt/shared/journalpost-id';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
-import { isBidragTema, isExternalTema } from '../../domain/arbeidsflyt/shared/oppgave';
-import { parseInstant } from '../../domain/arbeidsflyt/shared/time';
-import { authorNamed, typeOf } from '../../domain/arbeidsflyt/shared/versions';
+import { isBidragTema, isNonBidragTema } from '../../domain/arbeidsflyt/shared/oppgave';
+import { parseEpochMillis } from '../../domain/arbeidsflyt/shared/time';
+import { authorKindFromName, oppgaveTypeWithExternalTema } from '../../domain/arbeidsflyt/shared/versions';
 import { isPersonIdent } from '../../domain/ident';
-import { FinalFailure } from '../../runtime/failure';
-import { code, readFields, text } from '../json';
+import { NonRetryableFailure } from '../../runtime/failure';
+import { upperCaseCodeSchema, validateMessageFields, nonBlankTextSchema } from '../json';
 
-export interface OppgaveHendelse {
+export interface ParsedOppgaveHendelse {
   /** The journalpost, if the event names one. */
-  id: WrittenId | null;
+  id: UnresolvedJournalpostId | null;
   melding: OppgaveEvent;
   /** The oppgave as the change left it. */
   version: { id: number; versjon?: number };
@@ -21,15 +24,15 @@ export interface OppgaveHendelse {
 
 /** What an event says of the oppgave's history is a help, so a field that cannot be read is only left out. */
 const lenient = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
-const tid = z.unknown().optional().transform(parseInstant);
+const tid = z.unknown().optional().transform(parseEpochMillis);
 const versjon = lenient(z.coerce.number().int().positive());
-const hint = lenient(text);
+const hint = lenient(nonBlankTextSchema);
 
-const kategori = { tema: code, oppgavetype: code };
+const kategori = { tema: upperCaseCodeSchema, oppgavetype: upperCaseCodeSchema };
 const flat = z.object(
   {
-    id: text,
-    journalpostId: text,
+    id: nonBlankTextSchema,
+    journalpostId: nonBlankTextSchema,
     ...kategori,
     versjon,
     opprettetTidspunkt: tid,
@@ -38,21 +41,21 @@ const flat = z.object(
     tildeltEnhetsnr: hint,
     tilordnetRessurs: hint,
     aktoerId: hint,
-    ident: lenient(z.object({ verdi: text })),
+    ident: lenient(z.object({ verdi: nonBlankTextSchema })),
   },
   'is not a JSON object',
 );
 const nested = z.object(
   {
-    hendelse: z.object({ hendelsestype: code, tidspunkt: tid }, 'is missing'),
-    utfortAv: lenient(z.object({ navIdent: text })),
+    hendelse: z.object({ hendelsestype: upperCaseCodeSchema, tidspunkt: tid }, 'is missing'),
+    utfortAv: lenient(z.object({ navIdent: nonBlankTextSchema })),
     oppgave: z.object(
       {
-        oppgaveId: text,
+        oppgaveId: nonBlankTextSchema,
         kategorisering: z.object(kategori).nullish(),
         versjon,
-        tilordning: lenient(z.object({ enhetsnr: text, navIdent: text })),
-        bruker: lenient(z.object({ ident: text })),
+        tilordning: lenient(z.object({ enhetsnr: nonBlankTextSchema, navIdent: nonBlankTextSchema })),
+        bruker: lenient(z.object({ ident: nonBlankTextSchema })),
       },
       'is missing',
     ),
@@ -68,17 +71,20 @@ function toHendelse(
   idField: string,
   opprettet: boolean,
   { versjon, ...shown }: Omit<OppgaveVersion, 'versjon'> & { versjon?: number },
-): OppgaveHendelse | null {
+): ParsedOppgaveHendelse | null {
   if (!/^[1-9]\d{0,14}$/.test(id)) {
-    if (isExternalTema(tema)) return null;
-    throw new FinalFailure('INVALID_FIELD', `${idField} ${id ? 'is not an oppgave id' : 'is missing'}`);
+    if (isNonBidragTema(tema)) return null;
+    throw new NonRetryableFailure(
+      'INVALID_FIELD',
+      `${idField} ${id ? 'is not an oppgave id' : 'is missing'}`,
+    );
   }
   const melding = {
     kind: 'oppgave',
     oppgaveId: Number(id),
     opprettet,
     varJfr: oppgavetype === 'JFR',
-    sett: versjon ? { versjon, ...shown, type: typeOf(tema, oppgavetype) } : undefined,
+    sett: versjon ? { versjon, ...shown, type: oppgaveTypeWithExternalTema(tema, oppgavetype) } : undefined,
   } as const;
   return {
     id: parseJournalpostId(journalpostId),
@@ -89,28 +95,32 @@ function toHendelse(
 }
 
 /** On the two flat topics, only the topic tells a new oppgave from a changed one. `sent` stands in for a missing time. */
-export function readFlatHendelse(json: unknown, opprettet: boolean, sent: Date): OppgaveHendelse | null {
-  const event = readFields(flat, json);
+export function parseFlatOppgaveHendelse(
+  json: unknown,
+  opprettet: boolean,
+  sent: Date,
+): ParsedOppgaveHendelse | null {
+  const event = validateMessageFields(flat, json);
   return toHendelse(event, 'id', opprettet, {
     versjon: event.versjon,
     at: (opprettet ? event.opprettetTidspunkt : event.endretTidspunkt) ?? sent.getTime(),
-    by: authorNamed(event.endretAv),
+    by: authorKindFromName(event.endretAv),
     enhet: event.tildeltEnhetsnr,
     person: event.ident?.verdi ?? event.aktoerId,
-    assignee: event.tilordnetRessurs ?? NONE,
+    assignee: event.tilordnetRessurs ?? EMPTY_FIELD_VALUE,
   });
 }
 
-export function readNestedHendelse(json: unknown, sent: Date): OppgaveHendelse | null {
-  const { hendelse, utfortAv, oppgave } = readFields(nested, json);
+export function parseNestedOppgaveHendelse(json: unknown, sent: Date): ParsedOppgaveHendelse | null {
+  const { hendelse, utfortAv, oppgave } = validateMessageFields(nested, json);
   const { oppgaveId: id, kategorisering, versjon, tilordning, bruker: { ident = '' } = {} } = oppgave;
   const opprettet = hendelse.hendelsestype === 'OPPGAVE_OPPRETTET';
   return toHendelse({ id, ...kategorisering }, 'oppgave.oppgaveId', opprettet, {
     versjon,
     at: hendelse.tidspunkt ?? sent.getTime(),
-    by: authorNamed(utfortAv?.navIdent),
+    by: authorKindFromName(utfortAv?.navIdent),
     enhet: tilordning?.enhetsnr,
-    assignee: tilordning && (tilordning.navIdent ?? NONE),
+    assignee: tilordning && (tilordning.navIdent ?? EMPTY_FIELD_VALUE),
     ...(isPersonIdent(ident) ? { fnr: ident } : { person: ident || undefined }),
   });
 }

@@ -7,7 +7,7 @@
 import Decoder from 'kafkajs/src/protocol/decoder';
 
 /** Where the fields of a batch's header begin. `length` counts what follows it. */
-export const AT = {
+export const BATCH_HEADER_BYTE_OFFSETS = {
   length: 8,
   afterLength: 12,
   magic: 16,
@@ -19,10 +19,10 @@ export const AT = {
   count: 57,
   records: 61,
 };
-export const ATTRIBUTE = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
+export const BATCH_ATTRIBUTE_MASKS = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
 
 /** What kafkajs is given as one message: a producer's whole batch, still packed. */
-export interface PackedBatch {
+export interface PackedKafkaBatch {
   /** The offset of the batch's last record. */
   offset: string;
   bytes: Buffer;
@@ -36,9 +36,10 @@ interface AbortedTransaction {
 }
 
 function* wholeBatches(bytes: Buffer): Generator<Buffer> {
-  for (let rest = bytes; rest.length >= AT.records;) {
-    if (rest[AT.magic] !== 2) throw new Error('A batch is not in the format of Kafka 0.11 and later');
-    const size = AT.afterLength + rest.readUInt32BE(AT.length);
+  for (let rest = bytes; rest.length >= BATCH_HEADER_BYTE_OFFSETS.records;) {
+    if (rest[BATCH_HEADER_BYTE_OFFSETS.magic] !== 2)
+      throw new Error('A batch is not in the format of Kafka 0.11 and later');
+    const size = BATCH_HEADER_BYTE_OFFSETS.afterLength + rest.readUInt32BE(BATCH_HEADER_BYTE_OFFSETS.length);
     // The broker cuts off the last batch where the fetch is full.
     if (size > rest.length) return;
     yield rest.subarray(0, size);
@@ -46,18 +47,19 @@ function* wholeBatches(bytes: Buffer): Generator<Buffer> {
   }
 }
 
-function readBatches(fetched: Buffer, aborted: AbortedTransaction[]): PackedBatch[] {
+function readBatches(fetched: Buffer, aborted: AbortedTransaction[]): PackedKafkaBatch[] {
   return Array.from(wholeBatches(fetched), (bytes) => {
-    const attributes = bytes.readInt16BE(AT.attributes);
-    const producerId = bytes.readBigInt64BE(AT.producerId);
-    const lastOffset = bytes.readBigInt64BE(0) + BigInt(bytes.readInt32BE(AT.lastOffsetDelta));
+    const attributes = bytes.readInt16BE(BATCH_HEADER_BYTE_OFFSETS.attributes);
+    const producerId = bytes.readBigInt64BE(BATCH_HEADER_BYTE_OFFSETS.producerId);
+    const lastOffset =
+      bytes.readBigInt64BE(0) + BigInt(bytes.readInt32BE(BATCH_HEADER_BYTE_OFFSETS.lastOffsetDelta));
     const covers = (transaction: AbortedTransaction): boolean =>
       transaction.producerId === producerId && transaction.firstOffset <= lastOffset;
 
-    const isMarker = (attributes & ATTRIBUTE.control) !== 0;
+    const isMarker = (attributes & BATCH_ATTRIBUTE_MASKS.control) !== 0;
     // A marker ends its producer's transaction.
     if (isMarker) aborted = aborted.filter((transaction) => !covers(transaction));
-    const isAborted = (attributes & ATTRIBUTE.transactional) !== 0 && aborted.some(covers);
+    const isAborted = (attributes & BATCH_ATTRIBUTE_MASKS.transactional) !== 0 && aborted.some(covers);
     return { offset: String(lastOffset), bytes, withheld: isMarker || isAborted };
   });
 }
@@ -78,7 +80,7 @@ function readPartition(decoder: Decoder): object {
 }
 
 /** Gives the shape that kafkajs expects, with nothing left for it to filter out. */
-export function decodeFetch(bytes: Buffer): object {
+export function decodeKafkaFetchResponse(bytes: Buffer): object {
   const decoder = new Decoder(bytes);
   return {
     throttleTime: 0,

@@ -3,9 +3,9 @@ import OffsetManager from 'kafkajs/src/consumer/offsetManager';
 import RequestQueue from 'kafkajs/src/network/requestQueue';
 import fetchResponse from 'kafkajs/src/protocol/requests/fetch/v11/response';
 import leaveGroup from 'kafkajs/src/protocol/requests/leaveGroup';
-import { decodeFetch } from './fetch';
+import { decodeKafkaFetchResponse } from './fetch';
 
-fetchResponse.decode = decodeFetch;
+fetchResponse.decode = decodeKafkaFetchResponse;
 
 // The local broker offers version 3, but misreads it, and then waits for the member that left. It adds nothing that we use.
 leaveGroup.versions = leaveGroup.versions.filter((version) => +version < 3);

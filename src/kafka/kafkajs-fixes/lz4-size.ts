@@ -25,7 +25,7 @@ function blockSize(block: Buffer): number {
 }
 
 /** How many bytes an LZ4 frame unpacks to. */
-export function lz4Size(frame: Buffer): number {
+export function lz4UnpackedSize(frame: Buffer): number {
   const flags = frame.readUInt8(FLAGS_AT);
   let at = SHORTEST_HEADER + (flags & FLAG.contentSize ? 8 : 0) + (flags & FLAG.dictionary ? 4 : 0);
   let size = 0;

@@ -1,17 +1,17 @@
 // kafkajs reads records only as a member of a group. This asks the partition's leader directly.
 import type { Admin, Cluster, Kafka } from 'kafkajs';
-import type { Position } from '../types';
-import type { PackedBatch } from './fetch';
+import type { PartitionPosition } from '../types';
+import type { PackedKafkaBatch } from './fetch';
 
 const READ_COMMITTED = 1;
 
-export interface AdminClient {
+export interface KafkaAdminClient {
   admin: Admin;
   /** The admin client's connections, which kafkajs keeps private. */
   cluster: Cluster;
 }
 
-export function adminClientOf(kafka: Kafka): AdminClient {
+export function createKafkaAdminClient(kafka: Kafka): KafkaAdminClient {
   const key = Object.getOwnPropertySymbols(kafka).find(
     ({ description }) => description === 'private:Kafka:createCluster',
   ) as symbol;
@@ -24,10 +24,10 @@ export function adminClientOf(kafka: Kafka): AdminClient {
 }
 
 /** The batch that holds the offset, or the next one if compaction has removed that. */
-export async function peekBatch(
+export async function readBatchAtOffset(
   cluster: Cluster,
-  { topic, partition, offset }: Position,
-): Promise<{ batch?: PackedBatch; isOutOfRange?: true }> {
+  { topic, partition, offset }: PartitionPosition,
+): Promise<{ batch?: PackedKafkaBatch; isOutOfRange?: true }> {
   await cluster.addTargetTopic(topic);
   const [nodeId = ''] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
   const broker = await cluster.findBroker({ nodeId });
@@ -37,7 +37,7 @@ export async function peekBatch(
       isolationLevel: READ_COMMITTED,
       maxWaitTime: 0,
       topics: [{ topic, partitions: [{ partition, fetchOffset: String(offset), maxBytes: 1 }] }],
-    })) as { responses: { partitions: { messages: PackedBatch[] }[] }[] };
+    })) as { responses: { partitions: { messages: PackedKafkaBatch[] }[] }[] };
     return { batch: responses[0]?.partitions[0]?.messages[0] };
   } catch (error) {
     if ((error as Error).name === 'KafkaJSOffsetOutOfRange') return { isOutOfRange: true };

@@ -1,24 +1,31 @@
 import { isBehandleDokument } from '../../domain/arbeidsflyt/behandling/behandle-dokument';
-import { needsOppgave } from '../../domain/arbeidsflyt/behandling/event';
-import { FARSKAP } from '../../domain/arbeidsflyt/shared/enhet';
+import { lineNeedsOppgave } from '../../domain/arbeidsflyt/behandling/event';
+import { FARSKAP_ENHET } from '../../domain/arbeidsflyt/shared/enhet';
 import {
   resolveJournalpostId,
-  idInOppgave,
+  formatJournalpostIdForOppgave,
   type JournalpostId,
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { isOpen, isOpenJfr } from '../../domain/arbeidsflyt/shared/oppgave';
-import { isPostFinished, isMottatt } from '../../domain/arbeidsflyt/journalpost/state';
-import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
-import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
-import { readJson } from '../../ingest/json';
-import type { Oppgaver } from './oppgave';
-import type { State } from './state';
+import { isOpenBidragOppgave, isOpenJfr } from '../../domain/arbeidsflyt/shared/oppgave';
+import { isJournalpostFinished, isJournalpostMottatt } from '../../domain/arbeidsflyt/journalpost/state';
+import { parseBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
+import { parseJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
+import { parseJsonBytes } from '../../ingest/json';
+import type { SimOppgaveStore } from './oppgave';
+import type { SimulatorState } from './state';
 
 const NAME = 'bidrag-arbeidsflyt';
 
-async function tellSak(oppgaver: Oppgaver, sak: string, post: JournalpostId, enhet?: string): Promise<void> {
+async function tellSak(
+  oppgaver: SimOppgaveStore,
+  sak: string,
+  post: JournalpostId,
+  enhet?: string,
+): Promise<void> {
   const note = `· Dokumenter vedlagt: ${post}\r\n`;
-  const open = oppgaver.all().find((oppgave) => oppgave.saksreferanse === sak && isOpen(oppgave));
+  const open = oppgaver
+    .all()
+    .find((oppgave) => oppgave.saksreferanse === sak && isOpenBidragOppgave(oppgave));
   if (open) await oppgaver.change(open.id, { beskrivelse: note + (open.beskrivelse ?? '') }, NAME);
   else
     await oppgaver.create({
@@ -33,37 +40,37 @@ async function tellSak(oppgaver: Oppgaver, sak: string, post: JournalpostId, enh
  * A stand-in for the application that arbeidsflyt takes over from, to rehearse the cut-over against. For one
  * journalpost event it makes, moves or closes the JFR, and tells the saker. It knows none of the finer rules.
  */
-export async function actAsBidragArbeidsflyt(value: Buffer, oppgaver: Oppgaver): Promise<void> {
-  const { id, melding } = readJournalpostHendelse(readJson(value));
+export async function simulateOldJournalpostHandler(value: Buffer, oppgaver: SimOppgaveStore): Promise<void> {
+  const { id, melding } = parseJournalpostHendelse(parseJsonBytes(value));
   const post = resolveJournalpostId(id, new Set(), 'journalpost');
   if (!post) return;
   const { fakta, journalfoering, sporing } = melding;
   const { gjelder, enhet } = fakta;
-  const journalpostId = idInOppgave(post);
+  const journalpostId = formatJournalpostIdForOppgave(post);
   const jfr = oppgaver.all().find((oppgave) => oppgave.journalpostId === journalpostId && isOpenJfr(oppgave));
 
-  if (jfr && isPostFinished(fakta)) {
+  if (jfr && isJournalpostFinished(fakta)) {
     await oppgaver.change(jfr.id, { status: 'FERDIGSTILT' }, NAME);
   } else if (jfr && enhet && enhet !== jfr.tildeltEnhetsnr) {
     await oppgaver.change(jfr.id, { tildeltEnhetsnr: enhet }, NAME);
-  } else if (!jfr && isMottatt(fakta)) {
+  } else if (!jfr && isJournalpostMottatt(fakta)) {
     const aktoerId = gjelder && ('fnr' in gjelder ? `99${gjelder.fnr}` : gjelder.aktoerId);
     await oppgaver.create({
       journalpostId,
       aktoerId,
-      tildeltEnhetsnr: fakta.tema === 'FAR' ? FARSKAP : (enhet ?? '4806'),
+      tildeltEnhetsnr: fakta.tema === 'FAR' ? FARSKAP_ENHET : (enhet ?? '4806'),
     });
   }
   for (const sak of journalfoering?.saker ?? []) await tellSak(oppgaver, sak, post, sporing?.enhet);
 }
 
 /** The same for a behandling message: it makes or closes each søknad's oppgave, and hands a fordeling over once. */
-export async function actOnBehandling(
+export async function simulateOldBehandlingHandler(
   value: Buffer,
-  oppgaver: Oppgaver,
-  { soknader, bidragArbeidsflyt }: Pick<State, 'soknader' | 'bidragArbeidsflyt'>,
+  oppgaver: SimOppgaveStore,
+  { soknader, bidragArbeidsflyt }: Pick<SimulatorState, 'soknader' | 'bidragArbeidsflyt'>,
 ): Promise<void> {
-  const { melding } = readBehandlingHendelse(readJson(value));
+  const { melding } = parseBehandlingHendelse(parseJsonBytes(value));
   const { behandlingsid = 0 } = melding;
   const close = (id: number): Promise<unknown> => oppgaver.change(id, { status: 'FERDIGSTILT' }, NAME);
   const overleverte = (bidragArbeidsflyt.overleverte ??= []);
@@ -71,10 +78,12 @@ export async function actOnBehandling(
 
   for (const linje of melding.linjer) {
     const SOKNAD_ID = String(linje.soknadsid ?? melding.soknadsid);
-    const iSaken = oppgaver.all().filter((oppgave) => oppgave.saksreferanse === linje.sak && isOpen(oppgave));
+    const iSaken = oppgaver
+      .all()
+      .filter((oppgave) => oppgave.saksreferanse === linje.sak && isOpenBidragOppgave(oppgave));
     for (const { id } of iSaken.filter(isBehandleDokument)) await close(id);
     let oppgave = iSaken.find(({ metadata }) => metadata?.SOKNAD_ID === SOKNAD_ID);
-    if (melding.avsluttet || !needsOppgave(linje)) {
+    if (melding.avsluttet || !lineNeedsOppgave(linje)) {
       if (oppgave) await close(oppgave.id);
       continue;
     }

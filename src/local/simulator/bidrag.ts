@@ -9,7 +9,7 @@ export interface SimJournalpost {
   gjelderAktor?: { ident: string };
 }
 
-export interface BidragState {
+export interface SimBidragState {
   /** By prefixed id. */
   journalposter: Record<string, SimJournalpost>;
   /** Any other person has the aktørId 99 and their number. */
@@ -30,7 +30,7 @@ const JOURNALFOERENDE = ['2103', '4806', '4812', '4817', '4833', '4865'];
 const digits = z.string().regex(/^\d+$/);
 
 /** The four Bidrag services, by name. `catchUp` is awaited before bidrag-dokument answers. */
-export function simulateBidrag(state: BidragState, catchUp: () => Promise<void>): Record<string, Router> {
+export function simulateBidrag(state: SimBidragState, catchUp: () => Promise<void>): Record<string, Router> {
   const enhet = (nummer: string): object => ({
     nummer,
     navn: `NAV Test ${nummer}`,

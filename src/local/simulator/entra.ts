@@ -2,30 +2,30 @@ import { randomUUID } from 'node:crypto';
 import express, { type RequestHandler, type Router } from 'express';
 import { exportJWK, generateKeyPair, type JWTPayload, jwtVerify, SignJWT } from 'jose';
 
-export interface Tenant {
+export interface EntraTenant {
   issuer: string;
   clientId: string;
   clientSecret: string;
   driftGroupId: string;
 }
 
-export const LOCAL_TENANT: Tenant = {
+export const LOCAL_ENTRA_TENANT: EntraTenant = {
   issuer: 'http://localhost/simulator/entra',
   clientId: 'hendelsesflyt-local',
   clientSecret: 'local-secret',
   driftGroupId: '00000000-0000-4000-8000-00000000d21f',
 };
 
-export const VTP_TENANT: Tenant = {
+export const VTP_ENTRA_TENANT: EntraTenant = {
   issuer: 'http://vtp/rest/AzureAd',
   clientId: 'vtp',
   clientSecret: 'vtp',
   driftGroupId: '89c71f0c-ca57-4e6f-8545-990f9e24c762',
 };
 
-export const scopeOf = (app: string): string => `api://local.simulator.${app}/.default`;
+export const simulatedTokenScope = (app: string): string => `api://local.simulator.${app}/.default`;
 
-export interface Entra {
+export interface SimEntra {
   router: Router;
   /** A token for the drift API with these claims added or replaced. */
   sign(claims: JWTPayload): Promise<string>;
@@ -39,8 +39,8 @@ const TOKEN_LIFE_S = 10 * 3600;
 const WHOLE_SCOPE = /^api:\/\/.+\/\.default$/;
 
 /** Entra ID, at the paths where VTP has it. VTP's tokens all have the audience `vtp`. */
-export async function simulateEntra(tenant: Tenant): Promise<Entra> {
-  const vtp = tenant === VTP_TENANT;
+export async function simulateEntra(tenant: EntraTenant): Promise<SimEntra> {
+  const vtp = tenant === VTP_ENTRA_TENANT;
   const newKey = async (): Promise<Awaited<ReturnType<typeof generateKeyPair>> & { kid: string }> => ({
     ...(await generateKeyPair('RS256')),
     kid: randomUUID(),
@@ -111,7 +111,7 @@ export async function simulateEntra(tenant: Tenant): Promise<Entra> {
           return;
         }
         try {
-          const audience = vtp ? tenant.clientId : scopeOf(app);
+          const audience = vtp ? tenant.clientId : simulatedTokenScope(app);
           await jwtVerify(authorization.replace(/^Bearer /, ''), key.publicKey, {
             issuer: tenant.issuer,
             audience,

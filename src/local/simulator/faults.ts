@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { RequestHandler } from 'express';
 import { z } from 'zod';
 
-export const faultSchema = z.strictObject({
+export const injectedFaultSchema = z.strictObject({
   /** Answer with this status, and an error text that quotes the request, as real services do. */
   status: z.int().min(200).max(599).optional(),
   /** Wait this long first. */
@@ -15,9 +15,9 @@ export const faultSchema = z.strictObject({
   times: z.int().positive().optional(),
 });
 
-export type Fault = z.infer<typeof faultSchema>;
+export type InjectedFault = z.infer<typeof injectedFaultSchema>;
 
-export interface SimCall {
+export interface RecordedSimulatorCall {
   service: string;
   at: number;
   method: string;
@@ -29,18 +29,18 @@ export interface SimCall {
 const KEPT_CALLS = 20_000;
 
 /** Stands in front of each simulated service: notes its calls, and fails them on request. */
-export class Faults {
-  readonly calls: SimCall[] = [];
+export class FaultInjector {
+  readonly calls: RecordedSimulatorCall[] = [];
   /** How many requests to each service have met a fault. */
   readonly met: Record<string, number> = {};
-  private readonly active = new Map<string, Fault>();
+  private readonly active = new Map<string, InjectedFault>();
   private readonly services = new Set<string>();
 
   has(service: string): boolean {
     return this.services.has(service);
   }
 
-  set(service: string, fault: Fault): void {
+  set(service: string, fault: InjectedFault): void {
     this.active.set(service, { ...fault });
   }
 

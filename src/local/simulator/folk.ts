@@ -37,7 +37,7 @@ const withCheckDigits = (nineDigits: string): string =>
   }, nineDigits);
 
 /** The simulated population. As in VTP, an aktørId is 99 and the fødselsnummer. */
-export class Folk {
+export class SimPopulation {
   private serial = 0;
 
   constructor(private readonly byFnr: Record<string, SimPerson>) {}

@@ -1,40 +1,40 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { KafkaConnection } from '../../kafka/types';
-import { persist } from '../../runtime/supervise';
-import { kafkaClient, kafkaFailure } from '../../kafka/client';
-import { chunksOf } from '../../kafka/entries';
+import type { KafkaConnectionSettings } from '../../kafka/types';
+import { retryUntilSuccess } from '../../runtime/supervise';
+import { kafkaClient, toKafkaFailure } from '../../kafka/client';
+import { unpackFetchInChunks } from '../../kafka/entries';
 
 const PATIENCE_MS = 10_000;
 
-export interface Follower {
+export interface KafkaTopicFollower {
   /** Resolves once all that was on the topics when it was called has been read. */
   caughtUp(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** Reads topics from their beginning, for the simulator. */
-export async function follow(
-  connection: KafkaConnection,
+export async function followKafkaTopics(
+  connection: KafkaConnectionSettings,
   topics: string[],
   onValue: (topic: string, value: Buffer, at: { partition: number; offset: number }) => void,
-): Promise<Follower> {
+): Promise<KafkaTopicFollower> {
   const kafka = kafkaClient(connection);
   const admin = kafka.admin();
   const consumer = kafka.consumer({ groupId: `simulator-${randomUUID()}`, maxWaitTimeInMs: 50 });
   await Promise.all([admin.connect(), consumer.connect()]);
   // A real broker refuses while it is still creating the topics.
-  await persist("The simulator's subscription", AbortSignal.timeout(PATIENCE_MS * 3), () =>
+  await retryUntilSuccess("The simulator's subscription", AbortSignal.timeout(PATIENCE_MS * 3), () =>
     consumer
       .subscribe({ topics, fromBeginning: true })
-      .catch((error: unknown) => Promise.reject(kafkaFailure(error))),
+      .catch((error: unknown) => Promise.reject(toKafkaFailure(error))),
   );
 
   const next = new Map<string, number>();
   const joined = consumer.run({
     autoCommit: false,
     async eachBatch({ batch }) {
-      for await (const chunk of chunksOf(batch)) {
+      for await (const chunk of unpackFetchInChunks(batch)) {
         for (const { value, offset } of chunk)
           if (value) onValue(batch.topic, value, { partition: batch.partition, offset });
       }

@@ -1,6 +1,6 @@
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import type { Folk } from './folk';
+import type { SimPopulation } from './folk';
 
 const aktoerer = z.strictObject({ aktørId: z.string().regex(/^\d{13}$/) }).array();
 
@@ -29,9 +29,9 @@ const motta = z.strictObject({
 });
 
 /** What FP-Sak has registered, by id. */
-export type Registrerte = Record<string, object>;
+export type SimFpSakReceivedEvents = Record<string, object>;
 
-export function simulateFpSak(folk: Folk, registrerte: Registrerte): Router {
+export function simulateFpSak(folk: SimPopulation, registrerte: SimFpSakReceivedEvents): Router {
   const refusal = (body: unknown): object => ({
     status: 400,
     feilmelding: `Ugyldig: ${JSON.stringify(body)}`,

@@ -1,36 +1,40 @@
 import { once } from 'node:events';
 import express, { type ErrorRequestHandler, type Router } from 'express';
 import { z } from 'zod';
-import { connectProducer, type Producer } from './producer';
-import { FpMottak } from '../../fp-mottak/stand-in';
-import type { KafkaConnection } from '../../kafka/types';
-import { follow } from './follower';
-import { LOOPBACK } from '../ports';
+import { connectKafkaProducer, type SimKafkaProducer } from './producer';
+import { SimFpMottak } from '../../fp-mottak/stand-in';
+import type { KafkaConnectionSettings } from '../../kafka/types';
+import { followKafkaTopics } from './follower';
+import { LOOPBACK_ADDRESS } from '../ports';
 import { simulateBidrag } from './bidrag';
-import { type Entra, LOCAL_TENANT, simulateEntra, VTP_TENANT } from './entra';
-import { Faults, faultSchema } from './faults';
-import { Folk } from './folk';
+import { type SimEntra, LOCAL_ENTRA_TENANT, simulateEntra, VTP_ENTRA_TENANT } from './entra';
+import { FaultInjector, injectedFaultSchema } from './faults';
+import { SimPopulation } from './folk';
 import { simulateFpSak } from './fpsak';
-import { Leesah } from './leesah';
-import { leesahRequests, pdlChanges, vtpScenarios } from './leesah-requests';
-import { OldApplications } from './old-applications';
-import { Oppgaver } from './oppgave';
-import { echoOf, learn, type Topics } from './oppgave-topics';
+import { SimLeesahTopic } from './leesah';
+import { publishLeesahEventRouter, silentPdlChangeRouter, vtpCreatePeopleRouter } from './leesah-requests';
+import { OldApplicationSimulator } from './old-applications';
+import { SimOppgaveStore } from './oppgave';
+import {
+  kafkaRecordForOppgave,
+  updateSimulatorFromMessage,
+  type ArbeidsflytTopicNames,
+} from './oppgave-topics';
 import { simulatePdl } from './pdl';
-import { simulateSoknader } from './soknader';
-import { loadState, saveState, type State } from './state';
+import { simulateSoknadServices } from './soknader';
+import { loadSimulatorState, saveSimulatorState, type SimulatorState } from './state';
 import { simulateTilgangsmaskin } from './tilgangsmaskin';
 
 const SAVE_DELAY_MS = 200;
 
 export interface SimulatorOptions {
   port: number;
-  kafka: KafkaConnection;
+  kafka: KafkaConnectionSettings;
   leesahTopic: string;
   /** The PostgreSQL server on which a stand-in for an old application makes its database. */
   databaseUrl?: string;
   /** Where Oppgave echoes its writes. */
-  topics?: Topics;
+  topics?: ArbeidsflytTopicNames;
   /** Take messages on Bidrag's topics and the flat ones as the truth, so that a developer can paste them. */
   learnFromTopics?: boolean;
   /** Behave as VTP does where it differs from NAV's real services. */
@@ -41,21 +45,26 @@ export interface SimulatorOptions {
 
 export interface Simulator {
   url: string;
-  state: State;
-  folk: Folk;
-  leesah: Leesah;
-  oppgaver: Oppgaver;
-  entra: Entra;
-  faults: Faults;
-  producer: Producer;
-  old: OldApplications;
+  state: SimulatorState;
+  folk: SimPopulation;
+  leesah: SimLeesahTopic;
+  oppgaver: SimOppgaveStore;
+  entra: SimEntra;
+  faults: FaultInjector;
+  producer: SimKafkaProducer;
+  old: OldApplicationSimulator;
   stop(): Promise<void>;
 }
 
 const fnrSchema = z.string().regex(/^\d{11}$/);
 
 /** What a developer can see and set from outside. */
-function controls(state: State, folk: Folk, oppgaver: Oppgaver, faults: Faults): Router {
+function controls(
+  state: SimulatorState,
+  folk: SimPopulation,
+  oppgaver: SimOppgaveStore,
+  faults: FaultInjector,
+): Router {
   const person = z.strictObject({
     harSak: z.boolean().default(true),
     beskyttet: z.boolean().optional(),
@@ -101,7 +110,7 @@ function controls(state: State, folk: Folk, oppgaver: Oppgaver, faults: Faults):
       faults.has(params.service) ? next() : response.sendStatus(404),
     )
     .put('/faults/:service', ({ params, body }, response) => {
-      faults.set(params.service, faultSchema.parse(body));
+      faults.set(params.service, injectedFaultSchema.parse(body));
       response.sendStatus(204);
     })
     .delete('/faults/:service', ({ params }, response) => {
@@ -121,25 +130,25 @@ const refuseBadRequest: ErrorRequestHandler = (error: Error, _request, response,
 /** One server for all of NAV's services. It keeps state, and refuses what they would refuse. */
 export async function startSimulator(options: SimulatorOptions): Promise<Simulator> {
   const { port, kafka, leesahTopic, topics, learnFromTopics, vtp = false, file } = options;
-  const tenant = vtp ? VTP_TENANT : LOCAL_TENANT;
-  const [producer, entra] = await Promise.all([connectProducer(kafka), simulateEntra(tenant)]);
-  const state = loadState(file);
-  const folk = new Folk(state.personer);
-  const leesah = new Leesah(producer, leesahTopic, vtp);
-  const faults = new Faults();
-  const oppgaver = new Oppgaver(state.oppgave, async (oppgave) => {
-    const { topic, record } = topics ? echoOf(oppgave, topics) : {};
+  const tenant = vtp ? VTP_ENTRA_TENANT : LOCAL_ENTRA_TENANT;
+  const [producer, entra] = await Promise.all([connectKafkaProducer(kafka), simulateEntra(tenant)]);
+  const state = loadSimulatorState(file);
+  const folk = new SimPopulation(state.personer);
+  const leesah = new SimLeesahTopic(producer, leesahTopic, vtp);
+  const faults = new FaultInjector();
+  const oppgaver = new SimOppgaveStore(state.oppgave, async (oppgave) => {
+    const { topic, record } = topics ? kafkaRecordForOppgave(oppgave, topics) : {};
     if (topic && record) await producer.send(topic, [record]);
   });
-  const old = new OldApplications(state, oppgaver);
-  const fpMottak = new FpMottak(options, state, folk);
+  const old = new OldApplicationSimulator(state, oppgaver);
+  const fpMottak = new SimFpMottak(options, state, folk);
   const follower =
     topics && learnFromTopics
-      ? await follow(
+      ? await followKafkaTopics(
           kafka,
           [...topics.journalpost, ...topics.behandling, ...topics.opprettet, ...topics.endret],
           (topic, value) => {
-            learn(topic, value, topics, { state, oppgaver, folk });
+            updateSimulatorFromMessage(topic, value, topics, { state, oppgaver, folk });
             if (topics.behandling.includes(topic)) void old.onBehandling(value);
             if (topics.journalpost.includes(topic)) void old.onJournalpost(value);
           },
@@ -151,7 +160,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   function save(): void {
     clearTimeout(saving);
     saving = undefined;
-    if (file) saveState(file, state);
+    if (file) saveSimulatorState(file, state);
   }
 
   const app = express().disable('etag');
@@ -162,18 +171,18 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   const typedByHand = express.json({ type: () => true });
   app.use('/simulator', typedByHand, controls(state, folk, oppgaver, faults), old.router());
   app.use('/simulator/fp-mottak', fpMottak.router());
-  app.use('/simulator/pdl', pdlChanges(folk));
+  app.use('/simulator/pdl', silentPdlChangeRouter(folk));
   app.post('/simulator/leesah/schema', (_, response) => {
     leesah.renewSchema();
     response.sendStatus(204);
   });
-  app.use('/rest/api/pdl/leesah', typedByHand, leesahRequests(folk, leesah, vtp));
+  app.use('/rest/api/pdl/leesah', typedByHand, publishLeesahEventRouter(folk, leesah, vtp));
   // Not strict, since Tilgangsmaskinen takes a JSON string.
   app.use(express.json({ limit: '1mb', strict: false }));
   app.use('/rest/azuread', express.urlencoded(), faults.gate('entra'), entra.router);
   app.use('/rest/api/pdl', faults.gate('pdl'), vtp ? [] : entra.guard('pdl'), simulatePdl(folk, vtp));
   app.use('/fpsak', faults.gate('fpsak'), entra.guard('fpsak'), simulateFpSak(folk, state.fpsak));
-  if (vtp) app.use('/rest/api/testscenarios/v2', vtpScenarios(folk));
+  if (vtp) app.use('/rest/api/testscenarios/v2', vtpCreatePeopleRouter(folk));
   else app.use('/registry', faults.gate('registry'), leesah.registry());
   app.use(
     '/oppgave/api/v1/oppgaver',
@@ -183,16 +192,19 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   );
   const tilgangsmaskin = simulateTilgangsmaskin((ident) => folk.find(ident));
   app.use('/tilgangsmaskin', faults.gate('tilgangsmaskin'), entra.guard('tilgangsmaskin'), tilgangsmaskin);
-  const bidrag = { ...simulateBidrag(state.bidrag, catchUp), ...simulateSoknader(state.soknader, catchUp) };
+  const bidrag = {
+    ...simulateBidrag(state.bidrag, catchUp),
+    ...simulateSoknadServices(state.soknader, catchUp),
+  };
   for (const [name, router] of Object.entries(bidrag)) {
     app.use(`/${name}`, faults.gate(name), entra.guard(name), router);
   }
   app.use(refuseBadRequest);
 
-  const server = app.listen(port, LOOPBACK);
+  const server = app.listen(port, LOOPBACK_ADDRESS);
   await once(server, 'listening');
   return {
-    url: `http://${LOOPBACK}:${port}`,
+    url: `http://${LOOPBACK_ADDRESS}:${port}`,
     state,
     folk,
     leesah,

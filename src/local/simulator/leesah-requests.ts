@@ -1,7 +1,7 @@
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import type { Folk, SimPerson } from './folk';
-import { avroDate, type Leesah, type LeesahEvent } from './leesah';
+import type { SimPopulation, SimPerson } from './folk';
+import { toAvroDate, type SimLeesahTopic, type LeesahEvent } from './leesah';
 
 const fnr = z.string().regex(/^\d{11}$/, 'must have 11 digits');
 const dato = z.iso.date().nullish();
@@ -32,7 +32,7 @@ const leesahRequest = z.discriminatedUnion('type', [
   common.extend({ type: z.literal('familierelasjonshendelse'), ...relasjon }),
 ]);
 
-export type LeesahRequest = z.infer<typeof leesahRequest>;
+export type SimPersonChangeRequest = z.infer<typeof leesahRequest>;
 
 interface Change {
   person: SimPerson;
@@ -41,7 +41,7 @@ interface Change {
 }
 
 /** Makes the change in the simulated PDL. A person who is not there yet is added, with a sak in FP-Sak. */
-function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
+function register(folk: SimPopulation, request: SimPersonChangeRequest, vtp: boolean): Change {
   switch (request.type) {
     case 'fødselshendelse': {
       const { fnrMor, fnrFar, fnrBarn, foedselsdato = null } = request;
@@ -60,7 +60,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
       return {
         person,
         opplysningstype: 'FOEDSELSDATO_V1',
-        detail: { foedselsdato: { foedselsdato: avroDate(foedselsdato) } },
+        detail: { foedselsdato: { foedselsdato: toAvroDate(foedselsdato) } },
       };
     }
     case 'dødshendelse': {
@@ -71,7 +71,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
       return {
         person,
         opplysningstype: 'DOEDSFALL_V1',
-        detail: { doedsfall: { doedsdato: avroDate(doedsdato) } },
+        detail: { doedsfall: { doedsdato: toAvroDate(doedsdato) } },
       };
     }
     case 'dødfødselhendelse': {
@@ -80,7 +80,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
       if (!vtp && request.endringstype !== 'OPPRETTET') person.doedfoedtBarn.pop();
       if (vtp || request.endringstype !== 'ANNULLERT')
         person.doedfoedtBarn.push({ dato: request.doedfoedselsdato ?? null });
-      const detail = { doedfoedtBarn: { dato: avroDate(request.doedfoedselsdato) } };
+      const detail = { doedfoedtBarn: { dato: toAvroDate(request.doedfoedselsdato) } };
       return { person, opplysningstype: 'DOEDFOEDT_BARN_V1', detail };
     }
     case 'utflyttingshendelse': {
@@ -91,7 +91,7 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
         fnr: request.fnr,
         folkeregisterpersonstatus: [{ status, folkeregistermetadata }],
       });
-      const detail = { utflyttingFraNorge: { utflyttingsdato: avroDate(utflyttingsdato) } };
+      const detail = { utflyttingFraNorge: { utflyttingsdato: toAvroDate(utflyttingsdato) } };
       return { person, opplysningstype: 'UTFLYTTING_FRA_NORGE', detail };
     }
     default: {
@@ -103,7 +103,11 @@ function register(folk: Folk, request: LeesahRequest, vtp: boolean): Change {
 }
 
 /** Registers the change in PDL, and gives the event that tells of it. */
-export function eventFor(folk: Folk, request: LeesahRequest, vtp = false): LeesahEvent {
+export function applySimPersonChange(
+  folk: SimPopulation,
+  request: SimPersonChangeRequest,
+  vtp = false,
+): LeesahEvent {
   const { person, opplysningstype, detail } = register(folk, request, vtp);
   const { endringstype, tidligereHendelseId = null } = request;
   return {
@@ -115,7 +119,7 @@ export function eventFor(folk: Folk, request: LeesahRequest, vtp = false): Leesa
   };
 }
 
-export function leesahRequests(folk: Folk, leesah: Leesah, vtp: boolean): Router {
+export function publishLeesahEventRouter(folk: SimPopulation, leesah: SimLeesahTopic, vtp: boolean): Router {
   return express.Router().post('/', async (request, response) => {
     if (vtp && !request.is('json')) return void response.sendStatus(415);
     const { data, error } = leesahRequest.safeParse(request.body);
@@ -126,14 +130,14 @@ export function leesahRequests(folk: Folk, leesah: Leesah, vtp: boolean): Router
     ) {
       return void response.status(400).json({ error: 'Ukjent type eller person' });
     }
-    const [hendelseId] = await leesah.publish(eventFor(folk, data, vtp));
+    const [hendelseId] = await leesah.publish(applySimPersonChange(folk, data, vtp));
     // VTP keeps the id to itself.
     response.status(201).json({ success: 'Personhendelse opprettet', ...(!vtp && { hendelseId }) });
   });
 }
 
 /** Takes the same requests, and changes PDL without publishing anything. It answers with the person. */
-export function pdlChanges(folk: Folk): Router {
+export function silentPdlChangeRouter(folk: SimPopulation): Router {
   return express.Router().post('/', ({ body }, response) => {
     response.json(register(folk, leesahRequest.parse(body), false).person);
   });
@@ -150,7 +154,7 @@ const newPeople = z.array(
 );
 
 /** VTP's way to make people. It picks their numbers itself, and fails on a request that lacks a field. */
-export function vtpScenarios(folk: Folk): Router {
+export function vtpCreatePeopleRouter(folk: SimPopulation): Router {
   return express.Router().post('/opprett', (request, response) => {
     const { data } = newPeople.safeParse(request.body);
     if (!data) return void response.sendStatus(500);

@@ -1,14 +1,24 @@
-import { DATE, DETAILS, HEAD, optional, record, RELASJON, required } from '../../ingest/abonnent/vtp-schema';
+import {
+  AVRO_DATE_TYPE,
+  LEESAH_DETAIL_AVRO_FIELDS,
+  LEESAH_COMMON_AVRO_FIELDS,
+  optionalAvroField,
+  leesahAvroRecordType,
+  PARENT_CHILD_AVRO_FIELDS,
+  requiredAvroField,
+} from '../../ingest/abonnent/vtp-schema';
 
 // Leesah's Personhendelse with all 27 fields. Avro defines a named type once and refers to it by name after that.
 
-const texts = (...names: string[]): object[] => names.map((name) => optional(name));
-const dates = (...names: string[]): object[] => names.map((name) => optional(name, DATE));
+const texts = (...names: string[]): object[] => names.map((name) => optionalAvroField(name));
+const dates = (...names: string[]): object[] => names.map((name) => optionalAvroField(name, AVRO_DATE_TYPE));
 const named = (name: string): string => `no.nav.person.pdl.leesah.${name}`;
-const adresse = (name: string, fields: object[]): object => record(`common.adresse.${name}`, fields);
-const sameAdresse = (field: string, name: string): object => optional(field, named(`common.adresse.${name}`));
+const adresse = (name: string, fields: object[]): object =>
+  leesahAvroRecordType(`common.adresse.${name}`, fields);
+const sameAdresse = (field: string, name: string): object =>
+  optionalAvroField(field, named(`common.adresse.${name}`));
 
-const navn = [required('fornavn'), optional('mellomnavn'), required('etternavn')];
+const navn = [requiredAvroField('fornavn'), optionalAvroField('mellomnavn'), requiredAvroField('etternavn')];
 const linjer = texts('adresselinje1', 'adresselinje2', 'adresselinje3');
 const gyldighet = dates('gyldigFraOgMed', 'gyldigTilOgMed');
 
@@ -16,63 +26,67 @@ const relatertBiPerson = {
   type: 'record',
   name: 'no.nav.person.identhendelse.v1.common.RelatertBiPerson',
   fields: [
-    required('navn', { type: 'record', name: 'Personnavn', fields: navn }),
+    requiredAvroField('navn', { type: 'record', name: 'Personnavn', fields: navn }),
     ...dates('foedselsdato'),
-    optional('statsborgerskap'),
-    optional('kjoenn', { type: 'enum', name: 'KjoennType', symbols: ['MANN', 'KVINNE', 'UKJENT'] }),
+    optionalAvroField('statsborgerskap'),
+    optionalAvroField('kjoenn', { type: 'enum', name: 'KjoennType', symbols: ['MANN', 'KVINNE', 'UKJENT'] }),
   ],
 };
 
-const kontaktadresse = record('kontaktadresse.Kontaktadresse', [
+const kontaktadresse = leesahAvroRecordType('kontaktadresse.Kontaktadresse', [
   ...gyldighet,
-  required('type'),
-  optional('coAdressenavn'),
-  optional(
+  requiredAvroField('type'),
+  optionalAvroField('coAdressenavn'),
+  optionalAvroField(
     'postboksadresse',
-    adresse('Postboksadresse', [optional('postbokseier'), required('postboks'), optional('postnummer')]),
+    adresse('Postboksadresse', [
+      optionalAvroField('postbokseier'),
+      requiredAvroField('postboks'),
+      optionalAvroField('postnummer'),
+    ]),
   ),
-  optional(
+  optionalAvroField(
     'vegadresse',
     adresse('Vegadresse', [
       ...texts('matrikkelId', 'husnummer', 'husbokstav', 'bruksenhetsnummer', 'adressenavn'),
       ...texts('kommunenummer', 'bydelsnummer', 'tilleggsnavn', 'postnummer'),
-      optional(
+      optionalAvroField(
         'koordinater',
         adresse(
           'Koordinater',
-          ['x', 'y', 'z'].map((axis) => optional(axis, 'float')),
+          ['x', 'y', 'z'].map((axis) => optionalAvroField(axis, 'float')),
         ),
       ),
     ]),
   ),
-  optional(
+  optionalAvroField(
     'postadresseIFrittFormat',
-    adresse('PostadresseIFrittFormat', [...linjer, optional('postnummer')]),
+    adresse('PostadresseIFrittFormat', [...linjer, optionalAvroField('postnummer')]),
   ),
-  optional(
+  optionalAvroField(
     'utenlandskAdresse',
     adresse('UtenlandskAdresse', [
       ...texts('adressenavnNummer', 'bygningEtasjeLeilighet', 'postboksNummerNavn'),
       ...texts('postkode', 'bySted', 'regionDistriktOmraade'),
-      required('landkode'),
+      requiredAvroField('landkode'),
     ]),
   ),
-  optional(
+  optionalAvroField(
     'utenlandskAdresseIFrittFormat',
     adresse('UtenlandskAdresseIFrittFormat', [
       ...linjer,
       ...texts('postkode', 'byEllerStedsnavn'),
-      required('landkode'),
+      requiredAvroField('landkode'),
     ]),
   ),
 ]);
 
-const bostedsadresse = record('bostedsadresse.Bostedsadresse', [
+const bostedsadresse = leesahAvroRecordType('bostedsadresse.Bostedsadresse', [
   ...dates('angittFlyttedato'),
   ...gyldighet,
-  optional('coAdressenavn'),
+  optionalAvroField('coAdressenavn'),
   sameAdresse('vegadresse', 'Vegadresse'),
-  optional(
+  optionalAvroField(
     'matrikkeladresse',
     adresse('Matrikkeladresse', [
       ...texts('matrikkelId', 'bruksenhetsnummer', 'tilleggsnavn', 'postnummer', 'kommunenummer'),
@@ -80,10 +94,10 @@ const bostedsadresse = record('bostedsadresse.Bostedsadresse', [
     ]),
   ),
   sameAdresse('utenlandskAdresse', 'UtenlandskAdresse'),
-  optional('ukjentBosted', adresse('UkjentBosted', texts('bostedskommune'))),
+  optionalAvroField('ukjentBosted', adresse('UkjentBosted', texts('bostedskommune'))),
 ]);
 
-const oppholdsadresse = record('oppholdsadresse.Oppholdsadresse', [
+const oppholdsadresse = leesahAvroRecordType('oppholdsadresse.Oppholdsadresse', [
   ...gyldighet,
   ...texts('oppholdAnnetSted', 'coAdressenavn'),
   sameAdresse('vegadresse', 'Vegadresse'),
@@ -93,43 +107,46 @@ const oppholdsadresse = record('oppholdsadresse.Oppholdsadresse', [
 
 /** A field whose record is named after it, as most are. */
 function detail(field: string, fields: object[], namespace = field.toLowerCase()): object {
-  return optional(field, record(`${namespace}.${field.charAt(0).toUpperCase()}${field.slice(1)}`, fields));
+  return optionalAvroField(
+    field,
+    leesahAvroRecordType(`${namespace}.${field.charAt(0).toUpperCase()}${field.slice(1)}`, fields),
+  );
 }
 
 const GRADERINGER = ['STRENGT_FORTROLIG_UTLAND', 'STRENGT_FORTROLIG', 'FORTROLIG', 'UGRADERT'];
 
-export const LEESAH_SCHEMA = JSON.stringify(
-  record('Personhendelse', [
-    ...HEAD,
+export const LEESAH_AVRO_SCHEMA = JSON.stringify(
+  leesahAvroRecordType('Personhendelse', [
+    ...LEESAH_COMMON_AVRO_FIELDS,
     detail('adressebeskyttelse', [
-      required('gradering', { type: 'enum', name: 'Gradering', symbols: GRADERINGER }),
+      requiredAvroField('gradering', { type: 'enum', name: 'Gradering', symbols: GRADERINGER }),
     ]),
-    DETAILS.doedfoedtBarn,
-    DETAILS.doedsfall,
-    detail('falskIdentitet', [required('erFalsk', 'boolean')]),
-    DETAILS.foedsel,
-    DETAILS.foedselsdato,
+    LEESAH_DETAIL_AVRO_FIELDS.doedfoedtBarn,
+    LEESAH_DETAIL_AVRO_FIELDS.doedsfall,
+    detail('falskIdentitet', [requiredAvroField('erFalsk', 'boolean')]),
+    LEESAH_DETAIL_AVRO_FIELDS.foedsel,
+    LEESAH_DETAIL_AVRO_FIELDS.foedselsdato,
     detail('forelderBarnRelasjon', [
-      ...RELASJON,
-      optional('relatertPersonUtenFolkeregisteridentifikator', relatertBiPerson),
+      ...PARENT_CHILD_AVRO_FIELDS,
+      optionalAvroField('relatertPersonUtenFolkeregisteridentifikator', relatertBiPerson),
     ]),
-    DETAILS.familierelasjon,
+    LEESAH_DETAIL_AVRO_FIELDS.familierelasjon,
     detail('sivilstand', [
-      required('type'),
+      requiredAvroField('type'),
       ...dates('gyldigFraOgMed'),
-      optional('relatertVedSivilstand'),
+      optionalAvroField('relatertVedSivilstand'),
       ...dates('bekreftelsesdato'),
     ]),
     detail(
       'vergemaalEllerFremtidsfullmakt',
       [
         ...texts('type', 'embete'),
-        required(
+        requiredAvroField(
           'vergeEllerFullmektig',
-          record('verge.VergeEllerFullmektig', [
-            optional('navn', record('common.Personnavn', navn)),
+          leesahAvroRecordType('verge.VergeEllerFullmektig', [
+            optionalAvroField('navn', leesahAvroRecordType('common.Personnavn', navn)),
             ...texts('motpartsPersonident', 'omfang'),
-            optional('omfangetErInnenPersonligOmraade', 'boolean'),
+            optionalAvroField('omfangetErInnenPersonligOmraade', 'boolean'),
           ]),
         ),
       ],
@@ -142,27 +159,36 @@ export const LEESAH_SCHEMA = JSON.stringify(
     ),
     detail('InnflyttingTilNorge', texts('fraflyttingsland', 'fraflyttingsstedIUtlandet'), 'innflytting'),
     detail('Folkeregisteridentifikator', [
-      required('identifikasjonsnummer'),
-      required('type'),
-      required('status'),
+      requiredAvroField('identifikasjonsnummer'),
+      requiredAvroField('type'),
+      requiredAvroField('status'),
     ]),
     detail('navn', [
       ...navn,
-      optional('forkortetNavn'),
-      optional('originaltNavn', record('navn.OriginaltNavn', texts('fornavn', 'mellomnavn', 'etternavn'))),
+      optionalAvroField('forkortetNavn'),
+      optionalAvroField(
+        'originaltNavn',
+        leesahAvroRecordType('navn.OriginaltNavn', texts('fornavn', 'mellomnavn', 'etternavn')),
+      ),
       ...dates('gyldigFraOgMed'),
     ]),
     detail('sikkerhetstiltak', [
-      optional('kontaktperson', record('sikkerhetstiltak.Kontaktperson', texts('personident', 'norgEnhet'))),
-      required('type'),
-      required('beskrivelse'),
-      required('gyldigFom', DATE),
-      required('gyldigTom', DATE),
+      optionalAvroField(
+        'kontaktperson',
+        leesahAvroRecordType('sikkerhetstiltak.Kontaktperson', texts('personident', 'norgEnhet')),
+      ),
+      requiredAvroField('type'),
+      requiredAvroField('beskrivelse'),
+      requiredAvroField('gyldigFom', AVRO_DATE_TYPE),
+      requiredAvroField('gyldigTom', AVRO_DATE_TYPE),
     ]),
-    detail('statsborgerskap', [required('land'), ...dates('gyldigFom', 'gyldigTom', 'bekreftelsesdato')]),
-    detail('telefonnummer', [...texts('landskode', 'nummer'), optional('prioritet', 'int')]),
-    optional('kontaktadresse', kontaktadresse),
-    optional('bostedsadresse', bostedsadresse),
-    optional('oppholdsadresse', oppholdsadresse),
+    detail('statsborgerskap', [
+      requiredAvroField('land'),
+      ...dates('gyldigFom', 'gyldigTom', 'bekreftelsesdato'),
+    ]),
+    detail('telefonnummer', [...texts('landskode', 'nummer'), optionalAvroField('prioritet', 'int')]),
+    optionalAvroField('kontaktadresse', kontaktadresse),
+    optionalAvroField('bostedsadresse', bostedsadresse),
+    optionalAvroField('oppholdsadresse', oppholdsadresse),
   ]),
 );

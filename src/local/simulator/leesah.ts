@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { type Schema, Type } from 'avsc';
 import express, { type Router } from 'express';
 import type { IsoDate } from '../../domain/dates';
-import { VTP_SCHEMA } from '../../ingest/abonnent/vtp-schema';
-import type { OutgoingRecord, Producer } from './producer';
-import { LEESAH_SCHEMA } from './leesah-schema';
+import { VTP_AVRO_SCHEMA } from '../../ingest/abonnent/vtp-schema';
+import type { OutgoingKafkaRecord, SimKafkaProducer } from './producer';
+import { LEESAH_AVRO_SCHEMA } from './leesah-schema';
 
-export const REGISTRY_LOGIN = { user: 'registry', password: 'local-secret' };
+export const SCHEMA_REGISTRY_LOGIN = { user: 'registry', password: 'local-secret' };
 
-/** A Personhendelse. Detail records go by their Avro names, with dates from `avroDate`. */
+/** A Personhendelse. Detail records go by their Avro names, with dates from `toAvroDate`. */
 export interface LeesahEvent {
   opplysningstype: string;
   personidenter: string[];
@@ -19,10 +19,10 @@ export interface LeesahEvent {
   [detail: string]: unknown;
 }
 
-export const avroDate = (dato: IsoDate | null | undefined): number | null =>
+export const toAvroDate = (dato: IsoDate | null | undefined): number | null =>
   dato ? Date.parse(dato) / 86_400_000 : null;
 
-export function frame(schemaId: number, avro: Buffer): Buffer {
+export function prefixAvroSchemaId(schemaId: number, avro: Buffer): Buffer {
   const header = Buffer.alloc(5);
   header.writeUInt32BE(schemaId, 1);
   return Buffer.concat([header, avro]);
@@ -38,10 +38,10 @@ const KEY = { id: 1, type: Type.forSchema('string') };
 const VALUE_ID = 2;
 
 /** The Leesah topic and its schema registry. VTP writes a smaller schema, random keys and whole seconds. */
-export class Leesah {
+export class SimLeesahTopic {
   readonly schemas = new Map([
     [KEY.id, '"string"'],
-    [VALUE_ID, LEESAH_SCHEMA],
+    [VALUE_ID, LEESAH_AVRO_SCHEMA],
   ]);
   /** The ids of each subject's versions. */
   readonly subjects = new Map<string, number[]>();
@@ -50,17 +50,17 @@ export class Leesah {
   private valueId = VALUE_ID;
 
   constructor(
-    private readonly producer: Producer,
+    private readonly producer: SimKafkaProducer,
     readonly topic: string,
     private readonly vtp: boolean,
   ) {
-    this.type = Type.forSchema(JSON.parse(vtp ? VTP_SCHEMA : LEESAH_SCHEMA) as Schema);
+    this.type = Type.forSchema(JSON.parse(vtp ? VTP_AVRO_SCHEMA : LEESAH_AVRO_SCHEMA) as Schema);
   }
 
   encode({
     hendelseId = randomUUID(),
     ...event
-  }: LeesahEvent): OutgoingRecord & { hendelseId: string; value: Buffer } {
+  }: LeesahEvent): OutgoingKafkaRecord & { hendelseId: string; value: Buffer } {
     const opprettet = this.vtp ? Math.floor(Date.now() / 1000) * 1000 : Date.now();
     const whole = {
       hendelseId,
@@ -72,8 +72,8 @@ export class Leesah {
     const key = this.vtp ? randomUUID() : (event.personidenter.at(-1) ?? '');
     return {
       hendelseId,
-      key: frame(KEY.id, KEY.type.toBuffer(key)),
-      value: frame(this.valueId, this.type.toBuffer(whole)),
+      key: prefixAvroSchemaId(KEY.id, KEY.type.toBuffer(key)),
+      value: prefixAvroSchemaId(this.valueId, this.type.toBuffer(whole)),
     };
   }
 
@@ -85,7 +85,7 @@ export class Leesah {
   }
 
   registry(): Router {
-    const login = `Basic ${Buffer.from(`${REGISTRY_LOGIN.user}:${REGISTRY_LOGIN.password}`).toString('base64')}`;
+    const login = `Basic ${Buffer.from(`${SCHEMA_REGISTRY_LOGIN.user}:${SCHEMA_REGISTRY_LOGIN.password}`).toString('base64')}`;
     const notFound = (error_code: number, message: string): object => ({ error_code, message });
     return express
       .Router()
@@ -119,7 +119,10 @@ export class Leesah {
 
   /** Writes with the same schema under a new id from now on, so that a consumer must ask the registry again. */
   renewSchema(): void {
-    this.valueId = this.register(`${this.topic}-value`, JSON.parse(LEESAH_SCHEMA) as { name: string }).id;
+    this.valueId = this.register(
+      `${this.topic}-value`,
+      JSON.parse(LEESAH_AVRO_SCHEMA) as { name: string },
+    ).id;
   }
 
   private registered(id: number): object | undefined {

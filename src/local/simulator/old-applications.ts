@@ -1,24 +1,24 @@
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import { actAsBidragArbeidsflyt, actOnBehandling } from './bidrag-arbeidsflyt';
-import type { Oppgaver } from './oppgave';
-import type { State } from './state';
+import { simulateOldJournalpostHandler, simulateOldBehandlingHandler } from './bidrag-arbeidsflyt';
+import type { SimOppgaveStore } from './oppgave';
+import type { SimulatorState } from './state';
 
 /** Runs the stand-in for bidrag-arbeidsflyt, which arbeidsflyt takes over from. It is off until someone starts it. */
-export class OldApplications {
+export class OldApplicationSimulator {
   private turn = Promise.resolve();
 
   constructor(
-    private readonly state: State,
-    private readonly oppgaver: Oppgaver,
+    private readonly state: SimulatorState,
+    private readonly oppgaver: SimOppgaveStore,
   ) {}
 
   onJournalpost(value: Buffer): Promise<void> {
-    return this.inTurn(() => actAsBidragArbeidsflyt(value, this.oppgaver));
+    return this.inTurn(() => simulateOldJournalpostHandler(value, this.oppgaver));
   }
 
   onBehandling(value: Buffer): Promise<void> {
-    return this.inTurn(() => actOnBehandling(value, this.oppgaver, this.state));
+    return this.inTurn(() => simulateOldBehandlingHandler(value, this.oppgaver, this.state));
   }
 
   /** One event at a time. One that cannot be read does nothing. */

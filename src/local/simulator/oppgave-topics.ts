@@ -1,24 +1,29 @@
 import { z } from 'zod';
 import { resolveJournalpostId } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { asNavIdent, isClosed } from '../../domain/arbeidsflyt/shared/oppgave';
-import { inOslo } from '../../domain/dates';
-import { readBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
-import { readJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
-import { readJson } from '../../ingest/json';
-import type { Folk } from './folk';
-import type { Oppgaver, SimOppgave } from './oppgave';
-import type { OutgoingRecord } from './producer';
-import { learnBehandling } from './soknader';
-import type { State } from './state';
+import { asNavIdent, isOppgaveClosed } from '../../domain/arbeidsflyt/shared/oppgave';
+import { toOsloDateTime } from '../../domain/dates';
+import { parseBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
+import { parseJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';
+import { parseJsonBytes } from '../../ingest/json';
+import type { SimPopulation } from './folk';
+import type { SimOppgaveStore, SimOppgave } from './oppgave';
+import type { OutgoingKafkaRecord } from './producer';
+import { updateSimulatorFromBehandling } from './soknader';
+import type { SimulatorState } from './state';
 
-export type Topics = Record<'journalpost' | 'behandling' | 'hendelse' | 'opprettet' | 'endret', string[]>;
+export type ArbeidsflytTopicNames = Record<
+  'journalpost' | 'behandling' | 'hendelse' | 'opprettet' | 'endret',
+  string[]
+>;
 
 /** Today's event: no journalpost, status or aktørId, and times as arrays. */
-export function nestedEvent(oppgave: SimOppgave): object {
+export function toNestedOppgaveEvent(oppgave: SimOppgave): object {
   const { id, versjon, status, tema, oppgavetype, tildeltEnhetsnr, tilordnetRessurs, aktoerId } = oppgave;
   const time = oppgave.endretTidspunkt ?? oppgave.opprettetTidspunkt;
-  const { year, month, day, hour, minute, second, millisecond } = inOslo(time ? new Date(time) : new Date());
-  const what = isClosed(oppgave) ? status : versjon === 1 ? 'OPPRETTET' : 'ENDRET';
+  const { year, month, day, hour, minute, second, millisecond } = toOsloDateTime(
+    time ? new Date(time) : new Date(),
+  );
+  const what = isOppgaveClosed(oppgave) ? status : versjon === 1 ? 'OPPRETTET' : 'ENDRET';
   return {
     hendelse: {
       hendelsestype: `OPPGAVE_${what}`,
@@ -36,14 +41,17 @@ export function nestedEvent(oppgave: SimOppgave): object {
 }
 
 /** What Oppgave publishes after a write: on the nested topic if there is one, and otherwise on a flat one. */
-export function echoOf(oppgave: SimOppgave, topics: Topics): { topic?: string; record: OutgoingRecord } {
+export function kafkaRecordForOppgave(
+  oppgave: SimOppgave,
+  topics: ArbeidsflytTopicNames,
+): { topic?: string; record: OutgoingKafkaRecord } {
   const key = Buffer.alloc(8);
   key.writeBigInt64BE(BigInt(oppgave.id));
   const [nested] = topics.hendelse;
   const [flat] = oppgave.versjon === 1 ? topics.opprettet : topics.endret;
   return {
     topic: nested ?? flat,
-    record: { key, value: JSON.stringify(nested ? nestedEvent(oppgave) : oppgave) },
+    record: { key, value: JSON.stringify(nested ? toNestedOppgaveEvent(oppgave) : oppgave) },
   };
 }
 
@@ -54,16 +62,20 @@ const flatEvent = z.looseObject({
 });
 
 /** Makes true what a developer's message claims: a journalpost's or søknad's state, or an oppgave that is new or newer. */
-export function learn(
+export function updateSimulatorFromMessage(
   topic: string,
   value: Buffer,
-  topics: Topics,
-  { state: { bidrag, soknader }, oppgaver, folk }: { state: State; oppgaver: Oppgaver; folk: Folk },
+  topics: ArbeidsflytTopicNames,
+  {
+    state: { bidrag, soknader },
+    oppgaver,
+    folk,
+  }: { state: SimulatorState; oppgaver: SimOppgaveStore; folk: SimPopulation },
 ): void {
   try {
-    const json = readJson(value);
+    const json = parseJsonBytes(value);
     if (topics.behandling.includes(topic)) {
-      learnBehandling(readBehandlingHendelse(json).melding, soknader, () => folk.put().fnr);
+      updateSimulatorFromBehandling(parseBehandlingHendelse(json).melding, soknader, () => folk.put().fnr);
       return;
     }
     if (!topics.journalpost.includes(topic)) {
@@ -73,7 +85,7 @@ export function learn(
       if (fields.versjon > (known?.versjon ?? 0)) oppgaver.put({ ...known, ...aktoer, ...fields });
       return;
     }
-    const { id, melding } = readJournalpostHendelse(json);
+    const { id, melding } = parseJournalpostHendelse(json);
     const postId = resolveJournalpostId(id, new Set(), 'journalpost');
     if (!postId) return;
     const post = (bidrag.journalposter[postId] ??= {});

@@ -1,13 +1,13 @@
 import { hash, randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
-import { isClosed, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import { isOppgaveClosed, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
 import { osloTimestamp } from '../../domain/dates';
-import type { BidragState } from './bidrag';
+import type { SimBidragState } from './bidrag';
 
 export type SimOppgave = Oppgave & Record<string, unknown>;
 
-export interface OppgaveState {
+export interface SimOppgaveState {
   oppgaver: Record<number, SimOppgave>;
   /** The oppgave that each uuid made. */
   uuider: Record<string, number>;
@@ -99,11 +99,11 @@ function withPerson({ personident, ...fields }: { personident?: string | null })
 }
 
 /** Oppgave's store. `echo` is told of every write, as Kafka is. */
-export class Oppgaver {
+export class SimOppgaveStore {
   clock = (): Date => new Date();
 
   constructor(
-    private readonly state: OppgaveState,
+    private readonly state: SimOppgaveState,
     public echo: (oppgave: SimOppgave) => Promise<void>,
   ) {}
 
@@ -149,7 +149,7 @@ export class Oppgaver {
   /** The REST API. `catchUp` is awaited before an oppgave is declared unknown. */
   router(
     catchUp: () => Promise<void>,
-    bidrag: Pick<BidragState, 'nedlagteEnheter' | 'utenEnhetstilgang'>,
+    bidrag: Pick<SimBidragState, 'nedlagteEnheter' | 'utenEnhetstilgang'>,
   ): Router {
     const refuse = (response: Response, status: number, feilmelding: string, more = {}): void =>
       void response.status(status).json({ uuid: randomUUID(), feilmelding, ...more });
@@ -169,7 +169,7 @@ export class Oppgaver {
           (oppgave) =>
             wanted.every(([field, values]) => values?.includes(oppgave[field] as string) ?? true) &&
             (!metadatanokkel || oppgave.metadata?.[metadatanokkel] === metadataverdi) &&
-            (!statuskategori || isClosed(oppgave) === (statuskategori === 'AVSLUTTET')),
+            (!statuskategori || isOppgaveClosed(oppgave) === (statuskategori === 'AVSLUTTET')),
         );
         response.json({ antallTreffTotalt: hits.length, oppgaver: pageOf(hits, asked) });
       })
@@ -198,7 +198,7 @@ export class Oppgaver {
         const after = { ...oppgave, ...withPerson(fields) };
         const moved = after.tildeltEnhetsnr !== oppgave?.tildeltEnhetsnr;
         if (!oppgave) refuse(response, 404, 'Fant ikke oppgaven');
-        else if (isClosed(oppgave)) refuse(response, 400, 'Oppgaven er lukket');
+        else if (isOppgaveClosed(oppgave)) refuse(response, 400, 'Oppgaven er lukket');
         else if (oppgave.versjon !== fields.versjon) refuse(response, 409, 'Versjonskonflikt');
         else if (after.aktoerId && after.orgnr)
           refuse(response, 400, `Både ${after.aktoerId} og ${after.orgnr}`);

@@ -1,6 +1,6 @@
 import express, { type Router } from 'express';
 import { buildSchema, type DocumentNode, execute, GraphQLError, parse, validate } from 'graphql';
-import type { Folk, SimPerson } from './folk';
+import type { SimPopulation, SimPerson } from './folk';
 
 const schema = buildSchema(`
   scalar Date
@@ -40,7 +40,7 @@ function refuseMalformed(ident: string): void {
   });
 }
 
-function resolvers(folk: Folk, vtp: boolean, hasBehandlingsnummer: boolean): object {
+function resolvers(folk: SimPopulation, vtp: boolean, hasBehandlingsnummer: boolean): object {
   return {
     hentPerson({ ident }: { ident: string }): SimPerson {
       if (!vtp && !hasBehandlingsnummer)
@@ -78,7 +78,7 @@ function resolvers(folk: Folk, vtp: boolean, hasBehandlingsnummer: boolean): obj
 }
 
 /** PDL's GraphQL API. VTP's mock checks no headers, picks the operation from the text, and drops zero seconds. */
-export function simulatePdl(folk: Folk, vtp: boolean): Router {
+export function simulatePdl(folk: SimPopulation, vtp: boolean): Router {
   const documents = new Map<string, DocumentNode>();
 
   return express.Router().post('/graphql', async (request, response) => {

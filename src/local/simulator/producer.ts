@@ -1,8 +1,8 @@
 import { Partitioners } from 'kafkajs';
-import type { KafkaConnection } from '../../kafka/types';
-import { kafkaClient, kafkaFailure } from '../../kafka/client';
+import type { KafkaConnectionSettings } from '../../kafka/types';
+import { kafkaClient, toKafkaFailure } from '../../kafka/client';
 
-export interface OutgoingRecord {
+export interface OutgoingKafkaRecord {
   key?: Buffer | string | null;
   value: Buffer | string | null;
   partition?: number;
@@ -10,15 +10,15 @@ export interface OutgoingRecord {
   timestamp?: string;
 }
 
-export interface Producer {
-  send(topic: string, records: OutgoingRecord[]): Promise<void>;
+export interface SimKafkaProducer {
+  send(topic: string, records: OutgoingKafkaRecord[]): Promise<void>;
   close(): Promise<void>;
 }
 
 /** For the simulator. The service itself produces nothing. */
-export async function connectProducer(connection: KafkaConnection): Promise<Producer> {
+export async function connectKafkaProducer(connection: KafkaConnectionSettings): Promise<SimKafkaProducer> {
   const producer = kafkaClient(connection).producer({ createPartitioner: Partitioners.DefaultPartitioner });
-  await producer.connect().catch((error: unknown) => Promise.reject(kafkaFailure(error)));
+  await producer.connect().catch((error: unknown) => Promise.reject(toKafkaFailure(error)));
   return {
     async send(topic, messages) {
       await producer.send({ topic, messages });

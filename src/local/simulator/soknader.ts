@@ -1,15 +1,15 @@
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import { isEndStatus, LINE_STATUSES } from '../../domain/arbeidsflyt/behandling/codes';
-import { type BehandlingEvent, soknaderIn } from '../../domain/arbeidsflyt/behandling/event';
+import { isBehandlingEndStatus, SOKNAD_LINE_STATUSES } from '../../domain/arbeidsflyt/behandling/codes';
+import { type BehandlingEvent, soknadIdsInEvent } from '../../domain/arbeidsflyt/behandling/event';
 
 export interface SimSoknad {
   enhet?: string;
   /** Each child's status, by fødselsnummer. */
-  linjer: Record<string, keyof typeof LINE_STATUSES>;
+  linjer: Record<string, keyof typeof SOKNAD_LINE_STATUSES>;
 }
 
-export interface SoknadState {
+export interface SimSoknadServicesState {
   soknader: Record<number, SimSoknad>;
   /** By saksnummer: the fødselsnummer in each role. */
   saker: Record<string, Partial<Record<'BM' | 'BP', string>>>;
@@ -18,15 +18,19 @@ export interface SoknadState {
 }
 
 /** As in bidrag-bbm, a søknad that was only withdrawn stays UNDER_BEHANDLING. */
-export function statusOf({ linjer }: SimSoknad): 'UNDER_BEHANDLING' | 'VEDTAK_FATTET' | 'AVBRUTT' {
+export function simSoknadStatus({ linjer }: SimSoknad): 'UNDER_BEHANDLING' | 'VEDTAK_FATTET' | 'AVBRUTT' {
   const statuser = Object.values(linjer);
-  if (!statuser.every((status) => LINE_STATUSES[status].lukket)) return 'UNDER_BEHANDLING';
+  if (!statuser.every((status) => SOKNAD_LINE_STATUSES[status].lukket)) return 'UNDER_BEHANDLING';
   if (statuser.includes('VEDTAK_FATTET')) return 'VEDTAK_FATTET';
   return statuser.includes('FEILREGISTRERT') ? 'AVBRUTT' : 'UNDER_BEHANDLING';
 }
 
 /** Makes true what a message claims. A new sak gets a bidragsmottaker. */
-export function learnBehandling(melding: BehandlingEvent, state: SoknadState, newFnr: () => string): void {
+export function updateSimulatorFromBehandling(
+  melding: BehandlingEvent,
+  state: SimSoknadServicesState,
+  newFnr: () => string,
+): void {
   const { behandlingsid, soknadsid, status, linjer } = melding;
   if (behandlingsid) state.behandlinger[behandlingsid] ??= null;
   for (const linje of linjer) {
@@ -34,17 +38,20 @@ export function learnBehandling(melding: BehandlingEvent, state: SoknadState, ne
     const soknad = (state.soknader[linje.soknadsid ?? soknadsid] ??= { enhet: linje.enhet, linjer: {} });
     soknad.linjer[linje.ident ?? ''] = linje.status;
   }
-  if (!isEndStatus(status)) return;
-  for (const { linjer } of soknaderIn(melding).flatMap((id) => state.soknader[id] ?? []))
+  if (!isBehandlingEndStatus(status)) return;
+  for (const { linjer } of soknadIdsInEvent(melding).flatMap((id) => state.soknader[id] ?? []))
     for (const [ident, its] of Object.entries(linjer))
-      if (!LINE_STATUSES[its].lukket)
+      if (!SOKNAD_LINE_STATUSES[its].lukket)
         linjer[ident] = status === 'AVBRUTT' ? 'FEILREGISTRERT' : 'VEDTAK_FATTET';
 }
 
 const digits = z.string().regex(/^\d+$/);
 
 /** The three services that søknader need, by name. `catchUp` is awaited before each answers. */
-export function simulateSoknader(state: SoknadState, catchUp: () => Promise<void>): Record<string, Router> {
+export function simulateSoknadServices(
+  state: SimSoknadServicesState,
+  catchUp: () => Promise<void>,
+): Record<string, Router> {
   const router = (): Router =>
     express.Router().use((_request, _response, next) => void catchUp().then(() => next(), next));
   return {
@@ -60,7 +67,7 @@ export function simulateSoknader(state: SoknadState, catchUp: () => Promise<void
       response.json({
         søknad: {
           søknadsid,
-          behandlingStatusType: statusOf(soknad),
+          behandlingStatusType: simSoknadStatus(soknad),
           behandlerenhet: soknad.enhet ?? null,
           partISøknadListe,
         },

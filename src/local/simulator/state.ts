@@ -1,25 +1,26 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import type { FpMottakSettings } from '../../fp-mottak/stand-in';
-import type { BidragState } from './bidrag';
+import type { SimFpMottakSettings } from '../../fp-mottak/stand-in';
+import type { SimBidragState } from './bidrag';
 import type { SimPerson } from './folk';
-import type { Registrerte } from './fpsak';
-import type { OppgaveState } from './oppgave';
-import type { SoknadState } from './soknader';
+import type { SimFpSakReceivedEvents } from './fpsak';
+import type { SimOppgaveState } from './oppgave';
+import type { SimSoknadServicesState } from './soknader';
 
 /** All that the simulated services remember. */
-export interface State {
+export interface SimulatorState {
   personer: Record<string, SimPerson>;
-  fpsak: Registrerte;
-  oppgave: OppgaveState;
-  bidrag: BidragState;
-  fpMottakSettings?: FpMottakSettings;
-  soknader: SoknadState;
+  fpsak: SimFpSakReceivedEvents;
+  oppgave: SimOppgaveState;
+  bidrag: SimBidragState;
+  fpMottakSettings?: SimFpMottakSettings;
+  soknader: SimSoknadServicesState;
   /** `overleverte` are the behandlinger that it has handed over. */
   bidragArbeidsflyt: { running: boolean; overleverte?: number[] };
 }
 
-export function loadState(file?: string): State {
-  const saved = file && existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Partial<State>) : {};
+export function loadSimulatorState(file?: string): SimulatorState {
+  const saved =
+    file && existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Partial<SimulatorState>) : {};
   return {
     personer: {},
     fpsak: {},
@@ -37,7 +38,7 @@ export function loadState(file?: string): State {
   };
 }
 
-export function saveState(file: string, state: State): void {
+export function saveSimulatorState(file: string, state: SimulatorState): void {
   writeFileSync(`${file}.new`, JSON.stringify(state));
   renameSync(`${file}.new`, file);
 }

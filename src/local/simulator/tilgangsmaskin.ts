@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import express, { type Router } from 'express';
 import { z } from 'zod';
-import { LOOPBACK } from '../ports';
-import type { Running } from '../process';
+import { LOOPBACK_ADDRESS } from '../ports';
+import type { RunningServer } from '../process';
 import type { SimPerson } from './folk';
 
 /** The one employee who may see protected people. */
-export const CLEARED = 'Z990009';
+export const NAVIDENT_WITH_FULL_ACCESS = 'Z990009';
 
 const navIdent = z.string().regex(/^[A-Z]\d{6}$/i);
 const brukerId = z.string().regex(/^(\d{11}|\d{13})$/);
@@ -17,7 +17,7 @@ type Person = Partial<Pick<SimPerson, 'fnr' | 'beskyttet' | 'enkelttilgang' | 'a
 export function simulateTilgangsmaskin(find: (ident: string) => Person | undefined): Router {
   /** The problem document, if a kjerne rule refuses. It quotes the ident. */
   function refusalOf(ansattId: string, ident: string): object | undefined {
-    if (navIdent.parse(ansattId) === CLEARED || !find(ident)?.beskyttet) return undefined;
+    if (navIdent.parse(ansattId) === NAVIDENT_WITH_FULL_ACCESS || !find(ident)?.beskyttet) return undefined;
     return { title: 'AVVIST_STRENGT_FORTROLIG_ADRESSE', status: 403, brukerIdent: ident, navIdent: ansattId };
   }
 
@@ -50,11 +50,14 @@ export function simulateTilgangsmaskin(find: (ident: string) => Person | undefin
 }
 
 /** For `dev --vtp`, where the simulator does not run. As in VTP, an aktørId is 99 and the fødselsnummer. */
-export async function startTilgangsmaskin(port: number, protectedFnr: string): Promise<Running> {
+export async function startSimulatedTilgangsmaskin(
+  port: number,
+  protectedFnr: string,
+): Promise<RunningServer> {
   const router = simulateTilgangsmaskin((ident) => ({ beskyttet: ident.endsWith(protectedFnr) }));
   const server = express()
     .use(express.json({ strict: false }), router)
-    .listen(port, LOOPBACK);
+    .listen(port, LOOPBACK_ADDRESS);
   await once(server, 'listening');
   return {
     async stop() {

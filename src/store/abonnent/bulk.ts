@@ -1,17 +1,21 @@
-import { type Obstacle, obstacleToReopening, obstacleToResending } from '../../domain/abonnent/discards';
+import {
+  type ReopenOrResendObstacle,
+  obstacleToReopening,
+  obstacleToResending,
+} from '../../domain/abonnent/discards';
 import type { Hendelse, ResendMode } from '../../domain/abonnent/hendelse';
 import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
-import { columnsOf, type Picked } from '../plans';
-import { type EventCriteria, whereFor } from './queries';
-import { lockInOrder } from './change';
-import { CAN_BE_REOPENED, CAN_BE_SENT_AGAIN, resendLine } from './drift-transitions';
+import { toIdAndVersionArrays, type PlanItemWithVersion } from '../plans';
+import { type EventSearchCriteria, eventFilterWhereClause } from './queries';
+import { lockEventsInIdOrder } from './change';
+import { REOPENABLE_EVENT_SQL, RESENDABLE_EVENT_SQL, resendTimelineText } from './drift-transitions';
 import { loadChains } from './situation';
 
 /** Which events an action on many would take, and how many it would leave. */
-export interface Selection {
+export interface BulkEventSelection {
   /** The matches that are in the right state, up to the limit. Those that have been in it the longest come first. */
-  valgt: (Picked & Pick<Hendelse, 'type' | 'endringstype'>)[];
+  valgt: (PlanItemWithVersion & Pick<Hendelse, 'type' | 'endringstype'>)[];
   gjenstaar: number;
   /** The matches in a wrong state, by that state. */
   grunner: Record<string, number>;
@@ -32,24 +36,24 @@ interface Rules {
   skipped: Record<string, string>;
 }
 
-export async function select(
+export async function selectEventsForPlan(
   sql: Sql,
-  criteria: EventCriteria,
+  criteria: EventSearchCriteria,
   { requiredState, needsNewId, unlessResent, skipped }: Rules,
   limit: number,
-): Promise<Selection> {
-  const { where, values: filterValues } = whereFor(criteria);
+): Promise<BulkEventSelection> {
+  const { where, values: filterValues } = eventFilterWhereClause(criteria);
   const values = [
     ...filterValues,
     JSON.stringify(skipped),
-    unlessResent && resendLine(unlessResent.som),
+    unlessResent && resendTimelineText(unlessResent.som),
     unlessResent?.since,
   ];
   const obstacle = `$${values.length - 2}::jsonb ->> hendelse_id`;
   const recently = `(sendes_igjen IS NOT NULL AND EXISTS (SELECT FROM hendelse_tidslinje t
     WHERE t.hendelse_id = inngaaende_hendelse.hendelse_id AND tekst = $${values.length - 1} AND tidspunkt > $${values.length}))`;
   const [first, states] = await Promise.all([
-    sql<Selection['valgt'][number]>(
+    sql<BulkEventSelection['valgt'][number]>(
       `SELECT hendelse_id AS id, type, endringstype, ${VERSION} AS versjon FROM inngaaende_hendelse
        WHERE ${where} AND ${requiredState} AND ${obstacle} IS NULL AND ${recently} IS NOT TRUE
        ORDER BY status_siden, hendelse_id LIMIT $${values.length + 1}`,
@@ -57,7 +61,7 @@ export async function select(
     ),
     sql<{ state: string | null; count: number }>(
       `SELECT CASE WHEN ${obstacle} IS NOT NULL THEN ${obstacle} WHEN ${recently} THEN 'NYLIG_SENDT_IGJEN'
-         WHEN ${requiredState} THEN NULL WHEN ${needsNewId} AND ${CAN_BE_SENT_AGAIN} THEN 'FOR_LANG_ID'
+         WHEN ${requiredState} THEN NULL WHEN ${needsNewId} AND ${RESENDABLE_EVENT_SQL} THEN 'FOR_LANG_ID'
          WHEN utfall IS NULL THEN 'UFERDIG'
          WHEN payload IS NULL THEN utfall || '_UTEN_INNHOLD' ELSE utfall END AS state, count(*)
        FROM inngaaende_hendelse WHERE ${where} GROUP BY 1`,
@@ -72,9 +76,12 @@ export async function select(
 }
 
 /** Locks the events, and gives those that have not been discarded, reopened or sent again since they were picked. */
-export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<string[]> {
-  const [ids, versions] = columnsOf(valgt);
-  await lockInOrder(transaction, ids);
+export async function lockEventsUnchangedSincePlan(
+  transaction: Sql,
+  valgt: PlanItemWithVersion[],
+): Promise<string[]> {
+  const [ids, versions] = toIdAndVersionArrays(valgt);
+  await lockEventsInIdOrder(transaction, ids);
   // This is a separate statement, so that it sees what the transactions that held the locks have written.
   const unchanged = await transaction<{ id: string }>(
     `SELECT id FROM unnest($1::text[], $2::integer[]) AS picked (id, versjon)
@@ -85,7 +92,7 @@ export async function lockUnchanged(transaction: Sql, valgt: Picked[]): Promise<
 }
 
 /** The version of each event, in the order given. */
-export async function versionsOf(sql: Sql, ids: string[]): Promise<number[]> {
+export async function loadEventVersions(sql: Sql, ids: string[]): Promise<number[]> {
   const rows = await sql<{ versjon: number }>(
     `SELECT (SELECT ${VERSION} FROM inngaaende_hendelse WHERE hendelse_id = given.id) AS versjon
      FROM unnest($1::text[]) WITH ORDINALITY AS given (id, place) ORDER BY place`,
@@ -95,7 +102,11 @@ export async function versionsOf(sql: Sql, ids: string[]): Promise<number[]> {
 }
 
 /** The events that the plan changed and drift has changed again since. None unless one of these routes made the plan. */
-export async function findChangedSincePlan(sql: Sql, planId: string, routes: string[]): Promise<string[]> {
+export async function findEventsChangedSincePlan(
+  sql: Sql,
+  planId: string,
+  routes: string[],
+): Promise<string[]> {
   const rows = await sql<{ id: string }>(
     `SELECT changed.id FROM plan, unnest(endret, versions_after) AS changed (id, versjon)
      WHERE plan.id = $1 AND handling = ANY($2)
@@ -106,12 +117,12 @@ export async function findChangedSincePlan(sql: Sql, planId: string, routes: str
 }
 
 /** For each of these SQL conditions, whether the one event that matches meets it. */
-export async function meetsConditions(
+export async function eventMeetsSqlConditions(
   sql: Sql,
-  one: EventCriteria,
+  one: EventSearchCriteria,
   conditions: string[],
 ): Promise<boolean[]> {
-  const { where, values } = whereFor(one);
+  const { where, values } = eventFilterWhereClause(one);
   const query = `SELECT ARRAY[${conditions.join()}] AS met FROM inngaaende_hendelse WHERE ${where}`;
   return (await sql<{ met: boolean[] }>(query, values))[0]?.met ?? [];
 }
@@ -119,11 +130,11 @@ export async function meetsConditions(
 /** The matches that meet the condition, and that the rule finds an obstacle for in their chains. */
 async function findObstacles(
   sql: Sql,
-  criteria: EventCriteria,
+  criteria: EventSearchCriteria,
   condition: string,
   rule: typeof obstacleToReopening,
-): Promise<Map<string, Obstacle>> {
-  const { where, values } = whereFor(criteria);
+): Promise<Map<string, ReopenOrResendObstacle>> {
+  const { where, values } = eventFilterWhereClause(criteria);
   const linked = await sql<{ id: string }>(
     `SELECT hendelse_id AS id FROM inngaaende_hendelse h WHERE ${where} AND (${condition}) AND (tidligere_hendelse_id IS NOT NULL
        OR EXISTS (SELECT FROM inngaaende_hendelse WHERE tidligere_hendelse_id = h.hendelse_id))`,
@@ -132,7 +143,7 @@ async function findObstacles(
   const ids = new Set(linked.map(({ id }) => id));
   const chains = await loadChains(sql, [...ids]);
   const chainLinks = new ChainLinks(chains);
-  const obstacles = new Map<string, Obstacle>();
+  const obstacles = new Map<string, ReopenOrResendObstacle>();
   for (const hendelse of chains.filter(({ hendelseId }) => ids.has(hendelseId))) {
     const obstacle = rule(hendelse, chainLinks, ids);
     if (obstacle) obstacles.set(hendelse.hendelseId, obstacle);
@@ -140,11 +151,17 @@ async function findObstacles(
   return obstacles;
 }
 
-export const findObstaclesToReopening = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
-  findObstacles(sql, criteria, CAN_BE_REOPENED, obstacleToReopening);
+export const findObstaclesToReopening = (
+  sql: Sql,
+  criteria: EventSearchCriteria,
+): Promise<Map<string, ReopenOrResendObstacle>> =>
+  findObstacles(sql, criteria, REOPENABLE_EVENT_SQL, obstacleToReopening);
 
 /** Also looks at events that were replaced before they were sent, so that a refusal can name the successor. */
-export const findObstaclesToResending = (sql: Sql, criteria: EventCriteria): Promise<Map<string, Obstacle>> =>
+export const findObstaclesToResending = (
+  sql: Sql,
+  criteria: EventSearchCriteria,
+): Promise<Map<string, ReopenOrResendObstacle>> =>
   findObstacles(
     sql,
     criteria,
@@ -153,8 +170,11 @@ export const findObstaclesToResending = (sql: Sql, criteria: EventCriteria): Pro
   );
 
 /** The ids and hashed idents of all the events that match, in whatever state. For a filter that has a list. */
-export async function keysOfMatches(sql: Sql, criteria: EventCriteria): Promise<Set<string>> {
-  const { where, values } = whereFor(criteria);
+export async function matchingIdsAndIdentHashes(
+  sql: Sql,
+  criteria: EventSearchCriteria,
+): Promise<Set<string>> {
+  const { where, values } = eventFilterWhereClause(criteria);
   const query = `SELECT ARRAY[hendelse_id COLLATE "default"] || person_hasher || foreldre_hasher AS keys FROM inngaaende_hendelse WHERE ${where}`;
   return new Set((await sql<{ keys: string[] }>(query, values)).flatMap(({ keys }) => keys));
 }

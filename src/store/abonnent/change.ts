@@ -7,7 +7,7 @@ import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 // step-transitions.ts, and those that operators make are in drift-transitions.ts.
 
 /** Who asked for a change, and why. */
-export interface Requester {
+export interface ChangeRequester {
   utfoertAv: string;
   begrunnelse?: string;
 }
@@ -19,13 +19,13 @@ interface Transition {
   /** Another change that goes in the same statement. */
   also?: string;
   values?: unknown[];
-  line: Partial<Requester> & { hva: string; utfall?: Utfall; tekst: string };
+  line: Partial<ChangeRequester> & { hva: string; utfall?: Utfall; tekst: string };
 }
 
 export type ChangedEvent = UnfinishedEvent & { utfall: Utfall | null };
 
 /** A compare-and-set that adds a line to the timeline of each event it changes. Returns those events. */
-export function changeEvents(
+export function updateEventsWithTimeline(
   sql: Sql,
   ids: string[],
   now: Date,
@@ -48,35 +48,37 @@ export function changeEvents(
   );
 }
 
-export const changeEvent = async (
+export const updateEventWithTimeline = async (
   sql: Sql,
   hendelseId: string,
   now: Date,
   transition: Transition,
-): Promise<boolean> => (await changeEvents(sql, [hendelseId], now, transition)).length > 0;
+): Promise<boolean> => (await updateEventsWithTimeline(sql, [hendelseId], now, transition)).length > 0;
 
 /** Two transactions that lock the same events in the same order cannot deadlock. */
-export async function lockInOrder(transaction: Sql, ids: string[]): Promise<void> {
+export async function lockEventsInIdOrder(transaction: Sql, ids: string[]): Promise<void> {
   await transaction(
     'SELECT FROM inngaaende_hendelse WHERE hendelse_id = ANY($1) ORDER BY hendelse_id FOR NO KEY UPDATE',
     [ids],
   );
 }
 
-export const NO_FAILURE = 'siste_feil = NULL, forsoek = 0';
-export const NEW_STATUS = `status_siden = $1, venter_paa = NULL, ${NO_FAILURE}`;
+export const CLEAR_FAILURE_SQL = 'siste_feil = NULL, forsoek = 0';
+export const RESET_FOR_NEW_STATUS_SQL = `status_siden = $1, venter_paa = NULL, ${CLEAR_FAILURE_SQL}`;
 
 /**
  * Ends an attempt that delivered nothing. What FP-Sak has confirmed before stays SENDT, as of that delivery.
  * The end of the hold is kept, for the case that the event is reopened before then.
  */
-export const endedAs = (utfall: string): string => `status = 'HAANDTERT', venter_paa = NULL, ${NO_FAILURE},
+export const endWithUtfallSql = (
+  utfall: string,
+): string => `status = 'HAANDTERT', venter_paa = NULL, ${CLEAR_FAILURE_SQL},
   neste_kjoering = CASE WHEN venter_paa IN ('FORSINKELSE', 'AAPNINGSTID') THEN neste_kjoering ELSE least(neste_kjoering, $1) END,
   (utfall, status_siden) = (
     SELECT CASE WHEN count(*) = 0 THEN ${utfall} ELSE 'SENDT' END, coalesce(max(begynt), $1)
     FROM hendelse_levering WHERE hendelse_id = h.hendelse_id AND svar IS NOT NULL)`;
 
-export const UNFINISHED = "status <> 'HAANDTERT'";
+export const EVENT_IS_UNFINISHED_SQL = "status <> 'HAANDTERT'";
 
 /** For a row that is looked up by its id. With `=`, the planner may read the whole index of those that wait instead. */
-export const waitsFor = (cause: WaitReason): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;
+export const eventWaitsForSql = (cause: WaitReason): string => `venter_paa IS NOT DISTINCT FROM '${cause}'`;

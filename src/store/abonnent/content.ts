@@ -1,16 +1,19 @@
-import type { Parent } from '../../domain/abonnent/event-type-rule';
+import type { PdlParent } from '../../domain/abonnent/event-type-rule';
 import type { Sql } from '../database';
 
 /** What is stored of an event beside its payload, and goes when that does. Null where it never got that far. */
-export interface StoredContent {
-  foreldre: Parent[] | null;
+export interface StoredEventContent {
+  foreldre: PdlParent[] | null;
   medSak: string[] | null;
   avslag: { tidspunkt: string; aarsak: string; tekst: string } | null;
 }
 
 /** Undefined once retention has erased it. */
-export async function loadContent(sql: Sql, hendelseId: string): Promise<StoredContent | undefined> {
+export async function loadEventContent(
+  sql: Sql,
+  hendelseId: string,
+): Promise<StoredEventContent | undefined> {
   const query = `SELECT foreldre, med_sak AS "medSak", avslag
     FROM inngaaende_hendelse WHERE hendelse_id = $1 AND payload IS NOT NULL`;
-  return (await sql<StoredContent>(query, [hendelseId]))[0];
+  return (await sql<StoredEventContent>(query, [hendelseId]))[0];
 }

@@ -1,6 +1,6 @@
 import {
-  broughtBack,
-  discardedOriginal,
+  successorsReopenedAlong,
+  discardedOriginalOfCorrection,
   type DiscardEffects,
   discardEffects,
 } from '../../domain/abonnent/discards';
@@ -11,11 +11,11 @@ import { loadChains } from './situation';
 
 // What discarding and reopening would do to the rest of the events' chains. Nothing here writes.
 
-export const foreseeDiscard = async (sql: Sql, ids: string[]): Promise<DiscardEffects> =>
+export const previewDiscardEffects = async (sql: Sql, ids: string[]): Promise<DiscardEffects> =>
   discardEffects(new Set(ids), await loadChains(sql, ids));
 
-export const findBroughtBack = async (sql: Sql, ids: string[]): Promise<Hendelse[]> =>
-  broughtBack(new Set(ids), await loadChains(sql, ids));
+export const findSuccessorsReopenedAlong = async (sql: Sql, ids: string[]): Promise<Hendelse[]> =>
+  successorsReopenedAlong(new Set(ids), await loadChains(sql, ids));
 
 /**
  * The corrections that go with the events which have just been discarded, each with the id of its event. They are the
@@ -26,7 +26,7 @@ export async function correctionsToDiscard(sql: Sql, discarded: Set<string>): Pr
   const chainLinks = new ChainLinks(chains);
   const corrections = new Map<string, string>();
   for (const one of chains.filter(({ utfall, hendelseId }) => !utfall || discarded.has(hendelseId))) {
-    const original = discardedOriginal(one, chainLinks)?.hendelseId;
+    const original = discardedOriginalOfCorrection(one, chainLinks)?.hendelseId;
     if (original && discarded.has(original)) corrections.set(one.hendelseId, original);
   }
   return corrections;

@@ -1,16 +1,16 @@
-import { idsOf, type ResendMode } from '../../domain/abonnent/hendelse';
-import { timeAfter, RUN_NOW_MS } from '../../domain/abonnent/waiting';
+import { hendelseIdsOf, type ResendMode } from '../../domain/abonnent/hendelse';
+import { addMilliseconds, RUN_NOW_DURATION_MS } from '../../domain/abonnent/waiting';
 import type { Sql } from '../database';
-import { correctionsToDiscard, findBroughtBack } from './discards';
+import { correctionsToDiscard, findSuccessorsReopenedAlong } from './discards';
 import {
-  type Requester,
-  endedAs,
-  changeEvents,
-  changeEvent,
+  type ChangeRequester,
+  endWithUtfallSql,
+  updateEventsWithTimeline,
+  updateEventWithTimeline,
   type ChangedEvent,
-  lockInOrder,
-  NEW_STATUS,
-  UNFINISHED,
+  lockEventsInIdOrder,
+  RESET_FOR_NEW_STATUS_SQL,
+  EVENT_IS_UNFINISHED_SQL,
 } from './change';
 import { loadChains } from './situation';
 
@@ -19,13 +19,13 @@ import { loadChains } from './situation';
 /**
  * An annulment that ended because its event was never sent was not checked in PDL, so an operator may overrule it.
  */
-export const CAN_BE_OVERRULED =
+export const OVERRULABLE_ANNULMENT_SQL =
   "endringstype = 'ANNULLERT' AND utfall IN ('ANNULLERT_FOER_SENDING', 'IKKE_SENDT') AND payload IS NOT NULL";
-export const CAN_BE_DISCARDED = `(${UNFINISHED} OR ${CAN_BE_OVERRULED})`;
-export const CAN_BE_REOPENED = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
-export const CAN_BE_SENT_AGAIN = "utfall = 'SENDT' AND payload IS NOT NULL";
+export const DISCARDABLE_EVENT_SQL = `(${EVENT_IS_UNFINISHED_SQL} OR ${OVERRULABLE_ANNULMENT_SQL})`;
+export const REOPENABLE_EVENT_SQL = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";
+export const RESENDABLE_EVENT_SQL = "utfall = 'SENDT' AND payload IS NOT NULL";
 /** FP-Sak accepts ids of up to 100 characters, and a new id needs room for both our prefix and a number. */
-export const CAN_GET_NEW_ID = `${CAN_BE_SENT_AGAIN} AND length(hendelse_id) <= 84`;
+export const RESENDABLE_WITH_NEW_ID_SQL = `${RESENDABLE_EVENT_SQL} AND length(hendelse_id) <= 84`;
 
 const DUE_NOW = 'neste_kjoering = least(neste_kjoering, $1)';
 
@@ -33,12 +33,12 @@ export const requestRunNow = (
   sql: Sql,
   ids: string[],
   now: Date,
-  requester: Requester,
+  requester: ChangeRequester,
 ): Promise<ChangedEvent[]> =>
-  changeEvents(sql, ids, now, {
-    where: UNFINISHED,
+  updateEventsWithTimeline(sql, ids, now, {
+    where: EVENT_IS_UNFINISHED_SQL,
     set: `${DUE_NOW}, tvunget_til = $2`,
-    values: [timeAfter(now, RUN_NOW_MS)],
+    values: [addMilliseconds(now, RUN_NOW_DURATION_MS)],
     line: { hva: 'KJOER_NAA', tekst: 'Drift chose "Run now"', ...requester },
   });
 
@@ -47,13 +47,13 @@ export const requestRunNow = (
  * from the request. If the signal was sent straight to Temporal, they count from the signal.
  */
 export const recordRunNow = (sql: Sql, hendelseId: string, now: Date, signalled: Date): Promise<boolean> =>
-  changeEvent(sql, hendelseId, now, {
+  updateEventWithTimeline(sql, hendelseId, now, {
     where: 'true',
     set: `${DUE_NOW}, tvunget_til = CASE WHEN (
       SELECT utfoert_av FROM hendelse_tidslinje t
       WHERE t.hendelse_id = h.hendelse_id AND hva = 'KJOER_NAA' ORDER BY id DESC LIMIT 1
     ) IS NULL THEN $2 ELSE tvunget_til END`,
-    values: [timeAfter(signalled, RUN_NOW_MS)],
+    values: [addMilliseconds(signalled, RUN_NOW_DURATION_MS)],
     line: { hva: 'KJOER_NAA', tekst: 'The workflow received "Run now"' },
   });
 
@@ -62,17 +62,17 @@ export async function discardEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  requester: Requester,
+  requester: ChangeRequester,
   tekst = 'Discarded by drift',
 ): Promise<ChangedEvent[]> {
   const discard = (those: string[], why: string): Promise<ChangedEvent[]> =>
-    changeEvents(transaction, those, now, {
-      where: CAN_BE_DISCARDED,
-      set: `${endedAs("'FORKASTET'")}, discarded_with = NULL`,
+    updateEventsWithTimeline(transaction, those, now, {
+      where: DISCARDABLE_EVENT_SQL,
+      set: `${endWithUtfallSql("'FORKASTET'")}, discarded_with = NULL`,
       line: { hva: 'HAANDTERT', utfall: 'FORKASTET', tekst: why, ...requester },
     });
   const named = await discard(ids, tekst);
-  const corrections = await correctionsToDiscard(transaction, new Set(idsOf(named)));
+  const corrections = await correctionsToDiscard(transaction, new Set(hendelseIdsOf(named)));
   if (corrections.size === 0) return named;
 
   const along = await discard([...corrections.keys()], 'Discarded along with the event that it corrects');
@@ -89,11 +89,11 @@ export async function reopenEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  requester: Requester,
+  requester: ChangeRequester,
 ): Promise<ChangedEvent[]> {
   const reopen = (those: string[], tekst: string): Promise<ChangedEvent[]> =>
-    changeEvents(transaction, those, now, {
-      where: CAN_BE_REOPENED,
+    updateEventsWithTimeline(transaction, those, now, {
+      where: REOPENABLE_EVENT_SQL,
       set: `status = 'MOTTATT', status_siden = $1, utfall = NULL, tvunget_til = NULL,
         neste_kjoering = greatest(neste_kjoering, $1), venter_paa = CASE WHEN neste_kjoering > $1 THEN 'FORSINKELSE' END`,
       line: { hva: 'GJENOPPTATT', tekst, ...requester },
@@ -101,13 +101,13 @@ export async function reopenEvents(
   const named = await reopen(ids, 'Reopened by drift');
   // A correction may be ending just now because its event was discarded. The lock waits for that, so that the
   // correction is reopened with the others.
-  const chains = await loadChains(transaction, idsOf(named));
-  await lockInOrder(transaction, idsOf(chains));
-  const later = await findBroughtBack(transaction, idsOf(named));
-  const along = await reopen(idsOf(later), 'Reopened along with an earlier event of its chain');
+  const chains = await loadChains(transaction, hendelseIdsOf(named));
+  await lockEventsInIdOrder(transaction, hendelseIdsOf(chains));
+  const later = await findSuccessorsReopenedAlong(transaction, hendelseIdsOf(named));
+  const along = await reopen(hendelseIdsOf(later), 'Reopened along with an earlier event of its chain');
   await transaction(
     'UPDATE inngaaende_hendelse SET discarded_with = NULL WHERE hendelse_id = ANY($1) AND discarded_with = ANY($2)',
-    [idsOf(chains), idsOf(named)],
+    [hendelseIdsOf(chains), hendelseIdsOf(named)],
   );
   return [...named, ...along];
 }
@@ -119,7 +119,8 @@ const RESEND_WORDS: Record<ResendMode, string> = {
 };
 
 /** The line in the timeline. The guard against a second resend within a day searches for these exact words. */
-export const resendLine = (som: ResendMode): string => `Drift asked to send it again, ${RESEND_WORDS[som]}`;
+export const resendTimelineText = (som: ResendMode): string =>
+  `Drift asked to send it again, ${RESEND_WORDS[som]}`;
 
 /**
  * A new id gets the number after the last one that was tried. The same id means the last that FP-Sak answered for.
@@ -128,14 +129,14 @@ export const requestResend = (
   sql: Sql,
   ids: string[],
   now: Date,
-  requester: Requester,
+  requester: ChangeRequester,
   som: ResendMode,
 ): Promise<ChangedEvent[]> =>
-  changeEvents(sql, ids, now, {
-    where: som === 'SAMME_ID' ? CAN_BE_SENT_AGAIN : CAN_GET_NEW_ID,
-    set: `status = 'MOTTATT', ${NEW_STATUS}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
+  updateEventsWithTimeline(sql, ids, now, {
+    where: som === 'SAMME_ID' ? RESENDABLE_EVENT_SQL : RESENDABLE_WITH_NEW_ID_SQL,
+    set: `status = 'MOTTATT', ${RESET_FOR_NEW_STATUS_SQL}, utfall = NULL, neste_kjoering = $1, tvunget_til = NULL, sendes_igjen = $2,
       levering = (SELECT CASE WHEN $2 = 'SAMME_ID' THEN coalesce(max(nummer) FILTER (WHERE svar IS NOT NULL), 1)
         ELSE coalesce(max(nummer), 1) + 1 END FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)`,
     values: [som],
-    line: { hva: 'SEND_IGJEN', tekst: resendLine(som), ...requester },
+    line: { hva: 'SEND_IGJEN', tekst: resendTimelineText(som), ...requester },
   });

@@ -1,7 +1,7 @@
 import type { HendelseType, Endringstype, Personhendelse, WaitReason } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 
-export interface NewEvent {
+export interface EventToStore {
   hendelse: Personhendelse;
   offset: number;
   personHashes: string[];
@@ -24,7 +24,7 @@ export const UNFINISHED_EVENT_COLUMNS = `hendelse_id AS "hendelseId", type, endr
   neste_kjoering AS "nesteKjoering", venter_paa AS "venterPaa"`;
 
 /** The type of each of these events that is stored. */
-export async function storedTypes(sql: Sql, ids: string[]): Promise<Map<string, HendelseType>> {
+export async function loadStoredEventTypes(sql: Sql, ids: string[]): Promise<Map<string, HendelseType>> {
   if (ids.length === 0) return new Map();
   const query = 'SELECT hendelse_id AS id, type FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)';
   const rows = await sql<{ id: string; type: HendelseType }>(query, [ids]);
@@ -34,7 +34,7 @@ export async function storedTypes(sql: Sql, ids: string[]): Promise<Map<string, 
 /** Stores the events that are new. Returns those, and the duplicates that are still unfinished. */
 export async function insertHendelser(
   sql: Sql,
-  newEvents: NewEvent[],
+  newEvents: EventToStore[],
   now: Date,
 ): Promise<(UnfinishedEvent & { ny: boolean; isOnlyLink: boolean })[]> {
   if (newEvents.length === 0) return [];
@@ -82,7 +82,7 @@ export function findOverdueEvents(
 }
 
 /** Gives unfinished events whose workflows must hear of an import, each once. Any that is missed is soon overdue. */
-export function takeToWake(sql: Sql, limit: number): Promise<UnfinishedEvent[]> {
+export function takeEventsToWake(sql: Sql, limit: number): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse SET skal_vekkes = false
      WHERE hendelse_id IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE skal_vekkes LIMIT $1 FOR UPDATE SKIP LOCKED)

@@ -1,8 +1,14 @@
-import type { Endringstype, HendelseType, Status, Utfall, WaitReason } from '../../domain/abonnent/hendelse';
-import { OSLO } from '../../domain/dates';
-import type { Failing, Unexplained } from '../../domain/problems';
-import { type Backlog, type DayCount, only, type Page, type Sql } from '../database';
-import { UNFINISHED } from './change';
+import type {
+  Endringstype,
+  HendelseType,
+  HendelseStatus,
+  Utfall,
+  WaitReason,
+} from '../../domain/abonnent/hendelse';
+import { OSLO_TIME_ZONE } from '../../domain/dates';
+import type { FailingWorkByCause, StuckWorkCounts } from '../../domain/problems';
+import { type BacklogCounts, type DailyUtfallCount, onlyRow, type ResultPage, type Sql } from '../database';
+import { EVENT_IS_UNFINISHED_SQL } from './change';
 
 /** An event without idents or a person's dates. */
 export interface EventSummary {
@@ -10,7 +16,7 @@ export interface EventSummary {
   type: HendelseType;
   endringstype: Endringstype;
   tidligereHendelseId: string | null;
-  status: Status;
+  status: HendelseStatus;
   utfall: Utfall | null;
   sisteUtfall: Utfall | null;
   haddeId: boolean;
@@ -40,7 +46,7 @@ export interface EventTimelineLine {
 export interface HendelseFilter {
   hendelseId?: string;
   kortId?: string;
-  status?: Status;
+  status?: HendelseStatus;
   utfall?: Utfall;
   sisteUtfall?: Utfall;
   haddeId?: boolean;
@@ -60,7 +66,7 @@ export interface HendelseFilter {
 }
 
 /** A filter, and the instant that an event must have been due before to count as overdue. */
-export type EventCriteria = HendelseFilter & {
+export type EventSearchCriteria = HendelseFilter & {
   overdueBefore: Date;
   /** Only events with one of these ids, or of a person with one of these hashed idents. */
   liste?: { ider: string[]; hashes: string[] };
@@ -69,7 +75,8 @@ export type EventCriteria = HendelseFilter & {
 };
 
 /** Of the row `h`. */
-export const POSSIBLY_SENT = 'EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)';
+export const EVENT_IS_POSSIBLY_SENT_SQL =
+  'EXISTS (SELECT FROM hendelse_levering WHERE hendelse_id = h.hendelse_id)';
 
 // The turn goes from one event to the next while the others sleep, so the one that a row has noted may be long done.
 const SAME_LINE = 'o.person_hasher && h.person_hasher AND o.type = h.type';
@@ -82,8 +89,8 @@ const LAST_OUTCOME = `CASE WHEN utfall = 'SENDT' AND sendes_igjen IS NOT NULL TH
 const IGNORED_AS_REPEAT = `(hadde_id AND (${LAST_OUTCOME} = 'SENDT') IS TRUE)`;
 
 const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hendelse_id AS "tidligereHendelseId",
-  status, utfall, ${POSSIBLY_SENT} AS "muligSendt", opprettet, mottatt,
-  CASE WHEN ${UNFINISHED} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
+  status, utfall, ${EVENT_IS_POSSIBLY_SENT_SQL} AS "muligSendt", opprettet, mottatt,
+  CASE WHEN ${EVENT_IS_UNFINISHED_SQL} THEN neste_kjoering END AS "nesteKjoering", venter_paa AS "venterPaa", siste_feil AS "sisteFeil",
   forsoek, CASE WHEN siste_feil IS NOT NULL AND venter_paa IS NULL THEN neste_forsoek END AS "nesteForsoek",
   CASE WHEN venter_paa = 'ANNEN_HENDELSE' THEN coalesce((SELECT min(o.hendelse_id) FROM inngaaende_hendelse o
     WHERE ${SAME_LINE} AND o.status IN ${UNDER_WAY}), venter_paa_hendelse)
@@ -97,11 +104,11 @@ const COLUMNS = `hendelse_id AS "hendelseId", type, endringstype, tidligere_hend
 
 // Only unfinished events fail or are overdue. There are few of those, so each test is a look-up in a small set.
 const among = (condition: string): string =>
-  `hendelse_id = ANY(ARRAY(SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UNFINISHED} AND ${condition}))`;
+  `hendelse_id = ANY(ARRAY(SELECT hendelse_id FROM inngaaende_hendelse WHERE ${EVENT_IS_UNFINISHED_SQL} AND ${condition}))`;
 const notAmong = (condition: string): string =>
-  `hendelse_id NOT IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE ${UNFINISHED} AND ${condition})`;
+  `hendelse_id NOT IN (SELECT hendelse_id FROM inngaaende_hendelse WHERE ${EVENT_IS_UNFINISHED_SQL} AND ${condition})`;
 
-export function whereFor(criteria: EventCriteria): { where: string; values: unknown[] } {
+export function eventFilterWhereClause(criteria: EventSearchCriteria): { where: string; values: unknown[] } {
   const values: unknown[] = [];
   const bind = (value: unknown): string => `$${values.push(value)}`;
   const {
@@ -164,10 +171,10 @@ export function whereFor(criteria: EventCriteria): { where: string; values: unkn
 /** Newest first. `after` is the last event of the page before. */
 export async function listHendelser(
   sql: Sql,
-  criteria: EventCriteria,
+  criteria: EventSearchCriteria,
   { after, limit }: { after?: Pick<EventSummary, 'mottatt' | 'hendelseId'>; limit: number },
-): Promise<Page<EventSummary>> {
-  const { where, values } = whereFor(criteria);
+): Promise<ResultPage<EventSummary>> {
+  const { where, values } = eventFilterWhereClause(criteria);
   const n = values.length;
   const [items, total] = await Promise.all([
     sql<EventSummary>(
@@ -176,17 +183,17 @@ export async function listHendelser(
        ORDER BY mottatt DESC, hendelse_id DESC LIMIT $${n + 3}`,
       [...values, after?.mottatt, after?.hendelseId, limit],
     ),
-    countMatches(sql, criteria),
+    countMatchingEvents(sql, criteria),
   ]);
   return { items, total };
 }
 
 /** Every match as of one moment, newest first, and a batch at a time. */
-export async function readAllMatches(
+export async function streamMatchingEvents(
   transaction: Sql,
-  criteria: EventCriteria,
+  criteria: EventSearchCriteria,
 ): Promise<AsyncIterable<EventSummary[]>> {
-  const { where, values } = whereFor(criteria);
+  const { where, values } = eventFilterWhereClause(criteria);
   await transaction(
     `DECLARE matches NO SCROLL CURSOR FOR
      SELECT ${COLUMNS} FROM inngaaende_hendelse h WHERE ${where} ORDER BY mottatt DESC, hendelse_id DESC`,
@@ -202,18 +209,19 @@ export async function readAllMatches(
   return batches();
 }
 
-export async function countMatches(sql: Sql, criteria: EventCriteria): Promise<number> {
-  const { where, values } = whereFor(criteria);
-  return only(await sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values))
-    .count;
+export async function countMatchingEvents(sql: Sql, criteria: EventSearchCriteria): Promise<number> {
+  const { where, values } = eventFilterWhereClause(criteria);
+  return onlyRow(
+    await sql<{ count: number }>(`SELECT count(*) FROM inngaaende_hendelse WHERE ${where}`, values),
+  ).count;
 }
 
-export type Endings = Record<'uferdige' | 'pauset' | 'feiler' | 'haddeId', number> & {
+export type EventProgressCounts = Record<'uferdige' | 'pauset' | 'feiler' | 'haddeId', number> & {
   sisteUtfall: Record<string, number>;
 };
 
 /** How these events stand: how many are unfinished and why, and the others by how their last attempt ended. */
-export async function countByEnding(sql: Sql, ids: string[]): Promise<Endings> {
+export async function countEventsByProgress(sql: Sql, ids: string[]): Promise<EventProgressCounts> {
   const query = `WITH events AS (
       SELECT ${LAST_OUTCOME} AS ending, ${IGNORED_AS_REPEAT} AS ignored, utfall, venter_paa, siste_feil
       FROM inngaaende_hendelse WHERE hendelse_id = ANY($1)
@@ -222,7 +230,7 @@ export async function countByEnding(sql: Sql, ids: string[]): Promise<Endings> {
       count(siste_feil) AS feiler, count(*) FILTER (WHERE ignored) AS "haddeId",
       (SELECT coalesce(json_object_agg(ending, count ORDER BY count DESC, ending), '{}') FROM endings) AS "sisteUtfall"
     FROM events`;
-  return only(await sql<Endings>(query, [ids]));
+  return onlyRow(await sql<EventProgressCounts>(query, [ids]));
 }
 
 /** Oldest first. */
@@ -243,7 +251,7 @@ export async function searchHendelser(
   return (await sql<{ id: string }>(query, [identHasher, childHashes])).map(({ id }) => id);
 }
 
-export const timelineOf = (sql: Sql, hendelseId: string): Promise<EventTimelineLine[]> =>
+export const loadEventTimeline = (sql: Sql, hendelseId: string): Promise<EventTimelineLine[]> =>
   sql(
     `SELECT tidspunkt, hva, utfall, tekst, utfoert_av AS "utfoertAv", begrunnelse
      FROM hendelse_tidslinje WHERE hendelse_id = $1 ORDER BY id`,
@@ -251,7 +259,7 @@ export const timelineOf = (sql: Sql, hendelseId: string): Promise<EventTimelineL
   );
 
 /** Whom the events are about, and the others that they concern, as far as retention still lets us tell. */
-export const subjectsOf = (
+export const loadIdenterOfEvents = (
   sql: Sql,
   ids: string[],
 ): Promise<{ hendelseId: string; identer: string[]; andre: string[] }[]> =>
@@ -263,27 +271,31 @@ export const subjectsOf = (
     [ids],
   );
 
-export const countByState = (sql: Sql): Promise<{ status: Status; utfall: Utfall | null; count: number }[]> =>
+export const countEventsByStatus = (
+  sql: Sql,
+): Promise<{ status: HendelseStatus; utfall: Utfall | null; count: number }[]> =>
   sql('SELECT status, utfall, count(*) FROM inngaaende_hendelse GROUP BY status, utfall');
 
-export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Backlog> {
-  return only(
+export async function countEventBacklog(sql: Sql, overdueBefore: Date): Promise<BacklogCounts> {
+  return onlyRow(
     await sql(
       `SELECT count(*) AS uferdige, count(siste_feil) AS feiler, count(*) FILTER (WHERE neste_kjoering < $1) AS forfalt
-       FROM inngaaende_hendelse WHERE ${UNFINISHED}`,
+       FROM inngaaende_hendelse WHERE ${EVENT_IS_UNFINISHED_SQL}`,
       [overdueBefore],
     ),
   );
 }
 
-export async function countUnexplained(sql: Sql, overdueBefore: Date): Promise<Unexplained> {
+export async function countStuckEvents(sql: Sql, overdueBefore: Date): Promise<StuckWorkCounts> {
   const query = `SELECT count(*) AS forfalt FROM inngaaende_hendelse
-    WHERE ${UNFINISHED} AND neste_kjoering < $1 AND siste_feil IS NULL`;
-  return only(await sql(query, [overdueBefore]));
+    WHERE ${EVENT_IS_UNFINISHED_SQL} AND neste_kjoering < $1 AND siste_feil IS NULL`;
+  return onlyRow(await sql(query, [overdueBefore]));
 }
 
-export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt', Date | null>> {
-  return only(
+export async function lastEventIntakeAndDelivery(
+  sql: Sql,
+): Promise<Record<'sistInn' | 'sistUt', Date | null>> {
+  return onlyRow(
     await sql(
       `SELECT (SELECT max(mottatt) FROM inngaaende_hendelse) AS "sistInn",
          greatest((SELECT max(status_siden) FROM inngaaende_hendelse WHERE utfall = 'SENDT'),
@@ -292,17 +304,17 @@ export async function lastTraffic(sql: Sql): Promise<Record<'sistInn' | 'sistUt'
   );
 }
 
-export const hasDelivered = async (sql: Sql): Promise<boolean> =>
+export const hasEverDeliveredToFpSak = async (sql: Sql): Promise<boolean> =>
   (await sql("SELECT FROM hendelse_levering WHERE avsender = 'OSS' LIMIT 1")).length > 0;
 
 /** Unfinished events that are failing, by cause. */
-export const countByCause = (sql: Sql): Promise<Failing[]> =>
+export const countFailingEventsByCause = (sql: Sql): Promise<FailingWorkByCause[]> =>
   sql(`SELECT siste_feil AS aarsak, count(*) AS antall, max(last_failed) AS "sistFeilet" FROM inngaaende_hendelse
-    WHERE ${UNFINISHED} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
+    WHERE ${EVENT_IS_UNFINISHED_SQL} AND siste_feil IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`);
 
-export const countByDay = (sql: Sql, fra: Date): Promise<DayCount[]> =>
+export const countEventUtfallByDay = (sql: Sql, fra: Date): Promise<DailyUtfallCount[]> =>
   sql(
-    `SELECT (status_siden AT TIME ZONE '${OSLO}')::date AS dato, utfall, count(*) AS antall FROM inngaaende_hendelse
+    `SELECT (status_siden AT TIME ZONE '${OSLO_TIME_ZONE}')::date AS dato, utfall, count(*) AS antall FROM inngaaende_hendelse
      WHERE utfall IS NOT NULL AND status_siden >= $1 GROUP BY 1, 2`,
     [fra],
   );

@@ -1,5 +1,5 @@
 import type { Sql } from '../database';
-import { POSSIBLY_SENT } from './queries';
+import { EVENT_IS_POSSIBLY_SENT_SQL } from './queries';
 
 /**
  * Erases old payloads and deletes old rows, up to `limit` of each, and returns how many it touched.
@@ -8,8 +8,8 @@ import { POSSIBLY_SENT } from './queries';
 export async function purgeHendelser(sql: Sql, now: Date, limit: number): Promise<number> {
   const erased = await sql(
     `UPDATE inngaaende_hendelse h SET payload = NULL, foreldre = NULL, med_sak = NULL, avslag = NULL,
-       dato = CASE WHEN ${POSSIBLY_SENT} THEN dato END,
-       aktoer_ider = CASE WHEN ${POSSIBLY_SENT} THEN aktoer_ider ELSE '{}' END
+       dato = CASE WHEN ${EVENT_IS_POSSIBLY_SENT_SQL} THEN dato END,
+       aktoer_ider = CASE WHEN ${EVENT_IS_POSSIBLY_SENT_SQL} THEN aktoer_ider ELSE '{}' END
      WHERE hendelse_id IN (
        SELECT hendelse_id FROM inngaaende_hendelse
        WHERE payload IS NOT NULL AND status = 'HAANDTERT' AND status_siden < $1::timestamptz - interval '7 days'

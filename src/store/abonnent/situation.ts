@@ -1,4 +1,9 @@
-import { type Hendelse, idsOf, type Delivery, type Situation } from '../../domain/abonnent/hendelse';
+import {
+  type Hendelse,
+  hendelseIdsOf,
+  type Delivery,
+  type EventSituation,
+} from '../../domain/abonnent/hendelse';
 import { ChainLinks } from '../../domain/abonnent/chain-links';
 import type { Sql } from '../database';
 
@@ -43,7 +48,7 @@ const mayReachFpSak = (condition = 'true'): string => `ARRAY(
  * A subquery with the first or the last event that meets the condition, among those that wait for their turn under
  * each of the idents of the row `self`. An event stands in line under its first ident, so that an index can order the line.
  */
-export const nearestInLine = (condition: string, order: 'ASC' | 'DESC'): string => `LATERAL (
+export const nearestWaitingForTurnSql = (condition: string, order: 'ASC' | 'DESC'): string => `LATERAL (
   SELECT waiting.* FROM unnest(self.person_hasher) AS hash, LATERAL (
     SELECT hendelse_id, mottatt, kafka_offset, neste_kjoering FROM inngaaende_hendelse
     WHERE venter_paa = 'ANNEN_HENDELSE' AND person_hasher[1] = hash AND type = self.type AND ${condition}
@@ -68,12 +73,12 @@ const rowsOf = (ids: string): string => `flyt_state, (SELECT DISTINCT * FROM (${
   LATERAL (SELECT * FROM inngaaende_hendelse WHERE hendelse_id = wanted.id OFFSET 0) h
   WHERE navn = 'abonnent' ORDER BY h.opprettet, h.kafka_offset`;
 
-export const NEAREST = 10;
+export const NEAREST_CHAIN_EVENTS_LIMIT = 10;
 const SELF = 'ARRAY[$1::text]';
 
 /** How much of an event's chain to load. */
 const REACH = {
-  nearest: `SELECT * FROM ${walk(SELF, EARLIER, LATER)} chain LIMIT ${NEAREST + 1}`,
+  nearest: `SELECT * FROM ${walk(SELF, EARLIER, LATER)} chain LIMIT ${NEAREST_CHAIN_EVENTS_LIMIT + 1}`,
   /**
    * The event's predecessors and successors, and the other branches of its chain that FP-Sak may have received. Those
    * branches are found by the person's idents, so a branch that shares no ident with the event is left out. What
@@ -82,20 +87,21 @@ const REACH = {
   withoutIdleForks: `${walk(`${SELF} || ${mayReachFpSak()}`, EARLIER)} UNION ALL ${walk(SELF, LATER)}`,
   whole: walk(SELF, EARLIER, LATER),
 };
-export type Reach = keyof typeof REACH;
+export type ChainExtent = keyof typeof REACH;
 
 const UNDER_WAY = mayReachFpSak("status IN ('SENDT_TIL_SORTERING', 'GROVSORTERT')");
-const AHEAD = nearestInLine('(mottatt, kafka_offset) < (self.mottatt, self.kafka_offset)', 'DESC');
+const AHEAD = nearestWaitingForTurnSql('(mottatt, kafka_offset) < (self.mottatt, self.kafka_offset)', 'DESC');
 
-export async function loadSituation(
+export async function loadEventSituation(
   sql: Sql,
   hendelseId: string,
-  reach: Reach = 'whole',
-): Promise<Situation | undefined> {
-  type Rest = Pick<Situation, 'pauset' | 'pausedByRestore' | 'skygge' | 'unknownUntil'> & Situation['queue'];
+  reach: ChainExtent = 'whole',
+): Promise<EventSituation | undefined> {
+  type Rest = Pick<EventSituation, 'pauset' | 'pausedByRestore' | 'skygge' | 'unknownUntil'> &
+    EventSituation['queue'];
   const rows = await sql<Row & Rest>(
     `WITH queue AS MATERIALIZED (
-       SELECT EXISTS (SELECT FROM ${nearestInLine('hendelse_id <> $1', 'ASC')} other) AS "othersWait",
+       SELECT EXISTS (SELECT FROM ${nearestWaitingForTurnSql('hendelse_id <> $1', 'ASC')} other) AS "othersWait",
          (SELECT max(ahead.neste_kjoering) FROM ${AHEAD} ahead) AS "aheadLooksAt"
        FROM inngaaende_hendelse self WHERE hendelse_id = $1
      )
@@ -123,11 +129,14 @@ export async function loadSituation(
 }
 
 /** Whom each distinct delivery named, in the event's chain and among the person's other events of its type. */
-export async function loadEarlierDeliveries(sql: Sql, { hendelse, linked }: Situation): Promise<string[][]> {
+export async function loadEarlierDeliveries(
+  sql: Sql,
+  { hendelse, linked }: EventSituation,
+): Promise<string[][]> {
   const rows = await sql<{ aktoerIder: string[] }>(
     `SELECT DISTINCT aktoer_ider AS "aktoerIder" FROM hendelse_levering
      WHERE hendelse_id = ANY($2::text[] || ${mayReachFpSak()})`,
-    [hendelse.hendelseId, idsOf([hendelse, ...linked])],
+    [hendelse.hendelseId, hendelseIdsOf([hendelse, ...linked])],
   );
   return rows.map(({ aktoerIder }) => aktoerIder);
 }
@@ -137,10 +146,13 @@ async function loadWalked(sql: Sql, ids: string, values: unknown[]): Promise<Hen
 }
 
 /** The person's events of this type that FP-Sak may have from other chains, with their successors. */
-export const loadOutsideChain = (sql: Sql, { hendelse, linked }: Situation): Promise<Hendelse[]> =>
+export const loadEventsOfOtherChains = (
+  sql: Sql,
+  { hendelse, linked }: EventSituation,
+): Promise<Hendelse[]> =>
   loadWalked(sql, walk(mayReachFpSak('hendelse_id <> ALL($2)'), LATER), [
     hendelse.hendelseId,
-    idsOf([hendelse, ...linked]),
+    hendelseIdsOf([hendelse, ...linked]),
   ]);
 
 /** These events, and all others of their chains. */

@@ -1,21 +1,27 @@
-import type { Hendelse, Delivery, Ending, Utfall, Wait } from '../../domain/abonnent/hendelse';
-import { aktoererToTell } from '../../domain/abonnent/deliveries';
-import type { Parent } from '../../domain/abonnent/event-type-rule';
-import { timeAfter } from '../../domain/abonnent/waiting';
+import type { Hendelse, Delivery, UtfallWithReason, Utfall, EventWait } from '../../domain/abonnent/hendelse';
+import { aktoerIderForNextDelivery } from '../../domain/abonnent/deliveries';
+import type { PdlParent } from '../../domain/abonnent/event-type-rule';
+import { addMilliseconds } from '../../domain/abonnent/waiting';
 import type { IsoDate } from '../../domain/dates';
 import type { FailedAttempt } from '../../runtime/failure';
-import { only, type Sql } from '../database';
-import { endedAs, changeEvents, changeEvent, NEW_STATUS, UNFINISHED } from './change';
+import { onlyRow, type Sql } from '../database';
+import {
+  endWithUtfallSql,
+  updateEventsWithTimeline,
+  updateEventWithTimeline,
+  RESET_FOR_NEW_STATUS_SQL,
+  EVENT_IS_UNFINISHED_SQL,
+} from './change';
 
 // The changes that the workflow's own steps make to an event.
 
-export interface VerifiedFacts {
+export interface FactsVerifiedInPdl {
   dato: IsoDate | null;
   aktoerIder: string[];
   /** Hashes of idents that PDL told us of. */
   personHashes: string[];
   parentHashes: string[];
-  foreldre: Parent[];
+  foreldre: PdlParent[];
   tekst: string;
 }
 
@@ -23,11 +29,11 @@ export const markVerified = (
   sql: Sql,
   { hendelseId }: Hendelse,
   now: Date,
-  finding: VerifiedFacts,
+  finding: FactsVerifiedInPdl,
 ): Promise<boolean> =>
-  changeEvent(sql, hendelseId, now, {
+  updateEventWithTimeline(sql, hendelseId, now, {
     where: "status = 'MOTTATT'",
-    set: `status = 'SENDT_TIL_SORTERING', ${NEW_STATUS}, dato = $2, aktoer_ider = $3,
+    set: `status = 'SENDT_TIL_SORTERING', ${RESET_FOR_NEW_STATUS_SQL}, dato = $2, aktoer_ider = $3,
       person_hasher = ARRAY(SELECT DISTINCT unnest(person_hasher || $4::text[])), 
       foreldre_hasher = ARRAY(SELECT DISTINCT unnest(foreldre_hasher || $5::text[])), foreldre = $6, med_sak = NULL`,
     values: [
@@ -46,9 +52,9 @@ export const markHasSak = (
   now: Date,
   { medSak, tekst }: { medSak: string[]; tekst: string },
 ): Promise<boolean> =>
-  changeEvent(sql, hendelseId, now, {
+  updateEventWithTimeline(sql, hendelseId, now, {
     where: "status = 'SENDT_TIL_SORTERING'",
-    set: `status = 'GROVSORTERT', ${NEW_STATUS}, med_sak = $2`,
+    set: `status = 'GROVSORTERT', ${RESET_FOR_NEW_STATUS_SQL}, med_sak = $2`,
     values: [medSak],
     line: { hva: 'GROVSORTERT', tekst },
   });
@@ -58,11 +64,11 @@ export async function endWithoutDelivery(
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { utfall, tekst, discardedWith }: Ending,
+  { utfall, tekst, discardedWith }: UtfallWithReason,
 ): Promise<Utfall | null> {
-  const [ended] = await changeEvents(sql, [hendelse.hendelseId], now, {
+  const [ended] = await updateEventsWithTimeline(sql, [hendelse.hendelseId], now, {
     where: 'status = $2',
-    set: `${endedAs('$3')}, med_sak = CASE WHEN $3 = 'INGEN_SAK' THEN '{}' ELSE med_sak END,
+    set: `${endWithUtfallSql('$3')}, med_sak = CASE WHEN $3 = 'INGEN_SAK' THEN '{}' ELSE med_sak END,
       discarded_with = $4`,
     values: [hendelse.status, utfall, discardedWith],
     line: { hva: 'HAANDTERT', utfall, tekst },
@@ -88,9 +94,9 @@ export async function beginDelivery(
        SELECT $1, $2, $3, $4, $5, clock_timestamp() WHERE NOT EXISTS (SELECT FROM again) RETURNING id
      )
      SELECT id FROM again UNION ALL SELECT id FROM first`,
-    [hendelse.hendelseId, hendelse.levering, aktoererToTell(hendelse), hendelse.dato, avsender],
+    [hendelse.hendelseId, hendelse.levering, aktoerIderForNextDelivery(hendelse), hendelse.dato, avsender],
   );
-  return only(rows).id;
+  return onlyRow(rows).id;
 }
 
 /** FP-Sak has answered. That makes the event SENDT, even if drift discarded it while the call was under way. */
@@ -100,25 +106,25 @@ export const markDelivered = (
   now: Date,
   { id, svar, bekreftetFor, tekst }: Pick<Delivery, 'svar' | 'bekreftetFor'> & { id: number; tekst: string },
 ): Promise<boolean> =>
-  changeEvent(sql, hendelseId, now, {
+  updateEventWithTimeline(sql, hendelseId, now, {
     also: `UPDATE hendelse_levering SET svar = CASE WHEN svar = 'REGISTRERT' THEN svar ELSE $4 END,
       bekreftet_for = ARRAY(SELECT DISTINCT unnest(bekreftet_for || $5::text[])) WHERE hendelse_id = $2 AND id = $3`,
     // If drift has asked for a new id since, that is still to be sent.
     where: "(levering = $6 OR status = 'HAANDTERT')",
-    set: `status = 'HAANDTERT', ${NEW_STATUS}, utfall = 'SENDT', hadde_id = $4 = 'HADDE_ID'`,
+    set: `status = 'HAANDTERT', ${RESET_FOR_NEW_STATUS_SQL}, utfall = 'SENDT', hadde_id = $4 = 'HADDE_ID'`,
     values: [hendelseId, id, svar, bekreftetFor, levering],
     line: { hva: 'HAANDTERT', utfall: 'SENDT', tekst },
   });
 
 /** Records a wait. Only an answer from PDL shows that calls work again, so other waits keep the last failure. */
-export const recordWait = (
+export const recordEventWait = (
   sql: Sql,
   hendelse: Hendelse,
   now: Date,
-  { aarsak, til, otherEvent }: Wait,
+  { aarsak, til, otherEvent }: EventWait,
   tekst: string,
 ): Promise<boolean> =>
-  changeEvent(sql, hendelse.hendelseId, now, {
+  updateEventWithTimeline(sql, hendelse.hendelseId, now, {
     where: 'status = $2',
     set: `venter_paa = $3, neste_kjoering = coalesce($4, neste_kjoering),
       siste_feil = CASE WHEN $3 <> 'PDL' THEN siste_feil END, forsoek = CASE WHEN $3 <> 'PDL' THEN forsoek ELSE 0 END,
@@ -128,10 +134,10 @@ export const recordWait = (
   });
 
 /** Changes when a wait ends, without adding another line about the same wait to the timeline. */
-export async function extendWait(
+export async function extendEventWait(
   sql: Sql,
   { hendelseId, status }: Hendelse,
-  { til, otherEvent }: Wait,
+  { til, otherEvent }: EventWait,
 ): Promise<void> {
   await sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = coalesce($3, neste_kjoering), venter_paa_hendelse = $4
@@ -153,16 +159,16 @@ export async function recordFailedAttempt(
   await sql(
     `UPDATE inngaaende_hendelse SET forsoek = forsoek + 1, neste_forsoek = $2, avslag = coalesce($3, avslag),
        last_failed = $4
-     WHERE hendelse_id = $1 AND ${UNFINISHED}`,
+     WHERE hendelse_id = $1 AND ${EVENT_IS_UNFINISHED_SQL}`,
     [
       hendelseId,
-      timeAfter(now, retryInMs),
+      addMilliseconds(now, retryInMs),
       answer ? JSON.stringify({ tidspunkt: now, aarsak: cause, tekst: answer }) : null,
       now,
     ],
   );
-  await changeEvent(sql, hendelseId, now, {
-    where: `${UNFINISHED} AND (siste_feil IS DISTINCT FROM $2 OR venter_paa IS NOT NULL)`,
+  await updateEventWithTimeline(sql, hendelseId, now, {
+    where: `${EVENT_IS_UNFINISHED_SQL} AND (siste_feil IS DISTINCT FROM $2 OR venter_paa IS NOT NULL)`,
     set: 'siste_feil = $2, venter_paa = NULL',
     values: [cause],
     line: { hva: 'FEILET', tekst: cause },

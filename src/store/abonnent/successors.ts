@@ -1,14 +1,14 @@
-import type { Hendelse, Ending, Wait } from '../../domain/abonnent/hendelse';
+import type { Hendelse, UtfallWithReason, EventWait } from '../../domain/abonnent/hendelse';
 import type { Sql } from '../database';
 import {
-  endedAs,
-  changeEvents,
-  changeEvent,
+  endWithUtfallSql,
+  updateEventsWithTimeline,
+  updateEventWithTimeline,
   type ChangedEvent,
-  lockInOrder,
-  NO_FAILURE,
-  UNFINISHED,
-  waitsFor,
+  lockEventsInIdOrder,
+  CLEAR_FAILURE_SQL,
+  EVENT_IS_UNFINISHED_SQL,
+  eventWaitsForSql,
 } from './change';
 import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 
@@ -19,26 +19,26 @@ export const beginWaitForSuccessor = (
   sql: Sql,
   { hendelseId, status }: Hendelse,
   now: Date,
-  { aarsak, til, otherEvent }: Wait,
+  { aarsak, til, otherEvent }: EventWait,
 ): Promise<boolean> =>
-  changeEvent(sql, hendelseId, now, {
+  updateEventWithTimeline(sql, hendelseId, now, {
     where: 'status = $2',
-    set: `status = 'MOTTATT', status_siden = $1, ${NO_FAILURE}, venter_paa = $3, neste_kjoering = $4, venter_paa_hendelse = $5`,
+    set: `status = 'MOTTATT', status_siden = $1, ${CLEAR_FAILURE_SQL}, venter_paa = $3, neste_kjoering = $4, venter_paa_hendelse = $5`,
     values: [status, aarsak, til, otherEvent],
     line: { hva: 'VENTER', tekst: `Waits to see whether ${otherEvent} replaces it` },
   });
 
 /** Ends those of the events that are still unfinished, and gives them. */
-export async function endReplaced(
+export async function endReplacedEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  ending: Ending,
+  ending: UtfallWithReason,
 ): Promise<ChangedEvent[]> {
-  await lockInOrder(transaction, ids);
-  return changeEvents(transaction, ids, now, {
-    where: UNFINISHED,
-    set: endedAs('$2'),
+  await lockEventsInIdOrder(transaction, ids);
+  return updateEventsWithTimeline(transaction, ids, now, {
+    where: EVENT_IS_UNFINISHED_SQL,
+    set: endWithUtfallSql('$2'),
     values: [ending.utfall],
     line: { hva: 'HAANDTERT', ...ending },
   });
@@ -53,7 +53,7 @@ const SUCCESSOR_HAS_ENDED = `neste_kjoering > $1
 function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse h SET neste_kjoering = $1
-     WHERE hendelse_id = ANY(${ids}) AND ${waitsFor('ETTERFOELGER')} AND ${SUCCESSOR_HAS_ENDED}
+     WHERE hendelse_id = ANY(${ids}) AND ${eventWaitsForSql('ETTERFOELGER')} AND ${SUCCESSOR_HAS_ENDED}
      RETURNING ${UNFINISHED_EVENT_COLUMNS}`,
     [now, value],
   );
@@ -63,9 +63,13 @@ function release(sql: Sql, now: Date, ids: string, value: unknown): Promise<Unfi
  * Releases this event if its successor has ended, and the events that wait for this one if it has ended itself. Both
  * a new wait and an end call this after they commit. So if the two happen at once, at least one sees the other.
  */
-export const releaseWaits = (sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> =>
+export const releaseWaitsForSuccessor = (
+  sql: Sql,
+  hendelseId: string,
+  now: Date,
+): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND venter_paa_hendelse = $2) || $2::text`, hendelseId);
 
 /** Releases the waiting events that were not woken when their successor ended, as when an import ended it. */
-export const releaseAllWaits = (sql: Sql, now: Date, limit: number): Promise<UnfinishedEvent[]> =>
+export const releaseMissedSuccessorWaits = (sql: Sql, now: Date, limit: number): Promise<UnfinishedEvent[]> =>
   release(sql, now, `ARRAY(${WAITING} AND ${SUCCESSOR_HAS_ENDED} LIMIT $2)`, limit);

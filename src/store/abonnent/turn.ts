@@ -1,7 +1,7 @@
 import type { Sql } from '../database';
-import { waitsFor } from './change';
+import { eventWaitsForSql } from './change';
 import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
-import { nearestInLine } from './situation';
+import { nearestWaitingForTurnSql } from './situation';
 
 // Related events decide one at a time, and take turns to be sent.
 
@@ -15,7 +15,7 @@ const LOCKS = 1024;
  * Two related events share an ident or the start of their chain, so those are locked, in a fixed order. The event's
  * own row comes last, and keeps drift and an import out.
  */
-export async function lockRelatives(sql: Sql, hendelseId: string): Promise<void> {
+export async function lockRelatedEvents(sql: Sql, hendelseId: string): Promise<void> {
   await sql(
     `WITH RECURSIVE back AS (
        SELECT hendelse_id, tidligere_hendelse_id FROM inngaaende_hendelse WHERE hendelse_id = $1
@@ -39,11 +39,11 @@ export async function lockRelatives(sql: Sql, hendelseId: string): Promise<void>
 }
 
 /** Makes the first of the person's events that wait for their turn due now, and gives it, if there is one. */
-export function takeNextInLine(sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> {
+export function passTurnToNextEvent(sql: Sql, hendelseId: string, now: Date): Promise<UnfinishedEvent[]> {
   return sql(
     `UPDATE inngaaende_hendelse SET neste_kjoering = least(neste_kjoering, $2)
-     WHERE ${waitsFor('ANNEN_HENDELSE')} AND hendelse_id = (
-       SELECT first.hendelse_id FROM inngaaende_hendelse self, ${nearestInLine('true', 'ASC')} first
+     WHERE ${eventWaitsForSql('ANNEN_HENDELSE')} AND hendelse_id = (
+       SELECT first.hendelse_id FROM inngaaende_hendelse self, ${nearestWaitingForTurnSql('true', 'ASC')} first
        WHERE self.hendelse_id = $1 ORDER BY first.mottatt, first.kafka_offset LIMIT 1)
      RETURNING ${UNFINISHED_EVENT_COLUMNS}`,
     [hendelseId, now],

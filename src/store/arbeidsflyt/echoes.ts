@@ -1,22 +1,22 @@
 // Oppgave publishes an event for each write, ours too. Such an echo tells nothing that the write's answer did not.
 
 import { setTimeout } from 'node:timers/promises';
-import { only, type Sql } from '../database';
+import { onlyRow, type Sql } from '../database';
 
 /** An oppgave as one write left it. */
-export interface Version {
+export interface OppgaveIdAndVersion {
   id: number;
   versjon: number;
 }
 
 /** Makes a write, and notes the version that it made, if any. */
-export async function noteOwnWrite<T>(
+export async function runAndRecordOwnWrite<T>(
   sql: Sql,
   write: () => Promise<T>,
-  versionOf: (answer: T) => Version | undefined,
+  versionOf: (answer: T) => OppgaveIdAndVersion | undefined,
 ): Promise<T> {
-  const { id } = only(await sql<{ id: number }>('INSERT INTO own_write DEFAULT VALUES RETURNING id', []));
-  let made: Version | undefined;
+  const { id } = onlyRow(await sql<{ id: number }>('INSERT INTO own_write DEFAULT VALUES RETURNING id', []));
+  let made: OppgaveIdAndVersion | undefined;
   try {
     const answer = await write();
     made = versionOf(answer);
@@ -34,7 +34,10 @@ const POLL_MS = 25;
  * Tells of each version whether this service made it. An echo can overtake the answer to its write, so if some
  * are not recognised, this waits for the writes that are under way, until those are two seconds old.
  */
-export async function areOwnWrites(sql: Sql, versions: Partial<Version>[]): Promise<boolean[]> {
+export async function areOwnOppgaveWrites(
+  sql: Sql,
+  versions: Partial<OppgaveIdAndVersion>[],
+): Promise<boolean[]> {
   if (versions.length === 0) return [];
   let newest: number | null = null;
   for (;;) {
@@ -46,7 +49,7 @@ export async function areOwnWrites(sql: Sql, versions: Partial<Version>[]): Prom
            AND began > clock_timestamp() - interval '2 seconds') AS "underWay"`,
       [versions.map(({ id }) => id), versions.map(({ versjon }) => versjon), newest],
     );
-    const { own, underWay } = only(rows);
+    const { own, underWay } = onlyRow(rows);
     if (underWay === null || own.every(Boolean)) return own;
     newest = underWay;
     await setTimeout(POLL_MS);
@@ -54,7 +57,7 @@ export async function areOwnWrites(sql: Sql, versions: Partial<Version>[]): Prom
 }
 
 /** Forgets writes that are over a day old, and returns how many. */
-export async function purgeOwnWrites(sql: Sql, limit: number): Promise<number> {
+export async function purgeOwnWriteRecords(sql: Sql, limit: number): Promise<number> {
   const query = `DELETE FROM own_write WHERE id IN (
     SELECT id FROM own_write WHERE began < now() - interval '1 day' LIMIT $1) RETURNING 1`;
   return (await sql(query, [limit])).length;

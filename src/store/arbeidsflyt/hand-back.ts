@@ -1,9 +1,9 @@
-import type { Position } from '../../kafka/types';
+import type { PartitionPosition } from '../../kafka/types';
 import type { Sql } from '../database';
-import { INTERNAL_TOPIC } from './inbox';
+import { INTERNAL_MESSAGE_TOPIC } from './inbox';
 
 /** Where another application must begin in a partition, if it is to miss nothing. */
-export interface HandOver extends Position {
+export interface WayBackPosition extends PartitionPosition {
   /** The dead letter at that offset, if that is what has not been handled. */
   deadLetterId: number | null;
   /** How many records from there on have been handled here all the same. */
@@ -19,8 +19,8 @@ export interface HandOver extends Position {
  * its rows for the lost records. Nobody can read those again. So from then on a row counts as a repeat only if intake has
  * passed its offset, and no newer row has that offset.
  */
-export function findHandOvers(sql: Sql, group: string, topics: string[]): Promise<HandOver[]> {
-  return sql<HandOver>(
+export function findWayBackPositions(sql: Sql, group: string, topics: string[]): Promise<WayBackPosition[]> {
+  return sql<WayBackPosition>(
     `WITH letters AS (SELECT * FROM dead_letter_kafka WHERE flyt = 'arbeidsflyt'),
      positions AS (SELECT topic_name, kafka_partition, neste_offset, generation FROM kafka_posisjon WHERE gruppe = $1),
      unhandled AS (
@@ -46,14 +46,14 @@ export function findHandOvers(sql: Sql, group: string, topics: string[]): Promis
 }
 
 /** The recipients with unfinished work that is in no Kafka record, such as what drift has asked for. */
-export async function findWorkOutsideKafka(sql: Sql): Promise<string[]> {
+export async function findRecipientsWithNonKafkaWork(sql: Sql): Promise<string[]> {
   const rows = await sql<{ mottaker: string }>(
     // A `kontroller` message is the nightly check, which nobody has asked for.
     `SELECT mottaker FROM innboks
      WHERE status <> 'FERDIG' AND topic_name IS NULL AND dead_letter_id IS NULL AND melding->>'kind' <> 'kontroller'
      UNION SELECT message_key FROM dead_letter_kafka WHERE topic_name = $1 AND message_key IS NOT NULL
      ORDER BY 1`,
-    [INTERNAL_TOPIC],
+    [INTERNAL_MESSAGE_TOPIC],
   );
   return rows.map(({ mottaker }) => mottaker);
 }

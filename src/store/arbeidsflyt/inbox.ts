@@ -1,26 +1,30 @@
 // The inbox, where each message waits until a pass of its recipient has handled it.
 
-import type { Message } from '../../domain/arbeidsflyt/fate';
-import { type MessageBody, oppgaveRecipient, RECIPIENT_KINDS } from '../../domain/arbeidsflyt/recipients';
+import type { InboxMessage } from '../../domain/arbeidsflyt/fate';
+import {
+  type InboxMessageBody,
+  recipientIdForOppgave,
+  RECIPIENT_KINDS,
+} from '../../domain/arbeidsflyt/recipients';
 import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
-import type { TimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { KafkaRecord } from '../../kafka/types';
 import { Failure } from '../../runtime/failure';
-import { type Backlog, only, type Sql } from '../database';
+import { type BacklogCounts, onlyRow, type Sql } from '../database';
 
 /** The topic of a message that drift or the service itself made. */
-export const INTERNAL_TOPIC = '(internal)';
+export const INTERNAL_MESSAGE_TOPIC = '(internal)';
 
 /** Somebody else saved the recipient's state first, so the pass begins again. */
-export class Overtaken extends Failure {
+export class ConcurrentSaveFailure extends Failure {
   constructor() {
     super('OVERTAKEN');
   }
 }
 
-export interface Addressed {
+export interface AddressedInboxMessage {
   mottaker: string;
-  melding: MessageBody;
+  melding: InboxMessageBody;
   /** Absent for what does not come from Kafka. */
   record?: KafkaRecord;
   /** The message gives way to new work. It is from before the first start, or from the nightly check. */
@@ -28,14 +32,14 @@ export interface Addressed {
 }
 
 /** A message with its rows: one in the inbox unless it is `parked`, and a dead letter unless it is `live`. */
-export interface Taken extends Omit<Message, 'melding'> {
+export interface TakenInboxMessage extends Omit<InboxMessage, 'melding'> {
   /** Null for a dead letter, whose payload must be read. */
-  melding: MessageBody | null;
+  melding: InboxMessageBody | null;
   /** Why a dead letter was parked. */
   aarsak: string | null;
   inboxId: number | null;
   deadLetterId: number | null;
-  /** Its record without the payload, which `recordOf` fetches. A pass could not hold all of those. */
+  /** Its record without the payload, which `loadKafkaRecordOfMessage` fetches. A pass could not hold all of those. */
   place: Omit<KafkaRecord, 'value'>;
   /** What a service last said when it refused the message's work. */
   avslag: string | null;
@@ -44,7 +48,11 @@ export interface Taken extends Omit<Message, 'melding'> {
 }
 
 /** Stores the messages that are new, in order. Returns who has one of them waiting, also when it came as a duplicate. */
-export async function enqueue(sql: Sql, messages: Addressed[], now: Date): Promise<string[]> {
+export async function enqueueInboxMessages(
+  sql: Sql,
+  messages: AddressedInboxMessage[],
+  now: Date,
+): Promise<string[]> {
   if (messages.length === 0) return [];
   const rows = await sql<{ mottaker: string }>(
     `INSERT INTO innboks (mottaker, melding, payload, topic_name, kafka_partition, kafka_offset, kafka_timestamp,
@@ -68,10 +76,10 @@ export async function enqueue(sql: Sql, messages: Addressed[], now: Date): Promi
 }
 
 /** Puts a dead letter in line. False if it is in line already, since a new signal would restart the retries. */
-export async function enqueueReplay(
+export async function enqueueDeadLetterReplay(
   sql: Sql,
   id: number,
-  { mottaker, melding }: Addressed,
+  { mottaker, melding }: AddressedInboxMessage,
   now: Date,
 ): Promise<boolean> {
   const queued = await sql(
@@ -89,7 +97,7 @@ const UNMERGED = "status IN ('NY', 'TATT')";
 const WAITING = "mottaker = $1 AND status <> 'FERDIG' AND melding->>'kind' = ANY($2)";
 
 /** Whose messages, and of which kinds. */
-export interface Inbox {
+export interface InboxSelector {
   mottaker: string;
   kinds: string[];
 }
@@ -98,13 +106,13 @@ export interface Inbox {
  * Takes up to `limit` of the messages that wait, the unmerged before the others, and as many dead letters.
  * They come oldest first.
  */
-export async function take(
+export async function takeInboxMessages(
   sql: Sql,
-  { mottaker, kinds }: Inbox,
+  { mottaker, kinds }: InboxSelector,
   limit: number,
   status?: 'TATT',
-): Promise<Taken[]> {
-  const rows = await sql<Omit<Taken, 'place' | 'stempel' | 'tid'> & Taken['place']>(
+): Promise<TakenInboxMessage[]> {
+  const rows = await sql<Omit<TakenInboxMessage, 'place' | 'stempel' | 'tid'> & TakenInboxMessage['place']>(
     `WITH waiting AS (
        SELECT * FROM innboks WHERE ${WAITING} AND status = coalesce($5, status)
        ORDER BY ${UNMERGED} DESC, status = 'AVVIK', id LIMIT $4),
@@ -123,12 +131,12 @@ export async function take(
        coalesce(d.kafka_timestamp, i.kafka_timestamp, i.mottatt) AS timestamp
      FROM waiting i FULL JOIN letters d ON d.id = i.dead_letter_id
      ORDER BY d.id, i.id`,
-    [mottaker, kinds, INTERNAL_TOPIC, limit, status],
+    [mottaker, kinds, INTERNAL_MESSAGE_TOPIC, limit, status],
   );
   return rows.map(({ topic, partition, offset, timestamp, ...row }) => ({
     ...row,
     place: { topic, partition, offset, timestamp },
-    tid: timeOf(timestamp, row.mottatt),
+    tid: effectiveMessageTime(timestamp, row.mottatt),
     stempel: {
       partisjon: `${topic}/${partition}`,
       offset,
@@ -140,9 +148,9 @@ export async function take(
 }
 
 /** Undefined if the message has been finished or deleted since it was taken. */
-export async function recordOf(
+export async function loadKafkaRecordOfMessage(
   sql: Sql,
-  { place, deadLetterId, inboxId }: Taken,
+  { place, deadLetterId, inboxId }: TakenInboxMessage,
 ): Promise<KafkaRecord | undefined> {
   const [row] = await sql<{ value: Buffer }>(
     deadLetterId
@@ -154,13 +162,13 @@ export async function recordOf(
 }
 
 /** A record without a time, or with one from the future, counts from when it came. */
-export function timeOf(timestamp: Date, mottatt: Date | null): number {
+export function effectiveMessageTime(timestamp: Date, mottatt: Date | null): number {
   const [sent, came] = [timestamp.getTime(), (mottatt ?? timestamp).getTime()];
   return sent > 0 ? Math.min(sent, came) : came;
 }
 
 /** What waits for a recipient besides the messages that a pass has. */
-export interface Rest {
+export interface RemainingInboxSummary {
   some: boolean;
   unmerged: boolean;
   /** Some are not an open difference, and so have never been acted on. */
@@ -169,24 +177,34 @@ export interface Rest {
   newest: Date | null;
 }
 
-export async function lookAtRest(sql: Sql, { mottaker, kinds }: Inbox, taken: Taken[]): Promise<Rest> {
+export async function summariseRemainingInbox(
+  sql: Sql,
+  { mottaker, kinds }: InboxSelector,
+  taken: TakenInboxMessage[],
+): Promise<RemainingInboxSummary> {
   const query = `SELECT count(*) > 0 AS some, bool_or(${UNMERGED}) IS TRUE AS unmerged,
       bool_or(status <> 'AVVIK') IS TRUE AS untried, max(mottatt) FILTER (WHERE topic_name IS NOT NULL) AS newest
     FROM innboks WHERE ${WAITING} AND id <> ALL($3)`;
-  return only(await sql<Rest>(query, [mottaker, kinds, taken.flatMap(({ inboxId }) => inboxId ?? [])]));
+  return onlyRow(
+    await sql<RemainingInboxSummary>(query, [mottaker, kinds, taken.flatMap(({ inboxId }) => inboxId ?? [])]),
+  );
 }
 
 /** The newest events about these oppgaver that have not been handed on to a recipient yet. */
-export async function underWay(sql: Sql, oppgaveIds: number[]): Promise<OppgaveEvent[]> {
+export async function findUnroutedOppgaveEvents(sql: Sql, oppgaveIds: number[]): Promise<OppgaveEvent[]> {
   if (oppgaveIds.length === 0) return [];
   const query = `SELECT melding FROM innboks
     WHERE mottaker = ANY($1) AND status <> 'FERDIG' AND melding->>'kind' = 'oppgave' ORDER BY id DESC LIMIT 1000`;
-  const rows = await sql<{ melding: OppgaveEvent }>(query, [oppgaveIds.map(oppgaveRecipient)]);
+  const rows = await sql<{ melding: OppgaveEvent }>(query, [oppgaveIds.map(recipientIdForOppgave)]);
   return rows.map(({ melding }) => melding).reverse();
 }
 
 /** Leaves only a receipt of each message, by which a redelivery is recognised. */
-export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: boolean }): Promise<void> {
+export async function markInboxMessagesFinished(
+  sql: Sql,
+  messages: TakenInboxMessage[],
+  { enig }: { enig: boolean },
+): Promise<void> {
   await sql(
     `UPDATE innboks SET status = 'FERDIG', payload = NULL, melding = NULL, siste_feil = NULL, dead_letter_id = NULL,
        avslag = NULL, skrivinger = NULL, enig = $2, finished = now()
@@ -196,10 +214,10 @@ export async function finish(sql: Sql, messages: Taken[], { enig }: { enig: bool
 }
 
 /** Keeps a shadow's messages for the next pass, with what it would have written. Returns whether that is news. */
-export async function keepAsDifference(
+export async function keepMessagesAsShadowDifference(
   sql: Sql,
-  messages: Taken[],
-  skrivinger: TimelineEntry[],
+  messages: TakenInboxMessage[],
+  skrivinger: RecipientTimelineEntry[],
 ): Promise<boolean> {
   if (messages.length === 0) return false;
   const known = await sql(
@@ -211,26 +229,39 @@ export async function keepAsDifference(
 }
 
 /** The messages are merged, and a later pass is to act on them. */
-export async function setAside(sql: Sql, messages: Taken[]): Promise<void> {
+export async function deferMessagesToLaterPass(sql: Sql, messages: TakenInboxMessage[]): Promise<void> {
   const ids = messages.map(({ inboxId }) => inboxId);
   await sql("UPDATE innboks SET status = 'PAUSET' WHERE id = ANY($1) AND status = 'TATT'", [ids]);
 }
 
 /** Returns whether the cause is new. */
-export async function noteFailure(sql: Sql, mottaker: string, cause: string, now: Date): Promise<boolean> {
+export async function recordInboxFailureCause(
+  sql: Sql,
+  mottaker: string,
+  cause: string,
+  now: Date,
+): Promise<boolean> {
   const query = `WITH noted AS (UPDATE innboks SET siste_feil = $2, last_failed = $3 WHERE mottaker = $1 AND status = 'TATT')
     SELECT FROM innboks WHERE mottaker = $1 AND status = 'TATT' AND siste_feil IS DISTINCT FROM $2`;
   return (await sql(query, [mottaker, cause, now])).length > 0;
 }
 
 /** Keeps a refusal's text with the messages under way, for the dead letter that they may become. */
-export async function noteRefusal(sql: Sql, mottaker: string, text: string | undefined): Promise<void> {
+export async function recordRefusalTextInInbox(
+  sql: Sql,
+  mottaker: string,
+  text: string | undefined,
+): Promise<void> {
   if (text)
     await sql("UPDATE innboks SET avslag = $2 WHERE mottaker = $1 AND status = 'TATT'", [mottaker, text]);
 }
 
 /** Hands messages on to another recipient. */
-export async function forward(sql: Sql, messages: Taken[], mottaker: string): Promise<void> {
+export async function forwardMessagesToRecipient(
+  sql: Sql,
+  messages: TakenInboxMessage[],
+  mottaker: string,
+): Promise<void> {
   await sql(
     `WITH letters AS (UPDATE dead_letter_kafka SET message_key = $3 WHERE id = ANY($2))
      UPDATE innboks SET mottaker = $3, siste_feil = NULL, status = 'NY' WHERE id = ANY($1) AND status <> 'FERDIG'`,
@@ -239,10 +270,10 @@ export async function forward(sql: Sql, messages: Taken[], mottaker: string): Pr
 }
 
 /** The recipients that have been handed a message about this oppgave, and have not taken it yet. */
-export async function forwardedTo(sql: Sql, oppgaveId: number): Promise<string[]> {
+export async function findRecipientsOfForwardedEvents(sql: Sql, oppgaveId: number): Promise<string[]> {
   const rows = await sql<{ mottaker: string }>(
     `SELECT DISTINCT mottaker FROM innboks WHERE status = 'NY' AND melding->>'oppgaveId' = $1 AND mottaker <> $2`,
-    [String(oppgaveId), oppgaveRecipient(oppgaveId)],
+    [String(oppgaveId), recipientIdForOppgave(oppgaveId)],
   );
   return rows.map(({ mottaker }) => mottaker);
 }
@@ -253,7 +284,7 @@ const KNOWN = Object.values(RECIPIENT_KINDS).flatMap(({ id, meldinger }) =>
 );
 
 /** Recipients that should have moved by now: those overdue, and those that waited for a pause or a shadow now ended. */
-export async function findLate(
+export async function findOverdueRecipients(
   sql: Sql,
   overdueBefore: Date,
   after: string,
@@ -275,18 +306,21 @@ export async function findLate(
  * SQL for a waiting message that came before the time $1, and so should have been handled. Background work can take
  * hours under the rate limit, so it is overdue only if it fails, or if none of it has been finished since that time.
  */
-export const IS_OVERDUE = `mottatt < $1 AND skrivinger IS NULL AND (NOT background OR siste_feil IS NOT NULL
+export const IS_MESSAGE_OVERDUE_SQL = `mottatt < $1 AND skrivinger IS NULL AND (NOT background OR siste_feil IS NOT NULL
   OR NOT EXISTS (SELECT FROM innboks WHERE background AND finished >= $1))`;
 
-export async function countBacklog(sql: Sql, overdueBefore: Date): Promise<Omit<Backlog, 'feiler'>> {
+export async function countInboxBacklog(
+  sql: Sql,
+  overdueBefore: Date,
+): Promise<Omit<BacklogCounts, 'feiler'>> {
   const query = `SELECT count(DISTINCT mottaker) AS uferdige,
-      count(DISTINCT mottaker) FILTER (WHERE ${IS_OVERDUE}) AS forfalt
+      count(DISTINCT mottaker) FILTER (WHERE ${IS_MESSAGE_OVERDUE_SQL}) AS forfalt
     FROM innboks WHERE status <> 'FERDIG' AND status <> 'AVVIK'`;
-  return only(await sql(query, [overdueBefore]));
+  return onlyRow(await sql(query, [overdueBefore]));
 }
 
 /** Deletes receipts that are over 30 days old, and returns how many. */
-export async function purgeInbox(sql: Sql, now: Date, limit: number): Promise<number> {
+export async function purgeFinishedInboxMessages(sql: Sql, now: Date, limit: number): Promise<number> {
   const query = `DELETE FROM innboks WHERE id IN (
     SELECT id FROM innboks WHERE status = 'FERDIG' AND mottatt < $1::timestamptz - interval '30 days' LIMIT $2) RETURNING 1`;
   return (await sql(query, [now, limit])).length;

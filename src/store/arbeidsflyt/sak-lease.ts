@@ -13,10 +13,10 @@ export async function leaseSak(sql: Sql, sak: string, recipientId: string): Prom
 
 const HELD = 'sak = ANY($1) AND journalpost_id = $2';
 
-export async function renewLeases(sql: Sql, saker: string[], recipientId: string): Promise<void> {
+export async function renewSakLeases(sql: Sql, saker: string[], recipientId: string): Promise<void> {
   await sql(`UPDATE sak_lease SET expires = ${EXPIRES} WHERE ${HELD}`, [saker, recipientId]);
 }
 
-export async function releaseSaker(sql: Sql, saker: string[], recipientId: string): Promise<void> {
+export async function releaseSakLeases(sql: Sql, saker: string[], recipientId: string): Promise<void> {
   await sql(`DELETE FROM sak_lease WHERE ${HELD}`, [saker, recipientId]);
 }

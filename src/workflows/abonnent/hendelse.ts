@@ -1,14 +1,14 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { Utfall } from '../../domain/abonnent/hendelse';
-import { type HendelseInput, StepRunner } from './step-runner';
+import { type HendelseWorkflowInput, WorkflowStepRunner } from './step-runner';
 
 /**
  * Takes one birth, death, stillbirth or emigration to FP-Sak. The workflow sleeps through the event's hold, verifies
  * the event in PDL (`vurder`), asks whether FP-Sak has a case for it (`sorter`) and delivers it (`send`). All that is
  * known of the event is in its database row, so a new run of the workflow can take over at any point.
  */
-export async function HendelseWorkflow(input: HendelseInput): Promise<Utfall> {
-  const steps = new StepRunner(input);
+export async function HendelseWorkflow(input: HendelseWorkflowInput): Promise<Utfall> {
+  const steps = new WorkflowStepRunner(input);
   try {
     return await deliver(steps, input);
   } catch (error) {
@@ -17,7 +17,7 @@ export async function HendelseWorkflow(input: HendelseInput): Promise<Utfall> {
   }
 }
 
-async function deliver(steps: StepRunner, { vent }: HendelseInput): Promise<Utfall> {
+async function deliver(steps: WorkflowStepRunner, { vent }: HendelseWorkflowInput): Promise<Utfall> {
   if (vent) await steps.sleep(vent);
 
   let utfall: Utfall | null = null;

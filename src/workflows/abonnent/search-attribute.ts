@@ -2,9 +2,9 @@ import { defineSignal } from '@temporalio/workflow';
 import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
 
 /** What a HendelseWorkflow shows in Temporal's lists. A wait or a failure stands until the step has gone through. */
-export type Tilstand = WaitReason | 'FEILER' | Utfall;
+export type StateSearchAttributeValue = WaitReason | 'FEILER' | Utfall;
 
-export const TILSTAND = { name: 'Tilstand', type: 'KEYWORD' } as const;
+export const STATE_SEARCH_ATTRIBUTE = { name: 'Tilstand', type: 'KEYWORD' } as const;
 
 /** Temporal retries an activity without telling its workflow, so the attempt that failed does. */
-export const failingSignal = defineSignal('feiler');
+export const activityFailingSignal = defineSignal('feiler');

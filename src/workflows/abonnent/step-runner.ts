@@ -11,25 +11,33 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { AbonnentActivities, Step, WaitUntil } from '../../activities/abonnent/contract';
+import type {
+  AbonnentActivities,
+  HendelseWorkflowStep,
+  WorkflowWait,
+} from '../../activities/abonnent/contract';
 import type { Utfall, WaitReason } from '../../domain/abonnent/hendelse';
-import { Interruptible } from '../interrupt';
-import { runNowSignal, statusQuery, wakeSignal } from '../signals';
+import { InterruptibleActivity } from '../interrupt';
+import { runNowSignal, workflowStatusQuery, wakeSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
-import { failingSignal, TILSTAND, type Tilstand } from './search-attribute';
+import {
+  activityFailingSignal,
+  STATE_SEARCH_ATTRIBUTE,
+  type StateSearchAttributeValue,
+} from './search-attribute';
 
-export interface HendelseInput {
+export interface HendelseWorkflowInput {
   hendelseId: string;
   /** Such as `DOED OPPRETTET`. Only for the Temporal UI, whose first page shows the input. */
   hendelse: string;
   /** The wait to begin with, if the event is not due yet. */
-  vent: WaitUntil | null;
+  vent: WorkflowWait | null;
   retryInitialDelayMs: number;
   /** Absent up to 0.2.0. It does a patch's job, without the two events that a patch adds to every history. */
   viserTilstand?: true;
 }
 
-export const FPSAK_QUEUE = 'abonnent-fpsak';
+export const FPSAK_TASK_QUEUE = 'abonnent-fpsak';
 
 /** Temporal takes no timer for a moment that has passed. */
 const SHORTEST_SLEEP_MS = 100;
@@ -44,10 +52,14 @@ const PAUSE_RECHECK = '1 day';
 
 type StepOptions = Pick<ActivityOptions, 'taskQueue' | 'priority'> & { summary: string };
 
-const STEPS: Record<Step, StepOptions> = {
+const STEPS: Record<HendelseWorkflowStep, StepOptions> = {
   vurder: { summary: 'Verify in PDL' },
-  sorter: { summary: 'Ask FP-Sak for a sak', taskQueue: FPSAK_QUEUE },
-  send: { summary: 'Deliver to FP-Sak', taskQueue: FPSAK_QUEUE, priority: { priorityKey: PRIORITY.send } },
+  sorter: { summary: 'Ask FP-Sak for a sak', taskQueue: FPSAK_TASK_QUEUE },
+  send: {
+    summary: 'Deliver to FP-Sak',
+    taskQueue: FPSAK_TASK_QUEUE,
+    priority: { priorityKey: PRIORITY.send },
+  },
 };
 
 const WAITS: Record<WaitReason, string> = {
@@ -59,20 +71,20 @@ const WAITS: Record<WaitReason, string> = {
   PAUSE: 'Paused by drift',
 };
 
-function describe({ aarsak, til }: WaitUntil): string {
+function describe({ aarsak, til }: WorkflowWait): string {
   return til ? `${WAITS[aarsak]}, until ${til.slice(0, 10)} ${til.slice(11, 19)} Oslo time` : WAITS[aarsak];
 }
 
 /** How a HendelseWorkflow waits, runs its steps, and answers operators meanwhile. */
-export class StepRunner {
-  private readonly attempt = new Interruptible();
-  private steg: Step | 'ferdig' = 'vurder';
-  private vent: WaitUntil | null = null;
+export class WorkflowStepRunner {
+  private readonly attempt = new InterruptibleActivity();
+  private steg: HendelseWorkflowStep | 'ferdig' = 'vurder';
+  private vent: WorkflowWait | null = null;
   private woken = false;
   private runNowPending = false;
   private urgent = false;
 
-  constructor(private readonly input: HendelseInput) {
+  constructor(private readonly input: HendelseWorkflowInput) {
     const runNow = (): void => {
       this.runNowPending = this.urgent = true;
       this.attempt.interrupt();
@@ -90,11 +102,11 @@ export class StepRunner {
     const showFailing = (): void => {
       if (!this.vent && this.steg !== 'ferdig') this.show('FEILER');
     };
-    setHandler(failingSignal, showFailing, {
+    setHandler(activityFailingSignal, showFailing, {
       description: 'Not for operators: the service says that a call has failed',
     });
     setHandler(
-      statusQuery,
+      workflowStatusQuery,
       () => ({ steg: this.steg, venterPaa: this.vent?.aarsak ?? null, venterTil: this.vent?.til ?? null }),
       { description: 'The step, and why and until when it waits' },
     );
@@ -105,7 +117,7 @@ export class StepRunner {
   send = (): Promise<Utfall | null> => this.step('send');
 
   /** Runs a step until it is done, sleeping whenever it says so. Gives the utfall if the event ended. */
-  private async step(steg: Step): Promise<Utfall | null> {
+  private async step(steg: HendelseWorkflowStep): Promise<Utfall | null> {
     this.steg = steg;
     for (;;) {
       while (this.runNowPending) await this.recordRunNow();
@@ -121,7 +133,7 @@ export class StepRunner {
     }
   }
 
-  async sleep(vent: WaitUntil): Promise<void> {
+  async sleep(vent: WorkflowWait): Promise<void> {
     const signalled = (): boolean => this.runNowPending || this.woken;
     if (signalled()) return;
     // A new run would not know of the cancellation.
@@ -165,9 +177,10 @@ export class StepRunner {
   }
 
   /** Each change is a write to Temporal's index, so there is none for the ordinary steps. */
-  private show(value: Tilstand | null): void {
-    if (value === (workflowInfo().typedSearchAttributes.get(TILSTAND) ?? null)) return;
-    if (this.input.viserTilstand ?? patched('tilstand')) upsertSearchAttributes([{ key: TILSTAND, value }]);
+  private show(value: StateSearchAttributeValue | null): void {
+    if (value === (workflowInfo().typedSearchAttributes.get(STATE_SEARCH_ATTRIBUTE) ?? null)) return;
+    if (this.input.viserTilstand ?? patched('tilstand'))
+      upsertSearchAttributes([{ key: STATE_SEARCH_ATTRIBUTE, value }]);
   }
 
   private recordRunNow(): Promise<void> {

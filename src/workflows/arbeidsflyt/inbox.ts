@@ -14,12 +14,12 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ArbeidsflytActivities, PassResult, Postponed } from '../../activities/arbeidsflyt/contract';
-import { Interruptible } from '../interrupt';
-import { runNowSignal, statusQuery, wakeSignal } from '../signals';
+import type { ArbeidsflytActivities, PassResult, PostponedPass } from '../../activities/arbeidsflyt/contract';
+import { InterruptibleActivity } from '../interrupt';
+import { runNowSignal, workflowStatusQuery, wakeSignal } from '../signals';
 import { ACTIVITY_TIMEOUTS } from '../timeouts';
 
-export interface InboxInput {
+export interface RecipientWorkflowInput {
   /** A prefixed journalpost id, `oppgave-<id>`, `behandling-<id>` or `soknad-<id>`. */
   mottaker: string;
   retryInitialDelayMs: number;
@@ -39,20 +39,20 @@ const LONGEST_PASS = '1 hour';
 const SHADOW_WAIT = 'A shadow: waiting for the old application to act';
 
 /** The single writer for one journalpost's oppgaver. */
-export const JournalpostWorkflow = (input: InboxInput): Promise<PassResult> =>
+export const JournalpostWorkflow = (input: RecipientWorkflowInput): Promise<PassResult> =>
   drainInbox(input, 'avstemJournalpost', "Bring the journalpost's oppgaver in step");
 
 /** The single writer for the oppgaver of one behandling, or of a søknad that has none. */
-export const BehandlingWorkflow = (input: InboxInput): Promise<PassResult> =>
+export const BehandlingWorkflow = (input: RecipientWorkflowInput): Promise<PassResult> =>
   drainInbox(input, 'avstemBehandling', 'Bring the søknadsoppgaver in step');
 
 /** Finds the journalpost that an oppgave event is about, and hands the event on. */
-export const OppgaveWorkflow = (input: InboxInput): Promise<PassResult> =>
+export const OppgaveWorkflow = (input: RecipientWorkflowInput): Promise<PassResult> =>
   drainInbox(input, 'finnJournalpost', 'Ask Oppgave which journalpost it is');
 
 /** Makes passes until one ends with no signal since it began, so that no message is left behind. */
 async function drainInbox(
-  input: InboxInput,
+  input: RecipientWorkflowInput,
   steg: 'avstemJournalpost' | 'avstemBehandling' | 'finnJournalpost',
   summary: string,
 ): Promise<PassResult> {
@@ -60,7 +60,7 @@ async function drainInbox(
   const retry = { initialInterval: retryInitialDelayMs, maximumInterval: '20 minutes' } as const;
   // Until there is new work, a pass has the priority that the workflow was started with.
   let hasNewWork = false;
-  const pass = (): Promise<PassResult | Postponed> =>
+  const pass = (): Promise<PassResult | PostponedPass> =>
     proxyActivities<ArbeidsflytActivities>({
       summary,
       ...ACTIVITY_TIMEOUTS,
@@ -75,10 +75,10 @@ async function drainInbox(
     retry,
   });
 
-  let result: PassResult | Postponed | undefined;
+  let result: PassResult | PostponedPass | undefined;
   let signalled = false;
   const isSignalled = (): boolean => signalled;
-  const attempt = new Interruptible();
+  const attempt = new InterruptibleActivity();
   const look = (isNewWork: boolean): void => {
     hasNewWork ||= isNewWork;
     signalled = true;
@@ -92,7 +92,7 @@ async function drainInbox(
     if (typeof result === 'object') return 'SHADOW_DELAY';
     return result === 'PAUSE' ? 'PAUSE' : null;
   };
-  setHandler(statusQuery, () => ({ steg, venterPaa: venterPaa(), venterTil: null }));
+  setHandler(workflowStatusQuery, () => ({ steg, venterPaa: venterPaa(), venterTil: null }));
 
   let parked = false;
   for (;;) {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { idsOf } from '../../../src/domain/abonnent/hendelse';
-import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { hendelseIdsOf } from '../../../src/domain/abonnent/hendelse';
+import { aktoerIderConfirmedByFpSak } from '../../../src/domain/abonnent/deliveries';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening, findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { discardEvents, reopenEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
-import { loadSituation } from '../../../src/store/abonnent/situation';
+import { loadEventSituation } from '../../../src/store/abonnent/situation';
 import { fpMottakAct, importFromFpMottak } from '../../fp-mottak/aim';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
 import { birth, change, death, stillbirth } from '../../support/personhendelser';
@@ -189,7 +189,7 @@ class Story {
     const rows = await this.unfinished();
     const row = rows[action.pick % rows.length];
     if (action.do === 'register') await this.register(action.dato);
-    if (action.do === 'wait') steps.time.now = timeAfter(steps.time.now, action.ms);
+    if (action.do === 'wait') steps.time.now = addMilliseconds(steps.time.now, action.ms);
     if (action.do === 'pause') await steps.flow[action.on ? 'pause' : 'continue']();
     if (action.do === 'correct' && chain) {
       if (action.inPdl) chain.shown = action.dato;
@@ -240,14 +240,14 @@ class Story {
   /** Drift discards the false annulments that stood unchecked, and reopens every true fact's first event that it can. */
   async overrule() {
     for (const { events } of this.standing()) {
-      const annulments = idsOf(events.filter(isAnnulment));
+      const annulments = hendelseIdsOf(events.filter(isAnnulment));
       if ((await this.discard(...annulments)).length > 0) drawn.add('overruling');
       const stopped = await this.endedAs('FORKASTET', 'ERSTATTET');
       await this.reopen(stopped.filter((id) => id === events[0].hendelseId));
       // If the first event is replaced for good, the corrections that were discarded with it are reopened alone.
       const discarded = await this.endedAs('FORKASTET');
       if (discarded.includes(events[0].hendelseId))
-        await this.reopen(idsOf(events).filter((id) => discarded.includes(id)));
+        await this.reopen(hendelseIdsOf(events).filter((id) => discarded.includes(id)));
       // An annulment that a later one had replaced has come back too.
       await this.discard(...annulments);
     }
@@ -287,9 +287,10 @@ class Story {
       if (utfall !== 'SENDT') continue;
       this.sent.add(id);
       const registered = Object.entries(steps.sim.state.fpsak).filter(([fpsakId]) => fpsakId.includes(id));
-      const { hendelse } = (await loadSituation(steps.db.sql, id))!;
+      const { hendelse } = (await loadEventSituation(steps.db.sql, id))!;
       expect(registered).not.toEqual([]);
-      for (const aktoerId of confirmedFor(hendelse)) expect(JSON.stringify(registered)).toContain(aktoerId);
+      for (const aktoerId of aktoerIderConfirmedByFpSak(hendelse))
+        expect(JSON.stringify(registered)).toContain(aktoerId);
     }
   }
 
@@ -299,7 +300,7 @@ class Story {
     for (let round = 0; round < 40 && (await this.unfinished()).length > 0; round++) {
       const rows = await this.unfinished();
       steps.time.now = new Date(Math.max(+steps.time.now, ...rows.map((row) => +row.neste_kjoering)));
-      if (round === 3) steps.time.now = timeAfter(steps.time.now, 7 * DAY);
+      if (round === 3) steps.time.now = addMilliseconds(steps.time.now, 7 * DAY);
       for (const { id } of rows) for (let i = 0; i < 3; i++) await this.step(id);
     }
     expect(await this.unfinished()).toEqual([]);

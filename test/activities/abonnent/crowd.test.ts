@@ -1,8 +1,8 @@
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { discardEvents } from '../../../src/store/abonnent/drift-transitions';
 import { findHendelser } from '../../../src/store/abonnent/queries';
-import { loadSituation } from '../../../src/store/abonnent/situation';
-import { lockRelatives } from '../../../src/store/abonnent/turn';
+import { loadEventSituation } from '../../../src/store/abonnent/situation';
+import { lockRelatedEvents } from '../../../src/store/abonnent/turn';
 import { HOUR, MONDAY } from '../../support/hendelse';
 import { change, death, rowWhere } from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
@@ -18,7 +18,7 @@ afterAll(() => steps.stop());
 async function due(events) {
   const ids: string[] = [];
   for (const event of events) ids.push(await steps.receive(event));
-  steps.time.now = timeAfter(steps.time.now, HOUR);
+  steps.time.now = addMilliseconds(steps.time.now, HOUR);
   return ids;
 }
 
@@ -66,7 +66,7 @@ test("a step loads none of the person's events that merely wait or are done", as
   const { ids } = await queue(20);
   await steps.run(ids[0]);
   await steps.run(ids[1], ['vurder']);
-  expect(await loadSituation(steps.db.sql, ids[10])).toMatchObject({
+  expect(await loadEventSituation(steps.db.sql, ids[10])).toMatchObject({
     linked: [],
     underveis: [{ hendelseId: ids[1] }],
     queue: { othersWait: true, aheadLooksAt: (await rowWhere(steps, ids[9])).neste_kjoering },
@@ -141,7 +141,7 @@ test.each([
   const [first, second] = await due([event, relative(event)]);
   let deciding;
   await steps.db.transaction(async (sql) => {
-    await lockRelatives(sql, first);
+    await lockRelatedEvents(sql, first);
     deciding = steps.run(second, ['vurder']);
     const waiting =
       "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";

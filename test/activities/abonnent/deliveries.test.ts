@@ -1,9 +1,9 @@
-import { confirmedFor } from '../../../src/domain/abonnent/deliveries';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { aktoerIderConfirmedByFpSak } from '../../../src/domain/abonnent/deliveries';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToResending } from '../../../src/store/abonnent/bulk';
 import { discardEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
-import { timelineOf } from '../../../src/store/abonnent/queries';
-import { loadSituation } from '../../../src/store/abonnent/situation';
+import { loadEventTimeline } from '../../../src/store/abonnent/queries';
+import { loadEventSituation } from '../../../src/store/abonnent/situation';
 import { metrics } from '../../../src/telemetry/metrics';
 import { DAY, HOUR, MINUTE, MONDAY } from '../../support/hendelse';
 import { birth, callsTo, change, death, leveringerOf, rowWhere } from '../../support/personhendelser';
@@ -17,7 +17,7 @@ beforeAll(async () => void (steps = await startSteps()));
 beforeEach(() => steps.reset());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = addMilliseconds(steps.time.now, ms));
 async function due(event) {
   const id = await steps.receive(event);
   pass(HOUR);
@@ -25,7 +25,7 @@ async function due(event) {
 }
 const again = (id: string, som) => requestResend(steps.db.sql, [id], steps.time.now, drift, som);
 const told = async (id: string) => [
-  ...new Set(confirmedFor((await loadSituation(steps.db.sql, id))!.hendelse)),
+  ...new Set(aktoerIderConfirmedByFpSak((await loadEventSituation(steps.db.sql, id))!.hendelse)),
 ];
 const lastBody = (id: string) => callsTo(steps.sim, 'fpsak', id).at(-1)!.body!['hendelse'];
 async function loseReply(id: string) {
@@ -98,7 +98,7 @@ describe('a sent birth stays SENDT, and its annulment goes, when sending it agai
     await again(id, 'BARE_NYE');
     await meanwhile(made);
     expect(await steps.run(id)).toBe('SENDT');
-    expect((await timelineOf(steps.db.sql, id)).at(-1)).toMatchObject({
+    expect((await loadEventTimeline(steps.db.sql, id)).at(-1)).toMatchObject({
       utfall,
       tekst: expect.stringContaining('It stays SENDT'),
     });

@@ -1,4 +1,4 @@
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { discardEvents, reopenEvents, requestRunNow } from '../../../src/store/abonnent/drift-transitions';
 import { recordFailedAttempt } from '../../../src/store/abonnent/step-transitions';
 import { DAY, HOUR, MINUTE, MONDAY, oslo } from '../../support/hendelse';
@@ -24,7 +24,7 @@ beforeEach(() => void (steps.time.now = MONDAY));
 afterEach(() => steps.sim.faults.clear());
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = addMilliseconds(steps.time.now, ms));
 const delivered = (id: string) =>
   callsTo(steps.sim, 'fpsak', id).map(({ body }) => (body as { hendelse: object }).hendelse);
 async function due(...events) {

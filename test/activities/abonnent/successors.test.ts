@@ -1,9 +1,9 @@
-import { idsOf } from '../../../src/domain/abonnent/hendelse';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { hendelseIdsOf } from '../../../src/domain/abonnent/hendelse';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { findObstaclesToReopening } from '../../../src/store/abonnent/bulk';
-import { foreseeDiscard } from '../../../src/store/abonnent/discards';
+import { previewDiscardEffects } from '../../../src/store/abonnent/discards';
 import { discardEvents, reopenEvents, requestResend } from '../../../src/store/abonnent/drift-transitions';
-import { findHendelser, timelineOf } from '../../../src/store/abonnent/queries';
+import { findHendelser, loadEventTimeline } from '../../../src/store/abonnent/queries';
 import { recordFailedAttempt } from '../../../src/store/abonnent/step-transitions';
 import { purgeHendelser } from '../../../src/store/abonnent/retention';
 import { DAY, HOUR, MINUTE } from '../../support/hendelse';
@@ -24,7 +24,7 @@ beforeEach(async () => {
 });
 afterAll(() => steps.stop());
 
-const pass = (ms: number) => (steps.time.now = timeAfter(steps.time.now, ms));
+const pass = (ms: number) => (steps.time.now = addMilliseconds(steps.time.now, ms));
 async function due(...events) {
   const ids: string[] = [];
   for (const event of events) ids.push(await steps.receive(event));
@@ -32,9 +32,9 @@ async function due(...events) {
   return ids;
 }
 const discard = async (...ids: string[]) =>
-  idsOf(await steps.db.transaction((sql) => discardEvents(sql, ids, steps.time.now, drift)));
+  hendelseIdsOf(await steps.db.transaction((sql) => discardEvents(sql, ids, steps.time.now, drift)));
 const reopen = async (...ids: string[]) =>
-  idsOf(await steps.db.transaction((sql) => reopenEvents(sql, ids, steps.time.now, drift)));
+  hendelseIdsOf(await steps.db.transaction((sql) => reopenEvents(sql, ids, steps.time.now, drift)));
 const inFpSak = () => Object.keys(steps.sim.state.fpsak).map((id) => id.replace(/^[^_]+_/, ''));
 const outcomes = (...ids: string[]) => Promise.all(ids.map(async (id) => (await rowWhere(steps, id)).utfall));
 const anew = (event, dato: string) => ({ ...change(event, 'OPPRETTET', dato), tidligereHendelseId: null });
@@ -55,7 +55,7 @@ async function runForAWeek(...ids: string[]) {
   await run(...ids);
   pass(7 * DAY);
   await steps.sql("UPDATE inngaaende_hendelse SET neste_kjoering = $1 WHERE venter_paa = 'ETTERFOELGER'", [
-    timeAfter(steps.time.now, DAY),
+    addMilliseconds(steps.time.now, DAY),
   ]);
   await run(...ids);
 }
@@ -148,7 +148,7 @@ describe('an event that waits for its successor', () => {
       { status: 'MOTTATT', venterPaa: 'ETTERFOELGER', venterPaaHendelse: x, sisteFeil: null },
       { holderIgjen: [o] },
     ]);
-    const waits = (await timelineOf(steps.db.sql, o)).filter(({ hva }) => hva === 'VENTER');
+    const waits = (await loadEventTimeline(steps.db.sql, o)).filter(({ hva }) => hva === 'VENTER');
     expect(waits).toMatchObject([{ tekst: `Waits to see whether ${x} replaces it` }]);
   });
 
@@ -260,7 +260,7 @@ describe('discarding an O', () => {
 
   test('takes its K along, as foreseen, and reopening it brings the K back', async () => {
     const { o, k } = await corrected();
-    expect(await foreseeDiscard(steps.db.sql, [o])).toMatchObject({
+    expect(await previewDiscardEffects(steps.db.sql, [o])).toMatchObject({
       takenAlong: [{ hendelseId: k }],
       goOn: [],
     });
@@ -314,7 +314,7 @@ describe('discarding an O', () => {
     await requestResend(steps.db.sql, [o], steps.time.now, drift, 'NY_ID');
     person.doedsfall = [{ doedsdato: OTHER }];
     const [k] = await due(change(event, 'KORRIGERT', OTHER));
-    expect((await foreseeDiscard(steps.db.sql, [o])).takenAlong).toEqual([]);
+    expect((await previewDiscardEffects(steps.db.sql, [o])).takenAlong).toEqual([]);
     expect([await discard(o), await steps.run(k)]).toEqual([[o], 'SENDT']);
   });
 
@@ -347,8 +347,11 @@ describe('discarding a successor', () => {
     const correction = change(event, 'KORRIGERT', OTHER);
     const [, k, x] = await due(event, correction, change(correction, 'ANNULLERT'));
     const none = { takenAlong: [], goOn: [], reopenable: [] };
-    expect(await foreseeDiscard(steps.db.sql, [x])).toMatchObject({ ...none, goOn: [{ hendelseId: k }] });
-    expect(await foreseeDiscard(steps.db.sql, [k])).toEqual(none);
+    expect(await previewDiscardEffects(steps.db.sql, [x])).toMatchObject({
+      ...none,
+      goOn: [{ hendelseId: k }],
+    });
+    expect(await previewDiscardEffects(steps.db.sql, [k])).toEqual(none);
   });
 
   test('is not foreseen to let a K go on whose O is discarded', async () => {
@@ -356,7 +359,10 @@ describe('discarding a successor', () => {
     await discard(await steps.receive(event));
     const correction = change(event, 'KORRIGERT', OTHER);
     const [, x] = await due(correction, change(correction, 'ANNULLERT'));
-    expect([await outcomes(o), (await foreseeDiscard(steps.db.sql, [x])).goOn]).toEqual([['FORKASTET'], []]);
+    expect([await outcomes(o), (await previewDiscardEffects(steps.db.sql, [x])).goOn]).toEqual([
+      ['FORKASTET'],
+      [],
+    ]);
   });
 
   test('that has ended, and reopening the O, gives what discarding it in time would have', async () => {
@@ -365,7 +371,7 @@ describe('discarding a successor', () => {
     const correction = change(event, 'KORRIGERT', OTHER);
     const [, k, x] = await due(event, correction, change(correction, 'ANNULLERT'));
     await run(o, k, x);
-    expect(await foreseeDiscard(steps.db.sql, [x])).toMatchObject({
+    expect(await previewDiscardEffects(steps.db.sql, [x])).toMatchObject({
       goOn: [],
       reopenable: [{ hendelseId: o }],
     });

@@ -1,13 +1,16 @@
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { stopBehandling, synchroniseBehandling } from '../../../src/store/arbeidsflyt/interventions';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
+import {
+  stopBehandlingIntervention,
+  synchroniseBehandlingIntervention,
+} from '../../../src/store/arbeidsflyt/interventions';
 import { purgeBehandlinger } from '../../../src/store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../../../src/store/arbeidsflyt/behandling/queries';
-import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
-import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
-import { leaseSak, releaseSaker } from '../../../src/store/arbeidsflyt/sak-lease';
-import { currentWork } from '../../../src/telemetry/work';
+import { listRecipientShadowDifferences } from '../../../src/store/arbeidsflyt/differences';
+import { enqueueInboxMessages } from '../../../src/store/arbeidsflyt/inbox';
+import { leaseSak, releaseSakLeases } from '../../../src/store/arbeidsflyt/sak-lease';
+import { currentWorkContext } from '../../../src/telemetry/work';
 import {
   BARN,
   behandlingEvent,
@@ -67,7 +70,7 @@ async function resume() {
     p.woken.add(mottaker);
   await p.settle();
 }
-async function drift(intervention: typeof stopBehandling) {
+async function drift(intervention: typeof stopBehandlingIntervention) {
   const applied = await p.drift(intervention, id);
   p.woken.add(id);
   await p.settle();
@@ -299,11 +302,13 @@ describe('a new søknadsoppgave', () => {
 
   test('waits for a sak that a journalpost is being told to, and many go on over several passes', async () => {
     const hurried = () =>
-      currentWork.run({ callId: id, deadline: Date.now() + 10_000 }, () => p.activities.avstemBehandling(id));
+      currentWorkContext.run({ callId: id, deadline: Date.now() + 10_000 }, () =>
+        p.activities.avstemBehandling(id),
+      );
     await p.receive(event(both()));
     await leaseSak(p.db.sql, String(b), current.id);
     expect([await hurried(), where(a, b).length]).toEqual(['UFERDIG', 0]);
-    await releaseSaker(p.db.sql, [String(b)], current.id);
+    await releaseSakLeases(p.db.sql, [String(b)], current.id);
     expect([await hurried(), where(a, b).length]).toEqual(['UFERDIG', 1]);
     expect([await hurried(), where(a, b).length]).toEqual(['FERDIG', 2]);
   });
@@ -369,7 +374,7 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
       [],
       [expect.stringMatching(/bidrag-bbm has said that it has ended.*synkroniser/)],
     ]);
-    await drift(synchroniseBehandling);
+    await drift(synchroniseBehandlingIntervention);
     expect(open()).toHaveLength(1);
   });
 
@@ -381,7 +386,7 @@ describe('a søknadsoppgave is closed, and stays so,', () => {
   test('but a new message reopens an AVSLUTTET that bidrag-bbm contradicts, also after a time far ahead', async () => {
     await send();
     await deliver(claim({ type: 'AVSLUTTET', endretTidspunkt: '2099-01-01T00:00:00' }));
-    await send({ endretTidspunkt: timeAfter(p.time.now, MINUTE).toISOString() });
+    await send({ endretTidspunkt: addMilliseconds(p.time.now, MINUTE).toISOString() });
     expect(soknadsoppgaver(p.sim, a)).toMatchObject([CLOSED, { status: 'OPPRETTET' }]);
   });
 
@@ -455,7 +460,7 @@ describe('one that is closed does not come back', () => {
     ['bidrag-bbm does not know it', () => delete p.sim.state.soknader.soknader[a]],
     ['it names a journalpost', () => byHand({ journalpostId: '592000001' })],
     ['it is under BII', () => byHand({ tema: 'BII' })],
-    ['drift has stopped it', () => drift(stopBehandling)],
+    ['drift has stopped it', () => drift(stopBehandlingIntervention)],
   ])('when %s', async (_, before) => {
     await send();
     await before();
@@ -505,21 +510,25 @@ describe('one that is closed does not come back', () => {
 
   test('for a message during a stop, but at synkroniser. A stop of what has ended does not apply', async () => {
     await send();
-    await drift(stopBehandling);
+    await drift(stopBehandlingIntervention);
     await caseworker({ ...CLOSED, beskrivelse: 'Ringt' });
     await send();
     expect(open()).toEqual([]);
-    await drift(synchroniseBehandling);
+    await drift(synchroniseBehandlingIntervention);
     expect(open()).toMatchObject([{ beskrivelse: expect.stringContaining('Ringt') }]);
     await send(ENDED);
-    expect(await drift(stopBehandling)).toBe(false);
+    expect(await drift(stopBehandlingIntervention)).toBe(false);
   });
 });
 
 describe('gjenopprett', () => {
   async function gjenopprett(oppgaveId: number) {
     const mottaker = `oppgave-${oppgaveId}`;
-    await enqueue(p.db.sql, [{ mottaker, melding: { kind: 'gjenopprett', oppgaveId } }], p.time.now);
+    await enqueueInboxMessages(
+      p.db.sql,
+      [{ mottaker, melding: { kind: 'gjenopprett', oppgaveId } }],
+      p.time.now,
+    );
     p.woken.add(mottaker);
     await p.settle();
   }
@@ -606,7 +615,7 @@ describe('a "Behandle dokument"', () => {
     ],
   ])('that %s after the record', async (_, exists, meanwhile, status) => {
     if (exists) for (const post of [`JOARK-${a}1`, `JOARK-${a}2`]) await journalfoer(post);
-    p.time.now = timeAfter(p.time.now, MINUTE);
+    p.time.now = addMilliseconds(p.time.now, MINUTE);
     const old = event();
     await meanwhile();
     await deliver(old);
@@ -624,7 +633,7 @@ describe('a "Behandle dokument"', () => {
         ? p.record('journalpost', journalpostEvent(p.sim, `JOARK-${a}${i}`, journalfoering([String(a)])))
         : event(),
     );
-    p.time.now = timeAfter(p.time.now, DAY);
+    p.time.now = addMilliseconds(p.time.now, DAY);
     for (const topic of ['journalpost', 'behandling'])
       await deliver(...records.filter((record) => record.topic === topic));
     expect(behSaker(p.sim, String(a))[0]).toMatchObject({
@@ -755,7 +764,7 @@ describe("a behandling's oppgaver follow each other", () => {
       ['commented on', { beskrivelse: 'Ringt' }, '4817 -'],
     ])('one that somebody has %s days after the transfer ends as it should', async (_, change, ends) => {
       await byHand({ tildeltEnhetsnr: '4817' });
-      p.time.now = timeAfter(p.time.now, 3 * DAY);
+      p.time.now = addMilliseconds(p.time.now, 3 * DAY);
       await byHand(change, b);
       await takeOver();
       expect(where(b)).toEqual([ends]);
@@ -782,7 +791,7 @@ describe("a behandling's oppgaver follow each other", () => {
   });
 
   test('except while drift has stopped the behandling, whose oppgaver are still closed at the end', async () => {
-    await drift(stopBehandling);
+    await drift(stopBehandlingIntervention);
     await caseworker({ tildeltEnhetsnr: '4817' });
     fordeling();
     await send(both());
@@ -793,17 +802,17 @@ describe("a behandling's oppgaver follow each other", () => {
   });
 
   test('when synkroniser ends a stop', async () => {
-    await drift(stopBehandling);
+    await drift(stopBehandlingIntervention);
     await caseworker({ tildeltEnhetsnr: '4817' });
-    await drift(synchroniseBehandling);
+    await drift(synchroniseBehandlingIntervention);
     expect(where(b)).toEqual(['4817 -']);
   });
 
   test('but not when synkroniser ends a stop during which somebody has taken the other', async () => {
-    await drift(stopBehandling);
+    await drift(stopBehandlingIntervention);
     await caseworker({ tildeltEnhetsnr: '4817' });
     await caseworker({ tilordnetRessurs: 'Z990002' }, b);
-    await drift(synchroniseBehandling);
+    await drift(synchroniseBehandlingIntervention);
     expect(where(b)).toEqual(['4806 Z990002']);
   });
 
@@ -976,7 +985,7 @@ describe('a message from before the first start', () => {
   async function old(fields = {}, days = 100, meanwhile = (): unknown => undefined) {
     const record = event(fields);
     meanwhile();
-    p.time.now = timeAfter(p.time.now, days * DAY);
+    p.time.now = addMilliseconds(p.time.now, days * DAY);
     await p.flow.startAnew(new Date(0), { withSoknader: false });
     await p.flow.start();
     await p.receive(record);
@@ -1117,9 +1126,9 @@ test('a shadow lists what the old application missed, agrees with the rest, and 
   await p.sim.oppgaver.create(fromBisys());
   await p.receive(event(), event({}, b), ...p.echoes.splice(0));
   await p.work();
-  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+  p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
   for (const mottaker of [id, `behandling-${b}`]) await p.attempt(mottaker);
-  expect([p.writes(), (await listDifferences(p.db.sql, { limit: 9 })).items]).toMatchObject([
+  expect([p.writes(), (await listRecipientShadowDifferences(p.db.sql, { limit: 9 })).items]).toMatchObject([
     [],
     [{ mottaker: `behandling-${b}`, skrivinger: [{ hva: 'SOKNADSOPPGAVE' }] }],
   ]);
@@ -1150,9 +1159,9 @@ test('the child is forgotten at the end, the rest 30 days later, and the same me
   expect(await stored()).toContain(BARN);
   await deliver(claim({ type: 'AVSLUTTET' }));
   expect(await stored()).not.toMatch(/\d{11}"/);
-  await purgeBehandlinger(p.db, timeAfter(p.time.now, 29 * DAY), 1000);
+  await purgeBehandlinger(p.db, addMilliseconds(p.time.now, 29 * DAY), 1000);
   expect(await stored()).not.toBe('[]');
-  await purgeBehandlinger(p.db, timeAfter(p.time.now, 31 * DAY), 1000);
+  await purgeBehandlinger(p.db, addMilliseconds(p.time.now, 31 * DAY), 1000);
   expect([
     await stored(),
     await p.timeline(id, 'MELDING'),

@@ -1,14 +1,14 @@
 // What the flow costs its neighbours and Temporal, counted in calls and in recipients that are woken.
 
 import { arbeidsflytActivities } from '../../../src/activities/arbeidsflyt';
-import { keepingReferenceData } from '../../../src/clients/arbeidsflyt/reference-data';
+import { withReferenceDataCache } from '../../../src/clients/arbeidsflyt/reference-data';
 import { OppgaveWriter } from '../../../src/clients/arbeidsflyt/oppgave';
-import { rateLimited } from '../../../src/flows/rate-limit';
-import { areOwnWrites, purgeOwnWrites } from '../../../src/store/arbeidsflyt/echoes';
-import { countUnexplained } from '../../../src/store/arbeidsflyt/figures';
-import { countBacklog, forwardedTo } from '../../../src/store/arbeidsflyt/inbox';
+import { rateLimitedHttp } from '../../../src/flows/rate-limit';
+import { areOwnOppgaveWrites, purgeOwnWriteRecords } from '../../../src/store/arbeidsflyt/echoes';
+import { countSilentlyStuckRecipients } from '../../../src/store/arbeidsflyt/figures';
+import { countInboxBacklog, findRecipientsOfForwardedEvents } from '../../../src/store/arbeidsflyt/inbox';
 import type { Sql } from '../../../src/store/database';
-import { bookTurn } from '../../../src/store/rate-limit';
+import { reserveRateLimitSlot } from '../../../src/store/rate-limit';
 import { behandlingEvent, ENDED, openFor } from '../../support/behandlinger';
 import { journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
@@ -34,24 +34,27 @@ describe('the rate limit', () => {
   const HOUR = 3_600_000;
 
   test('gives each call a turn of its own, and each service a line of its own', async () => {
-    const waits = await Promise.all(['A', 'A', 'A', 'A', 'B'].map((name) => bookTurn(p.db.sql, name, HOUR)));
+    const waits = await Promise.all(
+      ['A', 'A', 'A', 'A', 'B'].map((name) => reserveRateLimitSlot(p.db.sql, name, HOUR)),
+    );
     expect(waits.map((ms) => Math.abs(Math.round(ms / HOUR))).sort()).toEqual([0, 0, 1, 2, 3]);
   });
 
   test('lets a longer turn begin as usual, and puts off the next', async () => {
     const waits = [];
-    for (const extra of [2, 0, 3, 0]) waits.push(await bookTurn(p.db.sql, 'C', HOUR, extra * HOUR));
+    for (const extra of [2, 0, 3, 0])
+      waits.push(await reserveRateLimitSlot(p.db.sql, 'C', HOUR, extra * HOUR));
     expect(waits.map((ms) => Math.abs(Math.round(ms / HOUR)))).toEqual([0, 3, 4, 8]);
   });
 
   test('lets no write out if a pause begins while it waits for its turn', async () => {
-    const oppgave = rateLimited(httpTo(p.sim, 'oppgave', '/oppgave'), p.db.sql, 'OPPGAVE', 1);
+    const oppgave = rateLimitedHttp(httpTo(p.sim, 'oppgave', '/oppgave'), p.db.sql, 'OPPGAVE', 1);
     const activities = arbeidsflytActivities({ ...p.dependencies, writer: new OppgaveWriter(oppgave) });
     const lastTurn = async () =>
       Number((await p.sql("SELECT last_turn FROM rate_limit WHERE service = 'OPPGAVE'"))[0].last_turn);
     await p.receive(postEvent());
-    await bookTurn(p.db.sql, 'OPPGAVE', 0);
-    await bookTurn(p.db.sql, 'OPPGAVE', 1000);
+    await reserveRateLimitSlot(p.db.sql, 'OPPGAVE', 0);
+    await reserveRateLimitSlot(p.db.sql, 'OPPGAVE', 1000);
     const before = await lastTurn();
 
     const pass = activities.avstemJournalpost(id);
@@ -167,7 +170,7 @@ test('a JFR goes to another enhet if the one that was kept as open has just been
   const { bidrag } = p.dependencies;
   const activities = arbeidsflytActivities({
     ...p.dependencies,
-    bidrag: { ...bidrag, organisasjon: keepingReferenceData(bidrag.organisasjon) },
+    bidrag: { ...bidrag, organisasjon: withReferenceDataCache(bidrag.organisasjon) },
   });
   async function enheterOf(post: string) {
     await p.receive(p.record('journalpost', journalpostEvent(p.sim, post, { enhet: '4812' })));
@@ -192,7 +195,7 @@ test('the messages about one oppgave are found without reading the whole inbox',
     await sql('ANALYZE innboks');
     let explained: unknown;
     const explain: Sql = async (text, values) => ((explained = await sql(`EXPLAIN ${text}`, values)), []);
-    await forwardedTo(explain, 77);
+    await findRecipientsOfForwardedEvents(explain, 77);
     await sql('DELETE FROM innboks');
     return JSON.stringify(explained);
   });
@@ -201,7 +204,7 @@ test('the messages about one oppgave are found without reading the whole inbox',
 
 test('a write whose replica died before the answer holds up no event', async () => {
   await p.sql("INSERT INTO own_write (began) VALUES (now() - interval '3 seconds')");
-  expect(await areOwnWrites(p.db.sql, [{ id: 1_000_000, versjon: 1 }])).toEqual([false]);
+  expect(await areOwnOppgaveWrites(p.db.sql, [{ id: 1_000_000, versjon: 1 }])).toEqual([false]);
 });
 
 test("a first start's history is overdue only if it fails or stands still", async () => {
@@ -213,7 +216,10 @@ test("a first start's history is overdue only if it fails or stands still", asyn
   await p.sql("UPDATE innboks SET mottatt = now() - interval '1 hour'");
   const overdue = async () => {
     const [{ since }] = await p.sql("SELECT now() - interval '5 minutes' AS since");
-    return [(await countBacklog(p.db.sql, since)).forfalt, (await countUnexplained(p.db.sql, since)).forfalt];
+    return [
+      (await countInboxBacklog(p.db.sql, since)).forfalt,
+      (await countSilentlyStuckRecipients(p.db.sql, since)).forfalt,
+    ];
   };
   expect(await overdue()).toEqual([4, 4]);
 
@@ -234,6 +240,6 @@ test('our writes are forgotten after a day', async () => {
   await p.send(id);
   await p.sql("UPDATE own_write SET began = began - interval '25 hours'");
   await p.send(id, { enhet: '4806' });
-  await purgeOwnWrites(p.db.sql, 1000);
+  await purgeOwnWriteRecords(p.db.sql, 1000);
   expect(await p.sql('SELECT versjon FROM own_write')).toEqual([{ versjon: 2 }]);
 });

@@ -1,8 +1,12 @@
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { countVerdicts } from '../../../src/store/arbeidsflyt/differences';
-import { countBacklog, enqueue, findLate } from '../../../src/store/arbeidsflyt/inbox';
-import { currentWork } from '../../../src/telemetry/work';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
+import { countShadowAgreementsAndAvvik } from '../../../src/store/arbeidsflyt/differences';
+import {
+  countInboxBacklog,
+  enqueueInboxMessages,
+  findOverdueRecipients,
+} from '../../../src/store/arbeidsflyt/inbox';
+import { currentWorkContext } from '../../../src/telemetry/work';
 import { MINUTE } from '../../support/hendelse';
 import { AKTOER, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
@@ -30,20 +34,20 @@ describe('what this release does not know is left waiting', () => {
     ['a recipient', () => 'vedtak-7', { kind: 'kontroller' }],
     ['a message', () => id, { kind: 'vedtak' }],
   ])('when it is %s, and shows as overdue', async (_, mottaker, melding) => {
-    await enqueue(p.db.sql, [{ mottaker: mottaker(), melding: melding as never }], p.time.now);
+    await enqueueInboxMessages(p.db.sql, [{ mottaker: mottaker(), melding: melding as never }], p.time.now);
     expect(await p.activities.avstemJournalpost(mottaker())).toBe('FERDIG');
     await p.activities.parker(mottaker(), 'ACTIVITY_TIMEOUT');
     await p.send(id);
 
-    const later = timeAfter(p.time.now, MINUTE);
+    const later = addMilliseconds(p.time.now, MINUTE);
     expect([await waiting(), openJfr(p.sim, id).length]).toEqual([
       [{ mottaker: mottaker(), status: 'NY', melding }],
       1,
     ]);
-    expect([await findLate(p.db.sql, later, '', 10), await countBacklog(p.db.sql, later)]).toEqual([
-      [],
-      { uferdige: 1, forfalt: 1 },
-    ]);
+    expect([
+      await findOverdueRecipients(p.db.sql, later, '', 10),
+      await countInboxBacklog(p.db.sql, later),
+    ]).toEqual([[], { uferdige: 1, forfalt: 1 }]);
   });
 });
 
@@ -88,17 +92,17 @@ describe('with more messages than a pass takes', () => {
   test('a shadow waits for the newest and comes to rest with its difference, which fortsett mends', async () => {
     await p.flow.start({ shadow: true });
     await p.receive(...many(60, () => event()));
-    p.time.now = timeAfter(p.time.now, MINUTE);
+    p.time.now = addMilliseconds(p.time.now, MINUTE);
     await p.receive(event());
     await p.work();
     expect(await p.activities.avstemJournalpost(id)).toEqual({ waitMs: 2 * MINUTE });
 
-    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+    p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
     p.woken.add(id);
     await p.work();
     expect([
-      (await countVerdicts(p.db.sql)).avvik,
-      (await countBacklog(p.db.sql, p.time.now)).uferdige,
+      (await countShadowAgreementsAndAvvik(p.db.sql)).avvik,
+      (await countInboxBacklog(p.db.sql, p.time.now)).uferdige,
     ]).toEqual([1, 0]);
     await p.fortsett();
     expect([p.writes().length, await waiting()]).toEqual([1, []]);
@@ -109,7 +113,9 @@ test('a pass that runs out of time between two patches is followed by one that m
   many(2, retur);
   await p.receive(event({ status: 'JOURNALFØRT', enhet: '4806' }));
   const shortPass = () =>
-    currentWork.run({ callId: id, deadline: Date.now() + 15_000 }, () => p.activities.avstemJournalpost(id));
+    currentWorkContext.run({ callId: id, deadline: Date.now() + 15_000 }, () =>
+      p.activities.avstemJournalpost(id),
+    );
   expect([await shortPass(), p.writes().length, await shortPass(), p.writes().length]).toEqual([
     'UFERDIG',
     1,

@@ -1,4 +1,7 @@
-import { stopPost, synchronisePost } from '../../../src/store/arbeidsflyt/interventions';
+import {
+  stopJournalpostIntervention,
+  synchroniseJournalpostIntervention,
+} from '../../../src/store/arbeidsflyt/interventions';
 import {
   AKTOER,
   behSaker,
@@ -197,7 +200,7 @@ describe('after fagpost has closed the JFR', () => {
   });
 
   test("drift's stopp outlasts the transfer", async () => {
-    await p.drift(stopPost, id);
+    await p.drift(stopJournalpostIntervention, id);
     await p.send(id, { enhet: '4806' });
     expect(enheter()).toEqual([]);
   });
@@ -243,7 +246,7 @@ describe('a check against bidrag-dokument', () => {
   test('leaves the JFR of a post that no event has told of where it lies, and synkroniser says why', async () => {
     journalpostEvent(p.sim, id, { enhet: '4806' });
     const jfr = p.sim.oppgaver.put({ journalpostId: id, tildeltEnhetsnr: '2103', aktoerId: AKTOER });
-    await p.drift(synchronisePost, id);
+    await p.drift(synchroniseJournalpostIntervention, id);
     await p.attempt(id);
     expect([enheter(), await p.timeline(id, 'MERKNAD')]).toEqual([
       ['2103'],

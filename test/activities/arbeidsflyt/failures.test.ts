@@ -1,8 +1,8 @@
-import { upkeepActivities } from '../../../src/activities/upkeep';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { purgeInbox } from '../../../src/store/arbeidsflyt/inbox';
-import { stopPost } from '../../../src/store/arbeidsflyt/interventions';
-import { purgePosts } from '../../../src/store/arbeidsflyt/journalpost/stored';
+import { purgeAndReplayActivities } from '../../../src/activities/upkeep';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
+import { purgeFinishedInboxMessages } from '../../../src/store/arbeidsflyt/inbox';
+import { stopJournalpostIntervention } from '../../../src/store/arbeidsflyt/interventions';
+import { purgeJournalposter } from '../../../src/store/arbeidsflyt/journalpost/stored';
 import { DAY, MONDAY } from '../../support/hendelse';
 import {
   AKTOER,
@@ -166,7 +166,7 @@ describe('dead letters', () => {
     for (const post of posts) await p.send(post);
     await p.sql('UPDATE dead_letter_kafka SET retry = false WHERE message_key = $1', [posts[1]]);
     const flow = { name: 'arbeidsflyt', replay: p.source.replay, purge: async () => 0 } as const;
-    await upkeepActivities(p.db.sql, flow, () => MONDAY).replayBatch(0);
+    await purgeAndReplayActivities(p.db.sql, flow, () => MONDAY).replayBatch(0);
     expect([...p.woken]).toEqual([posts[0], posts[2]]);
     await p.settle();
     expect(await letters()).toMatchObject([{ message_key: posts[1], retry_count: 0 }]);
@@ -295,7 +295,7 @@ describe('races', () => {
 
   test('stopp in the middle of a pass keeps it from creating', async () => {
     await p.receive(event());
-    expect(await duringWrite('GET', () => p.drift(stopPost, id))).toBeUndefined();
+    expect(await duringWrite('GET', () => p.drift(stopJournalpostIntervention, id))).toBeUndefined();
     await p.settle();
     expect(p.writes()).toEqual([]);
   });
@@ -322,8 +322,8 @@ test('handled payloads are erased, and a post is forgotten 30 days after it is f
   ).toEqual([]);
 
   async function knownAfter(days: number) {
-    await purgeInbox(p.db.sql, timeAfter(MONDAY, days * DAY), 1000);
-    await purgePosts(p.db.sql, timeAfter(MONDAY, days * DAY), 1000);
+    await purgeFinishedInboxMessages(p.db.sql, addMilliseconds(MONDAY, days * DAY), 1000);
+    await purgeJournalposter(p.db.sql, addMilliseconds(MONDAY, days * DAY), 1000);
     const rows = await p.sql(
       'SELECT journalpost_id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) ORDER BY 1',
       [[id, open]],

@@ -1,5 +1,5 @@
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { listDifferences } from '../../../src/store/arbeidsflyt/differences';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
+import { listRecipientShadowDifferences } from '../../../src/store/arbeidsflyt/differences';
 import { MINUTE } from '../../support/hendelse';
 import {
   AKTOER,
@@ -54,7 +54,7 @@ const DELAYS: Record<string, (fields: object, meanwhile: () => Promise<unknown>)
   async 'a shadow'(fields, meanwhile) {
     await p.flow.start({ shadow: true });
     await p.receive(event(fields));
-    p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+    p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
     await p.work();
     await meanwhile();
     await p.work();
@@ -391,9 +391,9 @@ test('a shadow sees no difference in a JFR that the old application made again a
   await p.flow.start({ shadow: true });
   await p.receive(event(), event({ tema: 'FAR' }));
   await madeByOthers();
-  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+  p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
   await p.work();
-  const { items } = await listDifferences(p.db.sql, { mottaker: id, limit: 1 });
+  const { items } = await listRecipientShadowDifferences(p.db.sql, { mottaker: id, limit: 1 });
   await p.fortsett();
   expect([items, p.writes()]).toEqual([[], []]);
 });

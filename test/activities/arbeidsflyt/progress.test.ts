@@ -1,7 +1,7 @@
-import { enqueue } from '../../../src/store/arbeidsflyt/inbox';
-import { lastTraffic } from '../../../src/store/arbeidsflyt/figures';
+import { enqueueInboxMessages } from '../../../src/store/arbeidsflyt/inbox';
+import { lastArbeidsflytTrafficTimes } from '../../../src/store/arbeidsflyt/figures';
 import { metrics } from '../../../src/telemetry/metrics';
-import { currentWork } from '../../../src/telemetry/work';
+import { currentWorkContext } from '../../../src/telemetry/work';
 import { MINUTE, MONDAY } from '../../support/hendelse';
 import { AKTOER, behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, usePasses } from '../../support/passes';
@@ -73,7 +73,8 @@ describe('a look-up that fails holds up only what depends on it', () => {
       await p.send(id);
       p.sim.faults.set('bidrag-dokument', { status: 500 });
       if (state === 'parked') await p.order(id, 'kontroller');
-      else await enqueue(p.db.sql, [{ mottaker: id, melding: { kind: 'kontroller' } }], p.time.now);
+      else
+        await enqueueInboxMessages(p.db.sql, [{ mottaker: id, melding: { kind: 'kontroller' } }], p.time.now);
 
       await receive({ enhet: '4806' });
       expect(await p.attempt(id)).toBe(state === 'parked' ? undefined : 'BIDRAG-DOKUMENT_HTTP_500');
@@ -97,7 +98,9 @@ describe('a journalføring on many saker', () => {
   const searches = () => callsTo(p.sim, 'oppgave', 'saksreferanse=').length;
   /** A pass with time for its calls, but too little left to begin on a second sak. */
   const shortPass = () =>
-    currentWork.run({ callId: id, deadline: Date.now() + 15_000 }, () => p.activities.avstemJournalpost(id));
+    currentWorkContext.run({ callId: id, deadline: Date.now() + 15_000 }, () =>
+      p.activities.avstemJournalpost(id),
+    );
 
   test('goes on where it ran out of time, and that is no failure', async () => {
     await receive(journalfoering(saker(70)));
@@ -289,9 +292,9 @@ test('a message from Kafka is the last in from when it is stored, and an order f
   p.time.now = new Date(MONDAY.getTime() + 1000 * MINUTE);
   await receive();
   const stored = p.time.now;
-  expect((await lastTraffic(p.sql)).sistInn).toEqual(stored);
+  expect((await lastArbeidsflytTrafficTimes(p.sql)).sistInn).toEqual(stored);
 
   p.time.now = new Date(stored.getTime() + MINUTE);
   await p.order(id, 'synkroniser');
-  expect((await lastTraffic(p.sql)).sistInn).toEqual(stored);
+  expect((await lastArbeidsflytTrafficTimes(p.sql)).sistInn).toEqual(stored);
 });

@@ -1,6 +1,9 @@
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
-import { countVerdicts, listDifferences } from '../../../src/store/arbeidsflyt/differences';
-import { countBacklog } from '../../../src/store/arbeidsflyt/inbox';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
+import {
+  countShadowAgreementsAndAvvik,
+  listRecipientShadowDifferences,
+} from '../../../src/store/arbeidsflyt/differences';
+import { countInboxBacklog } from '../../../src/store/arbeidsflyt/inbox';
 import { DAY, MINUTE, MONDAY } from '../../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, startPasses } from '../../support/passes';
@@ -17,10 +20,9 @@ const ID = 'BID-30000001';
 const hasWritten = async () => 'firstWrite' in (await p.flow.state()).watermarks;
 const differences = async () =>
   Object.fromEntries(
-    (await listDifferences(p.db.sql, { limit: 10 })).items.map(({ mottaker, skrivinger: writes }) => [
-      mottaker,
-      writes.map(({ tekst }) => tekst),
-    ]),
+    (await listRecipientShadowDifferences(p.db.sql, { limit: 10 })).items.map(
+      ({ mottaker, skrivinger: writes }) => [mottaker, writes.map(({ tekst }) => tekst)],
+    ),
   );
 
 /** An event that the old application may act on. The shadow then looks, two minutes later. */
@@ -32,7 +34,7 @@ async function event(id: string, fields = {}, { oldActs = true } = {}) {
 
 async function look() {
   await p.receive(...p.echoes.splice(0));
-  p.time.now = timeAfter(p.time.now, 2 * MINUTE);
+  p.time.now = addMilliseconds(p.time.now, 2 * MINUTE);
   await p.work();
 }
 
@@ -43,14 +45,14 @@ async function fortsett() {
 
 test('a shadow gives the old application its time after the newest message, and calls nobody meanwhile', async () => {
   await event(ID);
-  p.time.now = timeAfter(p.time.now, MINUTE);
+  p.time.now = addMilliseconds(p.time.now, MINUTE);
   expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: MINUTE });
   await event(ID, { enhet: '4806' });
   expect(await p.activities.avstemJournalpost(ID)).toEqual({ waitMs: 2 * MINUTE });
   expect(p.sim.faults.calls).toEqual([]);
 
   await look();
-  expect(await countVerdicts(p.db.sql)).toEqual({ enige: 1, avvik: 0, avvikUtenPost: 0 });
+  expect(await countShadowAgreementsAndAvvik(p.db.sql)).toEqual({ enige: 1, avvik: 0, avvikUtenPost: 0 });
 });
 
 test('what it would still write is a difference and no backlog, and fortsett mends it', async () => {
@@ -68,8 +70,8 @@ test('what it would still write is a difference and no backlog, and fortsett men
     'BID-30000003': [expect.stringMatching(/^Would make an oppgave \(BEH_SAK\).* at enhet 4833/)],
     [`oppgave-${vur.id}`]: [`Oppgave ${vur.id} would be given the type VURD_HENV`],
   });
-  expect(await countVerdicts(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
-  expect(await countBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, forfalt: 0 });
+  expect(await countShadowAgreementsAndAvvik(p.db.sql)).toEqual({ enige: 0, avvik: 3, avvikUtenPost: 1 });
+  expect(await countInboxBacklog(p.db.sql, p.time.now)).toEqual({ uferdige: 0, forfalt: 0 });
   expect([p.writes(), await hasWritten()]).toEqual([[], false]);
 
   await fortsett();
@@ -84,7 +86,7 @@ test('a difference closes when the old application turns out to be only late', a
   await look();
   await p.sim.oppgaver.create({ journalpostId: ID, tildeltEnhetsnr: '4833', aktoerId: '9915812650189' });
   await look();
-  expect(await countVerdicts(p.db.sql)).toMatchObject({ enige: 1, avvik: 0 });
+  expect(await countShadowAgreementsAndAvvik(p.db.sql)).toMatchObject({ enige: 1, avvik: 0 });
 });
 
 test.each(['before the shadow looks', 'before fortsett'])(
@@ -115,7 +117,7 @@ test.each([
   await fortsett();
   await p.flow.startAnew(MONDAY);
   const record = p.record('journalpost', journalpostEvent(p.sim, ID, journalfoering(['2600001'])));
-  await p.receive({ ...record, timestamp: timeAfter(MONDAY, -days * DAY) });
+  await p.receive({ ...record, timestamp: addMilliseconds(MONDAY, -days * DAY) });
   await p.settle();
   expect(behSaker(p.sim, '2600001')).toHaveLength(count);
 });
@@ -191,7 +193,7 @@ describe('once it is live', () => {
     await p.flow.startAnew(MONDAY);
     p.sim.oppgaver.put({ journalpostId: ID, tildeltEnhetsnr: '2103' });
     const record = p.record('journalpost', journalpostEvent(p.sim, ID, { enhet: '4806' }));
-    await p.receive({ ...record, timestamp: timeAfter(MONDAY, -90 * DAY) });
+    await p.receive({ ...record, timestamp: addMilliseconds(MONDAY, -90 * DAY) });
     await p.settle();
     expect(p.writes()).toEqual([]);
   });

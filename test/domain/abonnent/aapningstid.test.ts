@@ -1,11 +1,15 @@
 import fc from 'fast-check';
-import { firstOpenMoment, dueTime, nextOpening } from '../../../src/domain/abonnent/aapningstid';
 import {
-  timeAfter,
+  firstMomentInOpeningHours,
+  dueTimeInOpeningHours,
+  nextOpeningReleasePeriod,
+} from '../../../src/domain/abonnent/aapningstid';
+import {
+  addMilliseconds,
   initialHold,
   waitBeforeNextStep,
-  pdlDeadline,
-  waitForOtherEvent,
+  pdlRetryDeadline,
+  waitForEventWithTurn,
   waitForPdl,
 } from '../../../src/domain/abonnent/waiting';
 import { DAY, hendelse, HOUR, KALENDER, MINUTE, MONDAY, oslo, TIDSREGLER } from '../../support/hendelse';
@@ -33,17 +37,17 @@ describe('when an event is first due, with an hour of hold', () => {
     ['into summer time', '2026-03-28 12:00', '2026-03-30 06:30'],
     ['out of summer time', '2026-10-24 12:00', '2026-10-26 06:30'],
   ])('%s', (_, mottatt, due) => {
-    expect(firstOpenMoment(timeAfter(oslo(mottatt), HOUR), KALENDER)).toEqual(oslo(due));
+    expect(firstMomentInOpeningHours(addMilliseconds(oslo(mottatt), HOUR), KALENDER)).toEqual(oslo(due));
   });
 
   test('a day of hold passes through the same calendar', () => {
-    expect(firstOpenMoment(timeAfter(oslo('2026-04-01 12:00'), DAY), KALENDER)).toEqual(
+    expect(firstMomentInOpeningHours(addMilliseconds(oslo('2026-04-01 12:00'), DAY), KALENDER)).toEqual(
       oslo('2026-04-07 06:30'),
     );
   });
 
   test('a single date can be closed', () => {
-    expect(firstOpenMoment(MONDAY, { ...KALENDER, closedDays: ['2026-03-02', '03-03'] })).toEqual(
+    expect(firstMomentInOpeningHours(MONDAY, { ...KALENDER, closedDays: ['2026-03-02', '03-03'] })).toEqual(
       oslo('2026-03-04 06:30'),
     );
   });
@@ -72,10 +76,10 @@ describe('asking PDL again', () => {
   });
 
   test.each([
-    ['opprettet', { mottatt: timeAfter(MONDAY, DAY) }],
-    ['receipt, when opprettet is later', { opprettet: timeAfter(MONDAY, 365 * DAY) }],
+    ['opprettet', { mottatt: addMilliseconds(MONDAY, DAY) }],
+    ['receipt, when opprettet is later', { opprettet: addMilliseconds(MONDAY, 365 * DAY) }],
   ])('the window counts from %s', (_, facts) => {
-    expect(pdlDeadline(hendelse(facts), TIDSREGLER)).toEqual(timeAfter(MONDAY, 7 * DAY));
+    expect(pdlRetryDeadline(hendelse(facts), TIDSREGLER)).toEqual(addMilliseconds(MONDAY, 7 * DAY));
   });
 });
 
@@ -89,7 +93,7 @@ describe('what stops a step', () => {
     )?.aarsak;
 
   test('kjoerNaa lifts åpningstid until it runs out, and never a pause', () => {
-    const forced = { status: 'GROVSORTERT', forcedUntil: timeAfter(saturday, 5 * MINUTE) };
+    const forced = { status: 'GROVSORTERT', forcedUntil: addMilliseconds(saturday, 5 * MINUTE) };
     expect(stops(forced, saturday)).toBeUndefined();
     expect(stops(forced, forced.forcedUntil)).toBe('AAPNINGSTID');
     expect(stops(forced, saturday, true)).toBe('PAUSE');
@@ -103,11 +107,12 @@ describe('what stops a step', () => {
   test('waiting for a send that has been stuck for days is never in the past, nor outside åpningstid', () => {
     const stuck = hendelse({ status: 'GROVSORTERT' });
     const first = { hendelse: hendelse(), queue: { othersWait: false, aheadLooksAt: null } };
-    expect(waitForOtherEvent(first, stuck, oslo('2026-03-04 13:06'), TIDSREGLER).til).toEqual(
+    expect(waitForEventWithTurn(first, stuck, oslo('2026-03-04 13:06'), TIDSREGLER).til).toEqual(
       oslo('2026-03-04 13:11'),
     );
     expect(
-      waitForOtherEvent(first, stuck, oslo('2026-03-06 23:28'), TIDSREGLER).til! >= oslo('2026-03-09 06:30'),
+      waitForEventWithTurn(first, stuck, oslo('2026-03-06 23:28'), TIDSREGLER).til! >=
+        oslo('2026-03-09 06:30'),
     ).toBe(true);
   });
 });
@@ -136,7 +141,7 @@ describe('for any instant', () => {
   test('the first open moment is open, and nothing before it is', () => {
     fc.assert(
       fc.property(instants, (instant) => {
-        const open = firstOpenMoment(instant, KALENDER);
+        const open = firstMomentInOpeningHours(instant, KALENDER);
         expect(isOpen(open)).toBe(true);
         if (isOpen(instant)) return void expect(open).toEqual(instant);
         expect(open > instant).toBe(true);
@@ -153,12 +158,13 @@ describe('for any instant', () => {
     fc.assert(
       fc.property(instants, fc.uuid(), (instant, id) => {
         const spreadAt = (at: Date) =>
-          dueTime(at, id, KALENDER).getTime() - firstOpenMoment(at, KALENDER).getTime();
+          dueTimeInOpeningHours(at, id, KALENDER).getTime() -
+          firstMomentInOpeningHours(at, KALENDER).getTime();
         const morning = spreadAt(oslo('2026-03-02 03:00'));
         expect(morning >= 0 && morning <= 1739_000).toBe(true);
         expect(spreadAt(instant)).toBe(isOpen(instant) ? 0 : morning);
-        const due = dueTime(instant, id, short);
-        expect(firstOpenMoment(due, short)).toEqual(due);
+        const due = dueTimeInOpeningHours(instant, id, short);
+        expect(firstMomentInOpeningHours(due, short)).toEqual(due);
         spreads.add(Math.floor(morning / MINUTE));
       }),
       seeded(300),
@@ -174,8 +180,10 @@ test.each([
   ['2026-03-07 12:00', '2026-03-09'],
   ['2026-04-01 12:00', '2026-04-07'],
 ])('the next opening after %s is on %s, and holds all that waits for it', (now, day) => {
-  const opening = nextOpening(oslo(now), KALENDER)!;
+  const opening = nextOpeningReleasePeriod(oslo(now), KALENDER)!;
   expect(opening).toEqual({ fra: oslo(`${day} 06:30`), til: oslo(`${day} 06:59`) });
-  const due = Array.from({ length: 500 }, (_, i) => dueTime(oslo(`${day} 03:00`), `e-${i}`, KALENDER));
+  const due = Array.from({ length: 500 }, (_, i) =>
+    dueTimeInOpeningHours(oslo(`${day} 03:00`), `e-${i}`, KALENDER),
+  );
   expect(due.filter((time) => time < opening.fra || time > opening.til)).toEqual([]);
 });

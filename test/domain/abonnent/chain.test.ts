@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Hendelse } from '../../../src/domain/abonnent/hendelse';
-import { predecessors, chainVerdict } from '../../../src/domain/abonnent/chain';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { predecessorsInChain, chainVerdict } from '../../../src/domain/abonnent/chain';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { DAY, type Facts, hendelse, levering, MONDAY } from '../../support/hendelse';
 import { seeded } from '../../support/property';
 
@@ -29,7 +29,7 @@ const chain = (links: Link[]) =>
     }),
   );
 
-function verdictOf(events: Hendelse[], subject: Hendelse, unknownUntil = timeAfter(MONDAY, -DAY)) {
+function verdictOf(events: Hendelse[], subject: Hendelse, unknownUntil = addMilliseconds(MONDAY, -DAY)) {
   const others = events.filter((other) => other !== subject);
   const verdict = chainVerdict({
     hendelse: subject,
@@ -231,7 +231,7 @@ test.each<[string, Link[], string, string]>([
   ],
   [
     'an O that arrives after its X was sent',
-    [O({ offset: 9 }), X({ opprettet: timeAfter(MONDAY, 1), ...sent })],
+    [O({ offset: 9 }), X({ opprettet: addMilliseconds(MONDAY, 1), ...sent })],
     'A',
     'ERSTATTET',
   ],
@@ -240,11 +240,11 @@ test.each<[string, Link[], string, string]>([
   ['… and the older of them', [K({ tidligereHendelseId: 'B' }), K()], 'A', 'waits for B'],
   [
     'O whose X is stamped a second before it',
-    [O({ opprettet: timeAfter(MONDAY, 1000) }), X()],
+    [O({ opprettet: addMilliseconds(MONDAY, 1000) }), X()],
     'A',
     'waits for B',
   ],
-  ['… and that X', [O({ opprettet: timeAfter(MONDAY, 1000) }), X()], 'B', 'ANNULLERT_FOER_SENDING'],
+  ['… and that X', [O({ opprettet: addMilliseconds(MONDAY, 1000) }), X()], 'B', 'ANNULLERT_FOER_SENDING'],
   [
     'X after an O that fp-mottak found no sak for',
     [O({ utfall: 'IKKE_SENDT', hadNoSak: true }), X()],
@@ -275,21 +275,21 @@ test.each<[string, Link[], string, string]>([
 
 test('an X is delivered when its O is from before our first start, since another application may have sent that', () => {
   const events = chain([O(replaced), X()]);
-  expect(verdictOf(events, events[1], timeAfter(MONDAY, 1))).toBe('goes on');
+  expect(verdictOf(events, events[1], addMilliseconds(MONDAY, 1))).toBe('goes on');
 });
 
 test('an X that is stamped just before our first start is dropped with an O from after it', () => {
-  const events = chain([O(replaced), X({ opprettet: timeAfter(MONDAY, -1000) })]);
-  expect(verdictOf(events, events[1], timeAfter(MONDAY, -1))).toBe('ANNULLERT_FOER_SENDING');
+  const events = chain([O(replaced), X({ opprettet: addMilliseconds(MONDAY, -1000) })]);
+  expect(verdictOf(events, events[1], addMilliseconds(MONDAY, -1))).toBe('ANNULLERT_FOER_SENDING');
 });
 
 test('a K is delivered when what came between may have been sent without our knowing', () => {
   const events = chain([
     O(sent),
     K({ dato: '2026-01-16', ...replaced }),
-    K({ opprettet: timeAfter(MONDAY, DAY) }),
+    K({ opprettet: addMilliseconds(MONDAY, DAY) }),
   ]);
-  expect([verdictOf(events, events[2]), verdictOf(events, events[2], timeAfter(MONDAY, 5))]).toEqual([
+  expect([verdictOf(events, events[2]), verdictOf(events, events[2], addMilliseconds(MONDAY, 5))]).toEqual([
     'UENDRET',
     'goes on',
   ]);
@@ -304,14 +304,14 @@ describe('for any history of one person', () => {
   test('pointers in any direction end the walk, and leave an event that waits for no other', () => {
     const tangled = fc.record({
       tidligereHendelseId: fc.constantFrom(...'ABCDEF'),
-      opprettet: fc.nat(2).map((ms) => timeAfter(MONDAY, ms)),
+      opprettet: fc.nat(2).map((ms) => addMilliseconds(MONDAY, ms)),
     });
     fc.assert(
       fc.property(fc.array(tangled, { minLength: 1, maxLength: 6 }), (links) => {
         const events = chain(links);
         for (const event of events)
           expect(
-            predecessors({ hendelse: event, linked: events.filter((other) => other !== event) }),
+            predecessorsInChain({ hendelse: event, linked: events.filter((other) => other !== event) }),
           ).not.toContain(event);
         expect(events.some((event) => !verdictOf(events, event).startsWith('waits'))).toBe(true);
       }),
@@ -362,7 +362,7 @@ describe('for any history of one person', () => {
           } else if (verdict === 'goes on')
             Object.assign(event, {
               status: 'GROVSORTERT',
-              deliveries: [levering({ dato: event.dato, begynt: timeAfter(MONDAY, told.length) })],
+              deliveries: [levering({ dato: event.dato, begynt: addMilliseconds(MONDAY, told.length) })],
             });
           else if (!verdict.startsWith('waits'))
             Object.assign(event, { status: 'HAANDTERT', utfall: verdict });

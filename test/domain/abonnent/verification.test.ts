@@ -1,7 +1,7 @@
 import type { Hendelse } from '../../../src/domain/abonnent/hendelse';
-import type { Person } from '../../../src/domain/abonnent/event-type-rule';
+import type { PdlPerson } from '../../../src/domain/abonnent/event-type-rule';
 import { intakeVerdict, EVENT_TYPE_RULES, verifyWithoutPdl } from '../../../src/domain/abonnent/verification';
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { DAY, hendelse, MONDAY } from '../../support/hendelse';
 
 const TODAY = '2026-03-02';
@@ -10,7 +10,7 @@ const [MOR, FAR] = ['9910859050064', '9915412650015'];
 const K = { endringstype: 'KORRIGERT' } as const;
 const X = { endringstype: 'ANNULLERT', dato: null } as const;
 
-const nothing: Person = {
+const nothing: PdlPerson = {
   births: [],
   foreldre: [],
   deathDates: [],
@@ -22,7 +22,7 @@ const nothing: Person = {
 type Case = [
   string,
   Partial<Hendelse>,
-  Partial<Person> | null | 'not asked',
+  Partial<PdlPerson> | null | 'not asked',
   object | string,
   Partial<Hendelse>[]?,
 ];
@@ -165,13 +165,19 @@ describe('utflytting', () => {
     ['a day less is not', undated, { statuses: [left('2025-09-03')] }, { dato: '2025-09-03' }],
     ['a future date that PDL says nothing of', { dato: '2026-04-01' }, {}, { dato: TODAY }],
     ['X at once', X, 'not asked', { dato: null }],
-    ['X after exactly a week', X, 'not asked', { dato: null }, [{ opprettet: timeAfter(MONDAY, -7 * DAY) }]],
+    [
+      'X after exactly a week',
+      X,
+      'not asked',
+      { dato: null },
+      [{ opprettet: addMilliseconds(MONDAY, -7 * DAY) }],
+    ],
     [
       'X after more than a week',
       X,
       'not asked',
       'irrelevant',
-      [{ opprettet: timeAfter(MONDAY, -7 * DAY - 1), utfall: 'SENDT' }],
+      [{ opprettet: addMilliseconds(MONDAY, -7 * DAY - 1), utfall: 'SENDT' }],
     ],
   ]);
 });

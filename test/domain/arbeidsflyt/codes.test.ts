@@ -1,16 +1,16 @@
 // Bidrag's code lists, from a message on the topic to the oppgave that a caseworker sees.
 
 import * as codes from '../../../src/domain/arbeidsflyt/behandling/codes';
-import { isClosedLine, needsOppgave } from '../../../src/domain/arbeidsflyt/behandling/event';
+import { isClosedSoknadLine, lineNeedsOppgave } from '../../../src/domain/arbeidsflyt/behandling/event';
 import { newSoknadsoppgave } from '../../../src/domain/arbeidsflyt/behandling/soknadsoppgave';
-import { readBehandlingHendelse } from '../../../src/ingest/arbeidsflyt/behandling-hendelse';
+import { parseBehandlingHendelse } from '../../../src/ingest/arbeidsflyt/behandling-hendelse';
 import { behandlingMessage, linje } from '../../support/behandlinger';
 
 const MOTTATT = '2026-01-01';
 const [BM, BP] = ['01817000001', '01817000002'];
 
 const read = (fields: object) =>
-  readBehandlingHendelse(behandlingMessage(1, { mottattDato: MOTTATT, barn: [linje(1, fields)] })).melding
+  parseBehandlingHendelse(behandlingMessage(1, { mottattDato: MOTTATT, barn: [linje(1, fields)] })).melding
     .linjer[0];
 
 async function oppgaveFor(fields: object) {
@@ -46,7 +46,7 @@ const STATUSES = {
 
 describe.each(Object.entries(STATUSES))('a line %s', (meaning, statuses) => {
   test.each(statuses)('when its status is %s', (status) => {
-    expect([needsOppgave(read({ status })), isClosedLine(read({ status }))]).toEqual([
+    expect([lineNeedsOppgave(read({ status })), isClosedSoknadLine(read({ status }))]).toEqual([
       meaning.includes('needs an oppgave'),
       meaning.includes('is closed'),
     ]);
@@ -172,7 +172,7 @@ test.each([...STOENADSTYPER, [null, 'BID', [90, 90, 90, 180]] as const])(
 );
 
 test('a behandling has ended when it is avbrutt or has its vedtak', () => {
-  expect(codes.BEHANDLING_STATUSES.map((status) => [status, codes.isEndStatus(status)])).toEqual([
+  expect(codes.BEHANDLING_STATUSES.map((status) => [status, codes.isBehandlingEndStatus(status)])).toEqual([
     ['ÅPEN', false],
     ['UNDER_BEHANDLING', false],
     ['AVBRUTT', true],
@@ -182,10 +182,13 @@ test('a behandling has ended when it is avbrutt or has its vedtak', () => {
 
 test('every code in the lists is tested above', () => {
   const tested = [TYPES, TEMAER, KATEGORIER, STOENADSTYPER].flatMap((rows) => rows.map(([code]) => code));
-  const listed = [codes.LINE_STATUSES, codes.TYPE_LABELS, codes.TEMA_LABELS, codes.KATEGORI_LABELS].flatMap(
-    Object.keys,
-  );
-  expect([...listed, ...codes.STOENADSTYPER].sort()).toEqual(
+  const listed = [
+    codes.SOKNAD_LINE_STATUSES,
+    codes.SOKNAD_TYPE_LABELS,
+    codes.SOKNAD_TEMA_LABELS,
+    codes.EXPENSE_CATEGORY_LABELS,
+  ].flatMap(Object.keys);
+  expect([...listed, ...codes.MAINTENANCE_BENEFIT_TYPES].sort()).toEqual(
     [...Object.values(STATUSES).flat(), ...tested].sort(),
   );
 });

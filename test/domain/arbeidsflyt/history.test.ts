@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import {
-  changesIn,
-  type History,
-  isOutdated,
-  type Order,
+  changesInOppgaveHistory,
+  type OppgaveHistory,
+  isOrderOutdated,
+  type OppgaveOrder,
 } from '../../../src/domain/arbeidsflyt/shared/history';
 import {
-  asOurCreation,
-  withEvent,
-  withReading,
-  withRequest,
+  markOppgaveCreatedByUs,
+  historyWithOppgaveEvent,
+  historyWithReadOppgave,
+  historyWithRequestedPatch,
 } from '../../../src/domain/arbeidsflyt/shared/versions';
 import { seeded } from '../../support/property';
 
@@ -17,8 +17,8 @@ const at = (time: string) => Date.parse(`2026-03-02T${time}:00Z`);
 const iso = (time: string) => new Date(at(time)).toISOString();
 
 /** Reads an oppgave that was made at 08:00, and that has had this many writes. */
-const read = (history: History, versjon: number, time: string, fields: object = {}) =>
-  withReading(
+const read = (history: OppgaveHistory, versjon: number, time: string, fields: object = {}) =>
+  historyWithReadOppgave(
     history,
     {
       ...{ id: 1, versjon, tema: 'BID', oppgavetype: 'JFR', status: 'OPPRETTET', tildeltEnhetsnr: '4833' },
@@ -28,8 +28,12 @@ const read = (history: History, versjon: number, time: string, fields: object = 
   );
 const NEW = read([], 1, '08:00');
 const MOVED = { tildeltEnhetsnr: '2103' };
-const TRANSFER: Order = { givenAt: at('09:00'), yieldsTo: ['created', 'enhet'], expectedEnhet: '4833' };
-const ours = withRequest(NEW, { id: 1, versjon: 1, ...MOVED });
+const TRANSFER: OppgaveOrder = {
+  givenAt: at('09:00'),
+  yieldsTo: ['created', 'enhet'],
+  expectedEnhet: '4833',
+};
+const ours = historyWithRequestedPatch(NEW, { id: 1, versjon: 1, ...MOVED });
 const moveEvent = (time: string) => ({ versjon: 2, at: at(time), by: 'person', enhet: '2103' }) as const;
 
 test.each([
@@ -40,10 +44,14 @@ test.each([
   ['a move that may have come before or after it', read(NEW, 3, '09:02', MOVED), true],
   [
     'such a move, once its event dates it before',
-    withEvent(read(NEW, 3, '09:02', MOVED), moveEvent('08:58')),
+    historyWithOppgaveEvent(read(NEW, 3, '09:02', MOVED), moveEvent('08:58')),
     false,
   ],
-  ['a move there and back that an event shows', withEvent(read(NEW, 3, '09:03'), moveEvent('09:02')), true],
+  [
+    'a move there and back that an event shows',
+    historyWithOppgaveEvent(read(NEW, 3, '09:03'), moveEvent('09:02')),
+    true,
+  ],
   ['our own move after it', read(ours, 2, '09:02', { ...MOVED, endretAv: 'hendelsesflyt' }), false],
   ["a caseworker's move to where we had asked in vain", read(ours, 2, '09:02', MOVED), true],
   ['an oppgave first seen after it, on the expected enhet', read([], 5, '09:02'), false],
@@ -56,11 +64,11 @@ test.each([
   ['an oppgave made after it', read([], 1, '09:02', { opprettetTidspunkt: iso('09:02') }), true],
   [
     'one that we made after it',
-    asOurCreation(read([], 1, '09:02', { opprettetTidspunkt: iso('09:02') })),
+    markOppgaveCreatedByUs(read([], 1, '09:02', { opprettetTidspunkt: iso('09:02') })),
     false,
   ],
 ])('a transfer at 09:00 meets %s', (_, history, outdated) => {
-  expect(isOutdated(TRANSFER, changesIn(history))).toBe(outdated);
+  expect(isOrderOutdated(TRANSFER, changesInOppgaveHistory(history))).toBe(outdated);
 });
 
 test('whatever is seen of an oppgave, each change is dated around the time when it was really made', () => {
@@ -73,12 +81,12 @@ test('whatever is seen of an oppgave, each change is dated around the time when 
         if (isRead) history = read(history, i + 2, time(i), { tildeltEnhetsnr: enhet });
       // The events come in order, but may lag behind the readings.
       for (const [i, { enhet }] of writes.slice(0, eventsSeen).entries())
-        history = withEvent(history, { versjon: i + 2, at: at(time(i)), by: 'person', enhet });
+        history = historyWithOppgaveEvent(history, { versjon: i + 2, at: at(time(i)), by: 'person', enhet });
 
       const real = writes.flatMap(({ enhet }, i) =>
         enhet === (writes[i - 1]?.enhet ?? '4833') ? [] : { enhet, at: at(time(i)) },
       );
-      const moves = changesIn(history).filter(({ field }) => field === 'enhet');
+      const moves = changesInOppgaveHistory(history).filter(({ field }) => field === 'enhet');
       for (const { value, earliest, latest } of moves)
         expect(real.some(({ enhet, at }) => enhet === value && earliest <= at && at <= latest)).toBe(true);
       if (eventsSeen >= writes.length)

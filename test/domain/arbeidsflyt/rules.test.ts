@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { mergeJournalpostEvent } from '../../../src/domain/arbeidsflyt/journalpost/facts';
-import { isTracked, newPost } from '../../../src/domain/arbeidsflyt/journalpost/state';
-import { signatureOf } from '../../../src/domain/arbeidsflyt/shared/beskrivelse';
+import { isJournalpostTracked, newJournalpostState } from '../../../src/domain/arbeidsflyt/journalpost/state';
+import { caseworkerSignature } from '../../../src/domain/arbeidsflyt/shared/beskrivelse';
 import {
   parseJournalpostId,
   resolveJournalpostId,
-  spellingsOf,
+  journalpostIdSpellings,
 } from '../../../src/domain/arbeidsflyt/shared/journalpost-id';
-import { isNewerRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
+import { isNewerKafkaRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
 import { nextWorkingDay } from '../../../src/domain/arbeidsflyt/shared/oppgave';
 import { seeded } from '../../support/property';
 
@@ -50,7 +50,7 @@ test('any text is refused, or is an id that fits a URL and all of whose spelling
       const id = written && resolveJournalpostId(written, new Set(), 'oppgave');
       if (!id) return;
       expect(id).toMatch(/^(BID|JOARK)-\d+$/);
-      for (const spelling of spellingsOf(id)) {
+      for (const spelling of journalpostIdSpellings(id)) {
         expect([parseJournalpostId(spelling)?.nummer, spelling.length <= 40]).toEqual([written.nummer, true]);
       }
     }),
@@ -65,7 +65,7 @@ test.each([
   [{ brukerident: 'Z990001', enhet: '4806' }, 'ukjent saksbehandler (Z990001, 4806)'],
   [{ navn: null, brukerident: 'Z990001' }, 'Ukjent (Z990001, ukjent enhet)'],
 ])('%j signs a note as %s', (sporing, who) => {
-  expect(signatureOf(sporing)).toBe(who);
+  expect(caseworkerSignature(sporing)).toBe(who);
 });
 
 test.each([
@@ -82,7 +82,10 @@ test.each([
   ],
 ])('%s is newer: %s', (_, stempel, newer) => {
   expect(
-    isNewerRecord({ partisjon: 't/0', ...stempel }, { partisjon: 't/0', offset: 5, tid: 100, nummer: 1 }),
+    isNewerKafkaRecord(
+      { partisjon: 't/0', ...stempel },
+      { partisjon: 't/0', offset: 5, tid: 100, nummer: 1 },
+    ),
   ).toBe(newer);
 });
 
@@ -106,10 +109,10 @@ test('messages merged in any order, and any number of times, give the facts that
             { partisjon: 't/0', offset: i, tid: i, nummer: i },
             i,
           ),
-        newPost('BID-1'),
+        newJournalpostState('BID-1'),
       );
       const { status, tema, enhet } = Object.assign({}, ...messages);
-      expect(isTracked(merged)).toBe(status === 'MOTTATT' && tema !== 'BAR');
+      expect(isJournalpostTracked(merged)).toBe(status === 'MOTTATT' && tema !== 'BAR');
       expect([merged.status, merged.tema, merged.enhet]).toEqual([status, tema, enhet]);
     }),
     seeded(500),

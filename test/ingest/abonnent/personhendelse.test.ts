@@ -1,16 +1,16 @@
 import { type Schema, Type } from 'avsc';
 import fc from 'fast-check';
-import { readLeesah } from '../../../src/ingest/abonnent/leesah';
+import { decodeLeesahRecord } from '../../../src/ingest/abonnent/leesah';
 import { toPersonhendelse } from '../../../src/ingest/abonnent/personhendelse';
-import { VTP_SCHEMA } from '../../../src/ingest/abonnent/vtp-schema';
+import { VTP_AVRO_SCHEMA } from '../../../src/ingest/abonnent/vtp-schema';
 import { AvroReader } from '../../../src/ingest/avro';
-import { frame } from '../../../src/local/simulator/leesah';
-import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
-import { FinalFailure } from '../../../src/runtime/failure';
+import { prefixAvroSchemaId } from '../../../src/local/simulator/leesah';
+import { LEESAH_AVRO_SCHEMA } from '../../../src/local/simulator/leesah-schema';
+import { NonRetryableFailure } from '../../../src/runtime/failure';
 import { seeded } from '../../support/property';
 
 function readPersonhendelse(avro: AvroReader, value: Buffer) {
-  const incoming = readLeesah(avro, value);
+  const incoming = decodeLeesahRecord(avro, value);
   return incoming && toPersonhendelse(incoming);
 }
 
@@ -34,17 +34,17 @@ const expected = {
 };
 
 const encode = (schema: string, fields: object) =>
-  frame(2, Type.forSchema(JSON.parse(schema) as Schema).toBuffer({ ...record, ...fields }));
-const read = (fields: object, schema = LEESAH_SCHEMA) =>
+  prefixAvroSchemaId(2, Type.forSchema(JSON.parse(schema) as Schema).toBuffer({ ...record, ...fields }));
+const read = (fields: object, schema = LEESAH_AVRO_SCHEMA) =>
   readPersonhendelse(AvroReader.from(schema, 'opplysningstype'), encode(schema, fields));
 function changed(edit: (field: (name: string) => { type: unknown[] & { symbols: string[] } }) => void) {
-  const schema = JSON.parse(LEESAH_SCHEMA);
+  const schema = JSON.parse(LEESAH_AVRO_SCHEMA);
   edit((name) => schema.fields.find((field) => field.name === name));
   return JSON.stringify(schema);
 }
 
 test("Leesah's schema and VTP's give the same event", () => {
-  expect([read({}), read({}, VTP_SCHEMA)]).toEqual([expected, expected]);
+  expect([read({}), read({}, VTP_AVRO_SCHEMA)]).toEqual([expected, expected]);
 });
 
 test('a date before 1970 is exact', () => {
@@ -103,15 +103,15 @@ test('a schema that nests without end is refused when a record does', () => {
       { name: 'opplysningstype', type: 'string' },
     ],
   });
-  const deep = frame(2, Buffer.alloc(500_000, 2));
+  const deep = prefixAvroSchemaId(2, Buffer.alloc(500_000, 2));
   expect(() => readPersonhendelse(AvroReader.from(schema, 'opplysningstype'), deep)).toThrow(
     'AVRO_UNREADABLE',
   );
 });
 
 test('any bytes are read, ignored or refused for good', () => {
-  const reader = AvroReader.from(LEESAH_SCHEMA, 'opplysningstype');
-  const good = encode(LEESAH_SCHEMA, {});
+  const reader = AvroReader.from(LEESAH_AVRO_SCHEMA, 'opplysningstype');
+  const good = encode(LEESAH_AVRO_SCHEMA, {});
   const hugeLength = fc.constantFrom(
     [0xfe, 0xff, 0xff, 0xff, 0xff, 0x7f],
     [0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x01],
@@ -131,7 +131,7 @@ test('any bytes are read, ignored or refused for good', () => {
         expect(JSON.stringify(event)).not.toContain('\\u0000');
         outcomes.add(event ? 'read' : 'ignored');
       } catch (error) {
-        if (!(error instanceof FinalFailure)) throw error;
+        if (!(error instanceof NonRetryableFailure)) throw error;
         outcomes.add(error.code);
       }
     }),
@@ -147,7 +147,7 @@ test('any bytes are read, ignored or refused for good', () => {
 });
 
 test('a default that only Avro 1.12 allows plays no part in reading', () => {
-  const definition = JSON.parse(LEESAH_SCHEMA);
+  const definition = JSON.parse(LEESAH_AVRO_SCHEMA);
   const withField = (field: object) =>
     JSON.stringify({ ...definition, fields: [field, ...definition.fields] });
   const ny = { name: 'ny', type: ['null', 'boolean'] };

@@ -1,9 +1,9 @@
 import { Type } from 'avsc';
-import { schemaRegistry } from '../../../src/clients/schema-registry';
+import { schemaRegistryClient } from '../../../src/clients/schema-registry';
 import { leesahReader } from '../../../src/ingest/abonnent/leesah';
-import { abonnentSource } from '../../../src/ingest/abonnent/source';
-import { readersOf } from '../../../src/ingest/source';
-import { frame, REGISTRY_LOGIN } from '../../../src/local/simulator/leesah';
+import { abonnentKafkaIntake } from '../../../src/ingest/abonnent/source';
+import { assignReadersToTopics } from '../../../src/ingest/source';
+import { prefixAvroSchemaId, SCHEMA_REGISTRY_LOGIN } from '../../../src/local/simulator/leesah';
 import { uniqueName } from '../../support/database';
 import { callsTo } from '../../support/personhendelser';
 import { TIDSREGLER } from '../../support/hendelse';
@@ -59,9 +59,13 @@ function scene({ copied = false, kilder = 1 } = {}) {
     navn: null,
     doedsfall: { kilde: { navn: Array(kilder).fill('') }, doedsdato: Date.parse('2026-03-01') / 86_400_000 },
   });
-  const schemas = schemaRegistry(`${steps.sim.url}/registry`, REGISTRY_LOGIN.user, REGISTRY_LOGIN.password);
-  const source = abonnentSource(
-    readersOf({ TOPIC_LEESAH: 'leesah' }, { TOPIC_LEESAH: leesahReader(schemas) }),
+  const schemas = schemaRegistryClient(
+    `${steps.sim.url}/registry`,
+    SCHEMA_REGISTRY_LOGIN.user,
+    SCHEMA_REGISTRY_LOGIN.password,
+  );
+  const source = abonnentKafkaIntake(
+    assignReadersToTopics({ TOPIC_LEESAH: 'leesah' }, { TOPIC_LEESAH: leesahReader(schemas) }),
     {
       sql: steps.db.sql,
       workflows: { start: async () => undefined },
@@ -74,7 +78,13 @@ function scene({ copied = false, kilder = 1 } = {}) {
     kilde,
     receive: () =>
       source.receive([
-        { topic: 'leesah', partition: 0, offset: 0, timestamp: new Date(), value: frame(id, avro) },
+        {
+          topic: 'leesah',
+          partition: 0,
+          offset: 0,
+          timestamp: new Date(),
+          value: prefixAvroSchemaId(id, avro),
+        },
       ]),
     stored: () => steps.sql('SELECT dato FROM inngaaende_hendelse WHERE hendelse_id = $1', [hendelseId]),
   };

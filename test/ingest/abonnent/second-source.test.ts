@@ -1,12 +1,16 @@
 import { z } from 'zod';
-import { readersOf, replayThrough, type Readers } from '../../../src/ingest/source';
+import {
+  assignReadersToTopics,
+  replayDeadLetterThroughIntake,
+  type ReadersByTopic,
+} from '../../../src/ingest/source';
 import { leesahReader } from '../../../src/ingest/abonnent/leesah';
-import type { IncomingEvent } from '../../../src/ingest/abonnent/personhendelse';
-import { abonnentSource } from '../../../src/ingest/abonnent/source';
-import { jsonReader, readFields } from '../../../src/ingest/json';
-import { topicsOf } from '../../../src/kafka/types';
-import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
-import { park } from '../../../src/store/dead-letters';
+import type { UnvalidatedPersonhendelse } from '../../../src/ingest/abonnent/personhendelse';
+import { abonnentKafkaIntake } from '../../../src/ingest/abonnent/source';
+import { jsonTopicReader, validateMessageFields } from '../../../src/ingest/json';
+import { subscribedTopics } from '../../../src/kafka/types';
+import { LEESAH_AVRO_SCHEMA } from '../../../src/local/simulator/leesah-schema';
+import { parkDeadLetters } from '../../../src/store/dead-letters';
 import { uniqueName } from '../../support/database';
 import { TIDSREGLER } from '../../support/hendelse';
 import { death } from '../../support/personhendelser';
@@ -19,8 +23,8 @@ const melding = z.object({
   dato: z.string(),
   annullerer: z.string().nullish(),
 });
-const readSkatt = jsonReader<IncomingEvent>((json, timestamp) => {
-  const { id, fnr, dato, annullerer } = readFields(melding, json);
+const readSkatt = jsonTopicReader<UnvalidatedPersonhendelse>((json, timestamp) => {
+  const { id, fnr, dato, annullerer } = validateMessageFields(melding, json);
   return {
     type: 'DOED',
     hendelseId: id,
@@ -37,13 +41,19 @@ beforeAll(async () => void (steps = await startSteps()));
 afterAll(() => steps.stop());
 
 const sourceWith = (settings: { TOPIC_SKATT?: string }) => {
-  const readers: Readers<IncomingEvent> = readersOf(
+  const readers: ReadersByTopic<UnvalidatedPersonhendelse> = assignReadersToTopics(
     { TOPIC_LEESAH: 'leesah', ...settings },
-    { TOPIC_LEESAH: leesahReader(async () => ({ schema: LEESAH_SCHEMA })), TOPIC_SKATT: readSkatt },
+    { TOPIC_LEESAH: leesahReader(async () => ({ schema: LEESAH_AVRO_SCHEMA })), TOPIC_SKATT: readSkatt },
   );
   const { db, hash, time } = steps;
   const workflows = { start: async () => undefined };
-  return abonnentSource(readers, { sql: db.sql, workflows, hash, timing: TIDSREGLER, clock: () => time.now });
+  return abonnentKafkaIntake(readers, {
+    sql: db.sql,
+    workflows,
+    hash,
+    timing: TIDSREGLER,
+    clock: () => time.now,
+  });
 };
 const both = () => sourceWith({ TOPIC_SKATT: 'skatt' });
 
@@ -65,7 +75,7 @@ const stored = (id: string) =>
   );
 
 test('the topics are those whose settings are given', () => {
-  expect([both(), sourceWith({})].map(topicsOf)).toEqual([['leesah', 'skatt'], ['leesah']]);
+  expect([both(), sourceWith({})].map(subscribedTopics)).toEqual([['leesah', 'skatt'], ['leesah']]);
 });
 
 test('an event from a JSON source is verified and delivered like any other', async () => {
@@ -124,14 +134,14 @@ test('a record that PostgreSQL refuses as data is parked, and those around it ar
 test("a dead letter stays until a replica reads its topic, and is then given to that topic's reader", async () => {
   const { sql } = steps;
   const id = uniqueName();
-  await park(sql, 'abonnent', [{ record: skatt({ id }), aarsak: 'INVALID_FIELD', retry: false }]);
+  await parkDeadLetters(sql, 'abonnent', [{ record: skatt({ id }), aarsak: 'INVALID_FIELD', retry: false }]);
   const letters = () => sql('SELECT id, aarsak, retry FROM dead_letter_kafka');
   const [letter] = await letters();
 
-  await replayThrough(sourceWith({}), sql, letter.id, 20);
+  await replayDeadLetterThroughIntake(sourceWith({}), sql, letter.id, 20);
   expect(await letters()).toEqual([
     { id: letter.id, aarsak: 'UNKNOWN_TOPIC: no setting names it now', retry: true },
   ]);
-  await replayThrough(both(), sql, letter.id, 20);
+  await replayDeadLetterThroughIntake(both(), sql, letter.id, 20);
   expect([await letters(), await stored(id)]).toEqual([[], [{ id: `skatt-${id}`, tidligere: null }]]);
 });

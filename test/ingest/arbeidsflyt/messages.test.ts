@@ -1,9 +1,12 @@
 import fc from 'fast-check';
-import { readJournalpostHendelse } from '../../../src/ingest/arbeidsflyt/journalpost-hendelse';
-import { readJson } from '../../../src/ingest/json';
-import { readFlatHendelse, readNestedHendelse } from '../../../src/ingest/arbeidsflyt/oppgave-hendelse';
-import { MAX_MESSAGE_BYTES, readAll, readersOf } from '../../../src/ingest/source';
-import { FinalFailure } from '../../../src/runtime/failure';
+import { parseJournalpostHendelse } from '../../../src/ingest/arbeidsflyt/journalpost-hendelse';
+import { parseJsonBytes } from '../../../src/ingest/json';
+import {
+  parseFlatOppgaveHendelse,
+  parseNestedOppgaveHendelse,
+} from '../../../src/ingest/arbeidsflyt/oppgave-hendelse';
+import { MAX_MESSAGE_BYTES, decodeKafkaBatch, assignReadersToTopics } from '../../../src/ingest/source';
+import { NonRetryableFailure } from '../../../src/runtime/failure';
 import { seeded } from '../../support/property';
 
 const clean = {
@@ -13,7 +16,7 @@ const clean = {
   status: 'MOTTATT',
   enhet: '4806',
 };
-const read = (text: string) => readJournalpostHendelse(readJson(Buffer.from(text)));
+const read = (text: string) => parseJournalpostHendelse(parseJsonBytes(Buffer.from(text)));
 const fakta = (fields: object) => read(JSON.stringify({ ...clean, ...fields })).melding.fakta;
 
 test.each([
@@ -101,14 +104,14 @@ test.each([
     fnr: '15812650189',
     type: 'JFR',
   };
-  expect(readNestedHendelse(event, SENT)).toEqual({
+  expect(parseNestedOppgaveHendelse(event, SENT)).toEqual({
     id: null,
     bidrag: true,
     version: { id: 7, versjon: 1 },
     melding: { kind: 'oppgave', oppgaveId: 7, opprettet: true, varJfr: true, sett },
   });
   const bare = { oppgaveId: 7, kategorisering: null, tilordning: null, bruker: null };
-  expect(readNestedHendelse({ ...event, oppgave: bare }, SENT)).toMatchObject({ bidrag: false });
+  expect(parseNestedOppgaveHendelse({ ...event, oppgave: bare }, SENT)).toMatchObject({ bidrag: false });
 });
 
 test.each([{ aktoerId: '9915812650189' }, { ident: { identType: 'AKTOERID', verdi: '9915812650189' } }])(
@@ -121,7 +124,7 @@ test.each([{ aktoerId: '9915812650189' }, { ident: { identType: 'AKTOERID', verd
       endretTidspunkt: '2026-03-02T09:15:07+01:00',
       ...person,
     };
-    expect(readFlatHendelse(event, false, SENT)!.melding.sett).toMatchObject({
+    expect(parseFlatOppgaveHendelse(event, false, SENT)!.melding.sett).toMatchObject({
       at: Date.parse('2026-03-02T08:15:07Z'),
       enhet: '4806',
       person: '9915812650189',
@@ -138,8 +141,8 @@ test.each([
 ])('an event that names %j was made by: %s', (name, by) => {
   const nested = { hendelse: {}, utfortAv: { navIdent: name }, oppgave: { oppgaveId: 7, versjon: 2 } };
   const events = [
-    readNestedHendelse(nested, SENT),
-    readFlatHendelse({ id: 7, versjon: 2, endretAv: name }, false, SENT),
+    parseNestedOppgaveHendelse(nested, SENT),
+    parseFlatOppgaveHendelse({ id: 7, versjon: 2, endretAv: name }, false, SENT),
   ];
   expect(events.map((event) => event!.melding.sett!.by)).toEqual([by, by]);
 });
@@ -153,7 +156,10 @@ test('a message over the limit is parked unread', async () => {
     value: Buffer.alloc(MAX_MESSAGE_BYTES + 1),
   };
   const reader = jest.fn();
-  const { rejections } = await readAll(readersOf({ TOPIC_T: 't' }, { TOPIC_T: reader }), [record]);
+  const { rejections } = await decodeKafkaBatch(
+    assignReadersToTopics({ TOPIC_T: 't' }, { TOPIC_T: reader }),
+    [record],
+  );
   expect([rejections, reader.mock.calls]).toEqual([
     [{ record, aarsak: 'TOO_LARGE: over 1048576 bytes', retry: false }],
     [],
@@ -199,9 +205,9 @@ test('any input is read into something that PostgreSQL can store, or is refused 
     .dictionary(fc.constantFrom(...names), anything, { maxKeys: 2 })
     .map((fields) => JSON.stringify({ ...good, ...fields }));
   const readers = [
-    readJournalpostHendelse,
-    (json: unknown) => readNestedHendelse(json, SENT),
-    (json: unknown) => readFlatHendelse(json, true, SENT),
+    parseJournalpostHendelse,
+    (json: unknown) => parseNestedOppgaveHendelse(json, SENT),
+    (json: unknown) => parseFlatOppgaveHendelse(json, true, SENT),
   ];
   const outcomes = new Set<string>();
   fc.assert(
@@ -210,12 +216,12 @@ test('any input is read into something that PostgreSQL can store, or is refused 
       fc.constantFrom(...readers),
       (input, reader) => {
         try {
-          expect(JSON.stringify(reader(readJson(Buffer.from(input as string))))).not.toMatch(
+          expect(JSON.stringify(reader(parseJsonBytes(Buffer.from(input as string))))).not.toMatch(
             /\\u(0000|d[89a-f])/,
           );
           outcomes.add('read');
         } catch (error) {
-          if (!(error instanceof FinalFailure)) throw error;
+          if (!(error instanceof NonRetryableFailure)) throw error;
           outcomes.add(error.code);
         }
       },

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { freePort, LOOPBACK } from '../../../src/local/ports';
-import { startServer } from '../../../src/local/process';
+import { freePort, LOOPBACK_ADDRESS } from '../../../src/local/ports';
+import { startServerProcess } from '../../../src/local/process';
 import { frozen } from '../../support/frozen';
 import { type Certificates, makeCertificates } from './certificates';
 import { ensureJars, jvm, run } from './java';
@@ -29,7 +29,7 @@ const TUNED = {
 
 const newCluster = async () => ({
   id: randomBytes(16).toString('base64url'),
-  controller: `${LOOPBACK}:${await freePort()}`,
+  controller: `${LOOPBACK_ADDRESS}:${await freePort()}`,
 });
 
 interface BrokerOptions {
@@ -57,7 +57,7 @@ async function startNode(
   const certificates = tls ? await makeCertificates(folder) : undefined;
   const addresses: Record<string, string> = id === 1 ? { CONTROLLER: cluster.controller } : {};
   for (const name of ['PLAINTEXT', ...(tls ? ['TLS', 'MISNAMED'] : [])]) {
-    addresses[name] = `${LOOPBACK}:${await freePort()}`;
+    addresses[name] = `${LOOPBACK_ADDRESS}:${await freePort()}`;
   }
   const settings = {
     'process.roles': id === 1 ? 'broker,controller' : 'broker',
@@ -83,7 +83,7 @@ async function startNode(
 
   await run('java', jvm(128, 'kafka.tools.StorageTool', 'format', `--cluster-id=${cluster.id}`, '-c', file));
   const start = () =>
-    startServer({
+    startServerProcess({
       name: 'Apache Kafka',
       command: ['java', ...jvm(400, 'kafka.Kafka', file)],
       stopSignal: 'KILL',

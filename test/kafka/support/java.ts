@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { TOOL_FOLDER } from '../../../src/local/folders';
+import { INSTALLED_PROGRAMS_FOLDER } from '../../../src/local/folders';
 import { until } from '../../support/until';
 
 export const run = promisify(execFile);
@@ -11,7 +11,7 @@ export const run = promisify(execFile);
 export const DOWNLOAD_TIMEOUT_MS = 600_000;
 const POM = join(__dirname, 'pom.xml');
 const JARS = join(
-  TOOL_FOLDER,
+  INSTALLED_PROGRAMS_FOLDER,
   `kafka-${createHash('sha256').update(readFileSync(POM)).digest('hex').slice(0, 8)}`,
 );
 const LOCK = `${JARS}.lock`;
@@ -73,7 +73,7 @@ async function download() {
 export async function ensureJars() {
   requireJdk();
   if (existsSync(JARS)) return;
-  mkdirSync(TOOL_FOLDER, { recursive: true });
+  mkdirSync(INSTALLED_PROGRAMS_FOLDER, { recursive: true });
   await until(takeLock, DOWNLOAD_TIMEOUT_MS);
   try {
     if (!existsSync(JARS)) await download();

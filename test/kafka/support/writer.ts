@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { LEESAH_SCHEMA } from '../../../src/local/simulator/leesah-schema';
+import { LEESAH_AVRO_SCHEMA } from '../../../src/local/simulator/leesah-schema';
 import { jvm, QUIET } from './java';
 
 export interface Written {
@@ -55,7 +55,7 @@ export function startWriter(broker: string) {
     abort: (transaction: string) => ask({ action: 'end', transaction, commit: false }),
     /** A death in Leesah's schema, without Confluent's header. */
     death: async (fields: Record<'hendelseId' | 'ident' | 'opprettet' | 'doedsdato', string>) =>
-      Buffer.from(await ask({ action: 'death', schema: LEESAH_SCHEMA, ...fields }), 'base64'),
+      Buffer.from(await ask({ action: 'death', schema: LEESAH_AVRO_SCHEMA, ...fields }), 'base64'),
     async stop() {
       child.kill('SIGKILL');
       await exited;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { idsOf } from '../../../src/domain/abonnent/hendelse';
+import { hendelseIdsOf } from '../../../src/domain/abonnent/hendelse';
 import { reopenEvents } from '../../../src/store/abonnent/drift-transitions';
 import { createDatabase } from '../../support/database';
 import { MONDAY } from '../../support/hendelse';
@@ -59,7 +59,7 @@ test("the changelog's query finds the events that 0.3.0 lost to a successor, unt
     expect(await found()).toEqual(lost);
 
     const reopened = await db.transaction((sql) => reopenEvents(sql, lost, MONDAY, { utfoertAv: 'Z990001' }));
-    expect([idsOf(reopened).sort(), await found()]).toEqual([lost, []]);
+    expect([hendelseIdsOf(reopened).sort(), await found()]).toEqual([lost, []]);
   } finally {
     await db.close();
   }

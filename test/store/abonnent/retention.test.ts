@@ -1,4 +1,4 @@
-import { timeAfter } from '../../../src/domain/abonnent/waiting';
+import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { searchHendelser } from '../../../src/store/abonnent/queries';
 import { purgeHendelser } from '../../../src/store/abonnent/retention';
 import { DAY, HOUR, MONDAY } from '../../support/hendelse';
@@ -6,14 +6,14 @@ import { birth, change, death, rowWhere } from '../../support/personhendelser';
 import { startSteps, type Steps } from '../../support/steps';
 
 const DATE = '2026-01-15';
-const FINISHED = timeAfter(MONDAY, HOUR);
+const FINISHED = addMilliseconds(MONDAY, HOUR);
 
 let steps: Steps;
 beforeEach(async () => void (steps = await startSteps()));
 afterEach(() => steps.stop());
 
 const purgeAfter = (days: number, limit = 100) =>
-  purgeHendelser(steps.db.sql, timeAfter(FINISHED, days * DAY), limit);
+  purgeHendelser(steps.db.sql, addMilliseconds(FINISHED, days * DAY), limit);
 const everything = async (id: string) => JSON.stringify(await rowWhere(steps, id));
 
 test('personal data goes early, the row after a year, and unfinished events are never touched', async () => {
@@ -60,14 +60,14 @@ test('the chain rules still know a sent event whose payload is gone', async () =
   await steps.run(id);
   await purgeAfter(71);
 
-  steps.time.now = timeAfter(MONDAY, 77 * DAY);
+  steps.time.now = addMilliseconds(MONDAY, 77 * DAY);
   const correction = change(event, 'KORRIGERT', DATE);
   await steps.receive(correction);
-  steps.time.now = timeAfter(steps.time.now, HOUR);
+  steps.time.now = addMilliseconds(steps.time.now, HOUR);
   expect(await steps.run(correction.hendelseId)).toBe('UENDRET');
 
   person.forelderBarnRelasjon = [];
   const annulment = await steps.receive(change(correction, 'ANNULLERT'));
-  steps.time.now = timeAfter(steps.time.now, HOUR);
+  steps.time.now = addMilliseconds(steps.time.now, HOUR);
   expect(await steps.run(annulment)).toBe('SENDT');
 });

@@ -2,29 +2,32 @@
 
 import {
   isBehandleDokument,
-  planBehandleDokument,
+  decideBehandleDokumentCloses,
 } from '../../../domain/arbeidsflyt/behandling/behandle-dokument';
-import { planFollowing } from '../../../domain/arbeidsflyt/behandling/following';
-import { planHandOver } from '../../../domain/arbeidsflyt/behandling/hand-over';
-import type { SoknadContext } from '../../../domain/arbeidsflyt/behandling/look-ups';
-import { hasMessageInPass, type Occasion } from '../../../domain/arbeidsflyt/behandling/part';
-import { reconcileParts } from '../../../domain/arbeidsflyt/behandling/reconcile';
-import { type Behandling, isBehandlingStopped } from '../../../domain/arbeidsflyt/behandling/state';
-import { readingEntries } from '../../../domain/arbeidsflyt/behandling/timeline';
-import { BEHANDLING_LEDGER, type BehandlingWrite } from '../../../domain/arbeidsflyt/behandling/transitions';
-import type { Message } from '../../../domain/arbeidsflyt/fate';
-import { documentNotes } from '../../../domain/arbeidsflyt/shared/beskrivelse';
+import { decideMovesAfterTransfer } from '../../../domain/arbeidsflyt/behandling/following';
+import { decideHandOverMoves } from '../../../domain/arbeidsflyt/behandling/hand-over';
+import type { SoknadDecisionContext } from '../../../domain/arbeidsflyt/behandling/look-ups';
+import { hasMessageInPass, type BehandlingPassTrigger } from '../../../domain/arbeidsflyt/behandling/part';
+import { reconcileSoknadParts } from '../../../domain/arbeidsflyt/behandling/reconcile';
+import { type BehandlingState, isBehandlingStopped } from '../../../domain/arbeidsflyt/behandling/state';
+import { timelineEntriesForReadOppgaver } from '../../../domain/arbeidsflyt/behandling/timeline';
+import {
+  BEHANDLING_WRITE_RECORDER,
+  type SoknadsoppgaveWrite,
+} from '../../../domain/arbeidsflyt/behandling/transitions';
+import type { InboxMessage } from '../../../domain/arbeidsflyt/fate';
+import { parseFiledDocumentNotes } from '../../../domain/arbeidsflyt/shared/beskrivelse';
 import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
-import { remarkEntries } from '../../../domain/arbeidsflyt/shared/timeline';
-import { enteredDocuments } from '../../../store/arbeidsflyt/journalpost/stored';
-import type { Stored } from '../../../store/arbeidsflyt/stored';
-import { passOnUnlessOwned } from '../changed-hands';
-import type { Dependencies } from '../dependencies';
-import type { Refusal, WriteReport } from '../engine/outlet';
-import { mayBeHandled, type Pass } from '../engine/recipient';
-import { inBatches, read } from './read';
+import { remarkTimelineEntries } from '../../../domain/arbeidsflyt/shared/timeline';
+import { loadNotedDocumentFilingTimes } from '../../../store/arbeidsflyt/journalpost/stored';
+import type { StoredRecipientState } from '../../../store/arbeidsflyt/stored';
+import { rerouteUnownedOppgaveEvents } from '../changed-hands';
+import type { RecipientDependencies } from '../dependencies';
+import type { RefusedOppgaveWrite, OutletWriteReport } from '../engine/outlet';
+import { mayAlreadyBeHandled, type RecipientPassInput } from '../engine/recipient';
+import { splitIntoBatches, readBehandlingOppgaver } from './read';
 
-function occasionOf(messages: readonly Message[]): Occasion {
+function occasionOf(messages: readonly InboxMessage[]): BehandlingPassTrigger {
   const has = (kind: string): boolean => messages.some(({ melding }) => melding.kind === kind);
   return {
     stamps: messages.flatMap(({ melding, stempel }) => (melding.kind === 'behandling' ? stempel : [])),
@@ -37,19 +40,19 @@ function occasionOf(messages: readonly Message[]): Occasion {
   };
 }
 
-export class Round {
+export class BehandlingSyncRound {
   /** Why the round ended early, if it did. */
-  stop: WriteReport['stop'];
-  readonly refusals: Refusal[] = [];
+  stop: OutletWriteReport['stop'];
+  readonly refusals: RefusedOppgaveWrite[] = [];
   bbmFailure?: Error;
   private oppgaver: Oppgave[] = [];
-  private readonly occasion: Occasion;
+  private readonly occasion: BehandlingPassTrigger;
 
   constructor(
-    private readonly dependencies: Dependencies,
-    private readonly stored: Stored<Behandling>,
-    private readonly pass: Pass,
-    private readonly context: SoknadContext,
+    private readonly dependencies: RecipientDependencies,
+    private readonly stored: StoredRecipientState<BehandlingState>,
+    private readonly pass: RecipientPassInput,
+    private readonly context: SoknadDecisionContext,
   ) {
     this.occasion = occasionOf(pass.messages);
   }
@@ -57,15 +60,18 @@ export class Round {
   async run(): Promise<void> {
     const { messages } = this.pass;
     const { unknownUntil } = this.context;
-    const { behandling, oppgaver } = await read(this.dependencies, this.stored.state, {
+    const { behandling, oppgaver } = await readBehandlingOppgaver(this.dependencies, this.stored.state, {
       occasion: this.occasion,
       unknownUntil,
       named: messages.flatMap(({ melding }) => ('oppgaveId' in melding ? melding.oppgaveId : [])),
-      mayBeHandled: messages.some((message) => mayBeHandled(message, { unknownUntil })),
+      mayBeHandled: messages.some((message) => mayAlreadyBeHandled(message, { unknownUntil })),
     });
     this.oppgaver = oppgaver;
-    await passOnUnlessOwned(this.dependencies, this.stored.id, messages, oppgaver);
-    await this.stored.saveIfChanged(behandling, readingEntries(this.stored.state, behandling, oppgaver));
+    await rerouteUnownedOppgaveEvents(this.dependencies, this.stored.id, messages, oppgaver);
+    await this.stored.saveIfChanged(
+      behandling,
+      timelineEntriesForReadOppgaver(this.stored.state, behandling, oppgaver),
+    );
 
     const allMade = await this.makeAndClose();
     await this.closeBehandleDokument();
@@ -77,9 +83,15 @@ export class Round {
   /** Each batch of parts is looked up and written before the next, so that a later failure loses none of it. */
   private async makeAndClose(): Promise<boolean> {
     let allMade = true;
-    for (const parts of inBatches(Object.values(this.stored.state.deler))) {
+    for (const parts of splitIntoBatches(Object.values(this.stored.state.deler))) {
       if (this.stop) break;
-      const plan = await reconcileParts(this.stored.state, parts, this.oppgaver, this.occasion, this.context);
+      const plan = await reconcileSoknadParts(
+        this.stored.state,
+        parts,
+        this.oppgaver,
+        this.occasion,
+        this.context,
+      );
       this.bbmFailure ??= plan.bbmFailure;
       allMade = (await this.carryOut(plan.behandling, plan.writes)) && allMade;
     }
@@ -92,17 +104,17 @@ export class Round {
     const oppgaver = this.oppgaver.filter(isBehandleDokument);
     if (this.stop || parts.length === 0 || oppgaver.length === 0) return;
     const posts = oppgaver
-      .flatMap(({ beskrivelse }) => documentNotes(beskrivelse))
+      .flatMap(({ beskrivelse }) => parseFiledDocumentNotes(beskrivelse))
       .flatMap(({ post }) => post ?? []);
-    const entered = await enteredDocuments(this.dependencies.db.sql, posts);
-    await this.carryOut(state, planBehandleDokument(parts, oppgaver, entered));
+    const entered = await loadNotedDocumentFilingTimes(this.dependencies.db.sql, posts);
+    await this.carryOut(state, decideBehandleDokumentCloses(parts, oppgaver, entered));
   }
 
   private async move(allExist: boolean): Promise<void> {
     const { stored } = this;
     // A move that Oppgave has refused is given up once its dead letter has been deleted.
     const givenUp = this.pass.messages.every(({ role }) => role === 'live') ? stored.state.avviste : [];
-    for (const rule of [planFollowing, planHandOver]) {
+    for (const rule of [decideMovesAfterTransfer, decideHandOverMoves]) {
       if (this.stop) return;
       const { behandling, updates, whenDone } = await rule(stored.state, this.oppgaver, this.context);
       const allMoved = await this.carryOut(
@@ -114,11 +126,11 @@ export class Round {
   }
 
   /** Saves what a plan starts from, and makes its writes. Returns whether all of them were made. */
-  private async carryOut(behandling: Behandling, writes: BehandlingWrite[]): Promise<boolean> {
+  private async carryOut(behandling: BehandlingState, writes: SoknadsoppgaveWrite[]): Promise<boolean> {
     const { stored, context } = this;
-    await stored.saveIfChanged(behandling, remarkEntries(context.remarks));
+    await stored.saveIfChanged(behandling, remarkTimelineEntries(context.remarks));
     context.remarks.clear();
-    const report = await this.pass.outlet.write(writes, { stored, ledger: BEHANDLING_LEDGER });
+    const report = await this.pass.outlet.write(writes, { stored, ledger: BEHANDLING_WRITE_RECORDER });
     const untouched = this.oppgaver.filter(({ id }) => !report.oppgaver.some((written) => written.id === id));
     this.oppgaver = [...untouched, ...report.oppgaver];
     this.refusals.push(...report.refusals);

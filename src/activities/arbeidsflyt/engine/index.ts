@@ -1,10 +1,10 @@
 // The engine has what is the same for every kind of recipient: the inbox, pauses and shadows, writes, and dead letters.
 
-import type { BidragServices } from '../../../clients/arbeidsflyt/bidrag';
+import type { BidragHttpClients } from '../../../clients/arbeidsflyt/bidrag';
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
-import type { Message } from '../../../domain/arbeidsflyt/fate';
+import type { InboxMessage } from '../../../domain/arbeidsflyt/fate';
 import {
-  type MessageBody,
+  type InboxMessageBody,
   RECIPIENT_KINDS,
   type RecipientKindName,
   recipientKindOf,
@@ -13,61 +13,61 @@ import type { Clock } from '../../../domain/flow-names';
 import type { KafkaRecord } from '../../../kafka/types';
 import { Failure } from '../../../runtime/failure';
 import {
-  forward,
-  INTERNAL_TOPIC,
-  lookAtRest,
-  Overtaken,
-  recordOf,
-  type Rest,
-  setAside,
-  take,
-  type Taken,
+  forwardMessagesToRecipient,
+  INTERNAL_MESSAGE_TOPIC,
+  summariseRemainingInbox,
+  ConcurrentSaveFailure,
+  loadKafkaRecordOfMessage,
+  type RemainingInboxSummary,
+  deferMessagesToLaterPass,
+  takeInboxMessages,
+  type TakenInboxMessage,
 } from '../../../store/arbeidsflyt/inbox';
 import type { Database } from '../../../store/database';
-import { loadFlowState, requireMode } from '../../../store/flow-state';
-import type { PassResult, Postponed } from '../contract';
-import { Outlet } from './outlet';
-import type { Acted, Pass, RecipientKind } from './recipient';
-import { settle } from './settle';
+import { loadFlowState, requireSameShadowMode } from '../../../store/flow-state';
+import type { PassResult, PostponedPass } from '../contract';
+import { OppgaveOutlet } from './outlet';
+import type { RecipientActionResult, RecipientPassInput, RecipientLoader } from './recipient';
+import { settleMessagesAfterPass } from './settle';
 
 /** Each message may cost a few calls, and nothing is settled until the pass ends. */
 export const MESSAGES_PER_PASS = 25;
 
-const NO_REST: Rest = { some: false, unmerged: false, untried: false, newest: null };
+const NO_REST: RemainingInboxSummary = { some: false, unmerged: false, untried: false, newest: null };
 
-export interface EngineDependencies {
+export interface PassEngineDependencies {
   db: Database;
   /** Null in a shadow. */
   writer: OppgaveWriter | null;
-  bidrag: BidragServices;
+  bidrag: BidragHttpClients;
   shadowDelayMs: number;
   /** Reads a dead letter's payload. Null unless it is a message for this recipient. */
-  reread: (record: KafkaRecord, mottaker: string) => Promise<MessageBody | null>;
+  reread: (record: KafkaRecord, mottaker: string) => Promise<InboxMessageBody | null>;
   schedulerMaxRetry: number;
   clock: Clock;
 }
 
-interface Mode extends Pick<Pass, 'unknownUntil' | 'firstStart'> {
+interface Mode extends Pick<RecipientPassInput, 'unknownUntil' | 'firstStart'> {
   /** The pass only lists its writes, as a shadow does. */
   compares: boolean;
   paused: boolean;
 }
 
 /** Takes a recipient's messages, lets it merge and act as far as the mode allows, and gives each message its fate. */
-export class Engine {
+export class PassEngine {
   constructor(
-    private readonly dependencies: EngineDependencies,
+    private readonly dependencies: PassEngineDependencies,
     /** A kind is undefined when it is switched off. Its messages then stay in the inbox. */
-    private readonly kinds: Record<RecipientKindName, RecipientKind | undefined>,
+    private readonly kinds: Record<RecipientKindName, RecipientLoader | undefined>,
   ) {}
 
-  async pass(mottaker: string): Promise<PassResult | Postponed> {
+  async pass(mottaker: string): Promise<PassResult | PostponedPass> {
     const kindName = recipientKindOf(mottaker);
     const kind = kindName && this.kinds[kindName];
     if (!kind) return 'FERDIG';
     return this.makePass(mottaker, kindName, kind).catch((error: unknown) => {
       // Drift can change a recipient in the middle of a pass, and that is no failure.
-      if (error instanceof Overtaken) return 'UFERDIG';
+      if (error instanceof ConcurrentSaveFailure) return 'UFERDIG';
       throw error;
     });
   }
@@ -80,14 +80,14 @@ export class Engine {
     await this.loadMode();
     const messages = await this.take(mottaker, kindName, 'TATT');
     const ending = { mottaker, messages, lastAttempt: true };
-    await settle(this.dependencies, ending, { failure: new Failure(aarsak) });
+    await settleMessagesAfterPass(this.dependencies, ending, { failure: new Failure(aarsak) });
   }
 
   private async makePass(
     mottaker: string,
     kindName: RecipientKindName,
-    kind: RecipientKind,
-  ): Promise<PassResult | Postponed> {
+    kind: RecipientLoader,
+  ): Promise<PassResult | PostponedPass> {
     const { db, writer } = this.dependencies;
     const { compares, paused, ...times } = await this.loadMode();
     // Loaded before the messages are taken, so that its version shows if another pass settles them meanwhile.
@@ -95,16 +95,20 @@ export class Engine {
     const taken = await this.take(mottaker, kindName);
     if (taken.length === 0) return 'FERDIG';
     const inbox = { mottaker, kinds: RECIPIENT_KINDS[kindName].meldinger };
-    const rest = taken.length < MESSAGES_PER_PASS ? NO_REST : await lookAtRest(db.sql, inbox, taken);
-    const messages = taken.filter((message): message is Taken & Message => message.melding !== null);
-    const outlet = new Outlet(db, mottaker, compares ? null : writer, this.dependencies.bidrag);
-    const later = async <T>(result: T): Promise<T> => setAside(db.sql, taken).then(() => result);
+    const rest =
+      taken.length < MESSAGES_PER_PASS ? NO_REST : await summariseRemainingInbox(db.sql, inbox, taken);
+    const messages = taken.filter(
+      (message): message is TakenInboxMessage & InboxMessage => message.melding !== null,
+    );
+    const outlet = new OppgaveOutlet(db, mottaker, compares ? null : writer, this.dependencies.bidrag);
+    const later = async <T>(result: T): Promise<T> =>
+      deferMessagesToLaterPass(db.sql, taken).then(() => result);
 
-    let acted: Acted;
+    let acted: RecipientActionResult;
     try {
       const other = await recipient.merge(messages);
       if (other) {
-        await forward(db.sql, taken, other);
+        await forwardMessagesToRecipient(db.sql, taken, other);
         return rest.some ? 'UFERDIG' : 'FERDIG';
       }
       if (rest.unmerged) return await later('UFERDIG');
@@ -113,7 +117,7 @@ export class Engine {
       if (waitMs > 0) return await later({ waitMs });
       acted = await recipient.act({ messages, more: rest.some, outlet, ...times });
     } catch (error) {
-      if (error instanceof Overtaken) throw error;
+      if (error instanceof ConcurrentSaveFailure) throw error;
       acted = { failure: error as Error };
     }
 
@@ -122,7 +126,7 @@ export class Engine {
     // A shadow makes no writes, so another pass would only stop at the same place again.
     if (acted.unfinished && !differs) return 'UFERDIG';
     const ending = { mottaker, messages: taken, noted: compares ? outlet.wouldHaveWritten : undefined };
-    const result = await settle(this.dependencies, ending, acted);
+    const result = await settleMessagesAfterPass(this.dependencies, ending, acted);
     return (differs ? rest.untried : rest.some) ? 'UFERDIG' : result;
   }
 
@@ -131,7 +135,7 @@ export class Engine {
     const { mode, pauses, watermarks } = await loadFlowState(db.sql, 'arbeidsflyt');
     // The pause that follows a shadow holds only writes, so that its list of differences stays up to date.
     const compares = mode !== 'LIVE';
-    if (!compares) requireMode(false, !writer);
+    if (!compares) requireSameShadowMode(false, !writer);
     return {
       compares,
       paused: pauses.length > 0 && mode !== 'AWAITING_TAKE_OVER',
@@ -141,9 +145,13 @@ export class Engine {
   }
 
   /** Takes the waiting messages, and reads each dead letter anew, since drift may have edited it. Parked ones alone make no pass. */
-  private async take(mottaker: string, kindName: RecipientKindName, status?: 'TATT'): Promise<Taken[]> {
+  private async take(
+    mottaker: string,
+    kindName: RecipientKindName,
+    status?: 'TATT',
+  ): Promise<TakenInboxMessage[]> {
     const { db, reread } = this.dependencies;
-    const taken = await take(
+    const taken = await takeInboxMessages(
       db.sql,
       { mottaker, kinds: RECIPIENT_KINDS[kindName].meldinger },
       MESSAGES_PER_PASS,
@@ -151,17 +159,17 @@ export class Engine {
     );
     if (taken.every(({ role }) => role === 'parked')) return [];
     for (const message of taken.filter(({ melding }) => !melding)) {
-      const record = await recordOf(db.sql, message);
+      const record = await loadKafkaRecordOfMessage(db.sql, message);
       if (record) message.melding = await reread(record, mottaker);
     }
     return taken;
   }
 
   /** A shadow gives the old application its time after the newest message from Kafka. */
-  private shadowWaitMs(taken: Taken[], { newest }: Rest): number {
+  private shadowWaitMs(taken: TakenInboxMessage[], { newest }: RemainingInboxSummary): number {
     const { shadowDelayMs, clock } = this.dependencies;
     const received = taken
-      .filter(({ place }) => place.topic !== INTERNAL_TOPIC)
+      .filter(({ place }) => place.topic !== INTERNAL_MESSAGE_TOPIC)
       .map(({ mottatt }) => mottatt);
     return Math.max(...[newest, ...received].map(Number)) + shadowDelayMs - clock().getTime();
   }

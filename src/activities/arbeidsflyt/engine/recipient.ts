@@ -1,38 +1,38 @@
 // What the engine asks of a recipient, and what it gives one.
 
-import type { Message, Outcome } from '../../../domain/arbeidsflyt/fate';
+import type { InboxMessage, PassFailures } from '../../../domain/arbeidsflyt/fate';
 import type { OppgaveEvent } from '../../../domain/arbeidsflyt/shared/messages';
-import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
 import type { Sql } from '../../../store/database';
-import type { Outlet } from './outlet';
+import type { OppgaveOutlet } from './outlet';
 
-export interface RecipientKind {
-  load(mottaker: string): Promise<Recipient>;
+export interface RecipientLoader {
+  load(mottaker: string): Promise<LoadedRecipient>;
 }
 
 /** A recipient with its state. It throws `Overtaken` if somebody else has saved that since it was loaded. */
-export interface Recipient {
+export interface LoadedRecipient {
   /**
    * Takes what the messages tell into the state, and saves it. It may be given the same message again.
    * Returns another recipient if the messages are for that one.
    */
-  merge(messages: readonly Message[]): Promise<string | undefined>;
+  merge(messages: readonly InboxMessage[]): Promise<string | undefined>;
   /** Reads, decides and writes. All that waits has been merged, though it may be given only some of it. */
-  act(pass: Pass): Promise<Acted>;
+  act(pass: RecipientPassInput): Promise<RecipientActionResult>;
 }
 
-export interface Pass {
-  readonly messages: readonly Message[];
+export interface RecipientPassInput {
+  readonly messages: readonly InboxMessage[];
   /** Others wait, which are merged and will be given to a later pass. */
   readonly more: boolean;
-  readonly outlet: Outlet;
+  readonly outlet: OppgaveOutlet;
   /** What was said up to this time, somebody may have acted on without our having a record of it. */
-  readonly unknownUntil: Instant;
+  readonly unknownUntil: EpochMillis;
   /** The service's very first start. */
   readonly firstStart: Date | null;
 }
 
-export interface Acted extends Outcome {
+export interface RecipientActionResult extends PassFailures {
   /** It has saved how far it got, and wants the same messages again. */
   unfinished?: boolean;
   /** Runs in the transaction that gives the messages their fates. */
@@ -40,8 +40,10 @@ export interface Acted extends Outcome {
 }
 
 /** Somebody may have acted on this message without our having a record of it. Any dead letter may be half done. */
-export const mayBeHandled = ({ tid, role }: Message, { unknownUntil }: Pick<Pass, 'unknownUntil'>): boolean =>
-  tid <= unknownUntil || role !== 'live';
+export const mayAlreadyBeHandled = (
+  { tid, role }: InboxMessage,
+  { unknownUntil }: Pick<RecipientPassInput, 'unknownUntil'>,
+): boolean => tid <= unknownUntil || role !== 'live';
 
-export const oppgaveEvents = (messages: readonly Message[]): OppgaveEvent[] =>
+export const oppgaveEventsInMessages = (messages: readonly InboxMessage[]): OppgaveEvent[] =>
   messages.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding : []));

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import { leaseSak, releaseSaker, renewLeases } from '../../../store/arbeidsflyt/sak-lease';
+import { leaseSak, releaseSakLeases, renewSakLeases } from '../../../store/arbeidsflyt/sak-lease';
 import type { Sql } from '../../../store/database';
-import type { Outlet } from './outlet';
+import type { OppgaveOutlet } from './outlet';
 
 const POLL_MS = 200;
 const MAX_WAIT_MS = 20_000;
@@ -12,8 +12,8 @@ const RENEW_MS = 15_000;
  * Lets one recipient at a time work on a sak's oppgaver. Gives undefined if another recipient kept a sak too long, and
  * the work is then left to the next pass. All take their saker in the same order, so that no two wait for each other.
  */
-export async function underLease<T>(
-  { sql, recipientId, outlet }: { sql: Sql; recipientId: string; outlet: Outlet },
+export async function runWithSakLeases<T>(
+  { sql, recipientId, outlet }: { sql: Sql; recipientId: string; outlet: OppgaveOutlet },
   saker: string[],
   work: () => Promise<T>,
 ): Promise<T | undefined> {
@@ -21,7 +21,7 @@ export async function underLease<T>(
   const giveUpAt = Date.now() + MAX_WAIT_MS;
   // If the database is down, the pass finds that out at its next save.
   const renewal = setInterval(
-    () => void renewLeases(sql, saker, recipientId).catch(() => undefined),
+    () => void renewSakLeases(sql, saker, recipientId).catch(() => undefined),
     RENEW_MS,
   );
   try {
@@ -33,6 +33,6 @@ export async function underLease<T>(
     return await work();
   } finally {
     clearInterval(renewal);
-    await releaseSaker(sql, saker, recipientId);
+    await releaseSakLeases(sql, saker, recipientId);
   }
 }

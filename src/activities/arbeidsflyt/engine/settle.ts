@@ -1,19 +1,24 @@
-import { fateOf } from '../../../domain/arbeidsflyt/fate';
-import type { TimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
-import { causeOf, Failure } from '../../../runtime/failure';
-import { finish, keepAsDifference, recordOf, type Taken } from '../../../store/arbeidsflyt/inbox';
-import { addLine } from '../../../store/arbeidsflyt/timeline';
-import { deleteDeadLetter, park, replayFailed } from '../../../store/dead-letters';
+import { decideMessageFate } from '../../../domain/arbeidsflyt/fate';
+import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
+import { safeErrorMessage, Failure } from '../../../runtime/failure';
+import {
+  markInboxMessagesFinished,
+  keepMessagesAsShadowDifference,
+  loadKafkaRecordOfMessage,
+  type TakenInboxMessage,
+} from '../../../store/arbeidsflyt/inbox';
+import { addRecipientTimelineEntry } from '../../../store/arbeidsflyt/timeline';
+import { deleteDeadLetter, parkDeadLetters, recordFailedDeadLetterReplay } from '../../../store/dead-letters';
 import { log } from '../../../telemetry/log';
 import type { PassResult } from '../contract';
-import type { EngineDependencies } from '.';
-import type { Acted } from './recipient';
+import type { PassEngineDependencies } from '.';
+import type { RecipientActionResult } from './recipient';
 
-export interface Ending {
+export interface PassToSettle {
   mottaker: string;
-  messages: Taken[];
+  messages: TakenInboxMessage[];
   /** What a pass that only compares would have written. */
-  noted?: TimelineEntry[];
+  noted?: RecipientTimelineEntry[];
   /** Temporal has no retries left. */
   lastAttempt?: boolean;
 }
@@ -21,40 +26,42 @@ export interface Ending {
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 /** Gives each message its fate, in one transaction with the recipient's state. Throws if Temporal is to retry the pass. */
-export async function settle(
-  { db, schedulerMaxRetry, clock }: EngineDependencies,
-  { mottaker, messages, noted, lastAttempt = false }: Ending,
-  acted: Acted,
+export async function settleMessagesAfterPass(
+  { db, schedulerMaxRetry, clock }: PassEngineDependencies,
+  { mottaker, messages, noted, lastAttempt = false }: PassToSettle,
+  acted: RecipientActionResult,
 ): Promise<PassResult> {
   const failed = new Map(acted.failed);
   for (const message of messages)
     if (!message.melding) failed.set(message, new Failure('PAYLOAD_CHANGED', 'while its replay was in line'));
   const fates = messages.map((message) => ({
     ...message,
-    ...fateOf(message, messages, { ...acted, failed }, lastAttempt),
+    ...decideMessageFate(message, messages, { ...acted, failed }, lastAttempt),
   }));
   const handled = fates.filter(({ is }) => is === 'done');
   const owed = stillOwed(handled, noted ?? []);
   const done = handled.filter((message) => !owed.includes(message));
   const parked = fates.flatMap((fate) => (fate.is === 'parked' ? fate : []));
-  const cause = [...new Set(parked.map(({ error }) => causeOf(error)))].join('; ');
+  const cause = [...new Set(parked.map(({ error }) => safeErrorMessage(error)))].join('; ');
 
   await db.transaction(async (sql) => {
     const tell = (hva: string, tekst: string): Promise<void> =>
-      addLine(sql, mottaker, clock(), { hva, tekst });
+      addRecipientTimelineEntry(sql, mottaker, clock(), { hva, tekst });
     for (const message of parked) {
       const { deadLetterId, error, avslag } = message;
       const why = {
-        aarsak: causeOf(error),
+        aarsak: safeErrorMessage(error),
         retry: !error.final,
         avslag: Failure.answerOf(error) ?? avslag ?? undefined,
       };
-      if (deadLetterId) await replayFailed(sql, deadLetterId, why, schedulerMaxRetry);
-      const record = !deadLetterId && (await recordOf(sql, message));
-      if (record) await park(sql, 'arbeidsflyt', [{ record, ...why }], mottaker);
+      if (deadLetterId) await recordFailedDeadLetterReplay(sql, deadLetterId, why, schedulerMaxRetry);
+      const record = !deadLetterId && (await loadKafkaRecordOfMessage(sql, message));
+      if (record) await parkDeadLetters(sql, 'arbeidsflyt', [{ record, ...why }], mottaker);
     }
-    await finish(sql, [...done, ...parked], { enig: noted !== undefined && parked.length === 0 });
-    if (noted && (await keepAsDifference(sql, owed, noted)))
+    await markInboxMessagesFinished(sql, [...done, ...parked], {
+      enig: noted !== undefined && parked.length === 0,
+    });
+    if (noted && (await keepMessagesAsShadowDifference(sql, owed, noted)))
       await tell('AVVIK', noted.map(({ tekst }) => tekst).join('. '));
     for (const { deadLetterId } of done) if (deadLetterId) await deleteDeadLetter(sql, deadLetterId);
     await acted.save?.(sql);
@@ -75,7 +82,7 @@ export async function settle(
  * The messages that a shadow keeps for the take-over, since they may be the reason for a write that it has listed.
  * An event about an oppgave that needs no write is not kept, unless the pass has no other message.
  */
-function stillOwed<M extends Taken>(messages: M[], noted: TimelineEntry[]): M[] {
+function stillOwed<M extends TakenInboxMessage>(messages: M[], noted: RecipientTimelineEntry[]): M[] {
   if (noted.length === 0) return [];
   const owed = messages.filter(
     ({ melding }) =>

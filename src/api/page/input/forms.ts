@@ -1,16 +1,16 @@
 // What idents and ids look like. Ids go into addresses, so nothing that could be a mistyped ident may pass for one.
 
 /** A UUID, also as Temporal or FP-Sak writes it: with a prefix, and with the number of a delivery. */
-export const UUID_FORM = String.raw`(?:hendelse-|\p{L}{1,20}_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:_\d{1,3})?`;
-const UUID = new RegExp(`^${UUID_FORM}$`, 'iu');
+export const HENDELSE_UUID_PATTERN = String.raw`(?:hendelse-|\p{L}{1,20}_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:_\d{1,3})?`;
+const UUID = new RegExp(`^${HENDELSE_UUID_PATTERN}$`, 'iu');
 
 /** An event id that is no UUID, such as `e-1` from a test topic. It has too few digits to hold even a date of birth. */
 const LABEL = /^(?=(?:\D*\d){1,5}\D*$)\p{L}+[_-][\w-]{1,60}$/u;
 
-export const isEventId = (text: string): boolean => UUID.test(text) || LABEL.test(text);
+export const looksLikeHendelseId = (text: string): boolean => UUID.test(text) || LABEL.test(text);
 
 /** Removes what copying and pasting drags along: invisible characters, quotes, and a spreadsheet's `="…"`. */
-export const tidy = (text: string): string =>
+export const cleanPastedText = (text: string): string =>
   text
     .normalize('NFKC')
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
@@ -23,7 +23,7 @@ export const tidy = (text: string): string =>
 const TWO_NUMBERS = /\d\s+(\d{10}|\d{6}\s\d{5})|(\d{10}|\d{6}\s\d{5})\s+\d/;
 
 /** The digits of a fødselsnummer or aktørId, which may be grouped, or formatted as a number that has lost none. */
-export function identIn(text: string): string | undefined {
+export function parseTypedIdent(text: string): string | undefined {
   if (TWO_NUMBERS.test(text)) return undefined;
   const digits = text
     .replace(/^(\d{6})[.\p{Pd}](\d{5})$/u, '$1$2')
@@ -34,4 +34,5 @@ export function identIn(text: string): string | undefined {
   return /^(\d{11}|\d{13})$/.test(digits) ? digits : undefined;
 }
 
-export const IDENT_FORM = 'A fødselsnummer has 11 digits and an aktørId 13, with nothing else in the field.';
+export const IDENT_FORMAT_HINT =
+  'A fødselsnummer has 11 digits and an aktørId 13, with nothing else in the field.';

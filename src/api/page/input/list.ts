@@ -1,25 +1,25 @@
 // A list of idents or event ids, as it is pasted from a spreadsheet or a mail.
 // A line that is misread can send a false death or stop a true one, so what is in doubt is refused.
 
-import { identIn } from './forms';
-import { type Row, rowsOf } from './rows';
+import { parseTypedIdent } from './forms';
+import { type PastedRow, parsePastedRows } from './rows';
 
 const MAX_ITEMS = 5000;
 
-export interface Item {
+export interface PastedListItem {
   line: number;
   value: string;
 }
 
-export interface PastedList {
-  identer: Item[];
-  ider: Item[];
+export interface PastedIdList {
+  identer: PastedListItem[];
+  ider: PastedListItem[];
   /** The titles and headers that were passed over, for the user to see. */
-  headings: Item[];
+  headings: PastedListItem[];
 }
 
 /** A list that is refused, with a sentence for each line that must be mended. */
-export class BadLines extends Error {
+export class BadPastedLinesError extends Error {
   constructor(readonly sentences: string[]) {
     super(sentences.join('\n'));
   }
@@ -41,10 +41,10 @@ const IN_PLACE_OF_IDENT = /^(#{3}|#(I\/T|N\/A)$|#\S+[!?]$|\d{6}|[\da-f]{8}$)/;
 
 const ONE_TO_A_LINE = 'Paste only the column that is meant, with one on each line.';
 
-const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
-const textOf = (row: Row): string => filled(row).join(' | ');
-const columnOf = ({ found }: Row): number => found[0]?.column ?? 0;
-const valuesOf = ({ found }: Row): string[] => [...new Set(found.map(({ value }) => value))];
+const filled = ({ cells }: PastedRow): string[] => cells.filter(Boolean);
+const textOf = (row: PastedRow): string => filled(row).join(' | ');
+const columnOf = ({ found }: PastedRow): number => found[0]?.column ?? 0;
+const valuesOf = ({ found }: PastedRow): string[] => [...new Set(found.map(({ value }) => value))];
 
 /** Finds something that was probably meant as an ident. */
 function damagedIdentIn(text = ''): Fault | undefined {
@@ -62,7 +62,7 @@ function damagedIdentIn(text = ''): Fault | undefined {
  * Whether a row above the first ident is a title or a header, and not a row of the table that lacks its ident.
  * Such a row gives itself away by coming right below the header, or by having figures where the data has.
  */
-function isHeading(row: Row, previous: Row | undefined, first: Row): boolean {
+function isHeading(row: PastedRow, previous: PastedRow | undefined, first: PastedRow): boolean {
   if (IN_PLACE_OF_IDENT.test(row.cells[columnOf(first)] ?? '')) return false;
   const width = first.cells.length;
   if (width === 1 || row.cells.length !== width) return true;
@@ -72,14 +72,14 @@ function isHeading(row: Row, previous: Row | undefined, first: Row): boolean {
 }
 
 /** The column in which most rows have their ident. */
-function identColumnOf(data: Row[]): number {
+function identColumnOf(data: PastedRow[]): number {
   const votes = new Map<number, number>();
   for (const row of data) votes.set(columnOf(row), (votes.get(columnOf(row)) ?? 0) + 1);
   return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0] ?? 0;
 }
 
 /** Gives the function that finds the fault of a row in this list, if the row has one. */
-function faultFinder(data: Row[], headings: Row[]): (row: Row) => Fault | undefined {
+function faultFinder(data: PastedRow[], headings: PastedRow[]): (row: PastedRow) => Fault | undefined {
   const column = identColumnOf(data);
   const hasHeader = headings.slice(-1).some((header) => filled(header).length > 1);
   const widths = new Set(data.map(({ cells }) => cells.length));
@@ -115,19 +115,19 @@ function faultFinder(data: Row[], headings: Row[]): (row: Row) => Fault | undefi
   };
 }
 
-function refuseBadLines(rows: Row[], faultOf: (row: Row) => Fault | undefined): void {
+function refuseBadLines(rows: PastedRow[], faultOf: (row: PastedRow) => Fault | undefined): void {
   const sentences = rows.flatMap((row) => {
     const [text, cause] = faultOf(row) ?? [];
     return text
       ? `Line ${row.line} has “${text.length > 70 ? `${text.slice(0, 70)}…` : text}”, ${cause}`
       : [];
   });
-  if (sentences.length > 0) throw new BadLines(sentences);
+  if (sentences.length > 0) throw new BadPastedLinesError(sentences);
 }
 
 /** Throws, with every bad line and its cause, unless it is plain what the list names. */
-export function readList(pasted: string): PastedList {
-  const rows = rowsOf(pasted);
+export function parsePastedIdList(pasted: string): PastedIdList {
+  const rows = parsePastedRows(pasted);
   const data = rows.filter(({ found }) => found.length > 0);
   const [first] = data;
   if (!first) {
@@ -135,7 +135,7 @@ export function readList(pasted: string): PastedList {
     throw new Error(rows.length > 0 ? 'The list has no ident or event id.' : 'The list is empty.');
   }
 
-  const items = new Map<string, Item>();
+  const items = new Map<string, PastedListItem>();
   for (const { line, found } of data)
     for (const { value } of found) if (!items.has(value)) items.set(value, { line, value });
   if (items.size > MAX_ITEMS)
@@ -146,8 +146,8 @@ export function readList(pasted: string): PastedList {
   const headings = rows.slice(0, tableStart);
   refuseBadLines(rows, faultFinder(data, headings));
   return {
-    identer: [...items.values()].filter(({ value }) => identIn(value)),
-    ider: [...items.values()].filter(({ value }) => !identIn(value)),
+    identer: [...items.values()].filter(({ value }) => parseTypedIdent(value)),
+    ider: [...items.values()].filter(({ value }) => !parseTypedIdent(value)),
     headings: headings.map((row) => ({ line: row.line, value: textOf(row) })),
   };
 }

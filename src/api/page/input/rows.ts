@@ -1,9 +1,9 @@
 // Pasted text as rows of cells, with the idents and event ids that each row has.
 
 import Papa from 'papaparse';
-import { identIn, isEventId, tidy, UUID_FORM } from './forms';
+import { parseTypedIdent, looksLikeHendelseId, cleanPastedText, HENDELSE_UUID_PATTERN } from './forms';
 
-export interface Row {
+export interface PastedRow {
   line: number;
   cells: string[];
   found: { column: number; value: string }[];
@@ -22,17 +22,17 @@ function delimiterOf(lines: string[]): string {
 
 /** An event's id or an ident, whatever words and punctuation stand beside it. */
 const ID_OR_IDENT = new RegExp(
-  String.raw`(${UUID_FORM})(?![\p{L}\d])|(?<!\d)(?:\d{13}|\d{6}[ .\p{Pd}]?\d{5})(?!\d)`,
+  String.raw`(${HENDELSE_UUID_PATTERN})(?![\p{L}\d])|(?<!\d)(?:\d{13}|\d{6}[ .\p{Pd}]?\d{5})(?!\d)`,
   'giu',
 );
 
-function rowOf(line: number, cells: string[], delimiter: string): Row {
+function rowOf(line: number, cells: string[], delimiter: string): PastedRow {
   // An id that is no UUID could be anything, so it counts only on a line that has nothing else.
-  const hasOnlyIds = cells.filter(Boolean).every(isEventId);
-  const found: Row['found'] = [];
+  const hasOnlyIds = cells.filter(Boolean).every(looksLikeHendelseId);
+  const found: PastedRow['found'] = [];
   const leftovers = cells.map((cell, column) => {
     const take = (value: string): string => (found.push({ column, value }), '  ');
-    const whole = identIn(cell) ?? (hasOnlyIds && cell);
+    const whole = parseTypedIdent(cell) ?? (hasOnlyIds && cell);
     if (whole) return take(whole);
     return cell.replace(ID_OR_IDENT, (text, id?: string) => take(id ?? text.replace(/\D/g, '')));
   });
@@ -41,8 +41,8 @@ function rowOf(line: number, cells: string[], delimiter: string): Row {
 }
 
 /** The rows of the pasted text, without the empty ones. */
-export function rowsOf(pasted: string): Row[] {
-  const lines = pasted.split(/\r\n?|\n/).map((line) => (/^sep=.?$/i.test(tidy(line)) ? '' : line));
+export function parsePastedRows(pasted: string): PastedRow[] {
+  const lines = pasted.split(/\r\n?|\n/).map((line) => (/^sep=.?$/i.test(cleanPastedText(line)) ? '' : line));
   const delimiter = delimiterOf(lines);
   const { data, errors } = Papa.parse<string[]>(lines.join('\n'), { delimiter, newline: '\n' });
   // After a stray quote, the rest of the list would be one cell.
@@ -50,7 +50,7 @@ export function rowsOf(pasted: string): Row[] {
 
   let line = 1;
   const rows = table.map((cells) => {
-    const row = rowOf(line, cells.map(tidy), delimiter);
+    const row = rowOf(line, cells.map(cleanPastedText), delimiter);
     line += cells.join('').split('\n').length;
     return row;
   });

@@ -1,6 +1,6 @@
-import { IDENT_FORM, identIn, isEventId, tidy } from './forms';
+import { IDENT_FORMAT_HINT, parseTypedIdent, looksLikeHendelseId, cleanPastedText } from './forms';
 
-export type Sought =
+export type SearchTarget =
   | { ident: string }
   | { hendelse: string }
   | { journalpost: string }
@@ -9,9 +9,9 @@ export type Sought =
   | { number?: string; kortId?: string };
 
 /** What a search is for. Throws at text that has the form of none of them. */
-export function readSearch(typed: string): Sought {
-  const text = tidy(typed).replace(/\s+/g, ' ');
-  const ident = identIn(text);
+export function parseSearchText(typed: string): SearchTarget {
+  const text = cleanPastedText(typed).replace(/\s+/g, ' ');
+  const ident = parseTypedIdent(text);
   if (ident) return { ident };
   const journalpost = /^(?:journalpost-)?((?:BID|JOARK)-\d{1,10})(?::\d{1,10})?$/i.exec(text)?.[1];
   if (journalpost) return { journalpost: journalpost.toUpperCase() };
@@ -21,8 +21,8 @@ export function readSearch(typed: string): Sought {
   const number = /^(?:(?:oppgave|sak)[ -])?([1-9]\d{0,8}|0(?!0{6})\d{6})$/i.exec(text)?.[1];
   const kortId = /^[\da-f]{8}$/i.exec(text)?.[0].toLowerCase();
   if (number ?? kortId) return { number, kortId };
-  if (isEventId(text)) return { hendelse: text };
+  if (looksLikeHendelseId(text)) return { hendelse: text };
   throw new Error(
-    `That is neither an ident nor an id. ${IDENT_FORM} An event's id is a UUID or its first eight characters, a journalpost is BID-n or JOARK-n, and an oppgave, sak, søknad or behandling is a number.`,
+    `That is neither an ident nor an id. ${IDENT_FORMAT_HINT} An event's id is a UUID or its first eight characters, a journalpost is BID-n or JOARK-n, and an oppgave, sak, søknad or behandling is a number.`,
   );
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Day } from '../types';
-import { figure } from '../words';
-import { lines, Quiet } from './basics';
-import { type Listing, Table } from './table';
+import type { DailyUtfallCountsJson } from '../types';
+import { formatNumber } from '../words';
+import { renderAsLines, MutedText } from './basics';
+import { type TableLayout, ItemTable } from './table';
 
 const TALLEST_REM = 7;
 
@@ -30,34 +30,35 @@ const KINDS: Record<string, [name: string, colour: string]> = {
 
 const nameOf = (kind: string): string => KINDS[kind]?.[0] ?? kind;
 const colourOf = (kind: string): string => KINDS[kind]?.[1] ?? 'var(--text)';
-const totalOf = ({ utfall }: Day): number => Object.values(utfall).reduce((sum, number) => sum + number, 0);
-const inWords = ([kind, number]: [string, number]): string => `${nameOf(kind)}: ${figure(number)}`;
+const totalOf = ({ utfall }: DailyUtfallCountsJson): number =>
+  Object.values(utfall).reduce((sum, number) => sum + number, 0);
+const inWords = ([kind, number]: [string, number]): string => `${nameOf(kind)}: ${formatNumber(number)}`;
 const short = (number: number): string =>
   number < 1000 ? String(number) : `${(number / 1000).toFixed(number < 9950 ? 1 : 0)}k`;
 
 interface ChartProps {
-  days: Day[];
+  days: DailyUtfallCountsJson[];
   /** The list behind one figure. */
   hrefFor?: (dato: string, kind: string) => string;
 }
 
 /** A stacked bar for each day, and the same as a table. */
-export function Chart({ days, hrefFor }: ChartProps): VNode {
+export function DailyUtfallChart({ days, hrefFor }: ChartProps): VNode {
   const present = new Set(days.flatMap(({ utfall }) => Object.keys(utfall)));
   const kinds = [...new Set([...Object.keys(KINDS), ...present])].filter((kind) => present.has(kind));
-  if (kinds.length === 0) return <Quiet>Nothing has finished in these days.</Quiet>;
+  if (kinds.length === 0) return <MutedText>Nothing has finished in these days.</MutedText>;
   const most = Math.max(...days.map(totalOf));
 
   const segment = (kind: string, number = 0): VNode | false =>
     number > 0 && (
       <div style={{ background: colourOf(kind), height: `max(2px, ${(number / most) * TALLEST_REM}rem)` }} />
     );
-  const figures: Listing<Day> = {
+  const figures: TableLayout<DailyUtfallCountsJson> = {
     keyOf: ({ dato }) => dato,
     columns: {
       Day: ({ dato }) => <time>{dato}</time>,
       Figures: ({ dato, utfall }) =>
-        lines(
+        renderAsLines(
           Object.entries(utfall).map((entry) =>
             hrefFor ? <a href={hrefFor(dato, entry[0])}>{inWords(entry)}</a> : inWords(entry),
           ),
@@ -85,7 +86,7 @@ export function Chart({ days, hrefFor }: ChartProps): VNode {
       </div>
       <details>
         <summary>Figures by day</summary>
-        <Table items={days.toReversed().filter(totalOf)} listing={figures} />
+        <ItemTable items={days.toReversed().filter(totalOf)} listing={figures} />
       </details>
     </>
   );

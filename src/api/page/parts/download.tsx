@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { useRequest } from '../state/request';
-import { Row } from './basics';
-import { Failure } from './failure';
+import { useRequestAcrossNavigation } from '../state/request';
+import { LayoutRow } from './basics';
+import { ErrorNotice } from './failure';
 
 /** The browser has begun to save the file by then. */
 const KEEP_MS = 60_000;
@@ -13,20 +13,20 @@ function save(file: Blob, name: string): void {
 }
 
 /** A link cannot ask for `text/csv`, so the page fetches the file. Nothing is saved unless all of it has come. */
-export function DownloadCsv({ name, load }: { name: string; load: () => Promise<Blob> }): VNode {
-  const { run, pending, error } = useRequest('download');
+export function DownloadCsvButton({ name, load }: { name: string; load: () => Promise<Blob> }): VNode {
+  const { run, pending, error } = useRequestAcrossNavigation('download');
   const download = (): void => void (pending ?? run(async () => save(await load(), name)));
   return (
     <>
-      <Row>
+      <LayoutRow>
         <button type="button" aria-disabled={pending} onClick={download}>
           Download as CSV
         </button>
         <span class="quiet" role="status">
           {pending ? 'Fetching …' : 'All that match, without idents.'}
         </span>
-      </Row>
-      {error !== undefined && <Failure error={error} />}
+      </LayoutRow>
+      {error !== undefined && <ErrorNotice error={error} />}
     </>
   );
 }

@@ -1,12 +1,12 @@
 // What went wrong, in the page's words.
 
 import type { VNode } from 'preact';
-import { Failed } from '../http';
-import { BadLines } from '../input/list';
-import { type Live, refresh } from '../state/live';
-import type { Problem } from '../types';
-import { count, type Tone, word } from '../words';
-import { lines, Note, Quiet, time } from './basics';
+import { ApiRequestError } from '../http';
+import { BadPastedLinesError } from '../input/list';
+import { type PolledData, refreshPolledData } from '../state/live';
+import type { HttpProblemJson } from '../types';
+import { countWithNoun, type StatusColour, labelForCode } from '../words';
+import { renderAsLines, NoticeBox, MutedText, renderOsloTime } from './basics';
 
 /** The API's fields, by the labels that the forms give them. */
 const LABELS: Record<string, string> = {
@@ -25,7 +25,7 @@ const LABELS: Record<string, string> = {
   nesteTil: 'Due to',
 };
 
-const TITLES: Record<string, [Tone, string]> = {
+const TITLES: Record<string, [StatusColour, string]> = {
   PERSON_REFUSED: ['held', 'You do not have access to this person'],
   PAYLOAD_UNCHECKABLE: ['held', 'This cannot be shown'],
   CHECK_NOT_SET_UP: ['held', 'People cannot be shown here'],
@@ -37,15 +37,16 @@ const TITLES: Record<string, [Tone, string]> = {
   NOT_IMPORTED: ['held', 'Not yet: the flow stays paused'],
 };
 
-function fieldsInWords(fields: NonNullable<Problem['felter']>): string {
-  const label = (felt: string): string => word(LABELS, felt.replace(/^filter\.|\.\d+$/g, ''));
+function fieldsInWords(fields: NonNullable<HttpProblemJson['felter']>): string {
+  const label = (felt: string): string => labelForCode(LABELS, felt.replace(/^filter\.|\.\d+$/g, ''));
   const said = (melding: string): string =>
     melding.replace(/(?<=^is before )\w+/, (other) => `“${label(other)}”`);
   return fields.map(({ felt, melding }) => `${label(felt)} ${said(melding)}.`).join(' ');
 }
 
-function inWords(error: unknown): [tone: Tone, title: string, detail?: string] {
-  if (!(error instanceof Failed)) return ['bad', error instanceof Error ? error.message : String(error)];
+function inWords(error: unknown): [tone: StatusColour, title: string, detail?: string] {
+  if (!(error instanceof ApiRequestError))
+    return ['bad', error instanceof Error ? error.message : String(error)];
   const { status, problem, message } = error;
   if (error.mayHaveChanged) return ['held', 'The change may have been made', `${message}.`];
   if (status === 401) return ['bad', 'You are no longer logged in', 'Reload the page.'];
@@ -63,32 +64,32 @@ interface FailureProps {
   retry?: () => void;
 }
 
-export function Failure({ error, advice, retry }: FailureProps): VNode {
-  if (error instanceof BadLines) {
+export function ErrorNotice({ error, advice, retry }: FailureProps): VNode {
+  if (error instanceof BadPastedLinesError) {
     return (
-      <Note
+      <NoticeBox
         tone="bad"
-        title={`${count(error.sentences.length, 'line')} of the list must be mended`}
+        title={`${countWithNoun(error.sentences.length, 'line')} of the list must be mended`}
         role="alert"
       >
         <div class="scrolls" tabIndex={0}>
-          {lines(error.sentences)}
+          {renderAsLines(error.sentences)}
         </div>
-      </Note>
+      </NoticeBox>
     );
   }
   const [tone, title, detail] = inWords(error);
-  const failed = error instanceof Failed ? error : undefined;
+  const failed = error instanceof ApiRequestError ? error : undefined;
   const mayPass = failed && (failed.status === undefined || failed.status >= 500);
   return (
-    <Note tone={tone} title={title} role="alert">
+    <NoticeBox tone={tone} title={title} role="alert">
       {detail && (
         <p>
           {detail} {failed?.mayHaveChanged && advice}
         </p>
       )}
       {retry && mayPass && <TryAgain onClick={retry} />}
-    </Note>
+    </NoticeBox>
   );
 }
 
@@ -98,31 +99,36 @@ const TryAgain = ({ onClick }: { onClick: () => void }): VNode => (
   </button>
 );
 
-export const Loading = (): VNode => (
+export const LoadingIndicator = (): VNode => (
   <div class="loading">
-    <Quiet>Loading …</Quiet>
+    <MutedText>Loading …</MutedText>
   </div>
 );
 
 /** Shows live data, or why there is none. Data that may no longer be true says so. */
-export function Shown<Data>({
+export function PolledDataOrError<Data>({
   live,
   children,
 }: {
-  live: Live<Data>;
+  live: PolledData<Data>;
   children: (data: Data) => VNode;
 }): VNode {
   const { data, at, error, isOld } = live;
-  if (data === undefined) return error ? <Failure error={error} retry={refresh} /> : <Loading />;
+  if (data === undefined)
+    return error ? <ErrorNotice error={error} retry={refreshPolledData} /> : <LoadingIndicator />;
   return (
     <>
       {isOld && (
-        <Note tone="held" title={<>This is from {time(at)}, and may be out of date</>} role="status">
+        <NoticeBox
+          tone="held"
+          title={<>This is from {renderOsloTime(at)}, and may be out of date</>}
+          role="status"
+        >
           {error !== undefined && (
             <p>{inWords(error).slice(1).join('. ').replace(/\.?$/, '.')} The page keeps trying.</p>
           )}
-          <TryAgain onClick={refresh} />
-        </Note>
+          <TryAgain onClick={refreshPolledData} />
+        </NoticeBox>
       )}
       <div key="data" class={isOld ? 'old' : undefined}>
         {children(data)}

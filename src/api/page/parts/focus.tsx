@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Children } from './basics';
+import type { ChildrenProps } from './basics';
 
 /** Takes the keyboard's focus when it appears. For what replaces the button that was pressed. */
-export function Focused({ children }: Children): VNode {
+export function FocusOnMount({ children }: ChildrenProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => element.current?.focus(), []);
   return (
@@ -17,7 +17,7 @@ export function Focused({ children }: Children): VNode {
  * A view changes by itself, and can so remove what has the focus. The browser would then start over from the
  * top of the page. This moves the focus to the nearest section that is left.
  */
-export function keepFocusWithin(root: HTMLElement): void {
+export function keepKeyboardFocusWithin(root: HTMLElement): void {
   let holders: HTMLElement[] = [];
   root.addEventListener('focusin', (event) => {
     const isHolder = (target: EventTarget, i: number): boolean =>

@@ -2,27 +2,27 @@
 
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import { tidy } from '../input/forms';
-import { useKept } from '../state/place';
-import type { Children } from './basics';
+import { cleanPastedText } from '../input/forms';
+import { useStateAcrossNavigation } from '../state/place';
+import type { ChildrenProps } from './basics';
 
-export interface Field {
+export interface FormField {
   value: string;
   set: (value: string) => void;
 }
 
-export interface Fields<Name extends string> {
+export interface FormFields<Name extends string> {
   values: Record<Name, string>;
-  field: (name: Name) => Field;
+  field: (name: Name) => FormField;
 }
 
 /** A form's values, which are there again after Back. `onEdit` is for dropping a result that the old values gave. */
-export function useFields<Name extends string>(
+export function useFormFields<Name extends string>(
   initial: Record<Name, string>,
   onEdit: () => void,
-): Fields<Name> {
-  const [values, keep] = useKept('fields', initial);
-  const field = (name: Name): Field => ({
+): FormFields<Name> {
+  const [values, keep] = useStateAcrossNavigation('fields', initial);
+  const field = (name: Name): FormField => ({
     value: values[name],
     set(value) {
       keep({ ...values, [name]: value });
@@ -32,7 +32,7 @@ export function useFields<Name extends string>(
   return { values, field };
 }
 
-export const Form = ({ onSubmit, children }: Children & { onSubmit: () => unknown }): VNode => (
+export const PageForm = ({ onSubmit, children }: ChildrenProps & { onSubmit: () => unknown }): VNode => (
   <form
     autocomplete="off"
     onSubmit={(event) => {
@@ -45,7 +45,7 @@ export const Form = ({ onSubmit, children }: Children & { onSubmit: () => unknow
 );
 
 /** The button is never disabled, since it would then lose the focus. While it is busy, it ignores clicks. */
-export const Submit = ({ busy, children }: Children & { busy?: boolean }): VNode => (
+export const SubmitButton = ({ busy, children }: ChildrenProps & { busy?: boolean }): VNode => (
   <button class="main" aria-disabled={busy} onClick={(event) => busy && event.preventDefault()}>
     {children}
   </button>
@@ -53,22 +53,27 @@ export const Submit = ({ busy, children }: Children & { busy?: boolean }): VNode
 
 interface ControlProps {
   label: string;
-  field: Field;
+  field: FormField;
 }
 
-const bound = ({ value, set }: Field): { value: string; onInput: (event: Event) => void } => ({
+const bound = ({ value, set }: FormField): { value: string; onInput: (event: Event) => void } => ({
   value,
   onInput: ({ currentTarget }) => set((currentTarget as HTMLInputElement).value),
 });
 
-export const Input = ({ label, field, type }: ControlProps & { type?: 'date' | 'time' }): VNode => (
+export const LabelledInput = ({ label, field, type }: ControlProps & { type?: 'date' | 'time' }): VNode => (
   <label>
     {label}
     {type ? <input type={type} {...bound(field)} /> : <input spellcheck={false} {...bound(field)} />}
   </label>
 );
 
-export function TextArea({ label, field, rows, hint }: ControlProps & { rows: number; hint: string }): VNode {
+export function LabelledTextArea({
+  label,
+  field,
+  rows,
+  hint,
+}: ControlProps & { rows: number; hint: string }): VNode {
   const id = useId();
   return (
     <div class="field">
@@ -80,7 +85,11 @@ export function TextArea({ label, field, rows, hint }: ControlProps & { rows: nu
 }
 
 /** `options` has the text of each value. */
-export function Select({ label, field, options }: ControlProps & { options: Record<string, string> }): VNode {
+export function LabelledSelect({
+  label,
+  field,
+  options,
+}: ControlProps & { options: Record<string, string> }): VNode {
   const id = useId();
   return (
     <div class="field">
@@ -96,7 +105,7 @@ export function Select({ label, field, options }: ControlProps & { options: Reco
 
 type Options = Record<string, [text: string, explanation?: ComponentChildren]>;
 
-export function Choice({ label, field, options }: ControlProps & { options: Options }): VNode {
+export function RadioGroup({ label, field, options }: ControlProps & { options: Options }): VNode {
   const name = useId();
   return (
     <fieldset class="choice">
@@ -114,8 +123,8 @@ export function Choice({ label, field, options }: ControlProps & { options: Opti
   );
 }
 
-export const Begrunnelse = ({ field }: { field: Field }): VNode => (
-  <TextArea
+export const OperatorReasonField = ({ field }: { field: FormField }): VNode => (
+  <LabelledTextArea
     label="Begrunnelse"
     hint="Why you do this. Others will read it, so name no person."
     rows={2}
@@ -123,7 +132,7 @@ export const Begrunnelse = ({ field }: { field: Field }): VNode => (
   />
 );
 
-export function readBegrunnelse(typed: string): string {
-  if (!tidy(typed)) throw new Error('Write a begrunnelse.');
+export function requireOperatorReason(typed: string): string {
+  if (!cleanPastedText(typed)) throw new Error('Write a begrunnelse.');
   return typed.trim();
 }

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Children, Quiet, Row, Section, time } from './basics';
-import { Failure } from './failure';
-import { Focused } from './focus';
+import { type ChildrenProps, MutedText, LayoutRow, PageSection, renderOsloTime } from './basics';
+import { ErrorNotice } from './failure';
+import { FocusOnMount } from './focus';
 
 interface PersonalProps<Data> {
   title: string;
   /** What it holds. */
-  about: Children['children'];
+  about: ChildrenProps['children'];
   load: () => Promise<Data>;
   /** When this changes, data that is open is fetched again, which is logged as another look. */
   version?: number;
@@ -24,7 +24,13 @@ interface Look<Data> {
 }
 
 /** Personal data is fetched only when it is asked for, and is gone when the user leaves the view. */
-export function Personal<Data>({ title, about, load, version, children }: PersonalProps<Data>): VNode {
+export function PersonalDataOnRequest<Data>({
+  title,
+  about,
+  load,
+  version,
+  children,
+}: PersonalProps<Data>): VNode {
   const [{ busy, data, at, askedAt, error }, setState] = useState<Look<Data>>({});
   const latest = useRef<Promise<Data>>(undefined);
 
@@ -44,19 +50,19 @@ export function Personal<Data>({ title, about, load, version, children }: Person
   }, [version]);
 
   return (
-    <Section title={title}>
+    <PageSection title={title}>
       {data === undefined ? (
-        <Quiet>{about} Your look is logged.</Quiet>
+        <MutedText>{about} Your look is logged.</MutedText>
       ) : (
-        <Focused key={askedAt}>{children(data)}</Focused>
+        <FocusOnMount key={askedAt}>{children(data)}</FocusOnMount>
       )}
-      {error !== undefined && <Failure error={error} />}
-      <Row>
+      {error !== undefined && <ErrorNotice error={error} />}
+      <LayoutRow>
         <button type="button" aria-disabled={busy} onClick={show}>
           {data === undefined ? `Show ${title.toLowerCase()}` : 'Look again'}
         </button>
-        {at && <span class="quiet">As of {time(at)}</span>}
-      </Row>
-    </Section>
+        {at && <span class="quiet">As of {renderOsloTime(at)}</span>}
+      </LayoutRow>
+    </PageSection>
   );
 }

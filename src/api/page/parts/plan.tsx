@@ -1,20 +1,28 @@
 // An action on many: a form, the plan that its dry run made, and the confirmation that carries out just that.
 
 import type { ComponentChildren, VNode } from 'preact';
-import { mayHaveChanged } from '../http';
-import { refresh } from '../state/live';
-import { useKept } from '../state/place';
-import { useRequest } from '../state/request';
-import type { Plan } from '../types';
-import { figure, whySkipped } from '../words';
-import { type Children, Facts, lines, Note, Row, Section, time } from './basics';
-import { Failure } from './failure';
-import { Focused } from './focus';
-import { Form, Submit } from './form';
+import { mayHaveChangedDespiteError } from '../http';
+import { refreshPolledData } from '../state/live';
+import { useStateAcrossNavigation } from '../state/place';
+import { useRequestAcrossNavigation } from '../state/request';
+import type { PlanJson } from '../types';
+import { formatNumber, describeSkipReason } from '../words';
+import {
+  type ChildrenProps,
+  NameValueList,
+  renderAsLines,
+  NoticeBox,
+  LayoutRow,
+  PageSection,
+  renderOsloTime,
+} from './basics';
+import { ErrorNotice } from './failure';
+import { FocusOnMount } from './focus';
+import { PageForm, SubmitButton } from './form';
 
 /** A plan, with all that is needed to show it and carry it out, whatever becomes of the form. */
-export interface Proposal {
-  plan: Plan;
+export interface PlanToConfirm {
+  plan: PlanJson;
   /** Such as "Discard 3 events". */
   title: string;
   /** What must be read before confirming. */
@@ -25,19 +33,22 @@ export interface Proposal {
   carryOut: () => Promise<VNode>;
 }
 
-export interface Planning {
+export interface DryRunFormState {
   /** To be called when the form is edited. */
   forget: () => void;
-  proposal: ReturnType<typeof useRequest<Proposal>>;
-  result: ReturnType<typeof useRequest<VNode>>;
+  proposal: ReturnType<typeof useRequestAcrossNavigation<PlanToConfirm>>;
+  result: ReturnType<typeof useRequestAcrossNavigation<VNode>>;
   /** A confirmation has had no clear answer. */
   unsure: boolean;
   setUnsure: (unsure: boolean) => void;
 }
 
-export function usePlanning(): Planning {
-  const [proposal, result] = [useRequest<Proposal>('proposal'), useRequest<VNode>('result')];
-  const [unsure, setUnsure] = useKept('unsure', false);
+export function useDryRunForm(): DryRunFormState {
+  const [proposal, result] = [
+    useRequestAcrossNavigation<PlanToConfirm>('proposal'),
+    useRequestAcrossNavigation<VNode>('result'),
+  ];
+  const [unsure, setUnsure] = useStateAcrossNavigation('unsure', false);
   function forget(): void {
     proposal.forget();
     result.forget();
@@ -46,19 +57,22 @@ export function usePlanning(): Planning {
   return { proposal, result, unsure, setUnsure, forget };
 }
 
-export const counted = (counts: Record<string, number>, describe: (key: string) => string): VNode[] =>
-  lines(Object.entries(counts).map(([key, number]) => `${figure(number)} × ${describe(key)}`));
+export const renderCountLines = (
+  counts: Record<string, number>,
+  describe: (key: string) => string,
+): VNode[] =>
+  renderAsLines(Object.entries(counts).map(([key, number]) => `${formatNumber(number)} × ${describe(key)}`));
 
-export const LeftAlone = ({ plan: { hoppetOver, gjenstaar } }: { plan: Plan }): VNode => (
-  <Facts
+export const PlanSkippedCounts = ({ plan: { hoppetOver, gjenstaar } }: { plan: PlanJson }): VNode => (
+  <NameValueList
     of={{
-      'Left as they are': counted(hoppetOver.grunner, whySkipped),
-      'Left for another round': gjenstaar > 0 && figure(gjenstaar),
+      'Left as they are': renderCountLines(hoppetOver.grunner, describeSkipReason),
+      'Left for another round': gjenstaar > 0 && formatNumber(gjenstaar),
     }}
   />
 );
 
-function Confirmation({ proposal, planning }: { proposal: Proposal; planning: Planning }): VNode {
+function Confirmation({ proposal, planning }: { proposal: PlanToConfirm; planning: DryRunFormState }): VNode {
   const { plan, title, details, items, carryOut } = proposal;
   const { result, unsure, setUnsure, forget } = planning;
   const confirm = (): Promise<unknown> =>
@@ -66,76 +80,78 @@ function Confirmation({ proposal, planning }: { proposal: Proposal; planning: Pl
       carryOut()
         .then((outcome) => (setUnsure(false), outcome))
         .catch((error: unknown) => {
-          if (mayHaveChanged(error)) setUnsure(true);
+          if (mayHaveChangedDespiteError(error)) setUnsure(true);
           throw error;
         })
-        .finally(refresh),
+        .finally(refreshPolledData),
     );
 
   if (plan.total === 0) {
     return (
       <>
-        <Note tone="plain" title="Nothing would be changed" />
-        <LeftAlone plan={plan} />
+        <NoticeBox tone="plain" title="Nothing would be changed" />
+        <PlanSkippedCounts plan={plan} />
         {details}
       </>
     );
   }
   return (
     <>
-      <Note tone="plain" title={title}>
+      <NoticeBox tone="plain" title={title}>
         {!unsure && !result.pending && 'Nothing has been changed yet. '}
-        Confirming changes these and no others, once. You have until {time(plan.utloeper)}.
-      </Note>
-      <LeftAlone plan={plan} />
+        Confirming changes these and no others, once. You have until {renderOsloTime(plan.utloeper)}.
+      </NoticeBox>
+      <PlanSkippedCounts plan={plan} />
       {details}
       {result.error !== undefined && (
-        <Failure error={result.error} advice="Confirm again to find out. That cannot do it twice." />
+        <ErrorNotice error={result.error} advice="Confirm again to find out. That cannot do it twice." />
       )}
-      <Form onSubmit={confirm}>
-        <Row>
-          <Submit busy={result.pending}>{`${unsure ? 'Confirm again' : 'Confirm'}: ${title}`}</Submit>
+      <PageForm onSubmit={confirm}>
+        <LayoutRow>
+          <SubmitButton
+            busy={result.pending}
+          >{`${unsure ? 'Confirm again' : 'Confirm'}: ${title}`}</SubmitButton>
           {unsure && (
             <button type="button" onClick={forget}>
               Start over without knowing
             </button>
           )}
-        </Row>
-      </Form>
+        </LayoutRow>
+      </PageForm>
       {items}
     </>
   );
 }
 
-interface PlanFormProps extends Children {
+interface PlanFormProps extends ChildrenProps {
   title?: string;
-  planning: Planning;
-  dryRun: () => Promise<Proposal>;
+  planning: DryRunFormState;
+  dryRun: () => Promise<PlanToConfirm>;
 }
 
-export function PlanForm({ title, planning, dryRun, children }: PlanFormProps): VNode {
+export function DryRunForm({ title, planning, dryRun, children }: PlanFormProps): VNode {
   const { proposal, result, unsure, forget } = planning;
   return (
     <>
-      <Section title={title}>
-        <Form onSubmit={() => (forget(), proposal.run(dryRun))}>
+      <PageSection title={title}>
+        <PageForm onSubmit={() => (forget(), proposal.run(dryRun))}>
           {/* A new plan could do the same again, so the one in doubt is settled first. */}
           <fieldset disabled={unsure || result.pending}>
             {children}
-            {proposal.error !== undefined && <Failure error={proposal.error} />}
-            <Row>
-              <Submit busy={proposal.pending}>Dry run</Submit>
+            {proposal.error !== undefined && <ErrorNotice error={proposal.error} />}
+            <LayoutRow>
+              <SubmitButton busy={proposal.pending}>Dry run</SubmitButton>
               <span class="quiet">{proposal.pending ? 'Looking …' : 'It shows what would be changed.'}</span>
-            </Row>
+            </LayoutRow>
           </fieldset>
-        </Form>
-      </Section>
+        </PageForm>
+      </PageSection>
       {proposal.answer && (
-        <Focused key={result.answer ? 'result' : proposal.at}>
-          <Section title={result.answer ? 'Carried out' : 'The dry run'}>
+        <FocusOnMount key={result.answer ? 'result' : proposal.at}>
+          <PageSection title={result.answer ? 'Carried out' : 'The dry run'}>
             {result.answer ?? <Confirmation proposal={proposal.answer} planning={planning} />}
-          </Section>
-        </Focused>
+          </PageSection>
+        </FocusOnMount>
       )}
     </>
   );

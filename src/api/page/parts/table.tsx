@@ -1,16 +1,23 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Paging } from '../api';
-import { NOW_AND_THEN_MS, useLive } from '../state/live';
-import { useKept } from '../state/place';
-import type { TimelineLine, List } from '../types';
-import { figure } from '../words';
-import { isShown, osloText, Quiet, Row, Section, time } from './basics';
-import { Shown } from './failure';
+import type { PagingParams } from '../api';
+import { SLOW_POLL_MS, usePolledData } from '../state/live';
+import { useStateAcrossNavigation } from '../state/place';
+import type { TimelineLineJson, PagedListJson } from '../types';
+import { formatNumber } from '../words';
+import {
+  hasContentToShow,
+  formatOsloTime,
+  MutedText,
+  LayoutRow,
+  PageSection,
+  renderOsloTime,
+} from './basics';
+import { PolledDataOrError } from './failure';
 
-export const PAGE_SIZE = 50;
+export const TABLE_PAGE_SIZE = 50;
 
 /** How a kind of thing is listed. */
-export interface Listing<Item> {
+export interface TableLayout<Item> {
   /** Each heading, with what makes its cell. */
   columns: Record<string, (item: Item) => ComponentChildren>;
   /** Lets a row keep the focus when others come and go. */
@@ -18,19 +25,19 @@ export interface Listing<Item> {
 }
 
 interface TableProps<Item> {
-  listing: Listing<Item>;
+  listing: TableLayout<Item>;
   empty?: string;
 }
 
-export function Table<Item>({
+export function ItemTable<Item>({
   items,
   listing,
   empty = 'None.',
 }: TableProps<Item> & { items: Item[] }): VNode {
-  if (items.length === 0) return <Quiet>{empty}</Quiet>;
+  if (items.length === 0) return <MutedText>{empty}</MutedText>;
   // A column that no row has anything in is left out.
   const columns = Object.entries(listing.columns).filter(([, cell]) =>
-    items.some((item) => isShown(cell(item))),
+    items.some((item) => hasContentToShow(cell(item))),
   );
   return (
     <table>
@@ -55,15 +62,15 @@ export function Table<Item>({
 }
 
 interface PagerProps {
-  page: List<unknown>;
+  page: PagedListJson<unknown>;
   /** The cursor of each page after the first, up to this one. */
   cursors: string[];
   turnTo: (cursors: string[]) => void;
 }
 
-export function Pager({ page: { items, total, cursor }, cursors, turnTo }: PagerProps): VNode | null {
+export function TablePager({ page: { items, total, cursor }, cursors, turnTo }: PagerProps): VNode | null {
   if (!cursor && cursors.length === 0) return null;
-  const before = cursors.length * PAGE_SIZE;
+  const before = cursors.length * TABLE_PAGE_SIZE;
   // A disabled button would lose the focus.
   const button = (text: string, to: string[] | false): VNode => (
     <button type="button" aria-disabled={!to} onClick={() => to && turnTo(to)}>
@@ -71,65 +78,65 @@ export function Pager({ page: { items, total, cursor }, cursors, turnTo }: Pager
     </button>
   );
   return (
-    <Row>
+    <LayoutRow>
       {button('Previous', cursors.length > 0 && cursors.slice(0, -1))}
       {button('Next', cursor !== null && [...cursors, cursor])}
       <span class="quiet" role="status">
-        {items.length > 0 && `${figure(before + 1)}–${figure(before + items.length)} of `}
-        {figure(total)}
+        {items.length > 0 && `${formatNumber(before + 1)}–${formatNumber(before + items.length)} of `}
+        {formatNumber(total)}
       </span>
-    </Row>
+    </LayoutRow>
   );
 }
 
 interface LiveTableProps<Item> extends TableProps<Item> {
   /** Tells this list apart from the view's other lists. */
   name: string;
-  load: (paging: Paging) => Promise<List<Item>>;
+  load: (paging: PagingParams) => Promise<PagedListJson<Item>>;
   everyMs?: number;
 }
 
 /** One of the API's lists, a page at a time, which keeps itself up to date. */
-export function LiveTable<Item>({
+export function PolledTable<Item>({
   name,
   load,
-  everyMs = NOW_AND_THEN_MS,
+  everyMs = SLOW_POLL_MS,
   ...table
 }: LiveTableProps<Item>): VNode {
-  const [cursors, turnTo] = useKept<string[]>(`${name} cursors`, []);
+  const [cursors, turnTo] = useStateAcrossNavigation<string[]>(`${name} cursors`, []);
   const cursor = cursors.at(-1);
-  const live = useLive(
-    async () => ({ page: await load({ cursor, limit: PAGE_SIZE }), cursors }),
+  const live = usePolledData(
+    async () => ({ page: await load({ cursor, limit: TABLE_PAGE_SIZE }), cursors }),
     everyMs,
     cursor,
   );
   return (
-    <Shown live={live}>
+    <PolledDataOrError live={live}>
       {(shown) => (
         <>
-          <Table items={shown.page.items} {...table} />
-          <Pager {...shown} turnTo={turnTo} />
+          <ItemTable items={shown.page.items} {...table} />
+          <TablePager {...shown} turnTo={turnTo} />
         </>
       )}
-    </Shown>
+    </PolledDataOrError>
   );
 }
 
 const INSTANT = /\d{4}-\d\d-\d\dT[\d:.]+\+\d\d:\d\d/g;
 
-export const describeLine = ({ hva, tekst }: TimelineLine): string =>
-  hva === 'FEILET' ? `A call failed: ${tekst}` : tekst.replace(INSTANT, osloText);
+export const describeTimelineLine = ({ hva, tekst }: TimelineLineJson): string =>
+  hva === 'FEILET' ? `A call failed: ${tekst}` : tekst.replace(INSTANT, formatOsloTime);
 
-const TIMELINE: Listing<TimelineLine> = {
+const TIMELINE: TableLayout<TimelineLineJson> = {
   columns: {
-    'Oslo time': ({ tidspunkt }) => time(tidspunkt),
-    What: describeLine,
+    'Oslo time': ({ tidspunkt }) => renderOsloTime(tidspunkt),
+    What: describeTimelineLine,
     By: ({ utfoertAv, begrunnelse }) => utfoertAv && [utfoertAv, begrunnelse].filter(Boolean).join(': '),
   },
 };
 
-export const Timeline = ({ lines }: { lines: TimelineLine[] }): VNode => (
-  <Section title="Timeline">
-    <Table items={lines} listing={TIMELINE} />
-  </Section>
+export const TimelineSection = ({ lines }: { lines: TimelineLineJson[] }): VNode => (
+  <PageSection title="Timeline">
+    <ItemTable items={lines} listing={TIMELINE} />
+  </PageSection>
 );

@@ -1,5 +1,5 @@
 import { nullIfNotFound } from '../http';
-import { type Live, OFTEN_MS, useLive } from './live';
+import { type PolledData, FAST_POLL_MS, usePolledData } from './live';
 
 interface Followed<Details> {
   /** The audited look. */
@@ -10,12 +10,16 @@ interface Followed<Details> {
 }
 
 /** One thing, kept up to date while the look at it is logged once. Null while the service does not know it. */
-export function useFollowed<Details>({ look, state, timeline }: Followed<Details>): Live<Details | null> {
-  return useLive<Details | null>(async (last) => {
+export function usePolledAuditedDetails<Details>({
+  look,
+  state,
+  timeline,
+}: Followed<Details>): PolledData<Details | null> {
+  return usePolledData<Details | null>(async (last) => {
     if (!last) return look().catch(nullIfNotFound);
     const now = await state(last);
     if (!now) return null;
     // After an hour the timeline counts as a new look, which a tab that nobody sees must not cause.
     return { ...last, ...now, ...(!document.hidden && (await timeline(last))) };
-  }, OFTEN_MS);
+  }, FAST_POLL_MS);
 }

@@ -3,11 +3,11 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 /** For something that the user is waiting on. */
-export const OFTEN_MS = 2000;
-export const NOW_AND_THEN_MS = 10_000;
+export const FAST_POLL_MS = 2000;
+export const SLOW_POLL_MS = 10_000;
 const GRACE_MS = 10_000;
 
-export interface Live<Data> {
+export interface PolledData<Data> {
   /** The latest answer. It stays when a later attempt fails. */
   data?: Data;
   at?: number;
@@ -19,20 +19,24 @@ export interface Live<Data> {
 const refreshes = new EventTarget();
 
 /** Has everything on the screen loaded again at once, as after a change. */
-export function refresh(): void {
+export function refreshPolledData(): void {
   refreshes.dispatchEvent(new Event('refresh'));
 }
 
 document.addEventListener('visibilitychange', () => {
-  if (!document.hidden) refresh();
+  if (!document.hidden) refreshPolledData();
 });
 
 /**
  * Calls `load` every `everyMs`, with what it gave last, and at once when `key` changes.
- * A route that is audited would log a look in each round, so take `useFollowed` for that.
+ * A route that is audited would log a look in each round, so take `usePolledAuditedDetails` for that.
  */
-export function useLive<Data>(load: (last?: Data) => Promise<Data>, everyMs: number, key = ''): Live<Data> {
-  const [state, setState] = useState<Omit<Live<Data>, 'isOld'>>({});
+export function usePolledData<Data>(
+  load: (last?: Data) => Promise<Data>,
+  everyMs: number,
+  key = '',
+): PolledData<Data> {
+  const [state, setState] = useState<Omit<PolledData<Data>, 'isOld'>>({});
   const latest = useRef(load);
   latest.current = load;
 

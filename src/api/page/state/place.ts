@@ -2,7 +2,7 @@
 // The memory is never stored, since it can hold idents: it ends with the tab, or a reload.
 
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { type Params, withQuery } from '../http';
+import { type QueryParams, pathWithQuery } from '../http';
 
 const MAX_REMEMBERED = 50;
 
@@ -11,15 +11,15 @@ export interface ViewProps {
   query: Record<string, string>;
 }
 
-export interface Place extends ViewProps {
+export interface PageLocation extends ViewProps {
   key: string;
   view: string;
   memory: Map<string, unknown>;
 }
 
-const memories = new Map<string, Place['memory']>();
+const memories = new Map<string, PageLocation['memory']>();
 
-function enter(remembered: object = {}): Place {
+function enter(remembered: object = {}): PageLocation {
   const key = (history.state as string | null) ?? String(Math.random());
   history.replaceState(key, '');
   const memory = memories.get(key) ?? new Map(Object.entries(remembered));
@@ -37,14 +37,14 @@ function enter(remembered: object = {}): Place {
 let place = enter();
 let redraw = (): void => undefined;
 
-export const currentPlace = (): Place => place;
+export const currentPageLocation = (): PageLocation => place;
 
 /** The address of a view. `id` and `query` go into the browser's history, so they must never hold an ident. */
-export const address = (view: string, id?: string | number, query?: Params): string =>
-  withQuery(id === undefined ? `#/${view}` : `#/${view}/${encodeURIComponent(id)}`, query);
+export const hrefForView = (view: string, id?: string | number, query?: QueryParams): string =>
+  pathWithQuery(id === undefined ? `#/${view}` : `#/${view}/${encodeURIComponent(id)}`, query);
 
-/** `remembered` is what the new view finds with `useKept`. */
-export function go(href: string, { remembered = {}, replace = false } = {}): void {
+/** `remembered` is what the new view finds with `useStateAcrossNavigation`. */
+export function navigateTo(href: string, { remembered = {}, replace = false } = {}): void {
   history[replace ? 'replaceState' : 'pushState'](null, '', href);
   place = enter(remembered);
   redraw();
@@ -60,11 +60,11 @@ addEventListener('click', (event) => {
   const href = (event.target as Element).closest('a')?.getAttribute('href');
   if (!href?.startsWith('#/') || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(href, { replace: href === (location.hash || '#/') });
+  navigateTo(href, { replace: href === (location.hash || '#/') });
 });
 
 /** For the root alone, which is drawn again when the place or its memory changes. */
-export function usePlace(): Place {
+export function usePageLocation(): PageLocation {
   const [, setDrawn] = useState({});
   useLayoutEffect(() => {
     redraw = () => setDrawn({});
@@ -73,7 +73,10 @@ export function usePlace(): Place {
 }
 
 /** State that belongs to the view. It can be set after the user has left, and is there when they come back. */
-export function useKept<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
+export function useStateAcrossNavigation<Value>(
+  name: string,
+  initial: Value,
+): [Value, (value: Value) => void] {
   const { memory } = place;
   const keep = (value: Value): void => {
     memory.set(name, value);

@@ -1,6 +1,6 @@
 // A request that the user makes, whose outcome stays with the view.
 
-import { currentPlace, useKept } from './place';
+import { currentPageLocation, useStateAcrossNavigation } from './place';
 
 interface Outcome<Answer> {
   pending?: true;
@@ -9,16 +9,16 @@ interface Outcome<Answer> {
   error?: unknown;
 }
 
-export interface KeptRequest<Answer> extends Outcome<Answer> {
+export interface RequestAcrossNavigation<Answer> extends Outcome<Answer> {
   /** Gives the answer, unless it failed or was overtaken. */
   run: (ask: () => Promise<Answer>) => Promise<Answer | undefined>;
   /** Forgets the outcome, also one that has not come yet. */
   forget: () => void;
 }
 
-export function useRequest<Answer>(name: string): KeptRequest<Answer> {
-  const { memory } = currentPlace();
-  const [outcome, keep] = useKept<Outcome<Answer>>(name, {});
+export function useRequestAcrossNavigation<Answer>(name: string): RequestAcrossNavigation<Answer> {
+  const { memory } = currentPageLocation();
+  const [outcome, keep] = useStateAcrossNavigation<Outcome<Answer>>(name, {});
 
   async function run(ask: () => Promise<Answer>): Promise<Answer | undefined> {
     const mine = { pending: true } as const;

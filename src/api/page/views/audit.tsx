@@ -2,18 +2,18 @@
 
 import type { ComponentChildren, VNode } from 'preact';
 import * as api from '../api';
-import { IDENT_FORM, identIn, tidy } from '../input/forms';
-import { Note, Quiet, Row, Section, State, time } from '../parts/basics';
-import { Failure } from '../parts/failure';
-import { Focused } from '../parts/focus';
-import { Form, Input, Submit, useFields } from '../parts/form';
-import { checkPeriod, Period } from '../parts/period';
-import { type Listing, PAGE_SIZE, Pager, Table } from '../parts/table';
-import { address } from '../state/place';
-import { useRequest } from '../state/request';
-import type { AuditEntry, List, Warned } from '../types';
-import { count, word } from '../words';
-import { hendelseLink, shortId } from './hendelser';
+import { IDENT_FORMAT_HINT, parseTypedIdent, cleanPastedText } from '../input/forms';
+import { NoticeBox, MutedText, LayoutRow, PageSection, StatusBadge, renderOsloTime } from '../parts/basics';
+import { ErrorNotice } from '../parts/failure';
+import { FocusOnMount } from '../parts/focus';
+import { PageForm, LabelledInput, SubmitButton, useFormFields } from '../parts/form';
+import { requireValidPeriod, PeriodInputs } from '../parts/period';
+import { type TableLayout, TABLE_PAGE_SIZE, TablePager, ItemTable } from '../parts/table';
+import { hrefForView } from '../state/place';
+import { useRequestAcrossNavigation } from '../state/request';
+import type { AuditEntryJson, PagedListJson, WithSearchWarning } from '../types';
+import { countWithNoun, labelForCode } from '../words';
+import { hendelseLink, shortHendelseId } from './hendelser';
 import { recipientLink } from './journalposter';
 
 /** What a request did, by the first pattern that fits its route. */
@@ -40,34 +40,40 @@ const DID: [RegExp, string][] = [
 
 const HANDLING = { access: 'Looked at', search: 'Searched', update: 'Changed' };
 
-function objectOf({ request, objekt, antall }: AuditEntry): ComponentChildren {
+function objectOf({ request, objekt, antall }: AuditEntryJson): ComponentChildren {
   const isLetter = request.includes('/dead-letters');
-  if (!objekt) return antall > 0 && count(antall, isLetter ? 'dead letter' : 'event');
-  if (request.includes('/hendelser')) return hendelseLink(objekt, `event ${shortId(objekt)}`);
+  if (!objekt) return antall > 0 && countWithNoun(antall, isLetter ? 'dead letter' : 'event');
+  if (request.includes('/hendelser')) return hendelseLink(objekt, `event ${shortHendelseId(objekt)}`);
   const letter = objekt.replace('dead-letter-', '');
-  return isLetter ? <a href={address('dead-letter', letter)}>dead letter {letter}</a> : recipientLink(objekt);
+  return isLetter ? (
+    <a href={hrefForView('dead-letter', letter)}>dead letter {letter}</a>
+  ) : (
+    recipientLink(objekt)
+  );
 }
 
-function describe(entry: AuditEntry): VNode {
+function describe(entry: AuditEntryJson): VNode {
   const { handling, request, avvist } = entry;
   // A search on the route of an action is the dry run of a list.
   const isDryRun = handling === 'search' && !request.endsWith('/soek');
-  const did = DID.find(([route]) => route.test(request))?.[1] ?? word(HANDLING, handling);
+  const did = DID.find(([route]) => route.test(request))?.[1] ?? labelForCode(HANDLING, handling);
   return (
     <>
       {isDryRun ? 'Looked up a list of people in a dry run' : [did, ' ', objectOf(entry)]}
       {avvist && (
         <div>
-          <State of={['held', isDryRun ? 'Was refused some of them' : 'Was refused, and saw nothing']} />
+          <StatusBadge
+            of={['held', isDryRun ? 'Was refused some of them' : 'Was refused, and saw nothing']}
+          />
         </div>
       )}
     </>
   );
 }
 
-const ENTRIES: Listing<AuditEntry> = {
+const ENTRIES: TableLayout<AuditEntryJson> = {
   columns: {
-    'Oslo time': ({ tidspunkt }) => time(tidspunkt),
+    'Oslo time': ({ tidspunkt }) => renderOsloTime(tidspunkt),
     Who: ({ utfoertAv }) => utfoertAv,
     Did: describe,
     Begrunnelse: ({ begrunnelse }) => begrunnelse,
@@ -76,56 +82,60 @@ const ENTRIES: Listing<AuditEntry> = {
 
 const BLANK = { ident: '', utfoertAv: '', fra: '', til: '' };
 
-function readFilter(values: typeof BLANK): api.AuditFilter {
-  const [typed, utfoertAv] = [tidy(values.ident), tidy(values.utfoertAv)];
-  const ident = identIn(typed);
+function readFilter(values: typeof BLANK): api.AuditSearchQuery {
+  const [typed, utfoertAv] = [cleanPastedText(values.ident), cleanPastedText(values.utfoertAv)];
+  const ident = parseTypedIdent(typed);
   const { fra, til } = values;
-  if (typed && !ident) throw new Error(IDENT_FORM);
-  checkPeriod('Done', fra, til);
+  if (typed && !ident) throw new Error(IDENT_FORMAT_HINT);
+  requireValidPeriod('Done', fra, til);
   if (!ident && !utfoertAv && !fra && !til) throw new Error('Give a person, a user or a period.');
   return { ident, utfoertAv, fra, til };
 }
 
-export function Audit(): VNode {
-  const { run, forget, pending, answer, at, error } = useRequest<{
-    page: List<AuditEntry> & Warned;
+export function AuditLogView(): VNode {
+  const { run, forget, pending, answer, at, error } = useRequestAcrossNavigation<{
+    page: PagedListJson<AuditEntryJson> & WithSearchWarning;
     cursors: string[];
   }>('entries');
-  const { values, field } = useFields(BLANK, forget);
+  const { values, field } = useFormFields(BLANK, forget);
   const search = (cursors: string[]): void =>
     void run(async () => ({
-      page: await api.audit({ ...readFilter(values), limit: PAGE_SIZE, cursor: cursors.at(-1) }),
+      page: await api.fetchAuditEntries({
+        ...readFilter(values),
+        limit: TABLE_PAGE_SIZE,
+        cursor: cursors.at(-1),
+      }),
       cursors,
     }));
   return (
     <>
       <h1>Who has looked</h1>
-      <Quiet>Every look, search and change in the last year. This search is logged too.</Quiet>
-      <Section>
-        <Form onSubmit={() => search([])}>
-          <Row>
-            <Input label="The person's ident" field={field('ident')} />
-            <Input label="The user's NAVident" field={field('utfoertAv')} />
-          </Row>
-          <Period name="Done" from={field('fra')} to={field('til')} />
-          {error !== undefined && <Failure error={error} />}
-          <Row>
-            <Submit busy={pending}>Find</Submit>
-          </Row>
-        </Form>
-      </Section>
+      <MutedText>Every look, search and change in the last year. This search is logged too.</MutedText>
+      <PageSection>
+        <PageForm onSubmit={() => search([])}>
+          <LayoutRow>
+            <LabelledInput label="The person's ident" field={field('ident')} />
+            <LabelledInput label="The user's NAVident" field={field('utfoertAv')} />
+          </LayoutRow>
+          <PeriodInputs name="Done" from={field('fra')} to={field('til')} />
+          {error !== undefined && <ErrorNotice error={error} />}
+          <LayoutRow>
+            <SubmitButton busy={pending}>Find</SubmitButton>
+          </LayoutRow>
+        </PageForm>
+      </PageSection>
       {answer && (
-        <Focused key={at}>
-          <Section title={count(answer.page.total, 'entry', 'entries')}>
+        <FocusOnMount key={at}>
+          <PageSection title={countWithNoun(answer.page.total, 'entry', 'entries')}>
             {answer.page.advarsel && (
-              <Note tone="held" title="This may not be all">
+              <NoticeBox tone="held" title="This may not be all">
                 {answer.page.advarsel}
-              </Note>
+              </NoticeBox>
             )}
-            <Table items={answer.page.items} listing={ENTRIES} />
-            <Pager {...answer} turnTo={search} />
-          </Section>
-        </Focused>
+            <ItemTable items={answer.page.items} listing={ENTRIES} />
+            <TablePager {...answer} turnTo={search} />
+          </PageSection>
+        </FocusOnMount>
       )}
     </>
   );

@@ -2,18 +2,18 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Action } from '../parts/action';
-import { Facts, Note, Section } from '../parts/basics';
-import { type Listing, Table } from '../parts/table';
+import { ActionButton } from '../parts/action';
+import { NameValueList, NoticeBox, PageSection } from '../parts/basics';
+import { type TableLayout, ItemTable } from '../parts/table';
 import type { ViewProps } from '../state/place';
-import type { Behandling as Summary } from '../types';
-import { stateOfBehandling } from './behandlinger';
-import { Recipient, type RecipientView } from './recipient';
+import type { BehandlingJson as Summary } from '../types';
+import { behandlingBadge } from './behandlinger';
+import { RecipientDetailView, type RecipientViewDefinition } from './recipient';
 
 type Soknad = Summary['soknader'][number];
 
 const BringBack = ({ oppgaveId }: { oppgaveId: number }): VNode => (
-  <Action
+  <ActionButton
     name="Bring back"
     explanation={`Makes one copy of oppgave ${oppgaveId}, with its notes. If its søknad has ended, the copy is left for a person to close.`}
     perform={async (begrunnelse) => {
@@ -24,7 +24,7 @@ const BringBack = ({ oppgaveId }: { oppgaveId: number }): VNode => (
 );
 
 /** The last oppgave in a sak can be brought back, if none is open there. */
-function oppgaverOf({ oppgaver }: Soknad): Listing<Soknad['oppgaver'][number]> {
+function oppgaverOf({ oppgaver }: Soknad): TableLayout<Soknad['oppgaver'][number]> {
   const canComeBack = (id: number, sak: string): boolean =>
     !oppgaver.some((other) => other.sak === sak && (other.aapen || other.oppgaveId > id));
   return {
@@ -42,10 +42,10 @@ function oppgaverOf({ oppgaver }: Soknad): Listing<Soknad['oppgaver'][number]> {
   };
 }
 
-const VIEW: RecipientView<Summary> = {
-  api: api.behandling,
+const VIEW: RecipientViewDefinition<Summary> = {
+  api: api.behandlingApiClient,
   idOf: ({ id }) => id,
-  stateOf: stateOfBehandling,
+  stateOf: behandlingBadge,
   factsOf: ({ behandlingsider }) => ({ Behandlingsid: behandlingsider.join(', ') || 'None' }),
   canStop: ({ stoppet, soknader }) => !stoppet && soknader.some(({ underArbeid }) => underArbeid),
   explanations: {
@@ -55,23 +55,23 @@ const VIEW: RecipientView<Summary> = {
   },
   body: ({ soknader }) =>
     soknader.map((soknad) => (
-      <Section key={soknad.soknadsid} title={`Søknad ${soknad.soknadsid}`}>
-        <Facts
+      <PageSection key={soknad.soknadsid} title={`Søknad ${soknad.soknadsid}`}>
+        <NameValueList
           of={{
             Saker: soknad.saker.join(', ') || 'Not known',
             'Being worked on': soknad.underArbeid ? 'Yes' : 'No',
           }}
         />
-        <Table items={soknad.oppgaver} listing={oppgaverOf(soknad)} empty="No oppgave." />
-      </Section>
+        <ItemTable items={soknad.oppgaver} listing={oppgaverOf(soknad)} empty="No oppgave." />
+      </PageSection>
     )),
   unknown: () => (
-    <Section>
-      <Note tone="plain" title="The service does not know this behandling or søknad">
+    <PageSection>
+      <NoticeBox tone="plain" title="The service does not know this behandling or søknad">
         Check the id. One that has been finished for 30 days is erased.
-      </Note>
-    </Section>
+      </NoticeBox>
+    </PageSection>
   ),
 };
 
-export const Behandling = ({ id }: ViewProps): VNode => <Recipient view={VIEW} id={id} />;
+export const BehandlingDetailView = ({ id }: ViewProps): VNode => <RecipientDetailView view={VIEW} id={id} />;

@@ -2,58 +2,60 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Quiet, Section, State } from '../parts/basics';
-import { type Conditions, describeWith, either } from '../parts/filter';
-import { type Listing, LiveTable } from '../parts/table';
-import { address } from '../state/place';
-import type { Behandling, BehandlingFilter } from '../types';
-import { count, type Tone } from '../words';
-import { SHARED_CONDITIONS, stateOfWork } from './progress';
+import { MutedText, PageSection, StatusBadge } from '../parts/basics';
+import { type FilterFieldLabels, describeActiveFilters, booleanFilterLabel } from '../parts/filter';
+import { type TableLayout, PolledTable } from '../parts/table';
+import { hrefForView } from '../state/place';
+import type { BehandlingJson, BehandlingListQuery } from '../types';
+import { countWithNoun, type StatusColour } from '../words';
+import { RECIPIENT_FILTER_LABELS, progressBadge } from './progress';
 
-export function stateOfBehandling(behandling: Behandling): [Tone, string] {
+export function behandlingBadge(behandling: BehandlingJson): [StatusColour, string] {
   const { soknader, stoppet } = behandling;
-  const work = stateOfWork(behandling);
+  const work = progressBadge(behandling);
   if (work) return work;
   if (stoppet) return ['held', 'Stopped: its søknader get no new oppgave'];
   const open = soknader.flatMap(({ oppgaver }) => oppgaver).filter(({ aapen }) => aapen).length;
   if (soknader.some(({ underArbeid, oppgaver }) => underArbeid && !oppgaver.some(({ aapen }) => aapen)))
     return ['held', 'A søknad has no open oppgave. The timeline says why'];
-  return open > 0 ? ['good', count(open, 'open oppgave', 'open oppgaver')] : ['plain', 'Needs no oppgave'];
+  return open > 0
+    ? ['good', countWithNoun(open, 'open oppgave', 'open oppgaver')]
+    : ['plain', 'Needs no oppgave'];
 }
 
-export const BEHANDLINGER: Listing<Behandling> = {
+export const BEHANDLING_TABLE_LAYOUT: TableLayout<BehandlingJson> = {
   keyOf: ({ id }) => id,
   columns: {
-    Behandling: ({ id }) => <a href={address('behandling', id)}>{id}</a>,
-    State: (behandling) => <State of={stateOfBehandling(behandling)} />,
+    Behandling: ({ id }) => <a href={hrefForView('behandling', id)}>{id}</a>,
+    State: (behandling) => <StatusBadge of={behandlingBadge(behandling)} />,
     Søknader: ({ soknader }) => soknader.map(({ soknadsid }) => soknadsid).join(', '),
   },
 };
 
-const CONDITIONS: Conditions<BehandlingFilter> = {
+const CONDITIONS: FilterFieldLabels<BehandlingListQuery> = {
   id: (id) => `With the id ${id}`,
   behandlingsid: (id) => `With behandlingsid ${id}`,
   soknadsid: (id) => `With søknad ${id}`,
   sak: (sak) => `In sak ${sak}`,
-  ferdig: either('Finished', 'Not finished'),
-  stoppet: either('Stopped', 'Not stopped'),
-  ...SHARED_CONDITIONS,
+  ferdig: booleanFilterLabel('Finished', 'Not finished'),
+  stoppet: booleanFilterLabel('Stopped', 'Not stopped'),
+  ...RECIPIENT_FILTER_LABELS,
 };
 
-export const BehandlingTable = ({ filter }: { filter: BehandlingFilter }): VNode => (
-  <LiveTable
+export const BehandlingTable = ({ filter }: { filter: BehandlingListQuery }): VNode => (
+  <PolledTable
     name="behandlinger"
-    listing={BEHANDLINGER}
-    load={(paging) => api.behandlinger({ ...filter, ...paging })}
+    listing={BEHANDLING_TABLE_LAYOUT}
+    load={(paging) => api.fetchBehandlinger({ ...filter, ...paging })}
   />
 );
 
-export const Behandlinger = ({ query }: { query: BehandlingFilter }): VNode => (
+export const BehandlingListView = ({ query }: { query: BehandlingListQuery }): VNode => (
   <>
     <h1>Behandlinger</h1>
-    <Quiet>{describeWith(CONDITIONS, query) || 'All'}.</Quiet>
-    <Section>
+    <MutedText>{describeActiveFilters(CONDITIONS, query) || 'All'}.</MutedText>
+    <PageSection>
       <BehandlingTable filter={query} />
-    </Section>
+    </PageSection>
   </>
 );

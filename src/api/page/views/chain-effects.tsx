@@ -1,48 +1,63 @@
 // What discarding or reopening some events does to the other events of their chains.
 
 import type { VNode } from 'preact';
-import { Note } from '../parts/basics';
-import type { Hendelse, HendelseDetails } from '../types';
-import { count, kindOf } from '../words';
-import { hendelseLink, shortId } from './hendelser';
+import { NoticeBox } from '../parts/basics';
+import type { HendelseSummaryJson, HendelseDetailsJson } from '../types';
+import { countWithNoun, describeHendelseKind } from '../words';
+import { hendelseLink, shortHendelseId } from './hendelser';
 
-type Effects = HendelseDetails['vedForkasting'];
+type Effects = HendelseDetailsJson['vedForkasting'];
 
 const FEW = 10;
 
 /** An event that is among the known ones is named by its kind too. */
-function links(ids: string[], known: Hendelse[]): (VNode | string)[] {
+function links(ids: string[], known: HendelseSummaryJson[]): (VNode | string)[] {
   const named = ids.slice(0, FEW).flatMap((id, i) => {
     const event = known.find(({ hendelseId }) => hendelseId === id);
-    return [i > 0 ? '; ' : '', hendelseLink(id, event ? `${kindOf(event)} (${shortId(id)})` : shortId(id))];
+    return [
+      i > 0 ? '; ' : '',
+      hendelseLink(
+        id,
+        event ? `${describeHendelseKind(event)} (${shortHendelseId(id)})` : shortHendelseId(id),
+      ),
+    ];
   });
-  return [...named, ids.length > FEW ? `, and ${count(ids.length - FEW, 'other')}.` : '.'];
+  return [...named, ids.length > FEW ? `, and ${countWithNoun(ids.length - FEW, 'other')}.` : '.'];
 }
 
-export function ChainEffects({ effects, known = [] }: { effects: Effects; known?: Hendelse[] }): VNode {
+export function ChainEffectNotices({
+  effects,
+  known = [],
+}: {
+  effects: Effects;
+  known?: HendelseSummaryJson[];
+}): VNode {
   const { gaarVidere, kanGjenopptas, foelgerMed } = effects;
   return (
     <>
       {gaarVidere.length > 0 && (
-        <Note tone="held" title={`${count(gaarVidere.length, 'earlier event')} will then go out`}>
+        <NoticeBox
+          tone="held"
+          title={`${countWithNoun(gaarVidere.length, 'earlier event')} will then go out`}
+        >
           Unless PDL or the chain speaks against it, FP-Sak gets {links(gaarVidere, known)}
-        </Note>
+        </NoticeBox>
       )}
       {kanGjenopptas.length > 0 && (
-        <Note
+        <NoticeBox
           tone="held"
-          title={`${count(kanGjenopptas.length, 'replaced event')} will go out only if reopened`}
+          title={`${countWithNoun(kanGjenopptas.length, 'replaced event')} will go out only if reopened`}
         >
           Afterwards, reopen {links(kanGjenopptas, known)}
-        </Note>
+        </NoticeBox>
       )}
       {foelgerMed.length > 0 && (
-        <Note
+        <NoticeBox
           tone="plain"
-          title={`${count(foelgerMed.length, 'later event is', 'later events are')} taken along`}
+          title={`${countWithNoun(foelgerMed.length, 'later event is', 'later events are')} taken along`}
         >
           The same is done to {links(foelgerMed, known)}
-        </Note>
+        </NoticeBox>
       )}
     </>
   );

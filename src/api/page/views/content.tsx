@@ -2,13 +2,13 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Facts, Note, Quiet, Section, time } from '../parts/basics';
-import { Personal } from '../parts/personal';
-import { type Listing, Table } from '../parts/table';
-import type { HendelseDetails, HendelseContent } from '../types';
-import { ACTION, RESEND_MODE, word } from '../words';
+import { NameValueList, NoticeBox, MutedText, PageSection, renderOsloTime } from '../parts/basics';
+import { PersonalDataOnRequest } from '../parts/personal';
+import { type TableLayout, ItemTable } from '../parts/table';
+import type { HendelseDetailsJson, HendelseContentJson } from '../types';
+import { HENDELSE_ACTION_TEXTS, RESEND_MODE_TEXTS, labelForCode } from '../words';
 
-type SentBody = HendelseContent['sendt'][number];
+type SentBody = HendelseContentJson['sendt'][number];
 
 const ROLE = {
   PERSON: 'The person',
@@ -32,9 +32,9 @@ const FPSAK_ANSWER: Record<NonNullable<SentBody['svar']>, string> = {
 
 const yesOrNo = (value: boolean): string => (value ? 'Yes' : 'No');
 
-const AKTOERER: Listing<HendelseContent['aktoerer'][number]> = {
+const AKTOERER: TableLayout<HendelseContentJson['aktoerer'][number]> = {
   columns: {
-    Role: ({ rolle }) => word(ROLE, rolle),
+    Role: ({ rolle }) => labelForCode(ROLE, rolle),
     Ident: ({ ident }) => ident,
     AktørId: ({ aktoerId }) => aktoerId ?? 'PDL has none',
     'Had a sak': ({ harSak }) => (harSak === null ? 'Not asked' : yesOrNo(harSak)),
@@ -45,10 +45,10 @@ const AKTOERER: Listing<HendelseContent['aktoerer'][number]> = {
 const Delivery = ({ levering, number }: { levering: SentBody; number: number }): VNode => (
   <>
     <h3>Delivery {number}</h3>
-    <Facts
+    <NameValueList
       of={{
         'Sent by': SENDER[levering.avsender],
-        'Last call': time(levering.begynt),
+        'Last call': renderOsloTime(levering.begynt),
         'FP-Sak': levering.svar ? FPSAK_ANSWER[levering.svar] : 'Has not confirmed it',
       }}
     />
@@ -56,21 +56,26 @@ const Delivery = ({ levering, number }: { levering: SentBody; number: number }):
   </>
 );
 
-const ERASED = <Quiet>It is no longer stored.</Quiet>;
+const ERASED = <MutedText>It is no longer stored.</MutedText>;
 
 /** How to reach a parent who has been registered since, with a button that this event or its chain has. */
-function adviceOnLateParent({ handlinger, kanSendesSom, utfall, kjede }: HendelseDetails): string | false {
+function adviceOnLateParent({
+  handlinger,
+  kanSendesSom,
+  utfall,
+  kjede,
+}: HendelseDetailsJson): string | false {
   const begin = 'If another has been registered since,';
   if (kanSendesSom.includes('BARE_NYE'))
-    return `${begin} press ${ACTION['send-igjen'].name}, and choose “${RESEND_MODE.BARE_NYE.name}”.`;
+    return `${begin} press ${HENDELSE_ACTION_TEXTS['send-igjen'].name}, and choose “${RESEND_MODE_TEXTS.BARE_NYE.name}”.`;
   if (utfall === 'INGEN_SAK' && handlinger.includes('gjenoppta'))
-    return `${begin} press ${ACTION.gjenoppta.name}.`;
+    return `${begin} press ${HENDELSE_ACTION_TEXTS.gjenoppta.name}.`;
   return utfall !== null && kjede.length > 1 && `${begin} see the last event of its chain.`;
 }
 
 function show(
-  { slettet, personidenter, dato, aktoerer, sendt, avslag }: HendelseContent,
-  event: HendelseDetails,
+  { slettet, personidenter, dato, aktoerer, sendt, avslag }: HendelseContentJson,
+  event: HendelseDetailsJson,
 ): VNode {
   if (slettet) return ERASED;
   const isBirthWithOneParent =
@@ -80,17 +85,17 @@ function show(
       {avslag && (
         <>
           <h3>
-            The last refusal: {avslag.aarsak}, {time(avslag.tidspunkt)}
+            The last refusal: {avslag.aarsak}, {renderOsloTime(avslag.tidspunkt)}
           </h3>
           <pre>{avslag.tekst}</pre>
         </>
       )}
-      <Facts of={{ Idents: personidenter.join(', '), Date: dato }} />
-      <Table items={aktoerer} listing={AKTOERER} empty="It has not been verified in PDL." />
+      <NameValueList of={{ Idents: personidenter.join(', '), Date: dato }} />
+      <ItemTable items={aktoerer} listing={AKTOERER} empty="It has not been verified in PDL." />
       {isBirthWithOneParent && (
-        <Note tone="held" title="PDL showed only one parent when this was verified">
+        <NoticeBox tone="held" title="PDL showed only one parent when this was verified">
           {adviceOnLateParent(event)}
-        </Note>
+        </NoticeBox>
       )}
       {sendt.map((levering, i) => (
         <Delivery levering={levering} number={i + 1} />
@@ -99,17 +104,17 @@ function show(
   );
 }
 
-export function Content({ event }: { event: HendelseDetails }): VNode {
+export function HendelseContentSection({ event }: { event: HendelseDetailsJson }): VNode {
   const { hendelseId, harInnhold, tidslinje } = event;
-  if (!harInnhold) return <Section title="Content">{ERASED}</Section>;
+  if (!harInnhold) return <PageSection title="Content">{ERASED}</PageSection>;
   return (
-    <Personal
+    <PersonalDataOnRequest
       title="Content"
       about="Whom it is about, what was sent, and the last refusal."
-      load={() => api.eventContent(hendelseId)}
+      load={() => api.fetchHendelseContent(hendelseId)}
       version={tidslinje.length}
     >
       {(eventContent) => show(eventContent, event)}
-    </Personal>
+    </PersonalDataOnRequest>
   );
 }

@@ -3,21 +3,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import * as api from '../api';
-import { Action } from '../parts/action';
-import { Facts, Note, Row, Section, time } from '../parts/basics';
-import { Shown } from '../parts/failure';
-import { Personal } from '../parts/personal';
-import { OFTEN_MS, useLive } from '../state/live';
-import { address, type ViewProps } from '../state/place';
+import { ActionButton } from '../parts/action';
+import { NameValueList, NoticeBox, LayoutRow, PageSection, renderOsloTime } from '../parts/basics';
+import { PolledDataOrError } from '../parts/failure';
+import { PersonalDataOnRequest } from '../parts/personal';
+import { FAST_POLL_MS, usePolledData } from '../state/live';
+import { hrefForView, type ViewProps } from '../state/place';
 import type * as Api from '../types';
-import { stateOfLetter } from './dead-letters';
+import { deadLetterBadge } from './dead-letters';
 import { recipientLink } from './journalposter';
-import { HeldByPause } from './pause';
+import { HeldByPauseNotice } from './pause';
 
 /** What this user last did to it. */
 type Asked = 'replay' | 'delete' | undefined;
 
-const showPayload = ({ avslag, payload, payloadEncoding }: Api.WholeDeadLetter): VNode => (
+const showPayload = ({ avslag, payload, payloadEncoding }: Api.DeadLetterWithPayloadJson): VNode => (
   <>
     {payloadEncoding === 'base64' && <p>It is not text, and is shown as base64.</p>}
     <pre>{payload}</pre>
@@ -30,79 +30,85 @@ const showPayload = ({ avslag, payload, payloadEncoding }: Api.WholeDeadLetter):
   </>
 );
 
-function Details({ letter, onAsked }: { letter: Api.DeadLetter; onAsked: (asked: Asked) => void }): VNode {
+function Details({
+  letter,
+  onAsked,
+}: {
+  letter: Api.DeadLetterJson;
+  onAsked: (asked: Asked) => void;
+}): VNode {
   const { id, flyt, messageKey, topic, partition, offset } = letter;
-  const [tone, state] = stateOfLetter(letter);
+  const [tone, state] = deadLetterBadge(letter);
   return (
     <>
-      <Section>
-        <Note tone={tone} title={state} role="status" />
-        {letter.underveis && <HeldByPause flyt={flyt} />}
-        <Facts
+      <PageSection>
+        <NoticeBox tone={tone} title={state} role="status" />
+        {letter.underveis && <HeldByPauseNotice flyt={flyt} />}
+        <NameValueList
           of={{
             Cause: letter.aarsak,
             For: recipientLink(messageKey ?? flyt),
-            Parked: time(letter.opprettet),
+            Parked: renderOsloTime(letter.opprettet),
             Record: `${topic}, partition ${partition}, offset ${offset}`,
           }}
         />
-        <Row>
-          <Action
+        <LayoutRow>
+          <ActionButton
             name="Replay"
             explanation="Handles the message again now. If that goes through, it is no longer a dead letter."
             perform={async (begrunnelse) => {
-              await api.replay(id, begrunnelse);
+              await api.replayDeadLetter(id, begrunnelse);
               onAsked('replay');
               return 'You asked for a replay';
             }}
           />
-          <Action
+          <ActionButton
             name="Delete"
             explanation="Gives the message up for good."
             perform={async (begrunnelse) => {
               onAsked('delete');
-              await api.giveUp(id, begrunnelse);
+              await api.giveUpDeadLetter(id, begrunnelse);
               return 'You deleted the dead letter';
             }}
           />
-        </Row>
-      </Section>
-      <Personal
+        </LayoutRow>
+      </PageSection>
+      <PersonalDataOnRequest
         title="Payload"
         about="The message as it came, and any refusal. It can name people."
-        load={() => api.deadLetter(id)}
+        load={() => api.fetchDeadLetter(id)}
       >
         {showPayload}
-      </Personal>
+      </PersonalDataOnRequest>
     </>
   );
 }
 
 const Gone = ({ asked }: { asked: Asked }): VNode => (
-  <Section>
-    <Note
+  <PageSection>
+    <NoticeBox
       tone={asked === 'replay' ? 'good' : 'plain'}
       title={
         asked === 'replay' ? 'It is no longer parked' : 'It is not parked: it has been replayed or deleted'
       }
       role="status"
     >
-      <a href={address('dead-letters')}>See those that are left</a>
-    </Note>
-  </Section>
+      <a href={hrefForView('dead-letters')}>See those that are left</a>
+    </NoticeBox>
+  </PageSection>
 );
 
-export function DeadLetter({ id }: ViewProps): VNode {
+export function DeadLetterDetailView({ id }: ViewProps): VNode {
   const [asked, setAsked] = useState<Asked>();
-  const live = useLive(() => api.deadLetters({ id }), OFTEN_MS);
+  const live = usePolledData(() => api.fetchDeadLetters({ id }), FAST_POLL_MS);
   return (
     <>
       <h1>Dead letter {id}</h1>
-      <Shown live={live}>
+      <PolledDataOrError live={live}>
         {({ items: [letter] }) =>
           letter ? <Details letter={letter} onAsked={setAsked} /> : <Gone asked={asked} />
         }
-      </Shown>
+      </PolledDataOrError>
     </>
   );
 }

@@ -2,145 +2,158 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Note, Quiet, Section, State, time } from '../parts/basics';
-import { Shown } from '../parts/failure';
-import { type Conditions, describeWith, either, when } from '../parts/filter';
-import { Begrunnelse, Choice, readBegrunnelse, useFields } from '../parts/form';
-import { LeftAlone, PlanForm, type Proposal, usePlanning } from '../parts/plan';
-import { type Listing, LiveTable, Table } from '../parts/table';
-import { OFTEN_MS, useLive } from '../state/live';
-import { address } from '../state/place';
-import type { DeadLetter, DeadLetterFilter, Plan } from '../types';
-import { count, figure, type Tone } from '../words';
+import { NoticeBox, MutedText, PageSection, StatusBadge, renderOsloTime } from '../parts/basics';
+import { PolledDataOrError } from '../parts/failure';
+import {
+  type FilterFieldLabels,
+  describeActiveFilters,
+  booleanFilterLabel,
+  timeFilterLabel,
+} from '../parts/filter';
+import { OperatorReasonField, RadioGroup, requireOperatorReason, useFormFields } from '../parts/form';
+import { PlanSkippedCounts, DryRunForm, type PlanToConfirm, useDryRunForm } from '../parts/plan';
+import { type TableLayout, PolledTable, ItemTable } from '../parts/table';
+import { FAST_POLL_MS, usePolledData } from '../state/live';
+import { hrefForView } from '../state/place';
+import type { DeadLetterJson, DeadLetterListQuery, PlanJson } from '../types';
+import { countWithNoun, formatNumber, type StatusColour } from '../words';
 import { recipientLink } from './journalposter';
-import { HeldByPause } from './pause';
+import { HeldByPauseNotice } from './pause';
 
 /** The API refuses an empty filter, and this one leaves nothing out. */
-const ALL: DeadLetterFilter = { fra: '1970-01-01' };
+const ALL: DeadLetterListQuery = { fra: '1970-01-01' };
 const MAX_PAGE = 1000;
 
-export function stateOfLetter({ underveis, retry, retryCount }: DeadLetter): [Tone, string] {
+export function deadLetterBadge({ underveis, retry, retryCount }: DeadLetterJson): [StatusColour, string] {
   if (underveis) return ['held', 'Queued to be replayed'];
   const next = retry ? 'It is tried again by itself' : 'It is not tried again by itself';
-  return ['bad', `${retryCount > 0 ? `${count(retryCount, 'replay')} failed` : 'Parked'}. ${next}`];
+  return ['bad', `${retryCount > 0 ? `${countWithNoun(retryCount, 'replay')} failed` : 'Parked'}. ${next}`];
 }
 
-const DEAD_LETTERS: Listing<DeadLetter> = {
+const DEAD_LETTERS: TableLayout<DeadLetterJson> = {
   keyOf: ({ id }) => id,
   columns: {
-    Cause: ({ id, aarsak }) => <a href={address('dead-letter', id)}>{aarsak}</a>,
+    Cause: ({ id, aarsak }) => <a href={hrefForView('dead-letter', id)}>{aarsak}</a>,
     For: ({ messageKey, flyt }) => recipientLink(messageKey ?? flyt),
-    Parked: ({ opprettet }) => time(opprettet),
-    State: (letter) => <State of={stateOfLetter(letter)} />,
+    Parked: ({ opprettet }) => renderOsloTime(opprettet),
+    State: (letter) => <StatusBadge of={deadLetterBadge(letter)} />,
   },
 };
 
-const CONDITIONS: Conditions<DeadLetterFilter> = {
+const CONDITIONS: FilterFieldLabels<DeadLetterListQuery> = {
   id: (id) => `With the id ${id}`,
   flyt: (flyt) => `In ${flyt}`,
   messageKey: (key) => `For ${key}`,
   aarsak: (cause) => `Parked with ${cause}`,
-  retry: either('Tried again by themselves', 'Not tried again by themselves'),
+  retry: booleanFilterLabel('Tried again by themselves', 'Not tried again by themselves'),
   plan: () => 'Changed by one earlier action',
   planlagt: () => 'Picked by one dry run',
-  fra: when('Parked from'),
-  til: when('Parked to'),
+  fra: timeFilterLabel('Parked from'),
+  til: timeFilterLabel('Parked to'),
 };
 
-const Letters = ({ filter, everyMs }: { filter: DeadLetterFilter; everyMs?: number }): VNode => (
-  <LiveTable
+const Letters = ({ filter, everyMs }: { filter: DeadLetterListQuery; everyMs?: number }): VNode => (
+  <PolledTable
     name={JSON.stringify(filter)}
     listing={DEAD_LETTERS}
     everyMs={everyMs}
-    load={(paging) => api.deadLetters({ ...filter, ...paging })}
+    load={(paging) => api.fetchDeadLetters({ ...filter, ...paging })}
   />
 );
 
 /** The dead letters of one journalpost, behandling or oppgave. Shows nothing if there are none. */
-export function DeadLettersOf({ messageKey }: { messageKey: string }): VNode {
-  const live = useLive(() => api.deadLetters({ messageKey }), OFTEN_MS);
-  const section = (items: DeadLetter[]): VNode => (
-    <Section title="Its dead letters">
-      <Table items={items} listing={DEAD_LETTERS} />
-    </Section>
+export function RecipientDeadLettersSection({ messageKey }: { messageKey: string }): VNode {
+  const live = usePolledData(() => api.fetchDeadLetters({ messageKey }), FAST_POLL_MS);
+  const section = (items: DeadLetterJson[]): VNode => (
+    <PageSection title="Its dead letters">
+      <ItemTable items={items} listing={DEAD_LETTERS} />
+    </PageSection>
   );
-  return <Shown live={live}>{({ items }) => (items.length > 0 ? section(items) : <></>)}</Shown>;
+  return (
+    <PolledDataOrError live={live}>
+      {({ items }) => (items.length > 0 ? section(items) : <></>)}
+    </PolledDataOrError>
+  );
 }
 
 /** A letter whose replay goes through is removed, so those that are left tell how it went. */
-function Replays({ answer }: { answer: Plan }): VNode {
+function Replays({ answer }: { answer: PlanJson }): VNode {
   const { plan } = answer;
-  const live = useLive(() => api.deadLetters({ plan, limit: MAX_PAGE }), OFTEN_MS);
+  const live = usePolledData(() => api.fetchDeadLetters({ plan, limit: MAX_PAGE }), FAST_POLL_MS);
   return (
-    <Shown live={live}>
+    <PolledDataOrError live={live}>
       {({ items, total }) => {
-        const outOf = `of ${figure(answer.total)}`;
+        const outOf = `of ${formatNumber(answer.total)}`;
         if (total === 0)
           return (
-            <Note
+            <NoticeBox
               tone={answer.total > 0 ? 'good' : 'plain'}
-              title={`No longer parked: ${figure(answer.total)} ${outOf}`}
+              title={`No longer parked: ${formatNumber(answer.total)} ${outOf}`}
               role="status"
             />
           );
         const queued = items.find(({ underveis, retryCount }) => underveis || retryCount === 0);
         return queued ? (
           <>
-            <Note tone="held" title={`Not done yet: ${figure(total)} ${outOf} still parked`} role="status" />
-            <HeldByPause flyt={queued.flyt} />
+            <NoticeBox
+              tone="held"
+              title={`Not done yet: ${formatNumber(total)} ${outOf} still parked`}
+              role="status"
+            />
+            <HeldByPauseNotice flyt={queued.flyt} />
           </>
         ) : (
-          <Note tone="bad" title={`Failed again: ${figure(total)} ${outOf}`} role="status">
+          <NoticeBox tone="bad" title={`Failed again: ${formatNumber(total)} ${outOf}`} role="status">
             They are in the list above, with their causes.
-          </Note>
+          </NoticeBox>
         );
       }}
-    </Shown>
+    </PolledDataOrError>
   );
 }
 
 async function propose(
-  filter: DeadLetterFilter,
+  filter: DeadLetterListQuery,
   values: Record<'action' | 'begrunnelse', string>,
-): Promise<Proposal> {
+): Promise<PlanToConfirm> {
   if (!values.action) throw new Error('Choose an action.');
   const isDelete = values.action === 'delete';
-  const route = isDelete ? api.giveUpMany : api.replayMany;
-  const begrunnelse = readBegrunnelse(values.begrunnelse);
+  const route = isDelete ? api.deadLetterBulkDelete : api.deadLetterBulkReplay;
+  const begrunnelse = requireOperatorReason(values.begrunnelse);
   const plan = await route.dryRun({ filter: { ...ALL, ...filter }, begrunnelse });
   return {
     plan,
-    title: `${isDelete ? 'Delete' : 'Replay'} ${count(plan.total, 'dead letter')}`,
+    title: `${isDelete ? 'Delete' : 'Replay'} ${countWithNoun(plan.total, 'dead letter')}`,
     items: <Letters filter={{ planlagt: plan.plan }} />,
     async carryOut() {
       const answer = await route.carryOut(plan, begrunnelse);
-      const deleted = `${count(answer.total, 'dead letter was', 'dead letters were')} deleted`;
+      const deleted = `${countWithNoun(answer.total, 'dead letter was', 'dead letters were')} deleted`;
       return (
         <>
-          {isDelete ? <Note tone="plain" title={deleted} /> : <Replays answer={answer} />}
-          <LeftAlone plan={answer} />
+          {isDelete ? <NoticeBox tone="plain" title={deleted} /> : <Replays answer={answer} />}
+          <PlanSkippedCounts plan={answer} />
         </>
       );
     },
   };
 }
 
-export function DeadLetters({ query }: { query: DeadLetterFilter }): VNode {
-  const planning = usePlanning();
-  const { values, field } = useFields({ action: '', begrunnelse: '' }, planning.forget);
-  const described = describeWith(CONDITIONS, query);
+export function DeadLetterListView({ query }: { query: DeadLetterListQuery }): VNode {
+  const planning = useDryRunForm();
+  const { values, field } = useFormFields({ action: '', begrunnelse: '' }, planning.forget);
+  const described = describeActiveFilters(CONDITIONS, query);
   return (
     <>
       <h1>Dead letters</h1>
-      <Quiet>
+      <MutedText>
         {described || 'Messages that could not be handled'}, oldest first.{' '}
-        {described && <a href={address('dead-letters')}>Show all</a>}
-      </Quiet>
-      <Section>
-        <Letters filter={query} everyMs={OFTEN_MS} />
-      </Section>
-      <PlanForm title="All of these" planning={planning} dryRun={() => propose(query, values)}>
-        <Choice
+        {described && <a href={hrefForView('dead-letters')}>Show all</a>}
+      </MutedText>
+      <PageSection>
+        <Letters filter={query} everyMs={FAST_POLL_MS} />
+      </PageSection>
+      <DryRunForm title="All of these" planning={planning} dryRun={() => propose(query, values)}>
+        <RadioGroup
           label="Action"
           field={field('action')}
           options={{
@@ -148,8 +161,8 @@ export function DeadLetters({ query }: { query: DeadLetterFilter }): VNode {
             delete: ['Delete', 'Gives the messages up for good.'],
           }}
         />
-        <Begrunnelse field={field('begrunnelse')} />
-      </PlanForm>
+        <OperatorReasonField field={field('begrunnelse')} />
+      </DryRunForm>
     </>
   );
 }

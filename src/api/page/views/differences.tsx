@@ -1,37 +1,37 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { lines, Note, Quiet, Section, time } from '../parts/basics';
-import { type Listing, LiveTable } from '../parts/table';
-import { useOverview } from '../state/overview';
+import { renderAsLines, NoticeBox, MutedText, PageSection, renderOsloTime } from '../parts/basics';
+import { type TableLayout, PolledTable } from '../parts/table';
+import { useFlowOverviews } from '../state/overview';
 import type * as Api from '../types';
 import { recipientLink } from './journalposter';
 
-const DIFFERENCES: Listing<Api.Difference> = {
+const DIFFERENCES: TableLayout<Api.ShadowDifferenceJson> = {
   keyOf: ({ mottaker }) => mottaker,
   columns: {
     For: ({ mottaker }) => recipientLink(mottaker),
-    Since: ({ siden }) => time(siden),
-    'Would be written': ({ skrivinger }) => lines(skrivinger.map(({ tekst }) => tekst)),
+    Since: ({ siden }) => renderOsloTime(siden),
+    'Would be written': ({ skrivinger }) => renderAsLines(skrivinger.map(({ tekst }) => tekst)),
   },
 };
 
-export function Difference(): VNode {
-  const arbeidsflyt = useOverview().data?.arbeidsflyt;
+export function ShadowDifferencesView(): VNode {
+  const arbeidsflyt = useFlowOverviews().data?.arbeidsflyt;
   return (
     <>
       <h1>Differences</h1>
-      <Quiet>
+      <MutedText>
         What a shadow would still write, after the old application has had its time. Those of person events
         come from <code>hendelsesflyt compare</code>.
-      </Quiet>
+      </MutedText>
       {arbeidsflyt && !arbeidsflyt.shadow && (
-        <Note tone="plain" title="No shadow runs here">
+        <NoticeBox tone="plain" title="No shadow runs here">
           Nothing is being compared, so an empty list does not mean that the old application agrees.
-        </Note>
+        </NoticeBox>
       )}
-      <Section>
-        <LiveTable name="differences" listing={DIFFERENCES} load={api.differences} />
-      </Section>
+      <PageSection>
+        <PolledTable name="differences" listing={DIFFERENCES} load={api.fetchShadowDifferences} />
+      </PageSection>
     </>
   );
 }

@@ -2,37 +2,58 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { mayHaveChanged } from '../http';
-import { Action } from '../parts/action';
-import { Facts, lines, Note, Quiet, Row, Section, TemporalLink, time } from '../parts/basics';
-import { Shown } from '../parts/failure';
-import { describeLine, type Listing, Table, Timeline } from '../parts/table';
-import { useFollowed } from '../state/follow';
+import { mayHaveChangedDespiteError } from '../http';
+import { ActionButton } from '../parts/action';
+import {
+  NameValueList,
+  renderAsLines,
+  NoticeBox,
+  MutedText,
+  LayoutRow,
+  PageSection,
+  TemporalUiLink,
+  renderOsloTime,
+} from '../parts/basics';
+import { PolledDataOrError } from '../parts/failure';
+import { describeTimelineLine, type TableLayout, ItemTable, TimelineSection } from '../parts/table';
+import { usePolledAuditedDetails } from '../state/follow';
 import type { ViewProps } from '../state/place';
-import type { Hendelse as EventSummary, HendelseDetails, Plan } from '../types';
-import { count, ACTION, kindOf, stateOf, whySkipped } from '../words';
-import { ChainEffects } from './chain-effects';
-import { dueTime, hendelseLink, HENDELSER } from './hendelser';
-import { Content } from './content';
-import { HeldByPause } from './pause';
-import { readResendMode, ResendChoice } from './resend-mode';
+import type { HendelseSummaryJson as EventSummary, HendelseDetailsJson, PlanJson } from '../types';
+import {
+  countWithNoun,
+  HENDELSE_ACTION_TEXTS,
+  describeHendelseKind,
+  hendelseBadge,
+  describeSkipReason,
+} from '../words';
+import { ChainEffectNotices } from './chain-effects';
+import { renderHendelseDueTime, hendelseLink, HENDELSE_TABLE_LAYOUT } from './hendelser';
+import { HendelseContentSection } from './content';
+import { HeldByPauseNotice } from './pause';
+import { requireResendMode, ResendModeRadioGroup } from './resend-mode';
 
-const resendsOf = ({ tidslinje }: Pick<HendelseDetails, 'tidslinje'>): number =>
+const resendsOf = ({ tidslinje }: Pick<HendelseDetailsJson, 'tidslinje'>): number =>
   tidslinje.filter(({ hva }) => hva === 'SEND_IGJEN').length;
 
 /** Even an action on one event is made through a plan, so that a repeated confirmation does nothing twice. */
-function EventAction({ event, name }: { event: HendelseDetails; name: api.ActionName }): VNode {
+function EventAction({
+  event,
+  name,
+}: {
+  event: HendelseDetailsJson;
+  name: api.HendelseActionNameJson;
+}): VNode {
   const id = event.hendelseId;
-  const route = api.plannedAction(name);
+  const route = api.hendelseBulkActionClient(name);
   const isResend = name === 'send-igjen';
   // The plan whose confirmation got no clear answer. It lives as long as the dialog, which keeps this `perform`.
-  let inDoubt: Plan | undefined;
+  let inDoubt: PlanJson | undefined;
 
-  async function makePlan(begrunnelse: string, choice: string): Promise<Plan> {
-    const som = isResend ? readResendMode(choice) : undefined;
+  async function makePlan(begrunnelse: string, choice: string): Promise<PlanJson> {
+    const som = isResend ? requireResendMode(choice) : undefined;
     const plan = await route.dryRun({ filter: { hendelseId: id }, som, begrunnelse });
     // The plan skips what is sent again from now on, but the dialog may have been open for long.
-    if (isResend && resendsOf(await api.hendelseTimeline(id)) > resendsOf(event))
+    if (isResend && resendsOf(await api.fetchHendelseTimeline(id)) > resendsOf(event))
       throw new Error('Nothing was changed. It has been sent again since you opened this. See its timeline.');
     return plan;
   }
@@ -42,77 +63,81 @@ function EventAction({ event, name }: { event: HendelseDetails; name: api.Action
     const { total, hoppetOver, kanGjenopptas } = await route
       .carryOut(plan, begrunnelse)
       .catch((error: unknown) => {
-        if (mayHaveChanged(error)) inDoubt = plan;
+        if (mayHaveChangedDespiteError(error)) inDoubt = plan;
         throw error;
       });
-    const along = total > 1 ? `, along with ${count(total - 1, 'later event')}` : '';
+    const along = total > 1 ? `, along with ${countWithNoun(total - 1, 'later event')}` : '';
     const next = kanGjenopptas.length > 0 ? '. To have the event that it replaced sent, reopen that one' : '';
-    if (total > 0) return `The event was ${ACTION[name].did}${along}${next}`;
-    throw new Error(`Nothing was changed. ${Object.keys(hoppetOver.grunner).map(whySkipped).join('. ')}.`);
+    if (total > 0) return `The event was ${HENDELSE_ACTION_TEXTS[name].did}${along}${next}`;
+    throw new Error(
+      `Nothing was changed. ${Object.keys(hoppetOver.grunner).map(describeSkipReason).join('. ')}.`,
+    );
   }
 
   return (
-    <Action
-      name={ACTION[name].name}
-      explanation={ACTION[name].does}
-      notice={name === 'forkast' && <ChainEffects effects={event.vedForkasting} known={event.kjede} />}
-      choice={isResend ? (field) => <ResendChoice field={field} modes={event.kanSendesSom} /> : undefined}
+    <ActionButton
+      name={HENDELSE_ACTION_TEXTS[name].name}
+      explanation={HENDELSE_ACTION_TEXTS[name].does}
+      notice={name === 'forkast' && <ChainEffectNotices effects={event.vedForkasting} known={event.kjede} />}
+      choice={
+        isResend ? (field) => <ResendModeRadioGroup field={field} modes={event.kanSendesSom} /> : undefined
+      }
       perform={perform}
     />
   );
 }
 
-function Details({ event }: { event: HendelseDetails }): VNode {
+function Details({ event }: { event: HendelseDetailsJson }): VNode {
   const { hendelseId, utfall, venterPaa, venterPaaHendelse, tidslinje, kjede } = event;
-  const [tone, state] = stateOf(event);
+  const [tone, state] = hendelseBadge(event);
   const ending = utfall && tidslinje.findLast((line) => line.utfall);
-  const chain: Listing<EventSummary> = {
-    ...HENDELSER,
+  const chain: TableLayout<EventSummary> = {
+    ...HENDELSE_TABLE_LAYOUT,
     columns: {
-      ...HENDELSER.columns,
+      ...HENDELSE_TABLE_LAYOUT.columns,
       Event: (other) =>
         other.hendelseId === hendelseId
-          ? `${kindOf(other)} (this one)`
-          : hendelseLink(other.hendelseId, kindOf(other)),
+          ? `${describeHendelseKind(other)} (this one)`
+          : hendelseLink(other.hendelseId, describeHendelseKind(other)),
     },
   };
   return (
     <>
-      <h1>{kindOf(event)}</h1>
-      <Section>
-        <Note tone={tone} title={state} role="status">
-          {ending && describeLine(ending) !== state && describeLine(ending)}
-        </Note>
-        {!utfall && <HeldByPause flyt="abonnent" />}
-        <Facts
+      <h1>{describeHendelseKind(event)}</h1>
+      <PageSection>
+        <NoticeBox tone={tone} title={state} role="status">
+          {ending && describeTimelineLine(ending) !== state && describeTimelineLine(ending)}
+        </NoticeBox>
+        {!utfall && <HeldByPauseNotice flyt="abonnent" />}
+        <NameValueList
           of={{
             Id: <code>{hendelseId}</code>,
             'Outcome code': utfall,
-            Received: time(event.mottatt),
-            Finished: time(event.ferdig),
-            'Goes on': venterPaa && dueTime(event),
+            Received: renderOsloTime(event.mottatt),
+            Finished: renderOsloTime(event.ferdig),
+            'Goes on': venterPaa && renderHendelseDueTime(event),
             'Failed attempts': event.forsoek > 0 && event.forsoek,
-            'Next try': time(event.nesteForsoek),
+            'Next try': renderOsloTime(event.nesteForsoek),
             'Waits for': venterPaaHendelse && hendelseLink(venterPaaHendelse),
-            'Holds up': lines(event.holderIgjen.map((other) => hendelseLink(other))),
+            'Holds up': renderAsLines(event.holderIgjen.map((other) => hendelseLink(other))),
             'FP-Sak may have it': event.muligSendt && utfall !== 'SENDT' && 'Yes',
           }}
         />
-        {event.hindring && <Quiet>{event.hindring}.</Quiet>}
-        <Row>
+        {event.hindring && <MutedText>{event.hindring}.</MutedText>}
+        <LayoutRow>
           {event.handlinger.map((name) => (
             <EventAction key={name} event={event} name={name} />
           ))}
-          <TemporalLink url={event.temporalUrl} />
-        </Row>
-      </Section>
-      <Timeline lines={tidslinje} />
+          <TemporalUiLink url={event.temporalUrl} />
+        </LayoutRow>
+      </PageSection>
+      <TimelineSection lines={tidslinje} />
       {kjede.length > 1 && (
-        <Section title="Chain">
-          <Table items={kjede} listing={chain} />
-        </Section>
+        <PageSection title="Chain">
+          <ItemTable items={kjede} listing={chain} />
+        </PageSection>
       )}
-      <Content event={event} />
+      <HendelseContentSection event={event} />
     </>
   );
 }
@@ -120,15 +145,21 @@ function Details({ event }: { event: HendelseDetails }): VNode {
 const NoSuchEvent = (): VNode => (
   <>
     <h1>No such event</h1>
-    <Quiet>It may be unread on Kafka, a dead letter, of a kind that is not kept, or over a year old.</Quiet>
+    <MutedText>
+      It may be unread on Kafka, a dead letter, of a kind that is not kept, or over a year old.
+    </MutedText>
   </>
 );
 
-export function Hendelse({ id }: ViewProps): VNode {
-  const live = useFollowed({
-    look: () => api.hendelse(id),
-    state: async ({ hendelseId }) => (await api.hendelser({ hendelseId })).items[0],
-    timeline: ({ hendelseId }) => api.hendelseTimeline(hendelseId),
+export function HendelseDetailView({ id }: ViewProps): VNode {
+  const live = usePolledAuditedDetails({
+    look: () => api.fetchHendelse(id),
+    state: async ({ hendelseId }) => (await api.fetchHendelser({ hendelseId })).items[0],
+    timeline: ({ hendelseId }) => api.fetchHendelseTimeline(hendelseId),
   });
-  return <Shown live={live}>{(event) => (event ? <Details event={event} /> : <NoSuchEvent />)}</Shown>;
+  return (
+    <PolledDataOrError live={live}>
+      {(event) => (event ? <Details event={event} /> : <NoSuchEvent />)}
+    </PolledDataOrError>
+  );
 }

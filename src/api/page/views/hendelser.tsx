@@ -2,120 +2,128 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Quiet, Section, State, time } from '../parts/basics';
-import { DownloadCsv } from '../parts/download';
-import { Failure } from '../parts/failure';
-import { type Conditions, describeWith, either, when } from '../parts/filter';
-import { Form, Submit, useFields } from '../parts/form';
-import { checkPeriod, Period } from '../parts/period';
-import { type Listing, LiveTable } from '../parts/table';
-import { address, go } from '../state/place';
-import { useRequest } from '../state/request';
-import type { Hendelse, HendelseFilter } from '../types';
+import { MutedText, PageSection, StatusBadge, renderOsloTime } from '../parts/basics';
+import { DownloadCsvButton } from '../parts/download';
+import { ErrorNotice } from '../parts/failure';
 import {
-  count,
-  ENDRINGSTYPE,
-  IGNORED_AS_REPEAT,
-  kindOf,
-  stateOf,
-  STATUS,
-  TYPE,
-  UTFALL,
-  WAIT_REASON,
-  word,
+  type FilterFieldLabels,
+  describeActiveFilters,
+  booleanFilterLabel,
+  timeFilterLabel,
+} from '../parts/filter';
+import { PageForm, SubmitButton, useFormFields } from '../parts/form';
+import { requireValidPeriod, PeriodInputs } from '../parts/period';
+import { type TableLayout, PolledTable } from '../parts/table';
+import { hrefForView, navigateTo } from '../state/place';
+import { useRequestAcrossNavigation } from '../state/request';
+import type { HendelseSummaryJson, HendelseListQuery } from '../types';
+import {
+  countWithNoun,
+  ENDRINGSTYPE_LABELS,
+  IGNORED_AS_REPEAT_TEXT,
+  describeHendelseKind,
+  hendelseBadge,
+  HENDELSE_STATUS_LABELS,
+  HENDELSE_TYPE_LABELS,
+  UTFALL_LABELS,
+  WAIT_REASON_LABELS,
+  labelForCode,
 } from '../words';
 
-export const hendelseLink = (id: string, text = id): VNode => <a href={address('hendelse', id)}>{text}</a>;
+export const hendelseLink = (id: string, text = id): VNode => (
+  <a href={hrefForView('hendelse', id)}>{text}</a>
+);
 
 /** A UUID is told by its first eight characters, which the search takes too. Any other id is shown whole. */
-export const shortId = (id: string): string => /^[\da-f]{8}(?=-)/.exec(id)?.[0] ?? id;
+export const shortHendelseId = (id: string): string => /^[\da-f]{8}(?=-)/.exec(id)?.[0] ?? id;
 
 /** An event that waits for a pause to end, or for a later event, has no time of its own. */
-export const dueTime = ({ venterPaa, nesteKjoering }: Hendelse): VNode | null =>
-  venterPaa === 'PAUSE' || venterPaa === 'ETTERFOELGER' ? null : time(nesteKjoering);
+export const renderHendelseDueTime = ({ venterPaa, nesteKjoering }: HendelseSummaryJson): VNode | null =>
+  venterPaa === 'PAUSE' || venterPaa === 'ETTERFOELGER' ? null : renderOsloTime(nesteKjoering);
 
-export const HENDELSER: Listing<Hendelse> = {
+export const HENDELSE_TABLE_LAYOUT: TableLayout<HendelseSummaryJson> = {
   keyOf: ({ hendelseId }) => hendelseId,
   columns: {
-    Event: (event) => hendelseLink(event.hendelseId, kindOf(event)),
+    Event: (event) => hendelseLink(event.hendelseId, describeHendelseKind(event)),
     State: (event) => (
       <>
-        <State of={stateOf(event)} />
-        {event.holderIgjen.length > 0 && `. It holds up ${count(event.holderIgjen.length, 'other')}`}
+        <StatusBadge of={hendelseBadge(event)} />
+        {event.holderIgjen.length > 0 && `. It holds up ${countWithNoun(event.holderIgjen.length, 'other')}`}
       </>
     ),
-    Received: ({ mottatt }) => time(mottatt),
-    Due: dueTime,
-    Finished: ({ ferdig }) => time(ferdig),
-    Id: ({ hendelseId }) => <code title={hendelseId}>{shortId(hendelseId)}</code>,
+    Received: ({ mottatt }) => renderOsloTime(mottatt),
+    Due: renderHendelseDueTime,
+    Finished: ({ ferdig }) => renderOsloTime(ferdig),
+    Id: ({ hendelseId }) => <code title={hendelseId}>{shortHendelseId(hendelseId)}</code>,
   },
 };
 
-const CONDITIONS: Conditions<HendelseFilter> = {
+const CONDITIONS: FilterFieldLabels<HendelseListQuery> = {
   hendelseId: (id) => `With the id ${id}`,
   kortId: (id) => `With an id that begins with ${id}`,
-  type: (code) => word(TYPE, code),
-  endringstype: (code) => word(ENDRINGSTYPE, code),
-  status: (code) => word(STATUS, code),
-  utfall: (code) => word(UTFALL, code),
-  sisteUtfall: (code) => `The last attempt: ${word(UTFALL, code)}`,
-  haddeId: either(IGNORED_AS_REPEAT, 'Not ignored as a repeat'),
-  venterPaa: (code) => word(WAIT_REASON, code),
-  uferdig: either('Unfinished', 'Finished'),
-  feiler: either('Failing', 'Not failing'),
+  type: (code) => labelForCode(HENDELSE_TYPE_LABELS, code),
+  endringstype: (code) => labelForCode(ENDRINGSTYPE_LABELS, code),
+  status: (code) => labelForCode(HENDELSE_STATUS_LABELS, code),
+  utfall: (code) => labelForCode(UTFALL_LABELS, code),
+  sisteUtfall: (code) => `The last attempt: ${labelForCode(UTFALL_LABELS, code)}`,
+  haddeId: booleanFilterLabel(IGNORED_AS_REPEAT_TEXT, 'Not ignored as a repeat'),
+  venterPaa: (code) => labelForCode(WAIT_REASON_LABELS, code),
+  uferdig: booleanFilterLabel('Unfinished', 'Finished'),
+  feiler: booleanFilterLabel('Failing', 'Not failing'),
   sisteFeil: (cause) => `Failing with ${cause}`,
-  forfalt: either('Overdue', 'Not overdue'),
+  forfalt: booleanFilterLabel('Overdue', 'Not overdue'),
   plan: () => 'Changed by one earlier action',
   planlagt: () => 'Picked by one dry run',
-  fra: when('Received from'),
-  til: when('Received to'),
-  ferdigFra: when('Finished from'),
-  ferdigTil: when('Finished to'),
-  nesteFra: when('Due from'),
-  nesteTil: when('Due to'),
+  fra: timeFilterLabel('Received from'),
+  til: timeFilterLabel('Received to'),
+  ferdigFra: timeFilterLabel('Finished from'),
+  ferdigTil: timeFilterLabel('Finished to'),
+  nesteFra: timeFilterLabel('Due from'),
+  nesteTil: timeFilterLabel('Due to'),
 };
 
-export const describeFilter = (filter: HendelseFilter): string => describeWith(CONDITIONS, filter);
+export const describeHendelseFilter = (filter: HendelseListQuery): string =>
+  describeActiveFilters(CONDITIONS, filter);
 
 /** Narrows the list to what was received in a period, such as last month. */
-function ReceivedIn({ query }: { query: HendelseFilter }): VNode {
-  const { run, error, forget } = useRequest('period');
-  const { values, field } = useFields({ fra: query.fra ?? '', til: query.til ?? '' }, forget);
+function ReceivedIn({ query }: { query: HendelseListQuery }): VNode {
+  const { run, error, forget } = useRequestAcrossNavigation('period');
+  const { values, field } = useFormFields({ fra: query.fra ?? '', til: query.til ?? '' }, forget);
   function show(): Promise<void> {
-    checkPeriod('Received', values.fra, values.til);
-    go(address('hendelser', undefined, { ...query, ...values }));
+    requireValidPeriod('Received', values.fra, values.til);
+    navigateTo(hrefForView('hendelser', undefined, { ...query, ...values }));
     return Promise.resolve();
   }
   return (
     <details>
       <summary>Choose a period</summary>
-      <Form onSubmit={() => run(show)}>
-        <Period name="Received" from={field('fra')} to={field('til')} />
-        {error !== undefined && <Failure error={error} />}
-        <Submit>Show</Submit>
-      </Form>
+      <PageForm onSubmit={() => run(show)}>
+        <PeriodInputs name="Received" from={field('fra')} to={field('til')} />
+        {error !== undefined && <ErrorNotice error={error} />}
+        <SubmitButton>Show</SubmitButton>
+      </PageForm>
     </details>
   );
 }
 
-export function Hendelser({ query }: { query: HendelseFilter }): VNode {
-  const described = describeFilter(query);
+export function HendelseListView({ query }: { query: HendelseListQuery }): VNode {
+  const described = describeHendelseFilter(query);
   return (
     <>
       <h1>Events</h1>
-      <Quiet>
+      <MutedText>
         {described || 'All'}, newest first.{' '}
-        {described && <a href={address('many', undefined, query)}>Act on all of these</a>}
-      </Quiet>
-      <Section>
+        {described && <a href={hrefForView('many', undefined, query)}>Act on all of these</a>}
+      </MutedText>
+      <PageSection>
         <ReceivedIn query={query} />
-        <LiveTable
+        <PolledTable
           name="events"
-          listing={HENDELSER}
-          load={(paging) => api.hendelser({ ...query, ...paging })}
+          listing={HENDELSE_TABLE_LAYOUT}
+          load={(paging) => api.fetchHendelser({ ...query, ...paging })}
         />
-        <DownloadCsv name="hendelser.csv" load={() => api.hendelserAsCsv(query)} />
-      </Section>
+        <DownloadCsvButton name="hendelser.csv" load={() => api.fetchHendelserAsCsv(query)} />
+      </PageSection>
     </>
   );
 }

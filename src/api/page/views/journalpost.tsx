@@ -2,14 +2,14 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Note, Quiet, Row, Section } from '../parts/basics';
-import { type Listing, Table } from '../parts/table';
+import { NoticeBox, MutedText, LayoutRow, PageSection } from '../parts/basics';
+import { type TableLayout, ItemTable } from '../parts/table';
 import type { ViewProps } from '../state/place';
-import type { Journalpost as Post } from '../types';
-import { stateOfPost } from './journalposter';
-import { Recipient, type RecipientView } from './recipient';
+import type { JournalpostJson as Post } from '../types';
+import { journalpostBadge } from './journalposter';
+import { RecipientDetailView, type RecipientViewDefinition } from './recipient';
 
-const OPPGAVER: Listing<Post['oppgaver'][number]> = {
+const OPPGAVER: TableLayout<Post['oppgaver'][number]> = {
   columns: {
     Oppgave: ({ oppgaveId }) => oppgaveId,
     Enhet: ({ enhet }) => enhet,
@@ -18,10 +18,10 @@ const OPPGAVER: Listing<Post['oppgaver'][number]> = {
   },
 };
 
-const VIEW: RecipientView<Post> = {
-  api: api.journalpost,
+const VIEW: RecipientViewDefinition<Post> = {
+  api: api.journalpostApiClient,
   idOf: ({ journalpostId }) => journalpostId,
-  stateOf: stateOfPost,
+  stateOf: journalpostBadge,
   factsOf: ({ status, tema, enhet }) => ({ Status: status, Tema: tema, Enhet: enhet }),
   // A post that the service knows nothing about may still turn out to be mottatt.
   canStop: ({ stoppet, sporet, status, tema }) => !stoppet && (sporet || (status ?? tema) === null),
@@ -31,20 +31,22 @@ const VIEW: RecipientView<Post> = {
     stop: 'The post gets no new JFR for as long as it is mottatt, or until it is synchronised. Nothing is closed.',
   },
   body: ({ oppgaver }) => (
-    <Section title="Open JFRs">
-      <Quiet>A JFR is the oppgave that asks a caseworker to file the journalpost on a sak.</Quiet>
-      <Table items={oppgaver} listing={OPPGAVER} />
-    </Section>
+    <PageSection title="Open JFRs">
+      <MutedText>A JFR is the oppgave that asks a caseworker to file the journalpost on a sak.</MutedText>
+      <ItemTable items={oppgaver} listing={OPPGAVER} />
+    </PageSection>
   ),
   unknown: (actions) => (
-    <Section>
-      <Note tone="plain" title="The service has not seen this journalpost">
+    <PageSection>
+      <NoticeBox tone="plain" title="The service has not seen this journalpost">
         Check the id: an oppgave's number is not that of its journalpost. If the id is right, synchronise it
         to give it its JFR, or stop it so that it gets none.
-      </Note>
-      <Row>{actions}</Row>
-    </Section>
+      </NoticeBox>
+      <LayoutRow>{actions}</LayoutRow>
+    </PageSection>
   ),
 };
 
-export const Journalpost = ({ id }: ViewProps): VNode => <Recipient view={VIEW} id={id} />;
+export const JournalpostDetailView = ({ id }: ViewProps): VNode => (
+  <RecipientDetailView view={VIEW} id={id} />
+);

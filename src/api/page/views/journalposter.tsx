@@ -2,26 +2,26 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Quiet, Section, State } from '../parts/basics';
-import { type Conditions, describeWith, either } from '../parts/filter';
-import { type Listing, LiveTable } from '../parts/table';
-import { useOverview } from '../state/overview';
-import { address } from '../state/place';
-import type { Journalpost, JournalpostFilter } from '../types';
-import { count, type Tone } from '../words';
+import { MutedText, PageSection, StatusBadge } from '../parts/basics';
+import { type FilterFieldLabels, describeActiveFilters, booleanFilterLabel } from '../parts/filter';
+import { type TableLayout, PolledTable } from '../parts/table';
+import { useFlowOverviews } from '../state/overview';
+import { hrefForView } from '../state/place';
+import type { JournalpostJson, JournalpostListQuery } from '../types';
+import { countWithNoun, type StatusColour } from '../words';
 import { BehandlingTable } from './behandlinger';
-import { SHARED_CONDITIONS, stateOfWork } from './progress';
+import { RECIPIENT_FILTER_LABELS, progressBadge } from './progress';
 
 /** What a message is about: a link if it has a view, and else its name. */
 export function recipientLink(name: string): VNode | string {
   if (/^oppgave-\d+$/.test(name)) return name.replace('-', ' ');
-  if (/^(behandling|soknad)-\d+$/.test(name)) return <a href={address('behandling', name)}>{name}</a>;
-  return /^(BID|JOARK)-\d+$/.test(name) ? <a href={address('journalpost', name)}>{name}</a> : name;
+  if (/^(behandling|soknad)-\d+$/.test(name)) return <a href={hrefForView('behandling', name)}>{name}</a>;
+  return /^(BID|JOARK)-\d+$/.test(name) ? <a href={hrefForView('journalpost', name)}>{name}</a> : name;
 }
 
-export function stateOfPost(post: Journalpost): [Tone, string] {
+export function journalpostBadge(post: JournalpostJson): [StatusColour, string] {
   const { sporet, stoppet, oppgaver } = post;
-  const work = stateOfWork(post);
+  const work = progressBadge(post);
   if (work) return work;
   if (stoppet) return ['held', 'Stopped: it gets no new JFR'];
   if (oppgaver.length > 1) return ['bad', 'More than one JFR is open'];
@@ -31,46 +31,47 @@ export function stateOfPost(post: Journalpost): [Tone, string] {
     : ['bad', 'Mottatt, without an open JFR'];
 }
 
-export const JOURNALPOSTER: Listing<Journalpost> = {
+export const JOURNALPOST_TABLE_LAYOUT: TableLayout<JournalpostJson> = {
   keyOf: ({ journalpostId }) => journalpostId,
   columns: {
     Journalpost: ({ journalpostId }) => recipientLink(journalpostId),
-    State: (post) => <State of={stateOfPost(post)} />,
+    State: (post) => <StatusBadge of={journalpostBadge(post)} />,
     Enhet: ({ enhet }) => enhet,
   },
 };
 
-const CONDITIONS: Conditions<JournalpostFilter> = {
+const CONDITIONS: FilterFieldLabels<JournalpostListQuery> = {
   journalpostId: (id) => `With the id ${id}`,
-  sporet: either('Mottatt', 'Needs no JFR'),
-  underveis: either('Queued', 'Not queued'),
-  doble: either('More than one open JFR', 'At most one open JFR'),
-  utenJfr: either('Without an open JFR', 'Lacks no JFR'),
-  ...SHARED_CONDITIONS,
+  sporet: booleanFilterLabel('Mottatt', 'Needs no JFR'),
+  underveis: booleanFilterLabel('Queued', 'Not queued'),
+  doble: booleanFilterLabel('More than one open JFR', 'At most one open JFR'),
+  utenJfr: booleanFilterLabel('Without an open JFR', 'Lacks no JFR'),
+  ...RECIPIENT_FILTER_LABELS,
 };
 
-export function Journalposter({ query }: { query: JournalpostFilter }): VNode {
-  const { feilerUtenPost: withoutPost = 0, behandlinger } = useOverview().data?.arbeidsflyt ?? {};
+export function JournalpostListView({ query }: { query: JournalpostListQuery }): VNode {
+  const { feilerUtenPost: withoutPost = 0, behandlinger } = useFlowOverviews().data?.arbeidsflyt ?? {};
   return (
     <>
       <h1>Journalposter</h1>
-      <Quiet>{describeWith(CONDITIONS, query) || 'All'}.</Quiet>
-      <Section>
-        <LiveTable
+      <MutedText>{describeActiveFilters(CONDITIONS, query) || 'All'}.</MutedText>
+      <PageSection>
+        <PolledTable
           name="posts"
-          listing={JOURNALPOSTER}
-          load={(paging) => api.journalposter({ ...query, ...paging })}
+          listing={JOURNALPOST_TABLE_LAYOUT}
+          load={(paging) => api.fetchJournalposter({ ...query, ...paging })}
         />
         {query.sisteFeil && withoutPost > 0 && (
-          <Quiet>
-            {count(withoutPost, 'oppgave', 'oppgaver')} whose journalpost is not known cannot be listed here.
-          </Quiet>
+          <MutedText>
+            {countWithNoun(withoutPost, 'oppgave', 'oppgaver')} whose journalpost is not known cannot be
+            listed here.
+          </MutedText>
         )}
-      </Section>
+      </PageSection>
       {query.sisteFeil && behandlinger && (
-        <Section title="Behandlinger">
+        <PageSection title="Behandlinger">
           <BehandlingTable filter={{ sisteFeil: query.sisteFeil }} />
-        </Section>
+        </PageSection>
       )}
     </>
   );

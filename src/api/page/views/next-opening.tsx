@@ -2,22 +2,27 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { osloText, time } from '../parts/basics';
-import { NOW_AND_THEN_MS, useLive } from '../state/live';
-import { address } from '../state/place';
-import { count } from '../words';
+import { formatOsloTime, renderOsloTime } from '../parts/basics';
+import { SLOW_POLL_MS, usePolledData } from '../state/live';
+import { hrefForView } from '../state/place';
+import { countWithNoun } from '../words';
 
 /** Shows nothing in a deployment that has no opening hours, or while the answer is not known. */
-export function DueAtNextOpening(): VNode | null {
-  const { data, isOld } = useLive(api.nextOpening, NOW_AND_THEN_MS);
+export function DueAtNextOpeningLink(): VNode | null {
+  const { data, isOld } = usePolledData(api.fetchNextOpeningHours, SLOW_POLL_MS);
   if (!data?.neste || isOld) return null;
   const { fra, til, antall } = data.neste;
   return (
     <p>
-      <a href={address('hendelser', undefined, { nesteFra: osloText(fra), nesteTil: osloText(til) })}>
-        {count(antall, 'event is', 'events are')} due at the next opening
+      <a
+        href={hrefForView('hendelser', undefined, {
+          nesteFra: formatOsloTime(fra),
+          nesteTil: formatOsloTime(til),
+        })}
+      >
+        {countWithNoun(antall, 'event is', 'events are')} due at the next opening
       </a>
-      , {time(fra)}.
+      , {renderOsloTime(fra)}.
     </p>
   );
 }

@@ -2,84 +2,84 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Action } from '../parts/action';
-import { Note, osloText, Quiet } from '../parts/basics';
-import { useOverview } from '../state/overview';
-import type { Overview } from '../types';
-import { count } from '../words';
+import { ActionButton } from '../parts/action';
+import { NoticeBox, formatOsloTime, MutedText } from '../parts/basics';
+import { useFlowOverviews } from '../state/overview';
+import type { FlowOverviewJson } from '../types';
+import { countWithNoun } from '../words';
 
-type Pause = NonNullable<Overview['pause']>;
+type Pause = NonNullable<FlowOverviewJson['pause']>;
 
 const byAndSince = ({ utfoertAv, siden }: Pause): string =>
-  (utfoertAv ? ` by ${utfoertAv}` : '') + (siden ? ` since ${osloText(siden)}` : '');
+  (utfoertAv ? ` by ${utfoertAv}` : '') + (siden ? ` since ${formatOsloTime(siden)}` : '');
 
-export const PauseNote = ({ pause }: { pause: Pause }): VNode => (
-  <Note tone="held" title={`Paused${byAndSince(pause)}`}>
+export const PauseDetailsNotice = ({ pause }: { pause: Pause }): VNode => (
+  <NoticeBox tone="held" title={`Paused${byAndSince(pause)}`}>
     {pause.begrunnelse}
-  </Note>
+  </NoticeBox>
 );
 
 /** For a view of unfinished work: says so if none of it can go out. */
-export function HeldByPause({ flyt }: { flyt: string }): VNode | null {
-  const pause = useOverview().data?.[flyt]?.pause;
+export function HeldByPauseNotice({ flyt }: { flyt: string }): VNode | null {
+  const pause = useFlowOverviews().data?.[flyt]?.pause;
   if (!pause) return null;
   return (
-    <Note tone="held" title={`${flyt} is paused${byAndSince(pause)}`}>
+    <NoticeBox tone="held" title={`${flyt} is paused${byAndSince(pause)}`}>
       Nothing goes out until the flow is continued, under <a href="#/">Status</a>.
-    </Note>
+    </NoticeBox>
   );
 }
 
-export function PauseOrContinue({
+export function PauseOrContinueButton({
   flyt,
   state: { pause, pauser, lesesIgjen, etterSkygge },
 }: {
   flyt: string;
-  state: Overview;
+  state: FlowOverviewJson;
 }): VNode {
   if (!pause) {
     const held = flyt === 'abonnent' ? 'calls to FP-Sak' : 'writes to Oppgave';
     return (
-      <Action
+      <ActionButton
         name={`Pause ${flyt}`}
         explanation={`Holds all ${held} until the flow is continued. Intake goes on.`}
         perform={async (begrunnelse) => {
-          await api.pause(flyt, begrunnelse);
+          await api.pauseFlow(flyt, begrunnelse);
           return `You paused ${flyt}`;
         }}
       />
     );
   }
-  if (lesesIgjen > 0) return <Quiet>It can be continued when intake has caught up.</Quiet>;
+  if (lesesIgjen > 0) return <MutedText>It can be continued when intake has caught up.</MutedText>;
   if (flyt === 'abonnent' && etterSkygge) {
     return (
-      <Quiet>
+      <MutedText>
         It has been a shadow. It can be continued after <code>hendelsesflyt import --apply</code>.
-      </Quiet>
+      </MutedText>
     );
   }
   const described = pauser.map(
     (one) => `the pause${byAndSince(one)}${one.begrunnelse ? ` (“${one.begrunnelse}”)` : ''}`,
   );
   return (
-    <Action
+    <ActionButton
       name={`Continue ${flyt}`}
       explanation={`Lets out all that is held by ${described.join(', and by ')}.`}
       perform={async (begrunnelse) => {
-        await api.continueFlow(flyt, pause.siden, begrunnelse);
+        await api.continuePausedFlow(flyt, pause.siden, begrunnelse);
         return `You lifted ${pauser.length > 1 ? `all ${pauser.length} pauses` : 'the pause'} of ${flyt}`;
       }}
     />
   );
 }
 
-export const AcknowledgeLoss = ({ flyt, tapt }: { flyt: string; tapt: number }): VNode => (
-  <Action
+export const AcknowledgeKafkaLossButton = ({ flyt, tapt }: { flyt: string; tapt: number }): VNode => (
+  <ActionButton
     name={`Acknowledge the loss in ${flyt}`}
-    explanation={`Ends the warning about ${count(tapt, 'record')} that Kafka dropped unread. It brings nothing back.`}
+    explanation={`Ends the warning about ${countWithNoun(tapt, 'record')} that Kafka dropped unread. It brings nothing back.`}
     perform={async (begrunnelse) => {
-      await api.acknowledgeLoss(flyt, tapt, begrunnelse);
-      return `You acknowledged the loss of ${count(tapt, 'record')}`;
+      await api.acknowledgeKafkaLoss(flyt, tapt, begrunnelse);
+      return `You acknowledged the loss of ${countWithNoun(tapt, 'record')}`;
     }}
   />
 );

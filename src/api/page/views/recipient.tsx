@@ -1,24 +1,31 @@
 // The frame of the view of one journalpost or one behandling.
 
 import type { ComponentChildren, VNode } from 'preact';
-import type { RecipientApi } from '../api';
-import { Action } from '../parts/action';
-import { Facts, lines, Note, Row, Section, TemporalLink } from '../parts/basics';
-import { Shown } from '../parts/failure';
-import { Timeline } from '../parts/table';
-import { useFollowed } from '../state/follow';
-import type { RecipientDetails } from '../types';
-import type { Tone } from '../words';
-import { DeadLettersOf } from './dead-letters';
-import { HeldByPause } from './pause';
-import type { Progress } from './progress';
+import type { RecipientApiClient } from '../api';
+import { ActionButton } from '../parts/action';
+import {
+  NameValueList,
+  renderAsLines,
+  NoticeBox,
+  LayoutRow,
+  PageSection,
+  TemporalUiLink,
+} from '../parts/basics';
+import { PolledDataOrError } from '../parts/failure';
+import { TimelineSection } from '../parts/table';
+import { usePolledAuditedDetails } from '../state/follow';
+import type { RecipientDetailsJson } from '../types';
+import type { StatusColour } from '../words';
+import { RecipientDeadLettersSection } from './dead-letters';
+import { HeldByPauseNotice } from './pause';
+import type { RecipientProgressJson } from './progress';
 
 /** What the frame needs to know of one kind of recipient. */
-export interface RecipientView<Item extends Progress> {
-  api: RecipientApi<Item>;
+export interface RecipientViewDefinition<Item extends RecipientProgressJson> {
+  api: RecipientApiClient<Item>;
   idOf: (item: Item) => string;
-  stateOf: (item: Item) => [Tone, string];
-  factsOf: (item: Item) => Parameters<typeof Facts>[0]['of'];
+  stateOf: (item: Item) => [StatusColour, string];
+  factsOf: (item: Item) => Parameters<typeof NameValueList>[0]['of'];
   canStop: (item: Item) => boolean;
   /** What each of the two actions does. */
   explanations: Record<'synchronise' | 'stop', string>;
@@ -28,15 +35,15 @@ export interface RecipientView<Item extends Progress> {
   unknown: (actions: VNode) => VNode;
 }
 
-export function Recipient<Item extends Progress>({
+export function RecipientDetailView<Item extends RecipientProgressJson>({
   view,
   id,
 }: {
-  view: RecipientView<Item>;
+  view: RecipientViewDefinition<Item>;
   id: string;
 }): VNode {
   const { api, idOf, explanations } = view;
-  const live = useFollowed<Item & RecipientDetails>({
+  const live = usePolledAuditedDetails<Item & RecipientDetailsJson>({
     look: () => api.details(id),
     state: (last) => api.summary(idOf(last)).then((summary) => summary && { ...last, ...summary }),
     timeline: (last) => api.timeline(idOf(last)) as Promise<Partial<typeof last>>,
@@ -45,7 +52,7 @@ export function Recipient<Item extends Progress>({
 
   const actions = (canStop: boolean): VNode => (
     <>
-      <Action
+      <ActionButton
         name="Synchronise"
         explanation={explanations.synchronise}
         perform={async (begrunnelse) => {
@@ -54,7 +61,7 @@ export function Recipient<Item extends Progress>({
         }}
       />
       {canStop && (
-        <Action
+        <ActionButton
           name="Stop"
           explanation={explanations.stop}
           perform={async (begrunnelse) => {
@@ -68,27 +75,27 @@ export function Recipient<Item extends Progress>({
     </>
   );
 
-  function details(item: Item & RecipientDetails): VNode {
+  function details(item: Item & RecipientDetailsJson): VNode {
     const [tone, state] = view.stateOf(item);
     return (
       <>
-        <Section>
-          <Note tone={tone} title={state} role="status" />
-          {item.underveis && <HeldByPause flyt="arbeidsflyt" />}
+        <PageSection>
+          <NoticeBox tone={tone} title={state} role="status" />
+          {item.underveis && <HeldByPauseNotice flyt="arbeidsflyt" />}
           {item.avvik.length > 0 && (
-            <Note tone="held" title="When you opened this, a shadow would still write">
-              {lines(item.avvik.map(({ tekst }) => tekst))}
-            </Note>
+            <NoticeBox tone="held" title="When you opened this, a shadow would still write">
+              {renderAsLines(item.avvik.map(({ tekst }) => tekst))}
+            </NoticeBox>
           )}
-          <Facts of={view.factsOf(item)} />
-          <Row>
+          <NameValueList of={view.factsOf(item)} />
+          <LayoutRow>
             {actions(view.canStop(item))}
-            <TemporalLink url={item.temporalUrl} />
-          </Row>
-        </Section>
-        {item.sisteFeil && <DeadLettersOf messageKey={name} />}
+            <TemporalUiLink url={item.temporalUrl} />
+          </LayoutRow>
+        </PageSection>
+        {item.sisteFeil && <RecipientDeadLettersSection messageKey={name} />}
         {view.body(item)}
-        <Timeline lines={item.tidslinje} />
+        <TimelineSection lines={item.tidslinje} />
       </>
     );
   }
@@ -96,7 +103,9 @@ export function Recipient<Item extends Progress>({
   return (
     <>
       <h1>{name}</h1>
-      <Shown live={live}>{(item) => (item ? details(item) : view.unknown(actions(true)))}</Shown>
+      <PolledDataOrError live={live}>
+        {(item) => (item ? details(item) : view.unknown(actions(true)))}
+      </PolledDataOrError>
     </>
   );
 }

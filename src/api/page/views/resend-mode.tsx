@@ -2,37 +2,43 @@
 
 import type { VNode } from 'preact';
 import type { ResendMode } from '../../../domain/abonnent/hendelse';
-import { Note } from '../parts/basics';
-import { Choice, type Field } from '../parts/form';
-import { RESEND_MODE } from '../words';
+import { NoticeBox } from '../parts/basics';
+import { RadioGroup, type FormField } from '../parts/form';
+import { RESEND_MODE_TEXTS } from '../words';
 
-const isResendMode = (value: string): value is ResendMode => Object.hasOwn(RESEND_MODE, value);
+const isResendMode = (value: string): value is ResendMode => Object.hasOwn(RESEND_MODE_TEXTS, value);
 
-export function readResendMode(value: string): ResendMode {
+export function requireResendMode(value: string): ResendMode {
   if (!isResendMode(value)) throw new Error('Choose how to send again.');
   return value;
 }
 
-export function ResendWarning({ som }: { som?: string }): VNode | null {
-  const warning = som && isResendMode(som) && RESEND_MODE[som].warning;
+export function ResendModeWarning({ som }: { som?: string }): VNode | null {
+  const warning = som && isResendMode(som) && RESEND_MODE_TEXTS[som].warning;
   return warning ? (
-    <Note tone="held" title="Ask FP-Sak's team first" role="status">
+    <NoticeBox tone="held" title="Ask FP-Sak's team first" role="status">
       {warning}
-    </Note>
+    </NoticeBox>
   ) : null;
 }
 
-const ALL_MODES = Object.keys(RESEND_MODE) as ResendMode[];
+const ALL_MODES = Object.keys(RESEND_MODE_TEXTS) as ResendMode[];
 
-export function ResendChoice({ field, modes = ALL_MODES }: { field: Field; modes?: ResendMode[] }): VNode {
+export function ResendModeRadioGroup({
+  field,
+  modes = ALL_MODES,
+}: {
+  field: FormField;
+  modes?: ResendMode[];
+}): VNode {
   const options = modes.map((mode): [string, [string, string]] => [
     mode,
-    [`${RESEND_MODE[mode].name} (${mode})`, RESEND_MODE[mode].when],
+    [`${RESEND_MODE_TEXTS[mode].name} (${mode})`, RESEND_MODE_TEXTS[mode].when],
   ]);
   return (
     <>
-      <Choice label="How" field={field} options={Object.fromEntries(options)} />
-      <ResendWarning som={field.value} />
+      <RadioGroup label="How" field={field} options={Object.fromEntries(options)} />
+      <ResendModeWarning som={field.value} />
     </>
   );
 }

@@ -2,114 +2,141 @@
 
 import type { VNode } from 'preact';
 import * as api from '../api';
-import { Facts, lines, Note, Quiet, Row, Section, State, time } from '../parts/basics';
-import { Chart } from '../parts/chart';
-import { Shown } from '../parts/failure';
-import { type Live, useLive } from '../state/live';
-import { isFullyKnown, unreadOnKafka, useOverview, verdictOf } from '../state/overview';
-import { address } from '../state/place';
-import type { Day, Overview } from '../types';
-import { count, figure, FLOW_DOES, word } from '../words';
-import { DueAtNextOpening } from './next-opening';
-import { AcknowledgeLoss, PauseNote, PauseOrContinue } from './pause';
-import { ProblemNote } from './problem';
+import {
+  NameValueList,
+  renderAsLines,
+  NoticeBox,
+  MutedText,
+  LayoutRow,
+  PageSection,
+  StatusBadge,
+  renderOsloTime,
+} from '../parts/basics';
+import { DailyUtfallChart } from '../parts/chart';
+import { PolledDataOrError } from '../parts/failure';
+import { type PolledData, usePolledData } from '../state/live';
+import {
+  isFlowStatusKnown,
+  countUnreadKafkaRecords,
+  useFlowOverviews,
+  overallStatusBadge,
+} from '../state/overview';
+import { hrefForView } from '../state/place';
+import type { DailyUtfallCountsJson, FlowOverviewJson } from '../types';
+import { countWithNoun, formatNumber, FLOW_DESCRIPTIONS, labelForCode } from '../words';
+import { DueAtNextOpeningLink } from './next-opening';
+import { AcknowledgeKafkaLossButton, PauseDetailsNotice, PauseOrContinueButton } from './pause';
+import { FlowProblemNotice } from './problem';
 
 const CHART_EVERY_MS = 30_000;
 
 interface FlowProps {
   flyt: string;
-  state: Overview;
+  state: FlowOverviewJson;
 }
 
 function Notes({ flyt, state }: FlowProps): VNode {
   const { pause, pauser, shadow, problemer, nede, enige, avvik = 0, avvikUtenPost = 0 } = state;
-  const { isOld } = useOverview();
+  const { isOld } = useFlowOverviews();
   const differences = avvik + avvikUtenPost;
   return (
     <>
       {problemer.map((problem) => (
-        <ProblemNote key={problem.slag + problem.aarsak} flyt={flyt} problem={problem} />
+        <FlowProblemNotice key={problem.slag + problem.aarsak} flyt={flyt} problem={problem} />
       ))}
       {pauser.map((one) => (
-        <PauseNote key={one.siden} pause={one} />
+        <PauseDetailsNotice key={one.siden} pause={one} />
       ))}
-      {shadow && <Note tone="held" title="A shadow: it decides, and writes nothing" />}
+      {shadow && <NoticeBox tone="held" title="A shadow: it decides, and writes nothing" />}
       {(differences > 0 || (shadow && enige !== undefined)) && (
-        <Note tone="held" title={<a href={address('avvik')}>{count(differences, 'difference')}</a>}>
+        <NoticeBox
+          tone="held"
+          title={<a href={hrefForView('avvik')}>{countWithNoun(differences, 'difference')}</a>}
+        >
           {state.behandlinger
-            ? count(enige ?? 0, 'journalpost or behandling agrees', 'journalposter and behandlinger agree')
-            : count(enige ?? 0, 'journalpost agrees', 'journalposter agree')}
+            ? countWithNoun(
+                enige ?? 0,
+                'journalpost or behandling agrees',
+                'journalposter and behandlinger agree',
+              )
+            : countWithNoun(enige ?? 0, 'journalpost agrees', 'journalposter agree')}
           .
-        </Note>
+        </NoticeBox>
       )}
-      {problemer.length === 0 && !isFullyKnown(state) && (
-        <Note tone="held" title="It is not known whether intake keeps up">
-          {nede.length > 0 ? lines(nede) : 'Kafka has not said how much is unread.'}
-        </Note>
+      {problemer.length === 0 && !isFlowStatusKnown(state) && (
+        <NoticeBox tone="held" title="It is not known whether intake keeps up">
+          {nede.length > 0 ? renderAsLines(nede) : 'Kafka has not said how much is unread.'}
+        </NoticeBox>
       )}
-      {problemer.length === 0 && isFullyKnown(state) && !pause && !isOld && (
-        <Note tone="good" title="Nothing is stuck" />
+      {problemer.length === 0 && isFlowStatusKnown(state) && !pause && !isOld && (
+        <NoticeBox tone="good" title="Nothing is stuck" />
       )}
     </>
   );
 }
 
 const finishedOn = (dato: string, utfall: string): string =>
-  address('hendelser', undefined, { utfall, ferdigFra: dato, ferdigTil: dato });
+  hrefForView('hendelser', undefined, { utfall, ferdigFra: dato, ferdigTil: dato });
 
-function Flow({ flyt, state, days }: FlowProps & { days: Live<Record<string, Day[]>> }): VNode {
+function Flow({
+  flyt,
+  state,
+  days,
+}: FlowProps & { days: PolledData<Record<string, DailyUtfallCountsJson[]>> }): VNode {
   const hasEvents = flyt === 'abonnent';
-  const unread = unreadOnKafka(state);
-  const unfinished = figure(state.uferdige);
+  const unread = countUnreadKafkaRecords(state);
+  const unfinished = formatNumber(state.uferdige);
   return (
-    <Section title={flyt}>
-      <Quiet>{word(FLOW_DOES, flyt)}</Quiet>
+    <PageSection title={flyt}>
+      <MutedText>{labelForCode(FLOW_DESCRIPTIONS, flyt)}</MutedText>
       <Notes flyt={flyt} state={state} />
-      <Facts
+      <NameValueList
         of={{
-          'Last in': time(state.sistInn) ?? 'Nothing yet',
-          'Last out': !state.shadow && (time(state.sistUt) ?? 'Nothing yet'),
+          'Last in': renderOsloTime(state.sistInn) ?? 'Nothing yet',
+          'Last out': !state.shadow && (renderOsloTime(state.sistUt) ?? 'Nothing yet'),
           Unfinished: hasEvents ? (
-            <a href={address('hendelser', undefined, { uferdig: 'true' })}>
-              {count(state.uferdige, 'event')}
+            <a href={hrefForView('hendelser', undefined, { uferdig: 'true' })}>
+              {countWithNoun(state.uferdige, 'event')}
             </a>
           ) : (
             unfinished
           ),
           'Open behandlinger': state.behandlinger && (
-            <a href={address('behandlinger', undefined, { ferdig: 'false' })}>
-              {figure(state.behandlinger.aapne)}
+            <a href={hrefForView('behandlinger', undefined, { ferdig: 'false' })}>
+              {formatNumber(state.behandlinger.aapne)}
             </a>
           ),
-          'Unread on Kafka': unread === undefined ? 'Not known' : figure(unread),
-          'Database restored': time(state.spoltTilbake),
-          'Left to read again': state.lesesIgjen > 0 && figure(state.lesesIgjen),
+          'Unread on Kafka': unread === undefined ? 'Not known' : formatNumber(unread),
+          'Database restored': renderOsloTime(state.spoltTilbake),
+          'Left to read again': state.lesesIgjen > 0 && formatNumber(state.lesesIgjen),
         }}
       />
-      {hasEvents && <DueAtNextOpening />}
-      <Row>
-        <PauseOrContinue flyt={flyt} state={state} />
-        {state.tapt > 0 && <AcknowledgeLoss flyt={flyt} tapt={state.tapt} />}
-      </Row>
+      {hasEvents && <DueAtNextOpeningLink />}
+      <LayoutRow>
+        <PauseOrContinueButton flyt={flyt} state={state} />
+        {state.tapt > 0 && <AcknowledgeKafkaLossButton flyt={flyt} tapt={state.tapt} />}
+      </LayoutRow>
       <h3>The last 14 days</h3>
-      <Shown live={days}>
-        {(byFlow) => <Chart days={byFlow[flyt] ?? []} hrefFor={hasEvents ? finishedOn : undefined} />}
-      </Shown>
-    </Section>
+      <PolledDataOrError live={days}>
+        {(byFlow) => (
+          <DailyUtfallChart days={byFlow[flyt] ?? []} hrefFor={hasEvents ? finishedOn : undefined} />
+        )}
+      </PolledDataOrError>
+    </PageSection>
   );
 }
 
-export function Status(): VNode {
-  const overview = useOverview();
-  const days = useLive(api.statistics, CHART_EVERY_MS);
+export function ServiceStatusView(): VNode {
+  const overview = useFlowOverviews();
+  const days = usePolledData(api.fetchDailyStatistics, CHART_EVERY_MS);
   // When the overview is out of date, one note says so for the whole screen, and the charts do not repeat it.
   const chartDays = overview.isOld ? { ...days, isOld: false } : days;
   return (
     <>
       <h1 aria-live="polite">
-        <State of={verdictOf(overview)} />
+        <StatusBadge of={overallStatusBadge(overview)} />
       </h1>
-      <Shown live={overview}>
+      <PolledDataOrError live={overview}>
         {(flows) => (
           <>
             <div class="flows">
@@ -117,10 +144,12 @@ export function Status(): VNode {
                 <Flow key={flyt} flyt={flyt} state={state} days={chartDays} />
               ))}
             </div>
-            <Quiet>As of {time(overview.at)}. It refreshes itself. All times are Oslo time.</Quiet>
+            <MutedText>
+              As of {renderOsloTime(overview.at)}. It refreshes itself. All times are Oslo time.
+            </MutedText>
           </>
         )}
-      </Shown>
+      </PolledDataOrError>
     </>
   );
 }

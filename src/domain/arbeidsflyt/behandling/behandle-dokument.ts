@@ -2,15 +2,15 @@
 // A later message about a søknad on that sak shows that somebody has, and closes the oppgave. If we handle that message
 // before the journalføring, the oppgave is never made.
 
-import { type DocumentNote, documentNotes } from '../shared/beskrivelse';
-import { isClosed, type Oppgave } from '../shared/oppgave';
-import { closing } from '../shared/patch';
-import { type Instant, LONG_AGO, parseInstant } from '../shared/time';
-import type { Update } from '../shared/writes';
-import type { SoknadPart } from './state';
+import { type FiledDocumentNote, parseFiledDocumentNotes } from '../shared/beskrivelse';
+import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
+import { updateThatClosesOppgave } from '../shared/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME, parseEpochMillis } from '../shared/time';
+import type { OppgaveUpdate } from '../shared/writes';
+import type { SoknadPartInSak } from './state';
 
 export const isBehandleDokument = (oppgave: Oppgave): boolean =>
-  !isClosed(oppgave) &&
+  !isOppgaveClosed(oppgave) &&
   oppgave.tema === 'BID' &&
   oppgave.oppgavetype === 'BEH_SAK' &&
   !oppgave.metadata?.SOKNAD_ID &&
@@ -20,43 +20,43 @@ export const isBehandleDokument = (oppgave: Oppgave): boolean =>
  * When each post was filed, for the oppgaver in whose text we have noted it. The keys are the post's id, and then the
  * oppgave's id.
  */
-export type EnteredDocuments = Map<string, Partial<Record<number, Instant>>>;
+export type NotedDocumentFilingTimes = Map<string, Partial<Record<number, EpochMillis>>>;
 
 /**
  * The latest time at which the oppgave's newest document can have been journalført. For a document that we entered,
  * that is the time of the journalføring's record, however late we wrote the note.
  */
-function lastDocumentAt(oppgave: Oppgave, entered: EnteredDocuments): Instant {
-  const recordTime = (note?: DocumentNote): Instant | undefined =>
+function lastDocumentAt(oppgave: Oppgave, entered: NotedDocumentFilingTimes): EpochMillis {
+  const recordTime = (note?: FiledDocumentNote): EpochMillis | undefined =>
     entered.get(note?.post ?? '')?.[oppgave.id];
-  const notes = documentNotes(oppgave.beskrivelse);
+  const notes = parseFiledDocumentNotes(oppgave.beskrivelse);
   const madeAt =
-    recordTime(notes.findLast(({ isFirst }) => isFirst)) ?? parseInstant(oppgave.opprettetTidspunkt);
-  const lastTouchedAt = parseInstant(oppgave.endretTidspunkt) ?? Infinity;
+    recordTime(notes.findLast(({ isFirst }) => isFirst)) ?? parseEpochMillis(oppgave.opprettetTidspunkt);
+  const lastTouchedAt = parseEpochMillis(oppgave.endretTidspunkt) ?? Infinity;
   const added = notes.filter(({ isFirst }) => !isFirst);
   return Math.max(
-    madeAt ?? LONG_AGO,
+    madeAt ?? UNKNOWN_EARLY_TIME,
     ...added.map((note) => recordTime(note) ?? Math.min(note.writtenBy, lastTouchedAt)),
   );
 }
 
 /** A part in this sak whose newest message came after a document was journalført there. */
-export const partWithLaterMessage = (
-  parts: SoknadPart[],
+export const partWithMessageAfterFiling = (
+  parts: SoknadPartInSak[],
   sak: string | undefined,
-  journalfoertAt: Instant,
-): SoknadPart | undefined => parts.find((part) => part.sak === sak && part.tid > journalfoertAt);
+  journalfoertAt: EpochMillis,
+): SoknadPartInSak | undefined => parts.find((part) => part.sak === sak && part.tid > journalfoertAt);
 
 /** Closes those of the oppgaver whose documents are all older than the message of a part in their sak. */
-export function planBehandleDokument(
-  parts: SoknadPart[],
+export function decideBehandleDokumentCloses(
+  parts: SoknadPartInSak[],
   oppgaver: Oppgave[],
-  entered: EnteredDocuments,
-): Update[] {
+  entered: NotedDocumentFilingTimes,
+): OppgaveUpdate[] {
   return oppgaver.flatMap((oppgave) => {
-    const part = partWithLaterMessage(parts, oppgave.saksreferanse, lastDocumentAt(oppgave, entered));
+    const part = partWithMessageAfterFiling(parts, oppgave.saksreferanse, lastDocumentAt(oppgave, entered));
     return part
-      ? closing(
+      ? updateThatClosesOppgave(
           oppgave,
           `a later message about søknad ${part.soknadsid} shows that its documents are dealt with`,
         )

@@ -1,7 +1,7 @@
 // Bidrag's code lists for a søknad, with the words that caseworkers know them by.
 
 /** For each status: whether the line needs an oppgave, and whether it is closed. After a provisional decision it is both. */
-export const LINE_STATUSES = {
+export const SOKNAD_LINE_STATUSES = {
   UNDER_BEHANDLING: { trengerOppgave: true, lukket: false },
   ERKLÆRING_SENDT_REKOMMANDERT: { trengerOppgave: true, lukket: false },
   HJEMSENDT_TIL_TK: { trengerOppgave: true, lukket: false },
@@ -38,7 +38,7 @@ export const KLAGE_LABELS = {
   PARAGRAF_35_C_BEGRENSET_SATS: '§ 35c begrenset sats',
 };
 
-export const TYPE_LABELS = {
+export const SOKNAD_TYPE_LABELS = {
   SØKNAD: 'Søknad',
   ENDRING: 'Endring',
   EGET_TILTAK: 'Eget tiltak',
@@ -58,7 +58,7 @@ export const TYPE_LABELS = {
 };
 
 /** Each tema's label, and its label with innkreving (when NAV collects the money) if that differs. */
-export const TEMA_LABELS = {
+export const SOKNAD_TEMA_LABELS = {
   BIDRAG: ['Bidrag', 'Bidrag,innkreving'],
   BIDRAG_18_ÅR: ['18 år', '18 år, innkreving'],
   SÆRBIDRAG: ['Særtilskudd', 'Særtilskudd,innkreving'],
@@ -86,14 +86,14 @@ export const TEMA_LABELS = {
   TILBAKEKREVING_ETTERGIVELSE: ['Tilbakekr,ettergivelse'],
 } satisfies Record<string, [string, string?]>;
 
-export const KATEGORI_LABELS = {
+export const EXPENSE_CATEGORY_LABELS = {
   KONFIRMASJON: 'Konfirmasjon',
   TANNREGULERING: 'Tannregulering',
   OPTIKK: 'Optikk',
   ANNET: 'Annet',
 };
 
-export const STOENADSTYPER = [
+export const MAINTENANCE_BENEFIT_TYPES = [
   'BIDRAG',
   'BIDRAG18AAR',
   'FORSKUDD',
@@ -105,8 +105,8 @@ export const STOENADSTYPER = [
 export const BEHANDLING_STATUSES = ['ÅPEN', 'UNDER_BEHANDLING', 'AVBRUTT', 'VEDTAK_FATTET'] as const;
 export type BehandlingStatus = (typeof BEHANDLING_STATUSES)[number];
 
-export const isEndStatus = (status: BehandlingStatus | undefined): boolean =>
+export const isBehandlingEndStatus = (status: BehandlingStatus | undefined): boolean =>
   status === 'AVBRUTT' || status === 'VEDTAK_FATTET';
 
-export const codesIn = <T extends object>(list: T): (keyof T & string)[] =>
+export const keysOfCodeTable = <T extends object>(list: T): (keyof T & string)[] =>
   Object.keys(list) as (keyof T & string)[];

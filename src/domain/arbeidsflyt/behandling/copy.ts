@@ -1,16 +1,21 @@
 import { dateInOslo } from '../../dates';
-import { AUTOMATIC_JOB, NL, norwegianDate, noteHeader } from '../shared/beskrivelse';
-import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET } from '../shared/enhet';
-import type { Context } from '../shared/look-ups';
-import { isClosed, type Oppgave } from '../shared/oppgave';
-import { type Creation, uuidFor } from '../shared/writes';
+import {
+  AUTOMATIC_JOB_SIGNATURE,
+  BESKRIVELSE_NEWLINE,
+  formatNorwegianDate,
+  beskrivelseNoteHeader,
+} from '../shared/beskrivelse';
+import { type EnhetWithReason, firstActiveEnhet, AUTOMATIC_CREATOR_ENHET } from '../shared/enhet';
+import type { OppgaveDecisionContext } from '../shared/look-ups';
+import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
+import { type OppgaveCreation, deterministicUuid } from '../shared/writes';
 import { isSoknadsoppgave, SOKNAD_TEMAER } from './soknadsoppgave';
 
-export const DRIFT_ASKED = 'as drift asked';
+export const DRIFT_ASKED_REASON = 'as drift asked';
 
 /** Why drift cannot have a copy of this oppgave. */
-export function obstacleToCopy(oppgave: Oppgave): string | undefined {
-  if (!isClosed(oppgave)) return 'is open';
+export function reasonNotToCopyOppgave(oppgave: Oppgave): string | undefined {
+  if (!isOppgaveClosed(oppgave)) return 'is open';
   if (!SOKNAD_TEMAER.includes(oppgave.tema)) return "is not under one of Bidrag's temaer";
   if (oppgave.oppgavetype === 'JFR') return 'is a JFR, which comes back with synkroniser on its journalpost';
   return oppgave.saksreferanse ? undefined : 'belongs to no sak';
@@ -22,24 +27,24 @@ interface CopyOptions {
   /** What the oppgave is about, which is told again if its notes no longer say it. */
   label?: string;
   /** Where it goes if its enhet is nedlagt. */
-  fallbacks?: Partial<EnhetChoice>[];
+  fallbacks?: Partial<EnhetWithReason>[];
 }
 
 /** A closed oppgave as it comes back: where it lay, with its assignee, frist and notes. */
-export async function copyOf(
+export async function copyOfClosedOppgave(
   old: Oppgave,
   { why, label = '', fallbacks = [] }: CopyOptions,
-  context: Context,
-): Promise<Creation> {
+  context: OppgaveDecisionContext,
+): Promise<OppgaveCreation> {
   const { id, aktoerId, beskrivelse = '', fristFerdigstillelse: frist, metadata } = old;
   const candidates = [{ enhet: old.tildeltEnhetsnr, reason: 'the old oppgave was there' }, ...fallbacks];
   const { enhet, reason } = await firstActiveEnhet(candidates, aktoerId ? { aktoerId } : undefined, context);
   const note = [!beskrivelse.includes(label) && label, `· Oppgaven er gjenopprettet fra oppgave ${id}`];
-  const normDato = metadata?.NORM_DATO ?? (frist && norwegianDate(frist));
+  const normDato = metadata?.NORM_DATO ?? (frist && formatNorwegianDate(frist));
   return {
     replaces: id,
     // Whoever asks for the copy of an oppgave, and however often, Oppgave makes one.
-    uuid: uuidFor('kopi', id),
+    uuid: deterministicUuid('kopi', id),
     purpose: `to replace oppgave ${id}, ${why}`,
     reason,
     oppgave: {
@@ -54,10 +59,14 @@ export async function copyOf(
       aktoerId,
       orgnr: old.orgnr,
       tildeltEnhetsnr: enhet,
-      opprettetAvEnhetsnr: old.opprettetAvEnhetsnr ?? MACHINE_ENHET,
+      opprettetAvEnhetsnr: old.opprettetAvEnhetsnr ?? AUTOMATIC_CREATOR_ENHET,
       tilordnetRessurs: enhet === old.tildeltEnhetsnr ? old.tilordnetRessurs : undefined,
       beskrivelse:
-        noteHeader(context.now, AUTOMATIC_JOB) + note.filter(Boolean).join(NL) + NL + NL + beskrivelse,
+        beskrivelseNoteHeader(context.now, AUTOMATIC_JOB_SIGNATURE) +
+        note.filter(Boolean).join(BESKRIVELSE_NEWLINE) +
+        BESKRIVELSE_NEWLINE +
+        BESKRIVELSE_NEWLINE +
+        beskrivelse,
       metadata: isSoknadsoppgave(old) ? { ...metadata, NORM_DATO: normDato } : undefined,
     },
   };

@@ -1,16 +1,16 @@
 import type { IsoDate } from '../../dates';
-import type { Sporing } from '../shared/messages';
-import { DAY_MS, type Instant } from '../shared/time';
+import type { ActingCaseworker } from '../shared/messages';
+import { DAY_MS, type EpochMillis } from '../shared/time';
 import {
   type BehandlingStatus,
-  isEndStatus,
-  type KATEGORI_LABELS,
-  LINE_STATUSES,
-  type STOENADSTYPER,
-  type TEMA_LABELS,
-  type TYPE_LABELS,
+  isBehandlingEndStatus,
+  type EXPENSE_CATEGORY_LABELS,
+  SOKNAD_LINE_STATUSES,
+  type MAINTENANCE_BENEFIT_TYPES,
+  type SOKNAD_TEMA_LABELS,
+  type SOKNAD_TYPE_LABELS,
 } from './codes';
-import { keysFor } from './keys';
+import { soknadAndBehandlingKeys } from './keys';
 
 /** One child in one søknad. */
 export interface SoknadLine {
@@ -19,11 +19,11 @@ export interface SoknadLine {
   soknadsid?: number;
   /** A fødselsnummer, which is kept only while the line's sak needs an oppgave. */
   ident?: string;
-  status: keyof typeof LINE_STATUSES;
-  type: keyof typeof TYPE_LABELS;
-  tema: keyof typeof TEMA_LABELS;
-  stoenadstype?: (typeof STOENADSTYPER)[number];
-  kategori?: keyof typeof KATEGORI_LABELS;
+  status: keyof typeof SOKNAD_LINE_STATUSES;
+  type: keyof typeof SOKNAD_TYPE_LABELS;
+  tema: keyof typeof SOKNAD_TEMA_LABELS;
+  stoenadstype?: (typeof MAINTENANCE_BENEFIT_TYPES)[number];
+  kategori?: keyof typeof EXPENSE_CATEGORY_LABELS;
   medInnkreving: boolean;
   soektAvBp: boolean;
   enhet: string;
@@ -38,15 +38,15 @@ export interface BehandlingEvent {
   avsluttet: boolean;
   status: BehandlingStatus;
   /** The producer's own time for the change, by which an older message is told from a newer. */
-  endret: Instant;
-  sporing: Sporing;
+  endret: EpochMillis;
+  sporing: ActingCaseworker;
   linjer: SoknadLine[];
 }
 
-export const needsOppgave = ({ status }: Pick<SoknadLine, 'status'>): boolean =>
-  LINE_STATUSES[status].trengerOppgave;
+export const lineNeedsOppgave = ({ status }: Pick<SoknadLine, 'status'>): boolean =>
+  SOKNAD_LINE_STATUSES[status].trengerOppgave;
 
-export const isClosedLine = ({ status }: SoknadLine): boolean => LINE_STATUSES[status].lukket;
+export const isClosedSoknadLine = ({ status }: SoknadLine): boolean => SOKNAD_LINE_STATUSES[status].lukket;
 
 const allSoknader = ({ soknadsid, linjer }: BehandlingEvent): number[] => [
   ...new Set([soknadsid, ...linjer.map((linje) => linje.soknadsid ?? soknadsid)]),
@@ -61,29 +61,29 @@ export const hasSeveralSoknaderWithoutBehandling = ({
   !behandlingsid && new Set(linjer.map((linje) => linje.soknadsid ?? soknadsid)).size > 1;
 
 /** The søknader that the message applies to. */
-export const soknaderIn = (melding: BehandlingEvent): number[] =>
+export const soknadIdsInEvent = (melding: BehandlingEvent): number[] =>
   hasSeveralSoknaderWithoutBehandling(melding) ? [] : allSoknader(melding);
 
-export const keysInEvent = (melding: BehandlingEvent): string[] =>
-  keysFor(
+export const soknadAndBehandlingKeysInEvent = (melding: BehandlingEvent): string[] =>
+  soknadAndBehandlingKeys(
     melding.behandlingsid,
     hasSeveralSoknaderWithoutBehandling(melding) ? [melding.soknadsid] : allSoknader(melding),
   );
 
 /** The producer's time for the change, unless that is far in the future. Every later message would then seem older. */
-export const changedAt = ({ endret }: BehandlingEvent, tid: Instant): Instant =>
+export const behandlingChangeTime = ({ endret }: BehandlingEvent, tid: EpochMillis): EpochMillis =>
   endret > tid + DAY_MS ? tid : endret;
 
-export const tellsOfEnd = ({ avsluttet, status, linjer }: BehandlingEvent): boolean =>
+export const reportsSoknadEnded = ({ avsluttet, status, linjer }: BehandlingEvent): boolean =>
   avsluttet ||
-  isEndStatus(status) ||
-  (linjer.length > 0 && linjer.every((linje) => isClosedLine(linje) && !needsOppgave(linje)));
+  isBehandlingEndStatus(status) ||
+  (linjer.length > 0 && linjer.every((linje) => isClosedSoknadLine(linje) && !lineNeedsOppgave(linje)));
 
 /** For a message that tells of an end: the søknader that have ended. Others in the same behandling may go on. */
-export const soknaderEndedBy = (melding: BehandlingEvent): number[] =>
-  soknaderIn(melding).filter(
+export const soknaderEndedByEvent = (melding: BehandlingEvent): number[] =>
+  soknadIdsInEvent(melding).filter(
     (id) =>
       melding.avsluttet ||
       id === melding.soknadsid ||
-      !melding.linjer.some((linje) => linje.soknadsid === id && needsOppgave(linje)),
+      !melding.linjer.some((linje) => linje.soknadsid === id && lineNeedsOppgave(linje)),
   );

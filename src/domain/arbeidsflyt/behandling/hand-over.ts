@@ -1,30 +1,40 @@
 // A forholdsmessig fordeling shares what one parent can pay between the children in several saker, so their søknader
 // are dealt with together. Their oppgaver are handed over, once, to the caseworker who began it and to that caseworker's enhet.
 
-import { isProbablyActive } from '../shared/enhet';
-import { type Change, isOutdated, type Order } from '../shared/history';
-import { attempt } from '../shared/look-ups';
-import { isOpen, type Oppgave, type Patch, type WantedChanges } from '../shared/oppgave';
-import { assignTo, moveTo, toUpdate, withName } from '../shared/patch';
-import { type Instant, LONG_AGO } from '../shared/time';
-import type { Update } from '../shared/writes';
-import type { Moves } from './following';
-import type { FordelingCreator, SoknadContext } from './look-ups';
-import { idsInMetadata, leadingLine } from './soknadsoppgave';
+import { isEnhetProbablyActive } from '../shared/enhet';
+import { type OppgaveFieldChange, isOrderOutdated, type OppgaveOrder } from '../shared/history';
+import { resultOrRecordFailure } from '../shared/look-ups';
 import {
-  type Behandling,
-  changesBehind,
-  entriesById,
+  isOpenBidragOppgave,
+  type Oppgave,
+  type OppgavePatch,
+  type WantedOppgaveChanges,
+} from '../shared/oppgave';
+import {
+  changesToAssignOppgave,
+  changesToMoveOppgave,
+  buildOppgaveUpdate,
+  withCaseworkerName,
+} from '../shared/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import type { OppgaveUpdate } from '../shared/writes';
+import type { BehandlingOppgaveMoves } from './following';
+import type { FordelingCreator, SoknadDecisionContext } from './look-ups';
+import { idsInOppgaveMetadata, leadingSoknadLine } from './soknadsoppgave';
+import {
+  type BehandlingState,
+  changesIncludingReplacedOppgaver,
+  entriesWithNumericKeys,
   type HandOverOrder,
-  isInProgress,
-  partOfOppgave,
-  partsIn,
+  isSoknadPartInProgress,
+  soknadPartOfOppgave,
+  soknadPartsInBehandling,
 } from './state';
-import { withMoveState } from './transitions';
+import { withBehandlingMoveState } from './transitions';
 
 interface HandOver extends FordelingCreator {
   behandlingsid: number;
-  givenAt: Instant;
+  givenAt: EpochMillis;
 }
 
 /**
@@ -37,9 +47,9 @@ interface HandOver extends FordelingCreator {
 function timeOfOrder(
   order: HandOverOrder,
   creator: FordelingCreator,
-  changes: Change[],
-  unknownUntil: Instant,
-): Instant {
+  changes: OppgaveFieldChange[],
+  unknownUntil: EpochMillis,
+): EpochMillis {
   // If an oppgave has already been assigned automatically to the caseworker who began the fordeling, the fordeling
   // may be as old as the very first message.
   const wasHandedOver = changes.some(
@@ -51,47 +61,52 @@ function timeOfOrder(
 }
 
 function isTouchedSince(
-  behandling: Behandling,
+  behandling: BehandlingState,
   oppgave: Oppgave,
   { behandlingsid, givenAt }: HandOver,
 ): boolean {
   // A transfer that the oppgaver have followed since the order counts as a move of each of them.
-  const followedAt = idsInMetadata(oppgave).behandlingsid && behandling.felles[behandlingsid]?.fulgt;
+  const followedAt = idsInOppgaveMetadata(oppgave).behandlingsid && behandling.felles[behandlingsid]?.fulgt;
   if (followedAt && followedAt > givenAt) return true;
-  const part = partOfOppgave(behandling, oppgave.id);
-  const order: Order = {
+  const part = soknadPartOfOppgave(behandling, oppgave.id);
+  const order: OppgaveOrder = {
     givenAt,
     yieldsTo: ['created', 'enhet', 'assignee'],
-    expectedEnhet: part && leadingLine(part)?.enhet,
+    expectedEnhet: part && leadingSoknadLine(part)?.enhet,
   };
   // An oppgave that a program made after the message is still handed over, since it was made in answer to that
   // message. One that a person made is not, since the person chose its enhet.
-  const changes = changesBehind(behandling, oppgave.id).filter(
+  const changes = changesIncludingReplacedOppgaver(behandling, oppgave.id).filter(
     ({ field, by }) => field !== 'created' || by === 'person',
   );
-  return isOutdated(order, changes);
+  return isOrderOutdated(order, changes);
 }
 
 async function updatesFor(
-  behandling: Behandling,
+  behandling: BehandlingState,
   oppgaver: Oppgave[],
   handOver: HandOver,
-  context: SoknadContext,
-): Promise<Update[]> {
+  context: SoknadDecisionContext,
+): Promise<OppgaveUpdate[]> {
   const { behandlingsid, saksbehandler, enhet } = handOver;
   const reason = `behandling ${behandlingsid} is handed over to whoever began its forholdsmessig fordeling`;
-  const choice = enhet && (await isProbablyActive(enhet, context)) ? { enhet, reason } : undefined;
+  const choice = enhet && (await isEnhetProbablyActive(enhet, context)) ? { enhet, reason } : undefined;
   const requester = saksbehandler
-    ? { sporing: await withName({ brukerident: saksbehandler, enhet }, context) }
+    ? { sporing: await withCaseworkerName({ brukerident: saksbehandler, enhet }, context) }
     : undefined;
-  function patchFor(oppgave: Oppgave, assignment: WantedChanges): Patch | undefined {
-    const update = toUpdate(oppgave, { ...moveTo(oppgave, choice), ...assignment }, requester, context.now);
+  function patchFor(oppgave: Oppgave, assignment: WantedOppgaveChanges): OppgavePatch | undefined {
+    const update = buildOppgaveUpdate(
+      oppgave,
+      { ...changesToMoveOppgave(oppgave, choice), ...assignment },
+      requester,
+      context.now,
+    );
     return update && { ...update.patch, endretAvEnhetsnr: choice?.enhet };
   }
 
   return oppgaver.flatMap((oppgave) => {
     if (saksbehandler && oppgave.tilordnetRessurs === saksbehandler) return [];
-    const patch = patchFor(oppgave, assignTo(oppgave, saksbehandler));
+    const patch = patchFor(oppgave, changesToAssignOppgave(oppgave, saksbehandler));
     if (!patch) return [];
     if (isTouchedSince(behandling, oppgave, handOver)) {
       context.remarks.add(
@@ -107,10 +122,10 @@ async function updatesFor(
   });
 }
 
-function asHandedOver(behandling: Behandling, id: number): Behandling {
-  const { fulgt = LONG_AGO, overleveresFra = LONG_AGO } = behandling.felles[id] ?? {};
+function asHandedOver(behandling: BehandlingState, id: number): BehandlingState {
+  const { fulgt = UNKNOWN_EARLY_TIME, overleveresFra = UNKNOWN_EARLY_TIME } = behandling.felles[id] ?? {};
   // No transfer from before the hand-over is to be followed any more.
-  return withMoveState(behandling, id, {
+  return withBehandlingMoveState(behandling, id, {
     ordre: undefined,
     overlevert: true,
     fulgt: Math.max(fulgt, overleveresFra),
@@ -118,19 +133,19 @@ function asHandedOver(behandling: Behandling, id: number): Behandling {
 }
 
 /** Asks bidrag-behandling about each behandling that has a pending order. */
-export async function planHandOver(
-  before: Behandling,
+export async function decideHandOverMoves(
+  before: BehandlingState,
   oppgaver: Oppgave[],
-  context: SoknadContext,
-): Promise<Moves> {
+  context: SoknadDecisionContext,
+): Promise<BehandlingOppgaveMoves> {
   let behandling = before;
-  const updates: Update[] = [];
+  const updates: OppgaveUpdate[] = [];
   const begun: number[] = [];
-  for (const [id, { ordre: order, overleveresFra }] of entriesById(before.felles)) {
+  for (const [id, { ordre: order, overleveresFra }] of entriesWithNumericKeys(before.felles)) {
     if (!order) continue;
-    const parts = partsIn(before, id).filter((part) => isInProgress(before, part));
-    const creator = parts.length > 0 ? await attempt(context.fordeling(id), context) : null;
-    if (creator === null) behandling = withMoveState(behandling, id, { ordre: undefined });
+    const parts = soknadPartsInBehandling(before, id).filter((part) => isSoknadPartInProgress(before, part));
+    const creator = parts.length > 0 ? await resultOrRecordFailure(context.fordeling(id), context) : null;
+    if (creator === null) behandling = withBehandlingMoveState(behandling, id, { ordre: undefined });
     if (!creator) continue;
     if (order.gammel) {
       context.remarks.add(
@@ -140,11 +155,11 @@ export async function planHandOver(
       continue;
     }
     const its = oppgaver.filter(
-      (o) => isOpen(o) && parts.some((part) => part === partOfOppgave(before, o.id)),
+      (o) => isOpenBidragOppgave(o) && parts.some((part) => part === soknadPartOfOppgave(before, o.id)),
     );
-    const changes = its.flatMap((oppgave) => changesBehind(before, oppgave.id));
+    const changes = its.flatMap((oppgave) => changesIncludingReplacedOppgaver(before, oppgave.id));
     const givenAt = overleveresFra ?? timeOfOrder(order, creator, changes, context.unknownUntil);
-    behandling = withMoveState(behandling, id, { overleveresFra: givenAt });
+    behandling = withBehandlingMoveState(behandling, id, { overleveresFra: givenAt });
     updates.push(...(await updatesFor(before, its, { ...creator, behandlingsid: id, givenAt }, context)));
     begun.push(id);
   }

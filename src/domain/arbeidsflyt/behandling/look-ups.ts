@@ -1,5 +1,5 @@
-import type { Context } from '../shared/look-ups';
-import type { Instant } from '../shared/time';
+import type { OppgaveDecisionContext } from '../shared/look-ups';
+import type { EpochMillis } from '../shared/time';
 import type { SoknadLine } from './event';
 
 /** A søknad as bidrag-bbm shows it now. */
@@ -26,12 +26,12 @@ export interface SoknadLookUps {
   fordeling: (behandlingsid: number) => Promise<FordelingCreator | null>;
 }
 
-export interface SoknadContext extends Context, SoknadLookUps {
+export interface SoknadDecisionContext extends OppgaveDecisionContext, SoknadLookUps {
   /**
    * When the service first started with TOPIC_BEHANDLING. The old application has dealt with the messages from before
    * then.
    */
-  firstStart: Instant;
+  firstStart: EpochMillis;
   /** What happened up to this time, somebody may have acted on without our having a record of it. */
-  unknownUntil: Instant;
+  unknownUntil: EpochMillis;
 }

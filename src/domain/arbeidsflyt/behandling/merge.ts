@@ -1,68 +1,90 @@
 // How messages change a behandling's state.
 
 import { dateInOslo } from '../../dates';
-import { isNewerRecord, type RecordStamp } from '../shared/messages';
-import { type Instant, LONG_AGO } from '../shared/time';
-import { isEndStatus } from './codes';
-import { type BehandlingEvent, changedAt, isClosedLine, needsOppgave, soknaderIn } from './event';
-import { parseKey } from './keys';
+import { isNewerKafkaRecord, type KafkaRecordStamp } from '../shared/messages';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import { isBehandlingEndStatus } from './codes';
 import {
-  type Behandling,
-  entriesById,
+  type BehandlingEvent,
+  behandlingChangeTime,
+  isClosedSoknadLine,
+  lineNeedsOppgave,
+  soknadIdsInEvent,
+} from './event';
+import { parseSoknadOrBehandlingKey } from './keys';
+import {
+  type BehandlingState,
+  entriesWithNumericKeys,
   type HandOverOrder,
-  type KeyMemory,
-  knownOppgave,
-  partsIn,
-  soknadFor,
-  type SoknadPart,
+  type PermanentSoknadFacts,
+  soknadsoppgaveStateOf,
+  soknadPartsInBehandling,
+  soknadStateOf,
+  type SoknadPartInSak,
 } from './state';
-import { withMoveState, withPart, withSoknad } from './transitions';
+import { withBehandlingMoveState, withSoknadPart, withSoknadState } from './transitions';
 
 /** Joins two recipients' states, when a message shows that their søknader belong together. No søknad is in both. */
-export const joinBehandlinger = (a: Behandling, b: Behandling): Behandling => ({
+export const joinBehandlingStates = (a: BehandlingState, b: BehandlingState): BehandlingState => ({
   soknader: { ...b.soknader, ...a.soknader },
   deler: { ...b.deler, ...a.deler },
   // Both may know an oppgave. The one that has the oppgave's søknad knows more of it.
   oppgaver: {
     ...b.oppgaver,
-    ...Object.fromEntries(entriesById(a.oppgaver).filter(([id]) => !knownOppgave(b, id).del)),
+    ...Object.fromEntries(
+      entriesWithNumericKeys(a.oppgaver).filter(([id]) => !soknadsoppgaveStateOf(b, id).del),
+    ),
   },
   felles: { ...b.felles, ...a.felles },
   avviste: [...a.avviste, ...b.avviste],
 });
 
 /** Takes up the keys that are new to the recipient, with what is remembered of them. */
-export const withNewKeys = (before: Behandling, keys: Map<string, KeyMemory>): Behandling =>
+export const withRememberedSoknadFacts = (
+  before: BehandlingState,
+  keys: Map<string, PermanentSoknadFacts>,
+): BehandlingState =>
   [...keys].reduce((behandling, [key, memory]) => {
-    const { soknadsid, behandlingsid = 0 } = parseKey(key);
+    const { soknadsid, behandlingsid = 0 } = parseSoknadOrBehandlingKey(key);
     if (soknadsid)
-      return soknadsid in before.soknader ? behandling : withSoknad(behandling, soknadsid, memory);
-    return behandlingsid in before.felles ? behandling : withMoveState(behandling, behandlingsid, memory);
+      return soknadsid in before.soknader ? behandling : withSoknadState(behandling, soknadsid, memory);
+    return behandlingsid in before.felles
+      ? behandling
+      : withBehandlingMoveState(behandling, behandlingsid, memory);
   }, before);
 
 /** A message with its record's place and time. */
-export interface ReceivedEvent {
+export interface ReceivedBehandlingEvent {
   event: BehandlingEvent;
-  stamp: RecordStamp;
-  at: Instant;
+  stamp: KafkaRecordStamp;
+  at: EpochMillis;
 }
 
 /** The message's søknader that have had no newer message. The same record counts again, since drift may have edited it. */
-export function soknaderWithNews(behandling: Behandling, { event, stamp, at }: ReceivedEvent): number[] {
-  const changed = changedAt(event, at);
-  return soknaderIn(event).filter((id) => {
-    const { endret: lastChanged = -Infinity, stempel: lastStamp } = soknadFor(behandling, id);
-    return changed === lastChanged ? lastStamp && !isNewerRecord(lastStamp, stamp) : changed > lastChanged;
+export function soknaderUpdatedByEvent(
+  behandling: BehandlingState,
+  { event, stamp, at }: ReceivedBehandlingEvent,
+): number[] {
+  const changed = behandlingChangeTime(event, at);
+  return soknadIdsInEvent(event).filter((id) => {
+    const { endret: lastChanged = -Infinity, stempel: lastStamp } = soknadStateOf(behandling, id);
+    return changed === lastChanged
+      ? lastStamp && !isNewerKafkaRecord(lastStamp, stamp)
+      : changed > lastChanged;
   });
 }
 
-function mergeSoknad(before: Behandling, soknadsid: number, { event, stamp, at }: ReceivedEvent): Behandling {
+function mergeSoknad(
+  before: BehandlingState,
+  soknadsid: number,
+  { event, stamp, at }: ReceivedBehandlingEvent,
+): BehandlingState {
   const { behandlingsid, avsluttet, status, sporing } = event;
-  const soknad = soknadFor(before, soknadsid);
+  const soknad = soknadStateOf(before, soknadsid);
   const lines = event.linjer.filter((line) => (line.soknadsid ?? event.soknadsid) === soknadsid);
-  const tellsOfItsEnd = avsluttet || (isEndStatus(status) && !lines.some(needsOppgave));
-  const updated = withSoknad(before, soknadsid, {
-    endret: changedAt(event, at),
+  const tellsOfItsEnd = avsluttet || (isBehandlingEndStatus(status) && !lines.some(lineNeedsOppgave));
+  const updated = withSoknadState(before, soknadsid, {
+    endret: behandlingChangeTime(event, at),
     stempel: stamp,
     behandling: behandlingsid ? { id: behandlingsid } : soknad.behandling,
     meldtSlutt: tellsOfItsEnd || soknad.meldtSlutt,
@@ -74,7 +96,7 @@ function mergeSoknad(before: Behandling, soknadsid: number, { event, stamp, at }
   const order = soknad.avsluttet ? {} : { stempel: stamp, tid: at };
   return lines.reduce(
     (behandling, { sak }) =>
-      withPart(
+      withSoknadPart(
         behandling,
         { soknadsid, sak },
         { ...order, sporing, linjer: lines.filter((l) => l.sak === sak) },
@@ -84,9 +106,16 @@ function mergeSoknad(before: Behandling, soknadsid: number, { event, stamp, at }
 }
 
 /** A fordeling gathers several søknader or saker in one behandling, and may add lines of its own type. */
-function showsSignOfFordeling(before: Behandling, after: Behandling, behandlingsid: number): boolean {
-  const [had, has] = [partsIn(before, behandlingsid), partsIn(after, behandlingsid)];
-  const hasFordelingLine = ({ linjer }: SoknadPart): boolean =>
+function showsSignOfFordeling(
+  before: BehandlingState,
+  after: BehandlingState,
+  behandlingsid: number,
+): boolean {
+  const [had, has] = [
+    soknadPartsInBehandling(before, behandlingsid),
+    soknadPartsInBehandling(after, behandlingsid),
+  ];
+  const hasFordelingLine = ({ linjer }: SoknadPartInSak): boolean =>
     linjer.some(({ type }) => type.startsWith('FORHOLDSMESSIG_FORDELING'));
   return has.length > Math.max(had.length, 1) || (has.some(hasFordelingLine) && !had.some(hasFordelingLine));
 }
@@ -96,18 +125,18 @@ function showsSignOfFordeling(before: Behandling, after: Behandling, behandlings
  * a hand-over, which is made only if the behandling turns out to be a fordeling.
  */
 export function mergeBehandlingEvent(
-  before: Behandling,
-  received: ReceivedEvent,
-  firstStart: Instant,
-): Behandling {
+  before: BehandlingState,
+  received: ReceivedBehandlingEvent,
+  firstStart: EpochMillis,
+): BehandlingState {
   const { event, at } = received;
-  const ids = soknaderWithNews(before, received);
+  const ids = soknaderUpdatedByEvent(before, received);
   const behandling = ids.reduce((state, id) => mergeSoknad(state, id, received), before);
   const { behandlingsid, status, linjer } = event;
-  if (!behandlingsid || ids.length === 0 || isEndStatus(status) || linjer.every(isClosedLine))
+  if (!behandlingsid || ids.length === 0 || isBehandlingEndStatus(status) || linjer.every(isClosedSoknadLine))
     return behandling;
 
-  const { overlevert, meldt = LONG_AGO, ordre: pending } = before.felles[behandlingsid] ?? {};
+  const { overlevert, meldt = UNKNOWN_EARLY_TIME, ordre: pending } = before.felles[behandlingsid] ?? {};
   // A message is merged again at each attempt, and its order may have been dealt with by then.
   if (overlevert || at <= meldt) return behandling;
   const order: HandOverOrder = {
@@ -117,18 +146,18 @@ export function mergeBehandlingEvent(
       pending?.firstSign ?? (showsSignOfFordeling(before, behandling, behandlingsid) ? at : undefined),
     gammel: at < firstStart || pending?.gammel,
   };
-  return withMoveState(behandling, behandlingsid, { meldt: at, ordre: order });
+  return withBehandlingMoveState(behandling, behandlingsid, { meldt: at, ordre: order });
 }
 
 /**
  * A check tries again for every behandling that has not been handed over, in case it has become a fordeling. The new
  * order gets the time of the last message that ordered a hand-over.
  */
-export const orderPendingHandOvers = (before: Behandling): Behandling =>
-  entriesById(before.felles).reduce(
+export const orderPendingHandOvers = (before: BehandlingState): BehandlingState =>
+  entriesWithNumericKeys(before.felles).reduce(
     (behandling, [id, { meldt, ordre, overlevert }]) =>
       !meldt || ordre || overlevert
         ? behandling
-        : withMoveState(behandling, id, { ordre: { foerst: meldt, sist: meldt } }),
+        : withBehandlingMoveState(behandling, id, { ordre: { foerst: meldt, sist: meldt } }),
     before,
   );

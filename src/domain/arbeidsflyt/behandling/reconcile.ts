@@ -2,28 +2,41 @@
 // that is being worked on has one open oppgave in each of its saker (cases), and those oppgaver stay at the same enhet.
 // The service bidrag-bbm tells how a søknad stands right now. This file plans which oppgaver are to be made and closed.
 
-import { attempt } from '../shared/look-ups';
-import { isClosed, type Oppgave } from '../shared/oppgave';
-import { closing } from '../shared/patch';
-import { type Instant, LONG_AGO } from '../shared/time';
-import type { Update } from '../shared/writes';
-import type { SoknadContext } from './look-ups';
-import { closedAt, hasMessageInPass, type Occasion, planMissing, reasonToClose } from './part';
-import type { SoknadFacts } from './soknadsoppgave';
-import { type Behandling, isInProgress, knownOppgave, partKey, soknadFor, type SoknadPart } from './state';
+import { resultOrRecordFailure } from '../shared/look-ups';
+import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
+import { updateThatClosesOppgave } from '../shared/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import type { OppgaveUpdate } from '../shared/writes';
+import type { SoknadDecisionContext } from './look-ups';
 import {
-  type BehandlingWrite,
-  letGo,
-  noteBbmAnswer,
-  settleClose,
+  oppgaveClosedAt,
+  hasMessageInPass,
+  type BehandlingPassTrigger,
+  decideMissingSoknadsoppgave,
+  reasonToCloseSoknadsoppgave,
+} from './part';
+import type { SoknadPartWithBbmAnswer } from './soknadsoppgave';
+import {
+  type BehandlingState,
+  isSoknadPartInProgress,
+  soknadsoppgaveStateOf,
+  soknadPartKey,
+  soknadStateOf,
+  type SoknadPartInSak,
+} from './state';
+import {
+  type SoknadsoppgaveWrite,
+  markOppgaveNotToBeReplaced,
+  recordBbmAnswer,
+  markOppgaveCloseHandled,
   type SoknadsoppgaveCreation,
 } from './transitions';
 
-export interface BehandlingPlan {
+export interface BehandlingStateAndWrites {
   /** The state to store before any write. */
-  behandling: Behandling;
+  behandling: BehandlingState;
   /** The creations come before the closes. */
-  writes: BehandlingWrite[];
+  writes: SoknadsoppgaveWrite[];
   /**
    * Why bidrag-bbm did not answer. A check cannot do without the answer, and fails. A message about a søknad is
    * believed and acted on without it.
@@ -33,29 +46,30 @@ export interface BehandlingPlan {
 
 /** bidrag-bbm is asked when a message or a check comes, and otherwise only if something is out of step. */
 function needsBbm(
-  behandling: Behandling,
-  part: SoknadPart,
+  behandling: BehandlingState,
+  part: SoknadPartInSak,
   oppgaver: Oppgave[],
-  occasion: Occasion,
+  occasion: BehandlingPassTrigger,
 ): boolean {
-  const { avsluttet, bbmAnsweredAt = LONG_AGO } = soknadFor(behandling, part.soknadsid);
-  const hasOpen = oppgaver.some((oppgave) => !isClosed(oppgave));
+  const { avsluttet, bbmAnsweredAt = UNKNOWN_EARLY_TIME } = soknadStateOf(behandling, part.soknadsid);
+  const hasOpen = oppgaver.some((oppgave) => !isOppgaveClosed(oppgave));
   if (occasion.synkroniser || occasion.copiesWanted.length > 0) return true;
-  if (!isInProgress(behandling, part)) return hasOpen || (hasMessageInPass(part, occasion) && !avsluttet);
+  if (!isSoknadPartInProgress(behandling, part))
+    return hasOpen || (hasMessageInPass(part, occasion) && !avsluttet);
   const isPrompted = occasion.isCheck || occasion.stamps.length > 0;
   // An earlier attempt at this pass may have asked already. An answer that is newer than all the messages is enough.
   if (hasOpen) return isPrompted && bbmAnsweredAt <= occasion.newestAt;
-  return isPrompted || oppgaver.some(({ id }) => !knownOppgave(behandling, id).avgjort);
+  return isPrompted || oppgaver.some(({ id }) => !soknadsoppgaveStateOf(behandling, id).avgjort);
 }
 
 /** A søknad's answer is undefined if bidrag-bbm failed. */
 async function askBbm(
   ids: number[],
-  context: SoknadContext,
-): Promise<{ answers: Map<number, SoknadFacts['answer']>; bbmFailure?: Error }> {
+  context: SoknadDecisionContext,
+): Promise<{ answers: Map<number, SoknadPartWithBbmAnswer['answer']>; bbmFailure?: Error }> {
   const failures: Error[] = [];
   const asked = [...new Set(ids)].map(
-    async (id) => [id, await attempt(context.soknad(id), { failures })] as const,
+    async (id) => [id, await resultOrRecordFailure(context.soknad(id), { failures })] as const,
   );
   const answers = new Map(await Promise.all(asked));
   if (failures[0]) context.remarks.add('bidrag-bbm did not answer');
@@ -63,15 +77,15 @@ async function askBbm(
 }
 
 /** Plans for some of a behandling's parts. Their look-ups are made side by side, and one that fails holds up no other. */
-export async function reconcileParts(
-  before: Behandling,
-  parts: SoknadPart[],
+export async function reconcileSoknadParts(
+  before: BehandlingState,
+  parts: SoknadPartInSak[],
   oppgaver: Oppgave[],
-  occasion: Occasion,
-  context: SoknadContext,
-): Promise<BehandlingPlan> {
-  const oppgaverOf = (part: SoknadPart): Oppgave[] =>
-    oppgaver.filter(({ id }) => knownOppgave(before, id).del === partKey(part));
+  occasion: BehandlingPassTrigger,
+  context: SoknadDecisionContext,
+): Promise<BehandlingStateAndWrites> {
+  const oppgaverOf = (part: SoknadPartInSak): Oppgave[] =>
+    oppgaver.filter(({ id }) => soknadsoppgaveStateOf(before, id).del === soknadPartKey(part));
   const uncertain = parts.filter((part) => needsBbm(before, part, oppgaverOf(part), occasion));
   const { answers, bbmFailure } = await askBbm(
     uncertain.map(({ soknadsid }) => soknadsid),
@@ -80,23 +94,26 @@ export async function reconcileParts(
   let behandling = before;
   for (const [id, answer] of answers)
     if (answer)
-      behandling = noteBbmAnswer(behandling, id, answer, {
+      behandling = recordBbmAnswer(behandling, id, answer, {
         driftAsked: occasion.synkroniser,
         now: context.now,
       });
 
-  async function planPart(part: SoknadPart): Promise<PartPlan> {
-    const open = oppgaverOf(part).filter((oppgave) => !isClosed(oppgave));
+  async function planPart(part: SoknadPartInSak): Promise<PartPlan> {
+    const open = oppgaverOf(part).filter((oppgave) => !isOppgaveClosed(oppgave));
     const closed = oppgaverOf(part)
-      .filter(isClosed)
-      .sort((a, b) => closedAt(before, b) - closedAt(before, a) || b.id - a.id);
-    const soknad = soknadFor(behandling, part.soknadsid);
+      .filter(isOppgaveClosed)
+      .sort((a, b) => oppgaveClosedAt(before, b) - oppgaveClosedAt(before, a) || b.id - a.id);
+    const soknad = soknadStateOf(behandling, part.soknadsid);
     const situation = { behandling, soknad, part, answer: answers.get(part.soknadsid), closed, occasion };
     const closings = open.flatMap((oppgave) => {
-      const reason = reasonToClose(situation, oppgave);
-      return reason ? closing(oppgave, reason) : [];
+      const reason = reasonToCloseSoknadsoppgave(situation, oppgave);
+      return reason ? updateThatClosesOppgave(oppgave, reason) : [];
     });
-    const missing = open.length > 0 ? {} : await attempt(planMissing(situation, context), context);
+    const missing =
+      open.length > 0
+        ? {}
+        : await resultOrRecordFailure(decideMissingSoknadsoppgave(situation, context), context);
     // An oppgave that is to come back is settled only once its copy exists.
     const settled = missing ? closed.filter(({ id }) => id !== missing.creation?.replaces) : [];
     return { ...missing, part, closings, settled };
@@ -104,9 +121,9 @@ export async function reconcileParts(
   const plans = await Promise.all(parts.map(planPart));
 
   for (const { part, lostAt, settled } of plans) {
-    if (lostAt) behandling = letGo(behandling, part, lostAt);
+    if (lostAt) behandling = markOppgaveNotToBeReplaced(behandling, part, lostAt);
     for (const { id } of settled) {
-      behandling = settleClose(behandling, id);
+      behandling = markOppgaveCloseHandled(behandling, id);
       if (occasion.copiesWanted.includes(id))
         context.remarks.add(
           `No copy of oppgave ${id} is made, since it has had one or its søknad has another`,
@@ -121,10 +138,10 @@ export async function reconcileParts(
 }
 
 interface PartPlan {
-  part: SoknadPart;
+  part: SoknadPartInSak;
   creation?: SoknadsoppgaveCreation;
-  closings: Update[];
+  closings: OppgaveUpdate[];
   /** The closed oppgaver that need nothing more, and when the last of them was lost. */
   settled: Oppgave[];
-  lostAt?: Instant;
+  lostAt?: EpochMillis;
 }

@@ -1,40 +1,45 @@
 // What a søknadsoppgave is, and what a new one looks like.
 
 import { dateInOslo, addToDate } from '../../dates';
-import { norwegianDate, noteHeader, signatureOf } from '../shared/beskrivelse';
-import { type EnhetChoice, firstActiveEnhet, MACHINE_ENHET, UTLAND } from '../shared/enhet';
+import { formatNorwegianDate, beskrivelseNoteHeader, caseworkerSignature } from '../shared/beskrivelse';
+import {
+  type EnhetWithReason,
+  firstActiveEnhet,
+  AUTOMATIC_CREATOR_ENHET,
+  ABROAD_ENHET,
+} from '../shared/enhet';
 import { asNavIdent, type Oppgave } from '../shared/oppgave';
-import { withName } from '../shared/patch';
-import { type Creation, uuidFor } from '../shared/writes';
-import { KATEGORI_LABELS, KLAGE_LABELS, TEMA_LABELS, TYPE_LABELS } from './codes';
-import { isClosedLine, type SoknadLine } from './event';
-import { keysFor, parseIdNumber, type SoknadIds } from './keys';
-import type { SoknadContext, SoknadInBbm } from './look-ups';
-import type { Soknad, SoknadPart } from './state';
+import { withCaseworkerName } from '../shared/patch';
+import { type OppgaveCreation, deterministicUuid } from '../shared/writes';
+import { EXPENSE_CATEGORY_LABELS, KLAGE_LABELS, SOKNAD_TEMA_LABELS, SOKNAD_TYPE_LABELS } from './codes';
+import { isClosedSoknadLine, type SoknadLine } from './event';
+import { soknadAndBehandlingKeys, parseSoknadOrBehandlingId, type SoknadAndBehandlingIds } from './keys';
+import type { SoknadDecisionContext, SoknadInBbm } from './look-ups';
+import type { TrackedSoknadState, SoknadPartInSak } from './state';
 
 /** BII is the tema for motregning, where one claim is set off against another. */
 export const SOKNAD_TEMAER = ['BID', 'FAR', 'BII'];
 
-export const idsInMetadata = ({ metadata }: Oppgave): SoknadIds => ({
-  soknadsid: parseIdNumber(metadata?.SOKNAD_ID),
-  behandlingsid: parseIdNumber(metadata?.BEHANDLING_ID),
+export const idsInOppgaveMetadata = ({ metadata }: Oppgave): SoknadAndBehandlingIds => ({
+  soknadsid: parseSoknadOrBehandlingId(metadata?.SOKNAD_ID),
+  behandlingsid: parseSoknadOrBehandlingId(metadata?.BEHANDLING_ID),
 });
 
 export const isSoknadsoppgave = (oppgave: Oppgave): boolean =>
-  SOKNAD_TEMAER.includes(oppgave.tema) && Object.values(idsInMetadata(oppgave)).some(Boolean);
+  SOKNAD_TEMAER.includes(oppgave.tema) && Object.values(idsInOppgaveMetadata(oppgave)).some(Boolean);
 
-export function keysOnOppgave(oppgave: Oppgave): string[] {
-  const { behandlingsid, soknadsid } = idsInMetadata(oppgave);
-  return keysFor(behandlingsid, [soknadsid]);
+export function soknadAndBehandlingKeysOnOppgave(oppgave: Oppgave): string[] {
+  const { behandlingsid, soknadsid } = idsInOppgaveMetadata(oppgave);
+  return soknadAndBehandlingKeys(behandlingsid, [soknadsid]);
 }
 
-export const leadingLine = ({ linjer }: SoknadPart): SoknadLine | undefined =>
-  linjer.find((linje) => !isClosedLine(linje)) ?? linjer[0];
+export const leadingSoknadLine = ({ linjer }: SoknadPartInSak): SoknadLine | undefined =>
+  linjer.find((linje) => !isClosedSoknadLine(linje)) ?? linjer[0];
 
-export function labelFor({ type, tema, medInnkreving, kategori }: SoknadLine): string {
-  const [without, withInnkreving = without]: [string, string?] = TEMA_LABELS[tema];
-  const hva = tema === 'SÆRBIDRAG' && kategori ? `, ${KATEGORI_LABELS[kategori]}` : '';
-  return `${TYPE_LABELS[type]} - ${medInnkreving ? withInnkreving : without}${hva}`;
+export function soknadLineLabel({ type, tema, medInnkreving, kategori }: SoknadLine): string {
+  const [without, withInnkreving = without]: [string, string?] = SOKNAD_TEMA_LABELS[tema];
+  const hva = tema === 'SÆRBIDRAG' && kategori ? `, ${EXPENSE_CATEGORY_LABELS[kategori]}` : '';
+  return `${SOKNAD_TYPE_LABELS[type]} - ${medInnkreving ? withInnkreving : without}${hva}`;
 }
 
 function daysToFrist({ type, stoenadstype }: SoknadLine): number {
@@ -49,38 +54,38 @@ const OPPGAVETYPE_BY_TEMA: Partial<Record<SoknadLine['tema'], string>> = {
   AVSKRIVNING: 'GEN',
 };
 
-async function personFor(linje: SoknadLine, context: SoknadContext): Promise<string | undefined> {
+async function personFor(linje: SoknadLine, context: SoknadDecisionContext): Promise<string | undefined> {
   const { bm, bp } = await context.roller(linje.sak);
   const isClaimByBp = linje.soektAvBp && (linje.tema === 'SAKSOMKOSTNINGER' || linje.tema === 'ERSTATNING');
   return isClaimByBp ? bp : (bm ?? linje.ident);
 }
 
-export const enhetCandidates = (
+export const soknadEnhetCandidates = (
   linje: SoknadLine | undefined,
   answer?: SoknadInBbm | null,
-): Partial<EnhetChoice>[] => [
+): Partial<EnhetWithReason>[] => [
   { enhet: answer?.enhet, reason: 'bidrag-bbm says that the søknad belongs there' },
   { enhet: linje?.enhet, reason: 'the message says that the søknad belongs there' },
 ];
 
-export interface SoknadFacts {
-  soknad: Soknad;
-  part: SoknadPart;
+export interface SoknadPartWithBbmAnswer {
+  soknad: TrackedSoknadState;
+  part: SoknadPartInSak;
   /** Null if bidrag-bbm has no such søknad, and undefined if it did not answer. */
   answer: SoknadInBbm | null | undefined;
 }
 
 /** The søknad's first oppgave in a sak, made from its leading line. */
 export async function newSoknadsoppgave(
-  { soknad, part, answer }: SoknadFacts,
+  { soknad, part, answer }: SoknadPartWithBbmAnswer,
   linje: SoknadLine,
-  context: SoknadContext,
-): Promise<Creation> {
+  context: SoknadDecisionContext,
+): Promise<OppgaveCreation> {
   const { sporing } = part;
   const personident = await personFor(linje, context);
   const gjelder = personident ? { fnr: personident } : undefined;
   const { enhet, reason } = await firstActiveEnhet(
-    enhetCandidates(linje, linje.soknadsid ? answer : null),
+    soknadEnhetCandidates(linje, linje.soknadsid ? answer : null),
     gjelder,
     context,
   );
@@ -93,26 +98,28 @@ export async function newSoknadsoppgave(
   const soknadsid = behandlingsid ? linje.soknadsid : part.soknadsid;
   return {
     // The uuid stays the same until an oppgave has come of it, so that neither a lost answer nor a restore makes two.
-    uuid: uuidFor('søknad', part.soknadsid, part.sak, part.sistLaget ?? 0),
+    uuid: deterministicUuid('søknad', part.soknadsid, part.sak, part.sistLaget ?? 0),
     purpose: `for søknad ${part.soknadsid} in sak ${part.sak}`,
     reason,
     oppgave: {
       tema: linje.stoenadstype === 'MOTREGNING' ? 'BII' : 'BID',
       oppgavetype: OPPGAVETYPE_BY_TEMA[linje.tema] ?? 'BEH_SAK',
-      behandlingstype: enhet === UTLAND ? 'ae0106' : 'ae0118',
+      behandlingstype: enhet === ABROAD_ENHET ? 'ae0106' : 'ae0118',
       prioritet: 'LAV',
       aktivDato: dateInOslo(context.now),
       fristFerdigstillelse: frist,
       saksreferanse: part.sak,
       personident,
       tildeltEnhetsnr: enhet,
-      opprettetAvEnhetsnr: sporing?.enhet ?? MACHINE_ENHET,
+      opprettetAvEnhetsnr: sporing?.enhet ?? AUTOMATIC_CREATOR_ENHET,
       tilordnetRessurs: (sporing?.enhet ?? enhet) === enhet ? asNavIdent(sporing?.brukerident) : undefined,
-      beskrivelse: noteHeader(context.now, signatureOf(await withName(sporing, context))) + labelFor(linje),
+      beskrivelse:
+        beskrivelseNoteHeader(context.now, caseworkerSignature(await withCaseworkerName(sporing, context))) +
+        soknadLineLabel(linje),
       metadata: {
         SOKNAD_ID: soknadsid?.toString(),
         BEHANDLING_ID: behandlingsid?.toString(),
-        NORM_DATO: norwegianDate(frist),
+        NORM_DATO: formatNorwegianDate(frist),
       },
     },
   };

@@ -1,46 +1,46 @@
 import {
-  ATTACHED,
-  FIRST_DOCUMENT,
-  NEW_DOCUMENT,
-  NL,
-  norwegianDate,
-  noteHeader,
-  signatureOf,
+  ATTACHED_DOCUMENTS_PREFIX,
+  FIRST_DOCUMENT_NOTE_PREFIX,
+  NEW_DOCUMENT_NOTE_PREFIX,
+  BESKRIVELSE_NEWLINE,
+  formatNorwegianDate,
+  beskrivelseNoteHeader,
+  caseworkerSignature,
 } from '../shared/beskrivelse';
-import { usualEnhet } from '../shared/enhet';
-import { numberOf, parseJournalpostId } from '../shared/journalpost-id';
-import { aktoerIdFor, type Context } from '../shared/look-ups';
-import type { Journalfoering, Sporing } from '../shared/messages';
-import { asNavIdent, defaultFields, type NewOppgave, type Oppgave } from '../shared/oppgave';
-import type { Update, Write } from '../shared/writes';
-import type { Post } from './state';
+import { defaultEnhetForJournalpost } from '../shared/enhet';
+import { journalpostIdWithoutPrefix, parseJournalpostId } from '../shared/journalpost-id';
+import { aktoerIdOfGjelder, type OppgaveDecisionContext } from '../shared/look-ups';
+import type { JournalfoeringDetails, ActingCaseworker } from '../shared/messages';
+import { asNavIdent, newOppgaveDefaults, type NewOppgave, type Oppgave } from '../shared/oppgave';
+import type { OppgaveUpdate, OppgaveWrite } from '../shared/writes';
+import type { JournalpostState } from './state';
 
-export interface BehSakRequest extends Omit<Journalfoering, 'saker'> {
-  post: Post;
+export interface BehSakRequest extends Omit<JournalfoeringDetails, 'saker'> {
+  post: JournalpostState;
   sak: string;
-  sporing?: Sporing;
+  sporing?: ActingCaseworker;
   /** The uuid for a new BEH_SAK. */
   uuid: string;
 }
 
 /** `missing` names the fields that the event should have had. */
-export type BehSakPlan = { missing: string[] } | { writes: Write[] };
+export type BehSakWritesOrMissingFields = { missing: string[] } | { writes: OppgaveWrite[] };
 
-function mentions({ journalpostId = '', beskrivelse = '' }: Oppgave, post: Post): boolean {
-  const nummer = numberOf(post.id);
+function mentions({ journalpostId = '', beskrivelse = '' }: Oppgave, post: JournalpostState): boolean {
+  const nummer = journalpostIdWithoutPrefix(post.id);
   return parseJournalpostId(journalpostId)?.nummer === nummer || beskrivelse.split(/\D+/).includes(nummer);
 }
 
 /** Whether this oppgave on a sak shows that the sak has been told of the post. The post's own JFR does not. */
-export const sakAlreadyHasNote = (oppgave: Oppgave, post: Post): boolean =>
+export const isPostAlreadyNotedInSak = (oppgave: Oppgave, post: JournalpostState): boolean =>
   mentions(oppgave, post) && !(oppgave.oppgavetype === 'JFR' && oppgave.journalpostId);
 
 /** A journalført document must be dealt with in its sak: noted on the sak's open BEH_SAK, or in a new one. */
-export async function planBehSak(
+export async function decideBehSakWrites(
   request: BehSakRequest,
   open: Oppgave[],
-  context: Context,
-): Promise<BehSakPlan> {
+  context: OppgaveDecisionContext,
+): Promise<BehSakWritesOrMissingFields> {
   const { post, sak, sporing, tittel, dokumentDato } = request;
   const unaware = open.filter((oppgave) => !mentions(oppgave, post));
   if (open.length > 0 && unaware.length === 0) return { writes: [] };
@@ -51,28 +51,28 @@ export async function planBehSak(
     return { missing: needed.filter(([, value]) => value === undefined).map(([name]) => name) };
   }
   const note = (lead: string): string =>
-    `${noteHeader(context.now, signatureOf(sporing))}${lead}${tittel && ` (${tittel})`} mottatt ${norwegianDate(dokumentDato)}${NL}` +
-    `${ATTACHED}${post.id}${NL}${NL}`;
+    `${beskrivelseNoteHeader(context.now, caseworkerSignature(sporing))}${lead}${tittel && ` (${tittel})`} mottatt ${formatNorwegianDate(dokumentDato)}${BESKRIVELSE_NEWLINE}` +
+    `${ATTACHED_DOCUMENTS_PREFIX}${post.id}${BESKRIVELSE_NEWLINE}${BESKRIVELSE_NEWLINE}`;
 
   if (open.length > 0) {
-    const withNote = ({ id, versjon, beskrivelse = '' }: Oppgave): Update => ({
-      patch: { id, versjon, beskrivelse: note(NEW_DOCUMENT) + beskrivelse },
+    const withNote = ({ id, versjon, beskrivelse = '' }: Oppgave): OppgaveUpdate => ({
+      patch: { id, versjon, beskrivelse: note(NEW_DOCUMENT_NOTE_PREFIX) + beskrivelse },
     });
     return { writes: unaware.map(withNote) };
   }
   const choice = (await context.isEnhetActive(enhet))
     ? { enhet, reason: 'the journalpost was filed there' }
-    : await usualEnhet(post, context);
+    : await defaultEnhetForJournalpost(post, context);
   const oppgave: NewOppgave = {
-    ...defaultFields(context.now),
+    ...newOppgaveDefaults(context.now),
     oppgavetype: 'BEH_SAK',
     saksreferanse: sak,
     journalpostId: null,
-    aktoerId: await aktoerIdFor(post.gjelder, context),
+    aktoerId: await aktoerIdOfGjelder(post.gjelder, context),
     tildeltEnhetsnr: choice.enhet,
     opprettetAvEnhetsnr: choice.enhet,
     tilordnetRessurs: asNavIdent(sporing.brukerident),
-    beskrivelse: note(FIRST_DOCUMENT),
+    beskrivelse: note(FIRST_DOCUMENT_NOTE_PREFIX),
   };
   const reason = [choice.reason, ...context.remarks].join('. ');
   const purpose = `to have the document dealt with in sak ${sak}`;

@@ -1,56 +1,61 @@
 // What events and bidrag-dokument say of a post: the orders that their facts give, and the state that they lead to.
 
-import { FAGPOST } from '../shared/enhet';
+import { FAGPOST_ENHET } from '../shared/enhet';
 import {
-  isNewerRecord,
-  isSameRecord,
+  isNewerKafkaRecord,
+  isSameKafkaRecord,
   type JournalpostEvent,
-  type PostFacts,
-  type RecordStamp,
+  type JournalpostFacts,
+  type KafkaRecordStamp,
 } from '../shared/messages';
 import { isBidragTema } from '../shared/oppgave';
-import { type Instant, LONG_AGO } from '../shared/time';
-import { isHeldOnFarskap } from './orders';
-import { isMottatt, isPostFinished, type Post, type PostState } from './state';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import { belongsAtFarskapEnhet } from './orders';
+import {
+  isJournalpostMottatt,
+  isJournalpostFinished,
+  type JournalpostState,
+  type JournalpostTrackingStatus,
+} from './state';
 
-type Fact = keyof PostFacts;
+type Fact = keyof JournalpostFacts;
 
-const factsIn = (facts: PostFacts): Fact[] =>
+const factsIn = (facts: JournalpostFacts): Fact[] =>
   (Object.keys(facts) as Fact[]).filter((fact) => facts[fact] !== undefined);
 
-const pick = (facts: PostFacts, wanted: Fact[]): PostFacts =>
+const pick = (facts: JournalpostFacts, wanted: Fact[]): JournalpostFacts =>
   Object.fromEntries(wanted.map((fact) => [fact, facts[fact]]));
 
-const differs = (a: PostFacts, b: PostFacts, fact: Fact): boolean =>
+const differs = (a: JournalpostFacts, b: JournalpostFacts, fact: Fact): boolean =>
   JSON.stringify(a[fact]) !== JSON.stringify(b[fact]);
 
 /**
  * Whether the post was given a new reason to have a JFR after the given time. Either it was reported as mottatt
  * (waiting to be filed), or it was transferred to an enhet other than fagpost, the office that scans letters.
  */
-export function isWantedAfter(
-  { gjenstaar: { mottatt = 0, nyEnhet = 0 }, enhet }: Post,
-  time: Instant,
+export function isJfrRequestedAfter(
+  { gjenstaar: { mottatt = 0, nyEnhet = 0 }, enhet }: JournalpostState,
+  time: EpochMillis,
 ): boolean {
-  return mottatt > time || (nyEnhet > time && enhet !== FAGPOST);
+  return mottatt > time || (nyEnhet > time && enhet !== FAGPOST_ENHET);
 }
 
-export const stateAfterFagpostsStop = (post: Post): PostState => ({
-  is: isMottatt(post) ? 'tracked' : 'unknown',
+export const stateAfterFagpostsStop = (post: JournalpostState): JournalpostTrackingStatus => ({
+  is: isJournalpostMottatt(post) ? 'tracked' : 'unknown',
 });
 
 /** The state that a post goes to once it has its new facts and orders. */
-function nextState(post: Post, becameMottatt: boolean): PostState {
+function nextState(post: JournalpostState, becameMottatt: boolean): JournalpostTrackingStatus {
   const { state } = post;
-  if (isPostFinished(post)) return { is: 'finished' };
+  if (isJournalpostFinished(post)) return { is: 'finished' };
   switch (state.is) {
     case 'finished':
-      return { is: isMottatt(post) ? 'returned' : 'unknown' };
+      return { is: isJournalpostMottatt(post) ? 'returned' : 'unknown' };
     case 'unknown':
     case 'untracked':
       return becameMottatt ? { is: 'tracked' } : state;
     case 'stoppedByFagpost':
-      return isWantedAfter(post, state.since) ? stateAfterFagpostsStop(post) : state;
+      return isJfrRequestedAfter(post, state.since) ? stateAfterFagpostsStop(post) : state;
     default:
       return state;
   }
@@ -60,25 +65,30 @@ function nextState(post: Post, becameMottatt: boolean): PostState {
  * Takes in new facts, and notes the orders that they give. `saysMottatt` is true when an event or drift says that the
  * post is mottatt, and false when a check only finds it so.
  */
-function withFacts(before: Post, facts: PostFacts, givenAt: Instant, saysMottatt: boolean): Post {
+function withFacts(
+  before: JournalpostState,
+  facts: JournalpostFacts,
+  givenAt: EpochMillis,
+  saysMottatt: boolean,
+): JournalpostState {
   const orders = { ...before.gjenstaar };
   const post = { ...before, ...facts, gjenstaar: orders };
   if (facts.enhet) {
     const isNewEnhet = facts.enhet !== before.enhet;
     orders.flytt = givenAt;
     if (isNewEnhet) [orders.nyEnhet, post.forrigeEnhet] = [givenAt, before.enhet];
-    if (isMottatt(before) && (isNewEnhet || !isHeldOnFarskap(post))) post.overfoert = true;
+    if (isJournalpostMottatt(before) && (isNewEnhet || !belongsAtFarskapEnhet(post))) post.overfoert = true;
   }
   if (facts.gjelder) orders.gjelder = givenAt;
-  if (post.tema !== before.tema && isBidragTema(before.tema) && !isPostFinished(before)) {
+  if (post.tema !== before.tema && isBidragTema(before.tema) && !isJournalpostFinished(before)) {
     orders.nyttTema = givenAt;
     orders.forrigeTema ??= before.tema;
   }
-  const becameMottatt = isMottatt(post) && (saysMottatt || !isMottatt(before));
+  const becameMottatt = isJournalpostMottatt(post) && (saysMottatt || !isJournalpostMottatt(before));
   // When a check finds the post mottatt, it may have been so for any length of time.
-  if (becameMottatt) orders.mottatt = saysMottatt ? givenAt : (orders.mottatt ?? LONG_AGO);
+  if (becameMottatt) orders.mottatt = saysMottatt ? givenAt : (orders.mottatt ?? UNKNOWN_EARLY_TIME);
   // A post that comes back after being finished begins anew.
-  if (isPostFinished(post)) [post.overfoert, post.replacedJfrs] = [false, []];
+  if (isJournalpostFinished(post)) [post.overfoert, post.replacedJfrs] = [false, []];
   return { ...post, state: nextState(post, becameMottatt) };
 }
 
@@ -87,15 +97,15 @@ function withFacts(before: Post, facts: PostFacts, givenAt: Instant, saysMottatt
  * dead letter that drift has edited, and then only the edits count.
  */
 export function mergeJournalpostEvent(
-  post: Post,
+  post: JournalpostState,
   { fakta: facts, sporing }: JournalpostEvent,
-  stamp: RecordStamp,
-  givenAt: Instant,
-): Post {
+  stamp: KafkaRecordStamp,
+  givenAt: EpochMillis,
+): JournalpostState {
   const fresh = factsIn(facts).filter((fact) => {
     const known = post.stempler[fact];
-    if (!known || isNewerRecord(stamp, known)) return true;
-    return isSameRecord(stamp, known) && !known.corrected && differs(facts, post, fact);
+    if (!known || isNewerKafkaRecord(stamp, known)) return true;
+    return isSameKafkaRecord(stamp, known) && !known.corrected && differs(facts, post, fact);
   });
   if (fresh.length === 0) return post;
 
@@ -109,7 +119,12 @@ export function mergeJournalpostEvent(
 }
 
 /** What bidrag-dokument says makes up for an event that was missed. Only a fact that has changed gives an order. */
-export function correctFacts(post: Post, archive: PostFacts, givenAt: Instant, saysMottatt: boolean): Post {
+export function correctPostFactsFromArchive(
+  post: JournalpostState,
+  archive: JournalpostFacts,
+  givenAt: EpochMillis,
+  saysMottatt: boolean,
+): JournalpostState {
   const corrected = factsIn(archive).filter((fact) => differs(archive, post, fact));
   const stempler = { ...post.stempler };
   for (const fact of corrected) stempler[fact] &&= { ...stempler[fact], corrected: true };

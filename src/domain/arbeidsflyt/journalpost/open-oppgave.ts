@@ -1,66 +1,76 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
-import { lastNotedTema } from '../shared/beskrivelse';
+import { lastTemaInBeskrivelse } from '../shared/beskrivelse';
 import {
-  type EnhetChoice,
-  enhetFollowingPost,
-  FARSKAP,
-  jfrMayLieOn,
-  POST_BELONGS_THERE,
-  usualEnhet,
+  type EnhetWithReason,
+  enhetAfterJournalpostMove,
+  FARSKAP_ENHET,
+  jfrMayStayAtEnhet,
+  POST_BELONGS_AT_ENHET_REASON,
+  defaultEnhetForJournalpost,
 } from '../shared/enhet';
-import { changesIn, type Field, isOutdated } from '../shared/history';
-import { aktoerIdFor, attempt, type Context } from '../shared/look-ups';
-import type { Gjelder, OppgaveEvent } from '../shared/messages';
-import type { Oppgave, WantedChanges } from '../shared/oppgave';
-import { assignTo, moveTo, toUpdate } from '../shared/patch';
-import { LONG_AGO } from '../shared/time';
-import type { Update } from '../shared/writes';
-import { type OrderedOppgave, shouldFollowPost, shouldGetGjelder } from './orders';
-import { isMottatt, type PendingOrders, type Post } from './state';
+import { changesInOppgaveHistory, type TrackedOppgaveField, isOrderOutdated } from '../shared/history';
+import { aktoerIdOfGjelder, resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
+import type { GjelderIdent, OppgaveEvent } from '../shared/messages';
+import type { Oppgave, WantedOppgaveChanges } from '../shared/oppgave';
+import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../shared/patch';
+import { UNKNOWN_EARLY_TIME } from '../shared/time';
+import type { OppgaveUpdate } from '../shared/writes';
+import {
+  type OppgaveWithPendingOrders,
+  shouldMoveToJournalpostEnhet,
+  shouldUpdateOppgavePerson,
+} from './orders';
+import { isJournalpostMottatt, type PendingOrders, type JournalpostState } from './state';
 
 /** An open oppgave, and the reasons to look at it. */
-export interface OppgaveSituation extends OrderedOppgave {
+export interface OpenOppgaveSituation extends OppgaveWithPendingOrders {
   oppgave: Oppgave;
   /** Absent for an oppgave that belongs to no journalpost. */
-  post?: Post;
+  post?: JournalpostState;
   /** The events about this oppgave that are in the pass. */
   events: OppgaveEvent[];
 }
 
-export interface OppgavePlan {
+export interface OppgaveUpdateDecision {
   /** Absent when the oppgave is as it should be. */
-  update?: Update;
+  update?: OppgaveUpdate;
   /** The orders that a failed look-up holds up. */
   heldUp?: PendingOrders;
 }
 
 /** Gives the changes that the rule wants. It is also told what the rules before it want. */
 type OppgaveRule = (
-  situation: OppgaveSituation,
-  context: Context,
-  soFar: WantedChanges,
-) => Promise<WantedChanges> | WantedChanges;
+  situation: OpenOppgaveSituation,
+  context: OppgaveDecisionContext,
+  soFar: WantedOppgaveChanges,
+) => Promise<WantedOppgaveChanges> | WantedOppgaveChanges;
 
 /** An event says that the oppgave is new, and nobody else has ever changed this field. */
-const isNewAndUntouched = ({ events, histories }: OppgaveSituation, field: Field): boolean =>
+const isNewAndUntouched = (
+  { events, histories }: OpenOppgaveSituation,
+  field: TrackedOppgaveField,
+): boolean =>
   events.some(({ opprettet }) => opprettet) &&
-  !isOutdated({ givenAt: LONG_AGO, yieldsTo: [field] }, histories.flatMap(changesIn));
+  !isOrderOutdated(
+    { givenAt: UNKNOWN_EARLY_TIME, yieldsTo: [field] },
+    histories.flatMap(changesInOppgaveHistory),
+  );
 
 /** Only these two types must stay at an enhet where a JFR may lie. */
 export const isJfrOrVur = ({ oppgavetype }: Oppgave): boolean =>
   oppgavetype === 'JFR' || oppgavetype === 'VUR';
 
-const personOn = ({ aktoerId }: Oppgave): Gjelder | undefined => (aktoerId ? { aktoerId } : undefined);
+const personOn = ({ aktoerId }: Oppgave): GjelderIdent | undefined => (aktoerId ? { aktoerId } : undefined);
 
 async function enhetWhenFollowing(
   oppgave: Oppgave,
-  post: Post,
-  context: Context,
-): Promise<EnhetChoice | undefined> {
+  post: JournalpostState,
+  context: OppgaveDecisionContext,
+): Promise<EnhetWithReason | undefined> {
   const { enhet, gjelder = personOn(oppgave) } = post;
-  if (isJfrOrVur(oppgave)) return enhetFollowingPost({ ...post, gjelder }, context);
-  if (enhet && (await context.isEnhetActive(enhet))) return { enhet, reason: POST_BELONGS_THERE };
+  if (isJfrOrVur(oppgave)) return enhetAfterJournalpostMove({ ...post, gjelder }, context);
+  if (enhet && (await context.isEnhetActive(enhet))) return { enhet, reason: POST_BELONGS_AT_ENHET_REASON };
   context.remarks.add(
     `Oppgave ${oppgave.id} does not follow the journalpost, whose enhet has been closed down`,
   );
@@ -68,36 +78,43 @@ async function enhetWhenFollowing(
 }
 
 /** Where the oppgave is to go, or undefined if nothing calls for a move. */
-async function rightEnhet(situation: OppgaveSituation, context: Context): Promise<EnhetChoice | undefined> {
+async function rightEnhet(
+  situation: OpenOppgaveSituation,
+  context: OppgaveDecisionContext,
+): Promise<EnhetWithReason | undefined> {
   const { oppgave, post, events } = situation;
   const { oppgavetype, tildeltEnhetsnr, journalpostId } = oppgave;
-  if (post && shouldFollowPost(situation, post, context)) return enhetWhenFollowing(oppgave, post, context);
+  if (post && shouldMoveToJournalpostEnhet(situation, post, context))
+    return enhetWhenFollowing(oppgave, post, context);
 
   const isNew = isNewAndUntouched(situation, 'enhet');
-  if (post && isNew && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP) {
+  if (post && isNew && oppgavetype === 'RETUR' && tildeltEnhetsnr !== FARSKAP_ENHET) {
     const { tema } = (await context.journalpost(post.id)) ?? post;
     if (tema === 'FAR')
-      return { enhet: FARSKAP, reason: 'it is about a returned letter under the tema FAR (paternity)' };
+      return { enhet: FARSKAP_ENHET, reason: 'it is about a returned letter under the tema FAR (paternity)' };
   }
   const isReported = isNew || (events.length > 0 && journalpostId !== undefined);
-  if (isReported && isJfrOrVur(oppgave) && !(await jfrMayLieOn(tildeltEnhetsnr, context)))
-    return usualEnhet({ behandlingstema: post?.behandlingstema, gjelder: personOn(oppgave) }, context);
+  if (isReported && isJfrOrVur(oppgave) && !(await jfrMayStayAtEnhet(tildeltEnhetsnr, context)))
+    return defaultEnhetForJournalpost(
+      { behandlingstema: post?.behandlingstema, gjelder: personOn(oppgave) },
+      context,
+    );
   return undefined;
 }
 
 const moveRule: OppgaveRule = async (situation, context) =>
-  moveTo(situation.oppgave, await rightEnhet(situation, context));
+  changesToMoveOppgave(situation.oppgave, await rightEnhet(situation, context));
 
 /** A new type or enhet takes the assignee off. */
 const unassignRule: OppgaveRule = ({ oppgave }, _, { oppgavetype, tildeltEnhetsnr }) =>
-  (oppgavetype ?? tildeltEnhetsnr) ? assignTo(oppgave, undefined) : {};
+  (oppgavetype ?? tildeltEnhetsnr) ? changesToAssignOppgave(oppgave, undefined) : {};
 
 /** The tema of a mottatt post, if this oppgave is its JFR. */
-const temaOfJfr = ({ oppgave, post }: OppgaveSituation): string | undefined =>
-  oppgave.oppgavetype === 'JFR' && post && isMottatt(post) ? post.tema : undefined;
+const temaOfJfr = ({ oppgave, post }: OpenOppgaveSituation): string | undefined =>
+  oppgave.oppgavetype === 'JFR' && post && isJournalpostMottatt(post) ? post.tema : undefined;
 
-function temaNote({ oppgave, orders }: OppgaveSituation, to: string): WantedChanges {
-  const from = lastNotedTema(oppgave.beskrivelse) ?? orders.forrigeTema;
+function temaNote({ oppgave, orders }: OpenOppgaveSituation, to: string): WantedOppgaveChanges {
+  const from = lastTemaInBeskrivelse(oppgave.beskrivelse) ?? orders.forrigeTema;
   return from === to ? {} : { tema: { from, to } };
 }
 
@@ -105,7 +122,10 @@ function temaNote({ oppgave, orders }: OppgaveSituation, to: string): WantedChan
 const temaChangeRule: OppgaveRule = (situation) => {
   const [tema, givenAt] = [temaOfJfr(situation), situation.orders.nyttTema];
   if (!tema || givenAt === undefined) return {};
-  const isNewer = isOutdated({ givenAt, yieldsTo: ['created'] }, situation.histories.flatMap(changesIn));
+  const isNewer = isOrderOutdated(
+    { givenAt, yieldsTo: ['created'] },
+    situation.histories.flatMap(changesInOppgaveHistory),
+  );
   return isNewer ? {} : temaNote(situation, tema);
 };
 
@@ -116,13 +136,14 @@ const accessRule: OppgaveRule = async (situation, context, soFar) => {
   const isOrdered = (orders.mottatt ?? orders.nyttTema) !== undefined;
   if (!tema || !isOrdered || !oppgave.tilordnetRessurs || soFar.tilordnetRessurs === '') return {};
   if (await context.hasAccess(oppgave.tilordnetRessurs, tema)) return {};
-  return { ...assignTo(oppgave, undefined), ...temaNote(situation, tema) };
+  return { ...changesToAssignOppgave(oppgave, undefined), ...temaNote(situation, tema) };
 };
 
 const gjelderRule: OppgaveRule = async (situation, context) => {
   const { oppgave, post, orders } = situation;
-  const aktoerId = orders.gjelder !== undefined && (await aktoerIdFor(post?.gjelder, context));
-  if (!aktoerId || aktoerId === oppgave.aktoerId || !(await shouldGetGjelder(situation, context))) return {};
+  const aktoerId = orders.gjelder !== undefined && (await aktoerIdOfGjelder(post?.gjelder, context));
+  if (!aktoerId || aktoerId === oppgave.aktoerId || !(await shouldUpdateOppgavePerson(situation, context)))
+    return {};
   // Oppgave replaces an organisation's number with a person only if the person is sent as `personident`.
   return oppgave.orgnr ? { personident: aktoerId } : { aktoerId };
 };
@@ -137,27 +158,31 @@ const RULES: [OppgaveRule, (keyof PendingOrders)[]][] = [
 ];
 
 const updateFor = (
-  { oppgave, post, orders }: OppgaveSituation,
-  wanted: WantedChanges,
+  { oppgave, post, orders }: OpenOppgaveSituation,
+  wanted: WantedOppgaveChanges,
   now: Date,
-): Update | undefined =>
-  toUpdate(oppgave, wanted, orders.aktoer && { ...orders.aktoer, enhet: post?.enhet }, now);
+): OppgaveUpdate | undefined =>
+  buildOppgaveUpdate(oppgave, wanted, orders.aktoer && { ...orders.aktoer, enhet: post?.enhet }, now);
 
-export const planClose = (situation: OppgaveSituation, reason: string, { now }: Context): OppgavePlan => ({
+export const decideToCloseOppgave = (
+  situation: OpenOppgaveSituation,
+  reason: string,
+  { now }: OppgaveDecisionContext,
+): OppgaveUpdateDecision => ({
   update: updateFor(situation, { status: 'FERDIGSTILT', reason }, now),
 });
 
 /** Runs every rule. One whose look-up fails holds up no other. */
-export async function planOppgave(
-  situation: OppgaveSituation,
-  context: Context,
+export async function decideOppgaveUpdate(
+  situation: OpenOppgaveSituation,
+  context: OppgaveDecisionContext,
   newType?: string,
-): Promise<OppgavePlan> {
+): Promise<OppgaveUpdateDecision> {
   const { orders } = situation;
-  let wanted: WantedChanges = newType ? { oppgavetype: newType } : {};
+  let wanted: WantedOppgaveChanges = newType ? { oppgavetype: newType } : {};
   let heldUp: PendingOrders | undefined;
   for (const [rule, itsOrders] of RULES) {
-    const more = await attempt(Promise.resolve(rule(situation, context, wanted)), context);
+    const more = await resultOrRecordFailure(Promise.resolve(rule(situation, context, wanted)), context);
     const pending = Object.fromEntries(itsOrders.map((order) => [order, orders[order]]));
     if (!more) heldUp = { ...heldUp, ...pending, aktoer: orders.aktoer };
     wanted = { ...wanted, ...more };
@@ -166,13 +191,13 @@ export async function planOppgave(
 }
 
 /** For an oppgave that belongs to no journalpost. A new VUR without a document becomes a VURD_HENV. */
-export async function planOppgaveWithoutPost(
-  situation: OppgaveSituation,
-  context: Context,
-): Promise<Update | undefined> {
+export async function decideUpdateForOppgaveWithoutPost(
+  situation: OpenOppgaveSituation,
+  context: OppgaveDecisionContext,
+): Promise<OppgaveUpdate | undefined> {
   const { oppgavetype, journalpostId } = situation.oppgave;
   const isHenvendelse = oppgavetype === 'VUR' && !journalpostId && isNewAndUntouched(situation, 'type');
-  const { update } = await planOppgave(situation, context, isHenvendelse ? 'VURD_HENV' : undefined);
+  const { update } = await decideOppgaveUpdate(situation, context, isHenvendelse ? 'VURD_HENV' : undefined);
   // If a look-up failed, the oppgave may still need a move. It must stay a VUR until then, since no rule moves a VURD_HENV.
   if (context.failures[0]) throw context.failures[0];
   return update;

@@ -1,16 +1,21 @@
 // Whether a post's orders still hold for one of its oppgaver, be that an open one or a lost JFR that is to come back.
 
-import { FAGPOST, FARSKAP } from '../shared/enhet';
-import { changesIn, type History, isOutdated, type Order } from '../shared/history';
-import type { Context } from '../shared/look-ups';
+import { FAGPOST_ENHET, FARSKAP_ENHET } from '../shared/enhet';
+import {
+  changesInOppgaveHistory,
+  type OppgaveHistory,
+  isOrderOutdated,
+  type OppgaveOrder,
+} from '../shared/history';
+import type { OppgaveDecisionContext } from '../shared/look-ups';
 import type { Oppgave } from '../shared/oppgave';
-import { withAktoerIds } from '../shared/versions';
-import type { PendingOrders, Post } from './state';
+import { historyWithAktoerIds } from '../shared/versions';
+import type { PendingOrders, JournalpostState } from './state';
 
-export interface OrderedOppgave {
+export interface OppgaveWithPendingOrders {
   oppgave: Pick<Oppgave, 'id' | 'oppgavetype' | 'tildeltEnhetsnr'>;
   /** Its own history, and those of the JFRs that it replaces. */
-  histories: History[];
+  histories: OppgaveHistory[];
   orders: PendingOrders;
 }
 
@@ -19,34 +24,41 @@ export interface OrderedOppgave {
  * scanning office. The JFR leaves 4860 only when the post's enhet changes, and not when an event merely repeats that
  * enhet.
  */
-export const isHeldOnFarskap = ({ tema, enhet }: Post): boolean => tema === 'FAR' && enhet !== FAGPOST;
+export const belongsAtFarskapEnhet = ({ tema, enhet }: JournalpostState): boolean =>
+  tema === 'FAR' && enhet !== FAGPOST_ENHET;
 
-export function shouldFollowPost(
-  { oppgave, histories, orders }: OrderedOppgave,
-  post: Post,
-  context: Context,
+export function shouldMoveToJournalpostEnhet(
+  { oppgave, histories, orders }: OppgaveWithPendingOrders,
+  post: JournalpostState,
+  context: OppgaveDecisionContext,
 ): boolean {
   const { id, oppgavetype, tildeltEnhetsnr } = oppgave;
-  const isHeld = oppgavetype === 'JFR' && tildeltEnhetsnr === FARSKAP && isHeldOnFarskap(post);
+  const isHeld = oppgavetype === 'JFR' && tildeltEnhetsnr === FARSKAP_ENHET && belongsAtFarskapEnhet(post);
   const givenAt = isHeld ? orders.nyEnhet : orders.flytt;
   if (givenAt === undefined || tildeltEnhetsnr === post.enhet) return false;
-  const order: Order = { givenAt, yieldsTo: ['created', 'enhet'], expectedEnhet: post.forrigeEnhet };
-  if (!isOutdated(order, histories.flatMap(changesIn))) return true;
+  const order: OppgaveOrder = { givenAt, yieldsTo: ['created', 'enhet'], expectedEnhet: post.forrigeEnhet };
+  if (!isOrderOutdated(order, histories.flatMap(changesInOppgaveHistory))) return true;
   context.remarks.add(
     `Oppgave ${id} does not follow the journalpost, since it was made or moved after the event`,
   );
   return false;
 }
 
-export async function shouldGetGjelder(
-  { oppgave, histories, orders: { gjelder: givenAt } }: OrderedOppgave,
-  context: Context,
+export async function shouldUpdateOppgavePerson(
+  { oppgave, histories, orders: { gjelder: givenAt } }: OppgaveWithPendingOrders,
+  context: OppgaveDecisionContext,
 ): Promise<boolean> {
   if (givenAt === undefined) return false;
   // Comparing persons may need bidrag-person, so only a history that goes on after the order is looked into.
   const recent = histories.filter((history) => history.some(({ at }) => at >= givenAt));
-  const comparable = await Promise.all(recent.map((history) => withAktoerIds(history, context)));
-  if (!isOutdated({ givenAt, yieldsTo: ['created', 'person'] }, comparable.flatMap(changesIn))) return true;
+  const comparable = await Promise.all(recent.map((history) => historyWithAktoerIds(history, context)));
+  if (
+    !isOrderOutdated(
+      { givenAt, yieldsTo: ['created', 'person'] },
+      comparable.flatMap(changesInOppgaveHistory),
+    )
+  )
+    return true;
   context.remarks.add(`Oppgave ${oppgave.id} keeps its person, who was set after the event`);
   return false;
 }

@@ -3,31 +3,42 @@
 // that asks for it to be filed. Its oppgaver also follow it to a new enhet or person.
 // This file puts the rules together. From a post and its oppgaver it plans the writes that are needed.
 
-import { changesIn, isOutdated, NONE, type Order } from '../shared/history';
-import { attempt, type Context } from '../shared/look-ups';
-import type { OppgaveEvent } from '../shared/messages';
-import { isClosed, isOpen, isOpenJfr, type Oppgave } from '../shared/oppgave';
-import { LONG_AGO } from '../shared/time';
-import { atEnhet } from '../shared/timeline';
-import { authorNamed } from '../shared/versions';
-import { correctFacts } from './facts';
-import { planJfr } from './missing-jfr';
-import { type OppgaveSituation, planClose, planOppgave } from './open-oppgave';
 import {
-  historiesBehind,
-  historyOf,
-  isMottatt,
-  isPostFinished,
-  isReleasedByFagpost,
+  changesInOppgaveHistory,
+  isOrderOutdated,
+  EMPTY_FIELD_VALUE,
+  type OppgaveOrder,
+} from '../shared/history';
+import { resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
+import type { OppgaveEvent } from '../shared/messages';
+import { isOppgaveClosed, isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
+import { UNKNOWN_EARLY_TIME } from '../shared/time';
+import { atEnhetPhrase } from '../shared/timeline';
+import { authorKindFromName } from '../shared/versions';
+import { correctPostFactsFromArchive } from './facts';
+import { decideMissingJfr } from './missing-jfr';
+import { type OpenOppgaveSituation, decideToCloseOppgave, decideOppgaveUpdate } from './open-oppgave';
+import {
+  historiesIncludingReplacedJfrs,
+  oppgaveHistoryInPost,
+  isJournalpostMottatt,
+  isJournalpostFinished,
+  wasJfrLostAtFagpost,
   type LostJfr,
   mayGetJfr,
-  type Post,
+  type JournalpostState,
 } from './state';
-import { handOutOrders, noteInStep, noteLostJfr, noteReading, type PostWrite } from './transitions';
+import {
+  copyOrdersToOpenOppgaver,
+  markOppgaveUpToDate,
+  recordLostJfr,
+  recordReadOppgaveInPost,
+  type JournalpostOppgaveWrite,
+} from './transitions';
 
 /** A journalpost and its oppgaver as they are right now. */
-export interface PostSituation {
-  post: Post;
+export interface JournalpostSituation {
+  post: JournalpostState;
   /** Its open oppgaver, and also the closed ones that an event names or that have been its JFRs. */
   oppgaver: Oppgave[];
   events: OppgaveEvent[];
@@ -40,66 +51,79 @@ export interface PostSituation {
   synkroniser: boolean;
 }
 
-export interface PostPlan {
+export interface JournalpostStateAndWrites {
   /** The post as it is to be stored before any write. */
-  post: Post;
+  post: JournalpostState;
   /** A new JFR comes first. Then there is at most one patch for each oppgave. */
-  writes: PostWrite[];
+  writes: JournalpostOppgaveWrite[];
 }
 
 /** When the post and its oppgaver are in step, the plan has no writes. */
-export async function reconcilePost(situation: PostSituation, context: Context): Promise<PostPlan> {
+export async function reconcileJournalpost(
+  situation: JournalpostSituation,
+  context: OppgaveDecisionContext,
+): Promise<JournalpostStateAndWrites> {
   const { oppgaver, refusedIds } = situation;
-  const read = oppgaver.reduce((post, oppgave) => noteReading(post, oppgave, context.now), situation.post);
+  const read = oppgaver.reduce(
+    (post, oppgave) => recordReadOppgaveInPost(post, oppgave, context.now),
+    situation.post,
+  );
   const { post: checked, undecided } = await checkWhetherSentBack(read, oppgaver, context);
-  const post = handOutOrders(noteLostJfr(checked, lastLostJfr(checked, situation)), oppgaver);
-  const open = oppgaver.filter((o) => isOpen(o) && !refusedIds.includes(o.id) && !undecided.includes(o));
+  const post = copyOrdersToOpenOppgaver(recordLostJfr(checked, lastLostJfr(checked, situation)), oppgaver);
+  const open = oppgaver.filter(
+    (o) => isOpenBidragOppgave(o) && !refusedIds.includes(o.id) && !undecided.includes(o),
+  );
   const premature = await prematureVurs(post, open, situation, context);
 
   // Such a VUR becomes the JFR that is missing, unless a JFR that we have asked for may yet turn up.
   const lacksJfr = post.jfr.length === 0 && mayGetJfr(post);
-  const becomesJfr = lacksJfr && !post.intendedJfr && !isReleasedByFagpost(post) ? premature[0] : undefined;
+  const becomesJfr = lacksJfr && !post.intendedJfr && !wasJfrLostAtFagpost(post) ? premature[0] : undefined;
   const needsNewJfr = lacksJfr && !becomesJfr && !situation.isJfrRefused;
-  const jfrPlan = needsNewJfr ? await attempt(planJfr(post, situation.newUuid, context), context) : undefined;
-  const plan: PostPlan = { post: jfrPlan?.post ?? post, writes: jfrPlan?.creation ? [jfrPlan.creation] : [] };
+  const jfrPlan = needsNewJfr
+    ? await resultOrRecordFailure(decideMissingJfr(post, situation.newUuid, context), context)
+    : undefined;
+  const plan: JournalpostStateAndWrites = {
+    post: jfrPlan?.post ?? post,
+    writes: jfrPlan?.creation ? [jfrPlan.creation] : [],
+  };
   const getsJfr = post.jfr.length > 0 || becomesJfr !== undefined || jfrPlan?.creation !== undefined;
 
   for (const oppgave of open) {
-    const its: OppgaveSituation = {
+    const its: OpenOppgaveSituation = {
       oppgave,
-      histories: historiesBehind(post, oppgave.id),
+      histories: historiesIncludingReplacedJfrs(post, oppgave.id),
       post: plan.post,
       orders: post.gjenstaarFor[oppgave.id] ?? {},
       events: eventsAbout(oppgave, situation),
     };
     const isToClose = isOpenJfr(oppgave)
-      ? isPostFinished(post)
+      ? isJournalpostFinished(post)
       : getsJfr && oppgave !== becomesJfr && premature.includes(oppgave);
     const { update, heldUp } = isToClose
-      ? planClose(its, whyClosed(oppgave), context)
-      : await planOppgave(its, context, oppgave === becomesJfr ? 'JFR' : undefined);
+      ? decideToCloseOppgave(its, whyClosed(oppgave), context)
+      : await decideOppgaveUpdate(its, context, oppgave === becomesJfr ? 'JFR' : undefined);
     if (update) plan.writes.push({ ...update, heldUp, othersDependOnIt: oppgave === becomesJfr });
-    else plan.post = noteInStep(plan.post, oppgave, heldUp);
+    else plan.post = markOppgaveUpToDate(plan.post, oppgave, heldUp);
     if (situation.synkroniser && isOpenJfr(oppgave) && !isToClose && !update?.patch.tildeltEnhetsnr)
       context.remarks.add(whyJfrStays(its));
   }
   return plan;
 }
 
-const eventsAbout = ({ id }: Oppgave, { events }: PostSituation): OppgaveEvent[] =>
+const eventsAbout = ({ id }: Oppgave, { events }: JournalpostSituation): OppgaveEvent[] =>
   events.filter(({ oppgaveId }) => oppgaveId === id);
 
 /** A VUR asks somebody to assess a document. It comes too early if the document is still waiting to be journalført. */
 async function prematureVurs(
-  post: Post,
+  post: JournalpostState,
   open: Oppgave[],
-  situation: PostSituation,
-  context: Context,
+  situation: JournalpostSituation,
+  context: OppgaveDecisionContext,
 ): Promise<Oppgave[]> {
   const reported = open.filter((o) => o.oppgavetype === 'VUR' && eventsAbout(o, situation).length > 0);
-  if (reported.length === 0 || isPostFinished(post)) return [];
-  const archive = await attempt(context.journalpost(post.id), context);
-  return archive && isMottatt(archive) ? reported : [];
+  if (reported.length === 0 || isJournalpostFinished(post)) return [];
+  const archive = await resultOrRecordFailure(context.journalpost(post.id), context);
+  return archive && isJournalpostMottatt(archive) ? reported : [];
 }
 
 const whyClosed = (oppgave: Oppgave): string =>
@@ -107,12 +131,12 @@ const whyClosed = (oppgave: Oppgave): string =>
     ? 'the journalpost is no longer waiting to be filed under BID or FAR'
     : 'the journalpost must be filed before anybody assesses it';
 
-function whyJfrStays({ oppgave: { id, tildeltEnhetsnr }, post, orders }: OppgaveSituation): string {
+function whyJfrStays({ oppgave: { id, tildeltEnhetsnr }, post, orders }: OpenOppgaveSituation): string {
   const why =
     orders.flytt === undefined
       ? 'has not changed, and a check moves a JFR only when it has'
       : 'is no reason to move it';
-  return `Oppgave ${id} (JFR) stays ${atEnhet(tildeltEnhetsnr)}. The journalpost's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
+  return `Oppgave ${id} (JFR) stays ${atEnhetPhrase(tildeltEnhetsnr)}. The journalpost's enhet (${post?.enhet ?? 'unknown'}) ${why}`;
 }
 
 /**
@@ -122,43 +146,50 @@ function whyJfrStays({ oppgave: { id, tildeltEnhetsnr }, post, orders }: Oppgave
  * not answer, that JFR is undecided and is left alone.
  */
 async function checkWhetherSentBack(
-  post: Post,
+  post: JournalpostState,
   oppgaver: Oppgave[],
-  context: Context,
-): Promise<{ post: Post; undecided: Oppgave[] }> {
-  const finishedAt = Math.max(post.stempler.status?.tid ?? LONG_AGO, post.stempler.tema?.tid ?? LONG_AGO);
-  const toClose: Order = { givenAt: finishedAt, yieldsTo: ['created', 'type'] };
-  const newer = oppgaver.filter((o) => isOpenJfr(o) && isOutdated(toClose, changesIn(historyOf(post, o.id))));
-  if (!isPostFinished(post) || newer.length === 0) return { post, undecided: [] };
+  context: OppgaveDecisionContext,
+): Promise<{ post: JournalpostState; undecided: Oppgave[] }> {
+  const finishedAt = Math.max(
+    post.stempler.status?.tid ?? UNKNOWN_EARLY_TIME,
+    post.stempler.tema?.tid ?? UNKNOWN_EARLY_TIME,
+  );
+  const toClose: OppgaveOrder = { givenAt: finishedAt, yieldsTo: ['created', 'type'] };
+  const newer = oppgaver.filter(
+    (o) =>
+      isOpenJfr(o) && isOrderOutdated(toClose, changesInOppgaveHistory(oppgaveHistoryInPost(post, o.id))),
+  );
+  if (!isJournalpostFinished(post) || newer.length === 0) return { post, undecided: [] };
 
-  const archive = await attempt(context.journalpost(post.id), context);
-  if (!archive || !isMottatt(archive)) return { post, undecided: archive === undefined ? newer : [] };
+  const archive = await resultOrRecordFailure(context.journalpost(post.id), context);
+  if (!archive || !isJournalpostMottatt(archive))
+    return { post, undecided: archive === undefined ? newer : [] };
   context.remarks.add(
     'The journalpost has come back with a JFR, and the archive says that it is waiting to be filed',
   );
-  return { post: correctFacts(post, archive, finishedAt, true), undecided: [] };
+  return { post: correctPostFactsFromArchive(post, archive, finishedAt, true), undecided: [] };
 }
 
 /** The JFR that somebody else has last closed, retyped or moved to another tema. */
-function lastLostJfr(post: Post, situation: PostSituation): LostJfr | undefined {
+function lastLostJfr(post: JournalpostState, situation: JournalpostSituation): LostJfr | undefined {
   const wasJustFinished = post.state.is === 'finished' || post.state.is === 'returned';
   const lost = situation.oppgaver.flatMap((oppgave): LostJfr[] => {
     const { id, oppgavetype, tildeltEnhetsnr, fristFerdigstillelse: frist, aktoerId } = oppgave;
     // An application closes a JFR because its post is finished, and may do so after the post has returned.
     const isClosedWithPost =
-      wasJustFinished && isClosed(oppgave) && authorNamed(oppgave.endretAv) !== 'person';
+      wasJustFinished && isOppgaveClosed(oppgave) && authorKindFromName(oppgave.endretAv) !== 'person';
     if (isOpenJfr(oppgave) || isClosedWithPost) return [];
-    const history = historyOf(post, id);
+    const history = oppgaveHistoryInPost(post, id);
     const lastAsJfr = history.findLastIndex(({ type }) => type === 'JFR');
     // It was lost in the version that gave it another type, or else in its last version, which closed it.
     const loss = history.slice(lastAsJfr + 1).find(({ type }) => type) ?? history.at(-1);
-    const { at = LONG_AGO, enhet = tildeltEnhetsnr } = loss ?? {};
+    const { at = UNKNOWN_EARLY_TIME, enhet = tildeltEnhetsnr } = loss ?? {};
 
     const wasJfr =
       oppgavetype === 'JFR' || lastAsJfr >= 0 || eventsAbout(oppgave, situation).some(({ varJfr }) => varJfr);
     // A JFR that we never saw open is ignored if it was lost before the last event that gave the post's status.
-    const isNews = wasJfr && at >= (post.stempler.status?.tid ?? LONG_AGO);
-    const lostJfr = { id, tid: at, enhet: enhet === NONE ? undefined : enhet, frist, aktoerId };
+    const isNews = wasJfr && at >= (post.stempler.status?.tid ?? UNKNOWN_EARLY_TIME);
+    const lostJfr = { id, tid: at, enhet: enhet === EMPTY_FIELD_VALUE ? undefined : enhet, frist, aktoerId };
     return post.jfr.includes(id) || isNews ? [lostJfr] : [];
   });
   return [...lost, ...(post.tapt ? [post.tapt] : [])].sort((a, b) => b.tid - a.tid || b.id - a.id)[0];

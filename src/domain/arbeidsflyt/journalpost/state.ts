@@ -1,13 +1,13 @@
 // What is stored of a journalpost. Only the functions in facts.ts and transitions.ts change it.
 
 import type { IsoDate } from '../../dates';
-import { FAGPOST } from '../shared/enhet';
-import type { History } from '../shared/history';
+import { FAGPOST_ENHET } from '../shared/enhet';
+import type { OppgaveHistory } from '../shared/history';
 import type { JournalpostId } from '../shared/journalpost-id';
-import type { PostFacts, RecordStamp, Sporing } from '../shared/messages';
-import { isExternalTema } from '../shared/oppgave';
-import type { Instant } from '../shared/time';
-import { isOurCreation } from '../shared/versions';
+import type { JournalpostFacts, KafkaRecordStamp, ActingCaseworker } from '../shared/messages';
+import { isNonBidragTema } from '../shared/oppgave';
+import type { EpochMillis } from '../shared/time';
+import { isOppgaveCreatedByUs } from '../shared/versions';
 
 /**
  * - `unknown`: no event has told its status. It gets a JFR if it loses one and bidrag-dokument says that it is mottatt.
@@ -18,26 +18,26 @@ import { isOurCreation } from '../shared/versions';
  * - `stoppedByDrift`: drift has said that it is to get no JFR.
  * - `stoppedByFagpost`: fagpost closed its JFR at the time `since`. It gets none unless a later event asks for one.
  */
-export type PostState =
+export type JournalpostTrackingStatus =
   | { is: 'unknown' | 'tracked' | 'returned' | 'finished' | 'untracked' | 'stoppedByDrift' }
-  | { is: 'stoppedByFagpost'; since: Instant };
+  | { is: 'stoppedByFagpost'; since: EpochMillis };
 
 /** The orders that no pass has carried out yet. Each has the time at which it was last given. */
 export interface PendingOrders {
   /** The post was said to be mottatt: it needs a JFR, held by somebody who has access to its tema. */
-  mottatt?: Instant;
+  mottatt?: EpochMillis;
   /** The post's enhet was named, so its oppgaver are to move there. */
-  flytt?: Instant;
+  flytt?: EpochMillis;
   /** The post's enhet was changed, and not only repeated. */
-  nyEnhet?: Instant;
+  nyEnhet?: EpochMillis;
   /** The post's person was named, so its oppgaver are to get that person. */
-  gjelder?: Instant;
+  gjelder?: EpochMillis;
   /** The post's tema was changed, which is to be noted on its JFR. */
-  nyttTema?: Instant;
+  nyttTema?: EpochMillis;
   /** The tema before that change. */
   forrigeTema?: string;
   /** Who gave the last order. It is absent when the orders come from a check and not from an event. */
-  aktoer?: { sporing?: Sporing };
+  aktoer?: { sporing?: ActingCaseworker };
   /** Oppgave has refused to carry out these orders, and they are tried again until their dead letter is deleted. */
   avvist?: true;
 }
@@ -46,17 +46,17 @@ export interface PendingOrders {
 export interface LostJfr {
   id: number;
   /** When it was lost, and where it lay then. */
-  tid: Instant;
+  tid: EpochMillis;
   enhet?: string;
   frist?: IsoDate;
   aktoerId?: string;
 }
 
-export interface Post extends PostFacts {
+export interface JournalpostState extends JournalpostFacts {
   id: JournalpostId;
-  state: PostState;
+  state: JournalpostTrackingStatus;
   /** For each fact, the record that gave it. `corrected` means that bidrag-dokument has since said otherwise. */
-  stempler: Partial<Record<keyof PostFacts, RecordStamp & { corrected?: true }>>;
+  stempler: Partial<Record<keyof JournalpostFacts, KafkaRecordStamp & { corrected?: true }>>;
   /** The post's enhet before the present one. */
   forrigeEnhet?: string;
   /** The post has been transferred while it was mottatt, so even its first JFR goes where it was sent. */
@@ -66,15 +66,15 @@ export interface Post extends PostFacts {
   /** The orders that have been handed out, by oppgave id. */
   gjenstaarFor: Partial<Record<number, PendingOrders>>;
   /** The history of each open oppgave and of the lost JFR, by oppgave id. */
-  historikk: Partial<Record<number, History>>;
+  historikk: Partial<Record<number, OppgaveHistory>>;
   /** The histories of the last JFRs that we have replaced. What people did to those holds for the replacement too. */
-  replacedJfrs: History[];
+  replacedJfrs: OppgaveHistory[];
   /** The ids of its open JFRs, which are its rows in the table `oppgave`. */
   jfr: number[];
   /** The JFR that it has lost, until it gets another. */
   tapt?: LostJfr;
   /** A JFR that we have asked for without an answer. It was to carry out the orders given up to `ordersUpTo`. */
-  intendedJfr?: { uuid: string; ordersUpTo?: Instant };
+  intendedJfr?: { uuid: string; ordersUpTo?: EpochMillis };
   /** How many times we have replaced its JFR. */
   gjenopprettinger: number;
   /**
@@ -87,10 +87,10 @@ export interface Post extends PostFacts {
    * The BEH_SAK oppgaver in whose text we have noted this post, by oppgave id. Each value is the time of the Kafka
    * record which said that the post was filed.
    */
-  enteredOn?: Partial<Record<number, Instant>>;
+  enteredOn?: Partial<Record<number, EpochMillis>>;
 }
 
-export const newPost = (id: JournalpostId): Post => ({
+export const newJournalpostState = (id: JournalpostId): JournalpostState => ({
   id,
   state: { is: 'unknown' },
   stempler: {},
@@ -104,32 +104,35 @@ export const newPost = (id: JournalpostId): Post => ({
 });
 
 /** It has a row in the table `journalpost`. */
-export const isTracked = ({ state }: Post): boolean => state.is === 'tracked' || state.is === 'returned';
+export const isJournalpostTracked = ({ state }: JournalpostState): boolean =>
+  state.is === 'tracked' || state.is === 'returned';
 
-export const isPostStopped = ({ state }: Post): boolean =>
+export const isJournalpostStopped = ({ state }: JournalpostState): boolean =>
   state.is === 'stoppedByDrift' || state.is === 'stoppedByFagpost';
 
-export const mayGetJfr = (post: Post): boolean => isTracked(post) || post.state.is === 'unknown';
+export const mayGetJfr = (post: JournalpostState): boolean =>
+  isJournalpostTracked(post) || post.state.is === 'unknown';
 
 /** These facts say that the post is to have no open JFR. An unknown status is neither finished nor mottatt. */
-export const isPostFinished = ({ status, tema }: PostFacts): boolean =>
-  isExternalTema(tema) || (status !== undefined && status !== 'MOTTATT');
+export const isJournalpostFinished = ({ status, tema }: JournalpostFacts): boolean =>
+  isNonBidragTema(tema) || (status !== undefined && status !== 'MOTTATT');
 
-export const isMottatt = ({ status, tema }: PostFacts): boolean =>
-  status === 'MOTTATT' && !isExternalTema(tema);
+export const isJournalpostMottatt = ({ status, tema }: JournalpostFacts): boolean =>
+  status === 'MOTTATT' && !isNonBidragTema(tema);
 
-export const isReleasedByFagpost = ({ tapt }: Post): boolean => tapt?.enhet === FAGPOST;
+export const wasJfrLostAtFagpost = ({ tapt }: JournalpostState): boolean => tapt?.enhet === FAGPOST_ENHET;
 
-export const historyOf = (post: Post, oppgaveId: number): History => post.historikk[oppgaveId] ?? [];
+export const oppgaveHistoryInPost = (post: JournalpostState, oppgaveId: number): OppgaveHistory =>
+  post.historikk[oppgaveId] ?? [];
 
 /** An oppgave's own history and, if we made it, those of the JFRs that it replaces. */
-export function historiesBehind(post: Post, oppgaveId: number): History[] {
-  const history = historyOf(post, oppgaveId);
-  return isOurCreation(history) ? [...post.replacedJfrs, history] : [history];
+export function historiesIncludingReplacedJfrs(post: JournalpostState, oppgaveId: number): OppgaveHistory[] {
+  const history = oppgaveHistoryInPost(post, oppgaveId);
+  return isOppgaveCreatedByUs(history) ? [...post.replacedJfrs, history] : [history];
 }
 
 /** The id, if any, of the oppgave that was last seen as a JFR. Its events may be all that we have of it. */
-export function lastSeenJfr({ historikk }: Post): number[] {
+export function lastSeenJfrIds({ historikk }: JournalpostState): number[] {
   const seen = Object.entries(historikk).flatMap(([id, history = []]) =>
     history.filter(({ type }) => type === 'JFR').map(({ at }) => ({ id: Number(id), at })),
   );

@@ -34,5 +34,5 @@ const STATUSES = new Map([
  * A journalpost's status, from its code or name. An unknown text gives undefined, so that it causes no JFR to be made
  * or closed.
  */
-export const parsePostStatus = (text: string | undefined): string | undefined =>
+export const parseJournalpostStatus = (text: string | undefined): string | undefined =>
   STATUSES.get(text?.normalize().toUpperCase() ?? '');

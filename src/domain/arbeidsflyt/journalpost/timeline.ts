@@ -1,15 +1,19 @@
-import type { PostFacts } from '../shared/messages';
-import { inWords, remarkEntries, type TimelineEntry } from '../shared/timeline';
-import type { PostPlan } from './reconcile';
-import { isPostFinished, type Post } from './state';
+import type { JournalpostFacts } from '../shared/messages';
+import { joinPhrasesWithAnd, remarkTimelineEntries, type RecipientTimelineEntry } from '../shared/timeline';
+import type { JournalpostStateAndWrites } from './reconcile';
+import { isJournalpostFinished, type JournalpostState } from './state';
 
 const STATUS_WORDS: Record<string, string | undefined> = {
   MOTTATT: 'is waiting to be filed (MOTTATT)',
   JOURNALFØRT: 'has been filed (JOURNALFØRT)',
 };
 
-export function messageEntry({ status, tema, enhet }: PostFacts): TimelineEntry {
-  const told = inWords([
+export function journalpostEventTimelineEntry({
+  status,
+  tema,
+  enhet,
+}: JournalpostFacts): RecipientTimelineEntry {
+  const told = joinPhrasesWithAnd([
     status && (STATUS_WORDS[status] ?? `has the status ${status}`),
     tema && `has the tema ${tema}`,
     enhet && `belongs to enhet ${enhet}`,
@@ -21,9 +25,13 @@ export function messageEntry({ status, tema, enhet }: PostFacts): TimelineEntry 
 }
 
 /** The open JFRs that a decision has found, and its remarks. */
-export function planEntries(before: Post, { post }: PostPlan, remarks: Set<string>): TimelineEntry[] {
-  const found = isPostFinished(post) ? [] : post.jfr.filter((id) => !before.jfr.includes(id));
-  const entries: TimelineEntry[] = found.map((id) => ({
+export function timelineEntriesForPostDecision(
+  before: JournalpostState,
+  { post }: JournalpostStateAndWrites,
+  remarks: Set<string>,
+): RecipientTimelineEntry[] {
+  const found = isJournalpostFinished(post) ? [] : post.jfr.filter((id) => !before.jfr.includes(id));
+  const entries: RecipientTimelineEntry[] = found.map((id) => ({
     hva: 'FUNNET',
     tekst: `Found oppgave ${id} (JFR), which is open`,
     oppgaveId: id,
@@ -31,7 +39,7 @@ export function planEntries(before: Post, { post }: PostPlan, remarks: Set<strin
   if (found.length > 0 && post.jfr.length > 1)
     entries.push({
       hva: 'DOBBEL',
-      tekst: `More than one JFR is open: ${inWords(post.jfr.map((id) => `oppgave ${id}`))}`,
+      tekst: `More than one JFR is open: ${joinPhrasesWithAnd(post.jfr.map((id) => `oppgave ${id}`))}`,
     });
-  return [...entries, ...remarkEntries(remarks)];
+  return [...entries, ...remarkTimelineEntries(remarks)];
 }

@@ -1,79 +1,105 @@
 // How a post changes when its oppgaver are read or written, and when somebody stops it.
 
-import { FAGPOST } from '../shared/enhet';
-import type { History } from '../shared/history';
+import { FAGPOST_ENHET } from '../shared/enhet';
+import type { OppgaveHistory } from '../shared/history';
 import type { OppgaveEvent } from '../shared/messages';
-import { isOpen, isOpenJfr, type Oppgave } from '../shared/oppgave';
-import { type Instant, LONG_AGO } from '../shared/time';
-import { asOurCreation, withEvent, withReading, withRequest } from '../shared/versions';
-import type { Creation, Ledger, Update, Write, Written } from '../shared/writes';
-import { isWantedAfter, stateAfterFagpostsStop } from './facts';
+import { isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
 import {
-  historyOf,
-  isMottatt,
-  isPostFinished,
-  isPostStopped,
-  isReleasedByFagpost,
-  isTracked,
+  markOppgaveCreatedByUs,
+  historyWithOppgaveEvent,
+  historyWithReadOppgave,
+  historyWithRequestedPatch,
+} from '../shared/versions';
+import type {
+  OppgaveCreation,
+  OppgaveWriteRecorder,
+  OppgaveUpdate,
+  OppgaveWrite,
+  OppgaveWriteResult,
+} from '../shared/writes';
+import { isJfrRequestedAfter, stateAfterFagpostsStop } from './facts';
+import {
+  oppgaveHistoryInPost,
+  isJournalpostMottatt,
+  isJournalpostFinished,
+  isJournalpostStopped,
+  wasJfrLostAtFagpost,
+  isJournalpostTracked,
   type LostJfr,
   mayGetJfr,
   type PendingOrders,
-  type Post,
-  type PostState,
+  type JournalpostState,
+  type JournalpostTrackingStatus,
 } from './state';
 
 const REPLACED_JFRS_KEPT = 10;
 
-const withHistory = (post: Post, oppgaveId: number, change: (history: History) => History): Post => ({
+const withHistory = (
+  post: JournalpostState,
+  oppgaveId: number,
+  change: (history: OppgaveHistory) => OppgaveHistory,
+): JournalpostState => ({
   ...post,
-  historikk: { ...post.historikk, [oppgaveId]: change(historyOf(post, oppgaveId)) },
+  historikk: { ...post.historikk, [oppgaveId]: change(oppgaveHistoryInPost(post, oppgaveId)) },
 });
 
-export const noteOppgaveEvent = (post: Post, { oppgaveId, sett: shown }: OppgaveEvent): Post =>
-  shown ? withHistory(post, oppgaveId, (history) => withEvent(history, shown)) : post;
+export const recordOppgaveEventInPost = (
+  post: JournalpostState,
+  { oppgaveId, sett: shown }: OppgaveEvent,
+): JournalpostState =>
+  shown ? withHistory(post, oppgaveId, (history) => historyWithOppgaveEvent(history, shown)) : post;
 
-export const noteReading = (post: Post, oppgave: Oppgave, now: Date): Post =>
-  withHistory(post, oppgave.id, (history) => withReading(history, oppgave, now));
+export const recordReadOppgaveInPost = (
+  post: JournalpostState,
+  oppgave: Oppgave,
+  now: Date,
+): JournalpostState =>
+  withHistory(post, oppgave.id, (history) => historyWithReadOppgave(history, oppgave, now));
 
-export const stopByDrift = (post: Post): Post => ({
+export const markPostStoppedByDrift = (post: JournalpostState): JournalpostState => ({
   ...post,
   state: { is: 'stoppedByDrift' },
   tapt: undefined,
 });
 
-export const stopByFagpost = (post: Post, since: Instant): Post => ({
+export const markPostStoppedByFagpost = (post: JournalpostState, since: EpochMillis): JournalpostState => ({
   ...post,
   state: { is: 'stoppedByFagpost', since },
   tapt: undefined,
 });
 
-const untrack = (post: Post): Post => ({ ...post, state: { is: isMottatt(post) ? 'untracked' : 'unknown' } });
+const untrack = (post: JournalpostState): JournalpostState => ({
+  ...post,
+  state: { is: isJournalpostMottatt(post) ? 'untracked' : 'unknown' },
+});
 
 /** Drift lifts a stop. The pass that follows tracks the post again. */
-export const liftStop = (post: Post): Post => (isPostStopped(post) ? untrack(post) : post);
+export const liftJournalpostStop = (post: JournalpostState): JournalpostState =>
+  isJournalpostStopped(post) ? untrack(post) : post;
 
 /** Operators delete or add a post's row in the table `journalpost` by hand, and the row then decides. */
-export function withRow(post: Post, hasRow: boolean): Post {
-  if (hasRow === isTracked(post) || isPostFinished(post)) return post;
+export function withTrackingFromTableRow(post: JournalpostState, hasRow: boolean): JournalpostState {
+  if (hasRow === isJournalpostTracked(post) || isJournalpostFinished(post)) return post;
   return hasRow ? { ...post, state: { is: 'tracked' } } : untrack(post);
 }
 
 /** A lost JFR is remembered until the post has another. One that fagpost closed is forgotten if a later event asks for a JFR. */
-export function noteLostJfr(before: Post, lost: LostJfr | undefined): Post {
+export function recordLostJfr(before: JournalpostState, lost: LostJfr | undefined): JournalpostState {
   const post = { ...before, tapt: lost };
-  return lost && isReleasedByFagpost(post) && isWantedAfter(post, lost.tid)
+  return lost && wasJfrLostAtFagpost(post) && isJfrRequestedAfter(post, lost.tid)
     ? { ...post, tapt: undefined }
     : post;
 }
 
-function stateWithOpenJfrs(post: Post, openJfrs: Oppgave[]): PostState {
+function stateWithOpenJfrs(post: JournalpostState, openJfrs: Oppgave[]): JournalpostTrackingStatus {
   const { state } = post;
   if (state.is === 'returned' && openJfrs.length > 0) return { is: 'tracked' };
   if (state.is !== 'stoppedByFagpost') return state;
   // When somebody has given the post a JFR away from fagpost, the post is no longer fagpost's. That JFR may have been
   // lost again before we saw it.
-  const isElsewhere = openJfrs.some(({ tildeltEnhetsnr }) => tildeltEnhetsnr !== FAGPOST);
-  const wasElsewhere = post.tapt && post.tapt.tid > state.since && !isReleasedByFagpost(post);
+  const isElsewhere = openJfrs.some(({ tildeltEnhetsnr }) => tildeltEnhetsnr !== FAGPOST_ENHET);
+  const wasElsewhere = post.tapt && post.tapt.tid > state.since && !wasJfrLostAtFagpost(post);
   return isElsewhere || wasElsewhere ? stateAfterFagpostsStop(post) : state;
 }
 
@@ -81,8 +107,8 @@ function stateWithOpenJfrs(post: Post, openJfrs: Oppgave[]): PostState {
  * The post's oppgaver have been read. Each open one gets its own copy of the orders, which it keeps until they are
  * carried out or outdated. The post keeps the orders too if it is yet to get a JFR.
  */
-export function handOutOrders(before: Post, oppgaver: Oppgave[]): Post {
-  const open = oppgaver.filter(isOpen);
+export function copyOrdersToOpenOppgaver(before: JournalpostState, oppgaver: Oppgave[]): JournalpostState {
+  const open = oppgaver.filter(isOpenBidragOppgave);
   const openJfrs = open.filter(isOpenJfr);
   const post = { ...before, state: stateWithOpenJfrs(before, openJfrs) };
   const hasJfr = openJfrs.length > 0;
@@ -105,15 +131,23 @@ export function handOutOrders(before: Post, oppgaver: Oppgave[]): Post {
     intendedJfr: hasJfr ? undefined : post.intendedJfr,
     // A finished post still remembers that fagpost closed its JFR. An event that calls the post mottatt again may be on
     // its way, and gives no new JFR if it is older than that close.
-    tapt: isPostFinished(post) && !hasJfr && isReleasedByFagpost(post) ? post.tapt : lost,
+    tapt: isJournalpostFinished(post) && !hasJfr && wasJfrLostAtFagpost(post) ? post.tapt : lost,
   };
 }
 
 /** bidrag-dokument says that the post is finished, so no JFR is owed to it. */
-export const forgoJfr = (post: Post): Post => ({ ...post, gjenstaar: {}, tapt: undefined });
+export const clearNeedForJfr = (post: JournalpostState): JournalpostState => ({
+  ...post,
+  gjenstaar: {},
+  tapt: undefined,
+});
 
 /** An oppgave is as it should be, except for the orders that a failed look-up holds up. */
-export function noteInStep(post: Post, oppgave: Oppgave, heldUp?: PendingOrders): Post {
+export function markOppgaveUpToDate(
+  post: JournalpostState,
+  oppgave: Oppgave,
+  heldUp?: PendingOrders,
+): JournalpostState {
   const others = post.jfr.filter((id) => id !== oppgave.id);
   return {
     ...post,
@@ -129,22 +163,28 @@ const CARRIED_OUT_BY_CREATION = ['flytt', 'nyEnhet', 'gjelder', 'nyttTema'] as c
  * Every attempt to make the JFR uses the same uuid, so we cannot tell later which attempt made it. Only the orders that
  * the first attempt knew of are sure to have been carried out.
  */
-function intendJfr(post: Post, uuid: string): Post {
-  const newestOrder = Math.max(...CARRIED_OUT_BY_CREATION.map((order) => post.gjenstaar[order] ?? LONG_AGO));
+function intendJfr(post: JournalpostState, uuid: string): JournalpostState {
+  const newestOrder = Math.max(
+    ...CARRIED_OUT_BY_CREATION.map((order) => post.gjenstaar[order] ?? UNKNOWN_EARLY_TIME),
+  );
   return { ...post, intendedJfr: { ordersUpTo: newestOrder, ...post.intendedJfr, uuid } };
 }
 
-function ordersLeftByEarlierCall({ gjenstaar, intendedJfr }: Post): PendingOrders {
+function ordersLeftByEarlierCall({ gjenstaar, intendedJfr }: JournalpostState): PendingOrders {
   const left = { ...gjenstaar };
   for (const order of CARRIED_OUT_BY_CREATION)
-    if ((left[order] ?? LONG_AGO) <= (intendedJfr?.ordersUpTo ?? LONG_AGO)) left[order] = undefined;
+    if ((left[order] ?? UNKNOWN_EARLY_TIME) <= (intendedJfr?.ordersUpTo ?? UNKNOWN_EARLY_TIME))
+      left[order] = undefined;
   return left;
 }
 
-function adoptJfr(post: Post, { oppgave: { id }, isFromEarlierCall }: Written): Post {
-  const replaced = post.tapt && post.tapt.id !== id ? [historyOf(post, post.tapt.id)] : [];
+function adoptJfr(
+  post: JournalpostState,
+  { oppgave: { id }, isFromEarlierCall }: OppgaveWriteResult,
+): JournalpostState {
+  const replaced = post.tapt && post.tapt.id !== id ? [oppgaveHistoryInPost(post, post.tapt.id)] : [];
   return {
-    ...withHistory(post, id, asOurCreation),
+    ...withHistory(post, id, markOppgaveCreatedByUs),
     state: { is: 'tracked' },
     gjenstaar: isFromEarlierCall ? ordersLeftByEarlierCall(post) : {},
     jfr: [id],
@@ -156,22 +196,26 @@ function adoptJfr(post: Post, { oppgave: { id }, isFromEarlierCall }: Written): 
 }
 
 /** A new JFR, or a patch together with the orders that will be left after it. */
-export type PostWrite = Creation | (Update & { heldUp?: PendingOrders });
+export type JournalpostOppgaveWrite = OppgaveCreation | (OppgaveUpdate & { heldUp?: PendingOrders });
 
-export const POST_LEDGER: Ledger<Post, PostWrite> = {
+export const JOURNALPOST_WRITE_RECORDER: OppgaveWriteRecorder<JournalpostState, JournalpostOppgaveWrite> = {
   intend: (post, write) =>
     'patch' in write
-      ? withHistory(post, write.patch.id, (history) => withRequest(history, write.patch))
+      ? withHistory(post, write.patch.id, (history) => historyWithRequestedPatch(history, write.patch))
       : intendJfr(post, write.uuid),
 
   adopt(before, write, written, now) {
-    const post = noteReading(before, written.oppgave, now);
-    return 'patch' in write ? noteInStep(post, written.oppgave, write.heldUp) : adoptJfr(post, written);
+    const post = recordReadOppgaveInPost(before, written.oppgave, now);
+    return 'patch' in write
+      ? markOppgaveUpToDate(post, written.oppgave, write.heldUp)
+      : adoptJfr(post, written);
   },
 };
 
 /** Records, for each BEH_SAK that we make or note a document on, when that document was journalført. */
-export const behSakLedger = (journalfoertAt: Instant): Ledger<Post, Write> => ({
+export const behSakWriteRecorder = (
+  journalfoertAt: EpochMillis,
+): OppgaveWriteRecorder<JournalpostState, OppgaveWrite> => ({
   intend: (post) => post,
   adopt: (post, _, { oppgave }) => ({
     ...post,
@@ -179,13 +223,17 @@ export const behSakLedger = (journalfoertAt: Instant): Ledger<Post, Write> => ({
   }),
 });
 
-export const noteSakTold = (post: Post, uuid: string, refusal: string | null): Post => ({
+export const markSakToldOfFiling = (
+  post: JournalpostState,
+  uuid: string,
+  refusal: string | null,
+): JournalpostState => ({
   ...post,
   meldteSaker: { ...post.meldteSaker, [uuid]: refusal },
 });
 
 /** The pass is over. What Oppgave refused is now a dead letter, whose replay tries it again. */
-export function endPass(post: Post, refusedIds: number[]): Post {
+export function recordRefusalsAtPassEnd(post: JournalpostState, refusedIds: number[]): JournalpostState {
   const gjenstaarFor = { ...post.gjenstaarFor };
   for (const id of refusedIds) gjenstaarFor[id] = { ...gjenstaarFor[id], avvist: true };
   const told = Object.entries(post.meldteSaker).filter(([, refusal]) => !refusal);
@@ -193,7 +241,7 @@ export function endPass(post: Post, refusedIds: number[]): Post {
 }
 
 /** The post's dead letters have been deleted, and with them the patches that they stood for. */
-export function giveUpRefused(post: Post): Post {
+export function dropRefusedOrders(post: JournalpostState): JournalpostState {
   const kept = Object.entries(post.gjenstaarFor).filter(([, orders]) => !orders?.avvist);
   return { ...post, gjenstaarFor: Object.fromEntries(kept) };
 }

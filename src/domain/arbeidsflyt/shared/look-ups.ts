@@ -1,10 +1,10 @@
 import type { JournalpostId } from './journalpost-id';
-import type { Gjelder, PostFacts } from './messages';
+import type { GjelderIdent, JournalpostFacts } from './messages';
 
 /** What the rules may ask the Bidrag services. A question is sent once, however often it is asked. */
-export interface LookUps {
+export interface BidragLookUps {
   /** Null when bidrag-dokument has no such post. */
-  journalpost: (id: JournalpostId) => Promise<PostFacts | null>;
+  journalpost: (id: JournalpostId) => Promise<JournalpostFacts | null>;
   aktoerId: (fnr: string) => Promise<string | null>;
   arbeidsfordeling: (aktoerId: string, behandlingstema: string | null) => Promise<string | null>;
   journalfoerendeEnheter: () => Promise<string[]>;
@@ -16,7 +16,7 @@ export interface LookUps {
 }
 
 /** All that the rules have of the outside world during one decision. */
-export interface Context extends LookUps {
+export interface OppgaveDecisionContext extends BidragLookUps {
   exemptEnheter: readonly string[];
   now: Date;
   /** For the timeline: why something was not done, and each 404 or 403 that was taken for an answer. */
@@ -25,11 +25,16 @@ export interface Context extends LookUps {
   failures: Error[];
 }
 
-export async function aktoerIdFor(gjelder: Gjelder | undefined, lookUps: LookUps): Promise<string | null> {
+export async function aktoerIdOfGjelder(
+  gjelder: GjelderIdent | undefined,
+  lookUps: BidragLookUps,
+): Promise<string | null> {
   if (!gjelder) return null;
   return 'aktoerId' in gjelder ? gjelder.aktoerId : lookUps.aktoerId(gjelder.fnr);
 }
 
 /** Gives undefined if the work fails, and notes the error, so that other work can go on. */
-export const attempt = <T>(work: Promise<T>, notes: { failures: Error[] }): Promise<T | undefined> =>
-  work.catch((error: unknown) => void notes.failures.push(error as Error));
+export const resultOrRecordFailure = <T>(
+  work: Promise<T>,
+  notes: { failures: Error[] },
+): Promise<T | undefined> => work.catch((error: unknown) => void notes.failures.push(error as Error));

@@ -5,7 +5,7 @@ import type { OppgaveVersion } from './history';
  * Who made a change: their user name, full name and enhet. It is used to sign notes on oppgaver. A name that is null
  * is written as "Ukjent" (unknown), and one that is left out as "ukjent saksbehandler" (unknown caseworker).
  */
-export interface Sporing {
+export interface ActingCaseworker {
   correlationId?: string;
   brukerident?: string;
   navn?: string | null;
@@ -13,19 +13,19 @@ export interface Sporing {
 }
 
 /** The person whom a post concerns. */
-export type Gjelder = { aktoerId: string } | { fnr: string };
+export type GjelderIdent = { aktoerId: string } | { fnr: string };
 
 /** What can be known of a journalpost. Absent means unknown or, in a message, unchanged. */
-export interface PostFacts {
+export interface JournalpostFacts {
   /** `MOTTATT`, `JOURNALFØRT` and so on. */
   status?: string;
   tema?: string;
   enhet?: string;
-  gjelder?: Gjelder;
+  gjelder?: GjelderIdent;
   behandlingstema?: string;
 }
 
-export interface Journalfoering {
+export interface JournalfoeringDetails {
   saker: string[];
   /** May be empty. */
   tittel?: string;
@@ -34,10 +34,10 @@ export interface Journalfoering {
 
 export interface JournalpostEvent {
   kind: 'journalpost';
-  fakta: PostFacts;
-  sporing?: Sporing;
+  fakta: JournalpostFacts;
+  sporing?: ActingCaseworker;
   /** Present on the one event that asks for BEH_SAK oppgaver. No later event repeats it. */
-  journalfoering?: Journalfoering;
+  journalfoering?: JournalfoeringDetails;
 }
 
 /** The rules use the oppgave as it is now. An event is a hint to look, and a part of the oppgave's history. */
@@ -53,18 +53,18 @@ export interface OppgaveEvent {
 }
 
 /** Asks for a check against bidrag-dokument or bidrag-bbm. `kontroller` is the nightly one, and `synkroniser` is drift's. */
-export interface CheckRequest {
+export interface RecipientCheckRequest {
   kind: 'kontroller' | 'synkroniser';
 }
 
 /** Drift asks for a copy of a closed oppgave. */
-export interface CopyRequest {
+export interface OppgaveCopyRequest {
   kind: 'gjenopprett';
   oppgaveId: number;
 }
 
 /** A message's partition, offset and time on Kafka, and the serial number that it got when we first stored it. */
-export interface RecordStamp {
+export interface KafkaRecordStamp {
   partisjon: string;
   offset: number;
   tid: number;
@@ -76,11 +76,11 @@ export interface RecordStamp {
  * 0, so the offset is overruled when the time and our serial number both say otherwise. The time alone is not enough,
  * since a producer's clock may be wrong.
  */
-export function isNewerRecord(a: RecordStamp, b: RecordStamp): boolean {
+export function isNewerKafkaRecord(a: KafkaRecordStamp, b: KafkaRecordStamp): boolean {
   const [tid, nummer] = [Math.sign(a.tid - b.tid), Math.sign(a.nummer - b.nummer)];
   if (a.partisjon !== b.partisjon) return (tid || nummer) > 0;
   return (tid !== 0 && tid === nummer ? tid : a.offset - b.offset) > 0;
 }
 
-export const isSameRecord = (a: RecordStamp, b: RecordStamp): boolean =>
+export const isSameKafkaRecord = (a: KafkaRecordStamp, b: KafkaRecordStamp): boolean =>
   a.partisjon === b.partisjon && a.offset === b.offset && a.tid === b.tid;

@@ -8,7 +8,7 @@ import { type IsoDate, isWorkingDay, dateInOslo, addToDate } from '../../dates';
  * An oppgave with one of these two ids is a søknadsoppgave, the task for an application. NORM_DATO is its deadline
  * when it was made. Oppgave accepts this field, though its published API does not say so.
  */
-export type Metadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
+export type SoknadsoppgaveMetadata = Partial<Record<'SOKNAD_ID' | 'BEHANDLING_ID' | 'NORM_DATO', string>>;
 
 /** An oppgave, under Oppgave's own names. */
 export interface Oppgave {
@@ -29,7 +29,7 @@ export interface Oppgave {
   behandlingstype?: string;
   behandlesAvApplikasjon?: string;
   opprettetAvEnhetsnr?: string;
-  metadata?: Metadata;
+  metadata?: SoknadsoppgaveMetadata;
   /** Who made it and who last changed it. Each is a NAVident, or the name of an application. */
   opprettetAv?: string;
   endretAv?: string;
@@ -55,11 +55,11 @@ export interface NewOppgave {
   tilordnetRessurs?: string;
   behandlingstype?: string;
   behandlesAvApplikasjon?: string;
-  metadata?: Metadata;
+  metadata?: SoknadsoppgaveMetadata;
 }
 
 /** Only what changes. An empty `tilordnetRessurs` clears the assignee. */
-export interface Patch {
+export interface OppgavePatch {
   id: number;
   versjon: number;
   status?: 'FERDIGSTILT';
@@ -74,7 +74,10 @@ export interface Patch {
 }
 
 /** What a rule wants: fields of the patch, a change of tema to note, and the reason for a move. */
-export type WantedChanges = Partial<Patch> & { tema?: { from?: string; to: string }; reason?: string };
+export type WantedOppgaveChanges = Partial<OppgavePatch> & {
+  tema?: { from?: string; to: string };
+  reason?: string;
+};
 
 /** A caseworker, and not a system such as `bisys`. */
 const NAV_IDENT = /^[A-Z]\d{6}$/;
@@ -85,16 +88,18 @@ export function asNavIdent(ident = ''): string | undefined {
 }
 
 export const isBidragTema = (tema: string | undefined): boolean => tema === 'BID' || tema === 'FAR';
-export const isExternalTema = (tema: string | undefined): boolean =>
+export const isNonBidragTema = (tema: string | undefined): boolean =>
   tema !== undefined && !isBidragTema(tema);
 
-export const isClosed = ({ status }: Oppgave): boolean =>
+export const isOppgaveClosed = ({ status }: Oppgave): boolean =>
   status === 'FERDIGSTILT' || status === 'FEILREGISTRERT';
 
 /** Open, and Bidrag's to deal with. */
-export const isOpen = (oppgave: Oppgave): boolean => !isClosed(oppgave) && isBidragTema(oppgave.tema);
+export const isOpenBidragOppgave = (oppgave: Oppgave): boolean =>
+  !isOppgaveClosed(oppgave) && isBidragTema(oppgave.tema);
 
-export const isOpenJfr = (oppgave: Oppgave): boolean => isOpen(oppgave) && oppgave.oppgavetype === 'JFR';
+export const isOpenJfr = (oppgave: Oppgave): boolean =>
+  isOpenBidragOppgave(oppgave) && oppgave.oppgavetype === 'JFR';
 
 export function nextWorkingDay(dato: IsoDate): IsoDate {
   const next = addToDate(dato, { days: 1 });
@@ -102,7 +107,7 @@ export function nextWorkingDay(dato: IsoDate): IsoDate {
 }
 
 /** What every new oppgave has. The tema is BID also for a FAR post, since Oppgave has no JFR under FAR. */
-export const defaultFields = (
+export const newOppgaveDefaults = (
   now: Date,
 ): Pick<NewOppgave, 'tema' | 'prioritet' | 'aktivDato' | 'fristFerdigstillelse'> => ({
   tema: 'BID',

@@ -1,14 +1,14 @@
 // The writes that a rule can ask for, and how a recipient's state keeps track of them.
 
 import { createHash } from 'node:crypto';
-import type { NewOppgave, Oppgave, Patch } from './oppgave';
+import type { NewOppgave, Oppgave, OppgavePatch } from './oppgave';
 
 interface AnyWrite {
   /** The rest of the plan counts on this write, so a new plan is needed if Oppgave refuses it. */
   othersDependOnIt?: boolean;
 }
 
-export interface Creation extends AnyWrite {
+export interface OppgaveCreation extends AnyWrite {
   oppgave: NewOppgave;
   /** Oppgave makes one oppgave for each uuid, however often it is asked. */
   uuid: string;
@@ -19,17 +19,17 @@ export interface Creation extends AnyWrite {
   replaces?: number;
 }
 
-export interface Update extends AnyWrite {
-  patch: Patch;
+export interface OppgaveUpdate extends AnyWrite {
+  patch: OppgavePatch;
   reason?: string;
   /** For a patch that names an assignee: the patch to send instead if Oppgave refuses it. */
-  unassigned?: Patch;
+  unassigned?: OppgavePatch;
 }
 
-export type Write = Creation | Update;
+export type OppgaveWrite = OppgaveCreation | OppgaveUpdate;
 
 /** Oppgave's answer to a write that has been made. It is the only proof that an oppgave is ours. */
-export interface Written {
+export interface OppgaveWriteResult {
   /** The oppgave as it is now. */
   oppgave: Oppgave;
   /** Oppgave already had an oppgave for our uuid, from a call whose answer we never got. */
@@ -37,15 +37,15 @@ export interface Written {
 }
 
 /** How a recipient's state records its writes. The outlet stores the result of each function. */
-export interface Ledger<State, W extends Write> {
+export interface OppgaveWriteRecorder<State, W extends OppgaveWrite> {
   /** Right before the call. This is all that we will know if the answer is lost. */
   intend(state: State, write: W): State;
   /** After the answer. */
-  adopt(state: State, write: W, written: Written, now: Date): State;
+  adopt(state: State, write: W, written: OppgaveWriteResult, now: Date): State;
 }
 
 /** A uuid that is the same for the same parts. */
-export function uuidFor(...parts: (string | number)[]): string {
+export function deterministicUuid(...parts: (string | number)[]): string {
   const hex = createHash('sha256').update(JSON.stringify(parts)).digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }

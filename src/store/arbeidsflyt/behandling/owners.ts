@@ -1,23 +1,23 @@
 // Which recipient owns each behandling and søknad: giving out keys, joining recipients, and erasing them.
 
-import { joinBehandlinger } from '../../../domain/arbeidsflyt/behandling/merge';
+import { joinBehandlingStates } from '../../../domain/arbeidsflyt/behandling/merge';
 import {
-  type Behandling,
-  EMPTY_BEHANDLING,
-  keyMemoriesOf,
-  type KeyMemory,
+  type BehandlingState,
+  EMPTY_BEHANDLING_STATE,
+  permanentSoknadFactsByKey,
+  type PermanentSoknadFacts,
 } from '../../../domain/arbeidsflyt/behandling/state';
-import type { Instant } from '../../../domain/arbeidsflyt/shared/time';
-import type { Wake } from '../../../domain/arbeidsflyt/wake';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
+import type { WakeRecipientWorkflows } from '../../../domain/arbeidsflyt/wake';
 import type { Clock } from '../../../domain/flow-names';
 import type { Database, Sql } from '../../database';
-import { deleteFinished, lock } from '../stored';
-import { TABLES } from '../tables';
+import { deleteFinishedRecipientsSql, lockRecipientState } from '../stored';
+import { TABLES_BY_RECIPIENT_KIND } from '../tables';
 import { loadBehandling } from './stored';
 
-export interface OwnerDependencies {
+export interface RecipientRoutingDependencies {
   db: Database;
-  wake: Wake;
+  wake: WakeRecipientWorkflows;
   clock: Clock;
 }
 
@@ -29,7 +29,7 @@ const underLock = <T>(db: Database, work: (sql: Sql) => Promise<T>): Promise<T> 
   });
 
 /** By key, for those that have an owner. */
-export async function ownersOfKeys(sql: Sql, keys: string[]): Promise<Map<string, string>> {
+export async function findRecipientsBySoknadKeys(sql: Sql, keys: string[]): Promise<Map<string, string>> {
   const query =
     'SELECT noekkel, mottaker FROM behandling_noekkel WHERE noekkel = ANY($1) AND mottaker IS NOT NULL';
   const rows = await sql<{ noekkel: string; mottaker: string }>(query, [keys]);
@@ -37,9 +37,12 @@ export async function ownersOfKeys(sql: Sql, keys: string[]): Promise<Map<string
 }
 
 /** A recipient's keys, with what is remembered of each. */
-export async function keysOf(sql: Sql, recipient: string): Promise<Map<string, KeyMemory>> {
+export async function loadPermanentSoknadFacts(
+  sql: Sql,
+  recipient: string,
+): Promise<Map<string, PermanentSoknadFacts>> {
   const query = 'SELECT noekkel, minne FROM behandling_noekkel WHERE mottaker = $1';
-  const rows = await sql<{ noekkel: string; minne: KeyMemory }>(query, [recipient]);
+  const rows = await sql<{ noekkel: string; minne: PermanentSoknadFacts }>(query, [recipient]);
   return new Map(rows.map(({ noekkel, minne }) => [noekkel, minne]));
 }
 
@@ -47,16 +50,19 @@ export async function keysOf(sql: Sql, recipient: string): Promise<Map<string, K
  * Gives each group of keys one owner, and returns those: the owner of its first key that has one, or else a new
  * recipient. Any other owner in the group is joined with that one.
  */
-export async function claim({ db, wake, clock }: OwnerDependencies, groups: string[][]): Promise<string[]> {
+export async function assignSoknadKeysToRecipients(
+  { db, wake, clock }: RecipientRoutingDependencies,
+  groups: string[][],
+): Promise<string[]> {
   const keys = [...new Set(groups.flat())];
-  let owners = await ownersOfKeys(db.sql, keys);
+  let owners = await findRecipientsBySoknadKeys(db.sql, keys);
   const ownerOf = ([first = '']: string[]): string => owners.get(first) ?? first;
   if (groups.every((group) => group.every((key) => owners.get(key) === ownerOf(group))))
     return groups.map(ownerOf);
 
   const joins: [from: string, into: string][] = [];
   await underLock(db, async (sql) => {
-    owners = await ownersOfKeys(sql, keys);
+    owners = await findRecipientsBySoknadKeys(sql, keys);
     const newKeys = new Map<string, string>();
     for (const group of groups) {
       const [owner = ownerOf(group), ...others] = new Set(group.flatMap((key) => owners.get(key) ?? []));
@@ -86,19 +92,22 @@ async function join(sql: Sql, from: string, into: string, clock: Clock): Promise
   // The messages first, since a pass that ends locks those before the state.
   await sql("UPDATE innboks SET mottaker = $2 WHERE mottaker = $1 AND status <> 'FERDIG'", [from, into]);
   await sql('UPDATE dead_letter_kafka SET message_key = $2 WHERE message_key = $1', [from, into]);
-  for (const recipient of [from, into]) await lock(sql, recipient);
+  for (const recipient of [from, into]) await lockRecipientState(sql, recipient);
   const former = await loadBehandling(sql, from, clock);
   const owner = await loadBehandling(sql, into, clock);
   for (const table of ['behandling_noekkel', 'behandling_tidslinje'])
     await sql(`UPDATE ${table} SET mottaker = $2 WHERE mottaker = $1`, [from, into]);
   await sql('DELETE FROM behandling WHERE mottaker = $1', [from]);
-  await owner?.save(joinBehandlinger(owner.state, former?.state ?? EMPTY_BEHANDLING), {
+  await owner?.save(joinBehandlingStates(owner.state, former?.state ?? EMPTY_BEHANDLING_STATE), {
     lines: [{ hva: 'SAMMENSLAATT', tekst: `${from} has become part of it` }],
   });
 }
 
 /** Remembers that these søknader have ended, by key and the `endret` of the message that says so. */
-export async function rememberEnds(sql: Sql, ends: [key: string, changed: Instant][]): Promise<void> {
+export async function rememberEndedSoknader(
+  sql: Sql,
+  ends: [key: string, changed: EpochMillis][],
+): Promise<void> {
   if (ends.length === 0) return;
   await sql(
     `INSERT INTO behandling_noekkel AS n (noekkel, minne)
@@ -113,11 +122,13 @@ export async function rememberEnds(sql: Sql, ends: [key: string, changed: Instan
 /** Erases behandlinger that have been finished for 30 days, but for what their keys remember. Returns how many. */
 export const purgeBehandlinger = (db: Database, now: Date, limit: number): Promise<number> =>
   underLock(db, async (sql) => {
-    const erased = await sql<{ tilstand: Partial<Behandling> }>(
-      `${deleteFinished(TABLES.behandling)} RETURNING tilstand`,
+    const erased = await sql<{ tilstand: Partial<BehandlingState> }>(
+      `${deleteFinishedRecipientsSql(TABLES_BY_RECIPIENT_KIND.behandling)} RETURNING tilstand`,
       [now, limit],
     );
-    const remembered = erased.flatMap(({ tilstand }) => keyMemoriesOf({ ...EMPTY_BEHANDLING, ...tilstand }));
+    const remembered = erased.flatMap(({ tilstand }) =>
+      permanentSoknadFactsByKey({ ...EMPTY_BEHANDLING_STATE, ...tilstand }),
+    );
     await sql('UPDATE behandling_noekkel SET minne = value FROM jsonb_each($1) WHERE noekkel = key', [
       JSON.stringify(Object.fromEntries(remembered)),
     ]);

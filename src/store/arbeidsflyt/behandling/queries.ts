@@ -1,17 +1,22 @@
 import { z } from 'zod';
 import {
-  type Behandling,
-  partOfOppgave,
-  isInProgress,
-  entriesById,
-  EMPTY_BEHANDLING,
+  type BehandlingState,
+  soknadPartOfOppgave,
+  isSoknadPartInProgress,
+  entriesWithNumericKeys,
+  EMPTY_BEHANDLING_STATE,
 } from '../../../domain/arbeidsflyt/behandling/state';
-import type { Page, Sql } from '../../database';
-import { listRecipients, type Paging, progress, type ProgressFilter } from '../list';
-import { TABLES } from '../tables';
+import type { ResultPage, Sql } from '../../database';
+import {
+  listRecipients,
+  type RecipientPageRequest,
+  recipientProgressSchema,
+  type RecipientProgressFilter,
+} from '../list';
+import { TABLES_BY_RECIPIENT_KIND } from '../tables';
 
 /** A behandling without its people. */
-export const behandlingSummary = z.object({
+export const behandlingSummarySchema = z.object({
   id: z.string().meta({ description: 'behandling-n or soknad-n, after what it was first known by' }),
   behandlingsider: z.array(z.int()),
   ferdig: z.boolean().meta({ description: 'It has no open oppgave, and is not stopped' }),
@@ -26,12 +31,12 @@ export const behandlingSummary = z.object({
       ),
     }),
   ),
-  ...progress.shape,
+  ...recipientProgressSchema.shape,
 });
 
-export type BehandlingSummary = z.infer<typeof behandlingSummary>;
+export type BehandlingSummary = z.infer<typeof behandlingSummarySchema>;
 
-export interface BehandlingFilter extends ProgressFilter {
+export interface BehandlingFilter extends RecipientProgressFilter {
   /** It has all of these keys. */
   keys?: string[];
   sak?: string;
@@ -42,17 +47,19 @@ export interface BehandlingFilter extends ProgressFilter {
   stoppet?: boolean;
 }
 
-function soknaderIn(behandling: Behandling): BehandlingSummary['soknader'] {
-  return entriesById(behandling.soknader).map(([soknadsid]) => {
+function soknaderIn(behandling: BehandlingState): BehandlingSummary['soknader'] {
+  return entriesWithNumericKeys(behandling.soknader).map(([soknadsid]) => {
     const deler = Object.values(behandling.deler).filter((del) => del.soknadsid === soknadsid);
     return {
       soknadsid,
-      underArbeid: deler.some((del) => isInProgress(behandling, del)),
+      underArbeid: deler.some((del) => isSoknadPartInProgress(behandling, del)),
       saker: deler.map(({ sak }) => sak),
-      oppgaver: entriesById(behandling.oppgaver).flatMap(([oppgaveId, { enhet = null, aapen = false }]) => {
-        const del = partOfOppgave(behandling, oppgaveId);
-        return del?.soknadsid === soknadsid ? { oppgaveId, sak: del.sak, enhet, aapen } : [];
-      }),
+      oppgaver: entriesWithNumericKeys(behandling.oppgaver).flatMap(
+        ([oppgaveId, { enhet = null, aapen = false }]) => {
+          const del = soknadPartOfOppgave(behandling, oppgaveId);
+          return del?.soknadsid === soknadsid ? { oppgaveId, sak: del.sak, enhet, aapen } : [];
+        },
+      ),
     };
   });
 }
@@ -69,19 +76,24 @@ const CONDITION = `($5::text[] IS NULL OR mottaker = ANY(ARRAY(SELECT mottaker F
 
 const COLUMNS = 'mottaker AS id, tilstand, ferdig_siden IS NOT NULL AS ferdig, stoppet';
 
-type Row = Pick<BehandlingSummary, 'id' | 'ferdig' | 'stoppet'> & { tilstand: Partial<Behandling> };
+type Row = Pick<BehandlingSummary, 'id' | 'ferdig' | 'stoppet'> & { tilstand: Partial<BehandlingState> };
 
 export async function listBehandlinger(
   sql: Sql,
   filter: BehandlingFilter,
-  paging: Paging,
-): Promise<Page<BehandlingSummary>> {
+  paging: RecipientPageRequest,
+): Promise<ResultPage<BehandlingSummary>> {
   const { keys, sak, oppgaveId, identer, ferdig, stoppet } = filter;
   const values = [keys, sak, oppgaveId, identer?.map((ident) => `ident-${ident}`), ferdig, stoppet];
-  const listing = { tables: TABLES.behandling, columns: COLUMNS, condition: CONDITION, values };
+  const listing = {
+    tables: TABLES_BY_RECIPIENT_KIND.behandling,
+    columns: COLUMNS,
+    condition: CONDITION,
+    values,
+  };
   const { items: rows, total } = await listRecipients<Row>(sql, listing, filter, paging);
   const items = rows.map(({ tilstand, ...row }) => {
-    const behandling = { ...EMPTY_BEHANDLING, ...tilstand };
+    const behandling = { ...EMPTY_BEHANDLING_STATE, ...tilstand };
     return {
       ...row,
       behandlingsider: Object.keys(behandling.felles).map(Number),
@@ -92,7 +104,10 @@ export async function listBehandlinger(
 }
 
 /** For those of the oppgaver that exactly one behandling knows: that behandling. */
-export async function behandlingerWith(sql: Sql, oppgaveIds: number[]): Promise<Map<number, string>> {
+export async function findBehandlingerByOppgaveIds(
+  sql: Sql,
+  oppgaveIds: number[],
+): Promise<Map<number, string>> {
   if (oppgaveIds.length === 0) return new Map();
   const rows = await sql<{ id: number; recipient: string }>(
     `SELECT id, min(mottaker) AS recipient FROM (SELECT DISTINCT unnest($1::bigint[]) AS id) ids

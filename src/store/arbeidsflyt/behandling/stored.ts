@@ -1,24 +1,24 @@
 import { withoutUnneededIdents } from '../../../domain/arbeidsflyt/behandling/transitions';
 import {
-  type Behandling,
+  type BehandlingState,
   isBehandlingFinished,
   isBehandlingStopped,
-  identsIn,
-  sakerIn,
-  EMPTY_BEHANDLING,
-  type SoknadPart,
+  childIdentsInBehandling,
+  sakerInBehandling,
+  EMPTY_BEHANDLING_STATE,
+  type SoknadPartInSak,
 } from '../../../domain/arbeidsflyt/behandling/state';
 import type { Sql } from '../../database';
-import { type Load, type Storage, Stored } from '../stored';
+import { type LoadRecipientState, type RecipientStateStorage, StoredRecipientState } from '../stored';
 
 /** What a behandling can be found by. */
-const keywordsOf = (behandling: Behandling): string[] => [
-  ...sakerIn(behandling).map((sak) => `sak-${sak}`),
-  ...identsIn(behandling).map((ident) => `ident-${ident}`),
+const keywordsOf = (behandling: BehandlingState): string[] => [
+  ...sakerInBehandling(behandling).map((sak) => `sak-${sak}`),
+  ...childIdentsInBehandling(behandling).map((ident) => `ident-${ident}`),
   ...Object.keys(behandling.oppgaver).map((id) => `oppgave-${id}`),
 ];
 
-const STORAGE: Storage<Behandling> = {
+const STORAGE: RecipientStateStorage<BehandlingState> = {
   queries: `saved AS (
     UPDATE behandling SET tilstand = $5, versjon = $4 + 1, stikkord = $6, stoppet = $7,
       ferdig_siden = CASE WHEN $8 THEN coalesce(ferdig_siden, $2) END
@@ -32,20 +32,20 @@ const STORAGE: Storage<Behandling> = {
 };
 
 /** The parts of every behandling that concerns this sak, also those in its other saker. */
-export async function partsAroundSak(sql: Sql, sak: string): Promise<SoknadPart[]> {
+export async function findSoknadPartsRelatedToSak(sql: Sql, sak: string): Promise<SoknadPartInSak[]> {
   const query = "SELECT tilstand->'deler' AS parts FROM behandling WHERE stikkord @> ARRAY['sak-' || $1]";
-  const rows = await sql<{ parts: Behandling['deler'] }>(query, [sak]);
+  const rows = await sql<{ parts: BehandlingState['deler'] }>(query, [sak]);
   return rows.flatMap(({ parts }) => Object.values(parts));
 }
 
 /** Null if no recipient has that name, as when it has been joined with another. */
-export const loadBehandling: Load<Behandling> = async (sql, id, clock) => {
+export const loadBehandling: LoadRecipientState<BehandlingState> = async (sql, id, clock) => {
   const query = 'SELECT tilstand, versjon FROM behandling WHERE mottaker = $1';
-  const [row] = await sql<{ tilstand: Partial<Behandling>; versjon: number }>(query, [id]);
+  const [row] = await sql<{ tilstand: Partial<BehandlingState>; versjon: number }>(query, [id]);
   if (!row) return null;
-  return new Stored(sql, clock, STORAGE, {
+  return new StoredRecipientState(sql, clock, STORAGE, {
     id,
-    state: { ...EMPTY_BEHANDLING, ...row.tilstand },
+    state: { ...EMPTY_BEHANDLING_STATE, ...row.tilstand },
     version: row.versjon,
   });
 };

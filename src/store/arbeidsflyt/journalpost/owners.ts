@@ -2,7 +2,7 @@ import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpo
 import type { Sql } from '../../database';
 
 /** Those of the ids that we have state or a waiting message for. */
-export async function knownPosts(sql: Sql, ids: string[]): Promise<Set<string>> {
+export async function findKnownJournalpostIds(sql: Sql, ids: string[]): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
   const rows = await sql<{ id: string }>(
     `SELECT journalpost_id AS id FROM journalpost_tilstand WHERE journalpost_id = ANY($1) AND tilstand->'stempler' <> '{}'
@@ -14,7 +14,10 @@ export async function knownPosts(sql: Sql, ids: string[]): Promise<Set<string>> 
 }
 
 /** For those of the oppgaver that we track: the post that each is the JFR of. */
-export async function ownersOf(sql: Sql, oppgaveIds: number[]): Promise<Map<number, JournalpostId>> {
+export async function findJournalposterByJfrIds(
+  sql: Sql,
+  oppgaveIds: number[],
+): Promise<Map<number, JournalpostId>> {
   if (oppgaveIds.length === 0) return new Map();
   const query = 'SELECT oppgave_id AS id, journalpost_id AS post FROM oppgave WHERE oppgave_id = ANY($1)';
   const rows = await sql<{ id: number; post: JournalpostId }>(query, [oppgaveIds]);

@@ -1,10 +1,15 @@
 import { z } from 'zod';
-import type { Page, Sql } from '../../database';
-import { listRecipients, type Paging, progress, type ProgressFilter } from '../list';
-import { TABLES } from '../tables';
+import type { ResultPage, Sql } from '../../database';
+import {
+  listRecipients,
+  type RecipientPageRequest,
+  recipientProgressSchema,
+  type RecipientProgressFilter,
+} from '../list';
+import { TABLES_BY_RECIPIENT_KIND } from '../tables';
 
 /** A post without its gjelder. */
-export const postSummary = z.object({
+export const journalpostSummarySchema = z.object({
   journalpostId: z.string(),
   status: z.string().nullable(),
   tema: z.string().nullable(),
@@ -21,12 +26,12 @@ export const postSummary = z.object({
       frist: z.string().nullable(),
     }),
   ),
-  ...progress.shape,
+  ...recipientProgressSchema.shape,
 });
 
-export type PostSummary = z.infer<typeof postSummary>;
+export type JournalpostSummary = z.infer<typeof journalpostSummarySchema>;
 
-export interface PostFilter extends ProgressFilter {
+export interface JournalpostListFilter extends RecipientProgressFilter {
   journalpostId?: string;
   /** Only posts whose gjelder has one of these idents. */
   identer?: string[];
@@ -36,11 +41,12 @@ export interface PostFilter extends ProgressFilter {
   utenJfr?: boolean;
 }
 
-export const IS_STOPPED = "tilstand #>> '{state,is}' IN ('stoppedByDrift', 'stoppedByFagpost')";
+export const IS_JOURNALPOST_STOPPED_SQL =
+  "tilstand #>> '{state,is}' IN ('stoppedByDrift', 'stoppedByFagpost')";
 const IS_TRACKED = 'journalpost_id IN (SELECT journalpost_id FROM journalpost)';
-export const WITH_SEVERAL_JFRS =
+export const POSTS_WITH_SEVERAL_JFRS_SQL =
   'SELECT journalpost_id FROM oppgave GROUP BY journalpost_id HAVING count(*) > 1';
-export const WITHOUT_JFR = `SELECT journalpost_id FROM journalpost j
+export const POSTS_WITHOUT_JFR_SQL = `SELECT journalpost_id FROM journalpost j
   WHERE NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = j.journalpost_id)`;
 
 /** An oppgave that we have only heard of is in its post's state alone. That has no index, so it is searched last. */
@@ -53,21 +59,30 @@ const WITH_OPPGAVE = `coalesce(
 const CONDITION = `($5::text IS NULL OR journalpost_id = $5)
   AND ($6::bigint IS NULL OR journalpost_id = ANY(${WITH_OPPGAVE}))
   AND ($7::boolean IS NULL OR (${IS_TRACKED}) = $7)
-  AND ($8::boolean IS NULL OR (journalpost_id IN (${WITH_SEVERAL_JFRS})) = $8)
-  AND ($9::boolean IS NULL OR (journalpost_id IN (${WITHOUT_JFR})) = $9)
+  AND ($8::boolean IS NULL OR (journalpost_id IN (${POSTS_WITH_SEVERAL_JFRS_SQL})) = $8)
+  AND ($9::boolean IS NULL OR (journalpost_id IN (${POSTS_WITHOUT_JFR_SQL})) = $9)
   AND ($10::text[] IS NULL OR coalesce(tilstand #>> '{gjelder,fnr}', tilstand #>> '{gjelder,aktoerId}') = ANY($10))`;
 
 const COLUMNS = `journalpost_id AS "journalpostId", tilstand->>'status' AS status, tilstand->>'tema' AS tema,
-  tilstand->>'enhet' AS enhet, ${IS_TRACKED} AS sporet, ${IS_STOPPED} AS stoppet,
+  tilstand->>'enhet' AS enhet, ${IS_TRACKED} AS sporet, ${IS_JOURNALPOST_STOPPED_SQL} AS stoppet,
   tilstand->'gjenopprettinger' AS gjenopprettinger,
   to_jsonb(ARRAY(
     SELECT jsonb_build_object('oppgaveId', oppgave_id, 'status', status, 'oppgavetype', oppgavetype,
       'enhet', tildelt_enhetsnr, 'frist', frist)
     FROM oppgave WHERE journalpost_id = t.journalpost_id ORDER BY oppgave_id)) AS oppgaver`;
 
-export function listPosts(sql: Sql, filter: PostFilter, paging: Paging): Promise<Page<PostSummary>> {
+export function listJournalposter(
+  sql: Sql,
+  filter: JournalpostListFilter,
+  paging: RecipientPageRequest,
+): Promise<ResultPage<JournalpostSummary>> {
   const { journalpostId, oppgaveId, sporet, doble, utenJfr, identer } = filter;
   const values = [journalpostId, oppgaveId, sporet, doble, utenJfr, identer];
-  const listing = { tables: TABLES.journalpost, columns: COLUMNS, condition: CONDITION, values };
-  return listRecipients<PostSummary>(sql, listing, filter, paging);
+  const listing = {
+    tables: TABLES_BY_RECIPIENT_KIND.journalpost,
+    columns: COLUMNS,
+    condition: CONDITION,
+    values,
+  };
+  return listRecipients<JournalpostSummary>(sql, listing, filter, paging);
 }

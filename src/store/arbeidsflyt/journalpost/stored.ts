@@ -1,22 +1,22 @@
-import type { EnteredDocuments } from '../../../domain/arbeidsflyt/behandling/behandle-dokument';
+import type { NotedDocumentFilingTimes } from '../../../domain/arbeidsflyt/behandling/behandle-dokument';
 import {
-  isMottatt,
-  isPostStopped,
-  isTracked,
-  newPost,
-  type Post,
+  isJournalpostMottatt,
+  isJournalpostStopped,
+  isJournalpostTracked,
+  newJournalpostState,
+  type JournalpostState,
 } from '../../../domain/arbeidsflyt/journalpost/state';
-import { withRow } from '../../../domain/arbeidsflyt/journalpost/transitions';
+import { withTrackingFromTableRow } from '../../../domain/arbeidsflyt/journalpost/transitions';
 import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
 import type { Clock } from '../../../domain/flow-names';
-import { only, type Sql } from '../../database';
-import { deleteFinished, type Storage, Stored } from '../stored';
-import { TABLES } from '../tables';
+import { onlyRow, type Sql } from '../../database';
+import { deleteFinishedRecipientsSql, type RecipientStateStorage, StoredRecipientState } from '../stored';
+import { TABLES_BY_RECIPIENT_KIND } from '../tables';
 
 /** What is stored of an open JFR. Its description is left out, since that may hold personal data. */
 const JFR_FIELDS = ['id', 'status', 'oppgavetype', 'fristFerdigstillelse', 'tildeltEnhetsnr'];
 
-const STORAGE: Storage<Post> = {
+const STORAGE: RecipientStateStorage<JournalpostState> = {
   // The row in `journalpost` is inserted only when tracking begins, so one deleted by hand meanwhile stays gone.
   queries: `saved AS (
     INSERT INTO journalpost_tilstand AS t (journalpost_id, tilstand, versjon, ferdig_siden)
@@ -49,9 +49,9 @@ const STORAGE: Storage<Post> = {
     const openJfrs = oppgaver.filter(({ id }) => jfr.includes(id));
     return [
       JSON.stringify(state),
-      isMottatt(post) || isPostStopped(post),
-      isTracked(post),
-      isTracked(previous),
+      isJournalpostMottatt(post) || isJournalpostStopped(post),
+      isJournalpostTracked(post),
+      isJournalpostTracked(previous),
       JSON.stringify(openJfrs, JFR_FIELDS),
       jfr,
     ];
@@ -59,9 +59,18 @@ const STORAGE: Storage<Post> = {
 };
 
 /** A post that has never been saved is loaded as a new one. */
-export async function loadPost(sql: Sql, id: string, clock: Clock): Promise<Stored<Post>> {
-  const { tilstand, version, hasRow, jfr } = only(
-    await sql<{ tilstand: Partial<Post> | null; version: number; hasRow: boolean; jfr: number[] }>(
+export async function loadJournalpost(
+  sql: Sql,
+  id: string,
+  clock: Clock,
+): Promise<StoredRecipientState<JournalpostState>> {
+  const { tilstand, version, hasRow, jfr } = onlyRow(
+    await sql<{
+      tilstand: Partial<JournalpostState> | null;
+      version: number;
+      hasRow: boolean;
+      jfr: number[];
+    }>(
       `SELECT tilstand, coalesce(versjon, 0) AS version,
          EXISTS (SELECT FROM journalpost WHERE journalpost_id = $1) AS "hasRow",
          to_jsonb(ARRAY(SELECT oppgave_id FROM oppgave WHERE journalpost_id = $1)) AS jfr
@@ -69,13 +78,19 @@ export async function loadPost(sql: Sql, id: string, clock: Clock): Promise<Stor
       [id],
     ),
   );
-  const state = withRow({ ...newPost(id as JournalpostId), ...tilstand, jfr }, hasRow);
-  return new Stored(sql, clock, STORAGE, { id, state, version });
+  const state = withTrackingFromTableRow(
+    { ...newJournalpostState(id as JournalpostId), ...tilstand, jfr },
+    hasRow,
+  );
+  return new StoredRecipientState(sql, clock, STORAGE, { id, state, version });
 }
 
 /** When each of these posts was journalført, for each oppgave on which we have entered it. */
-export async function enteredDocuments(sql: Sql, ids: string[]): Promise<EnteredDocuments> {
-  const rows = await sql<{ id: string; enteredOn: Post['enteredOn'] | null }>(
+export async function loadNotedDocumentFilingTimes(
+  sql: Sql,
+  ids: string[],
+): Promise<NotedDocumentFilingTimes> {
+  const rows = await sql<{ id: string; enteredOn: JournalpostState['enteredOn'] | null }>(
     `SELECT journalpost_id AS id, tilstand->'enteredOn' AS "enteredOn" FROM journalpost_tilstand WHERE journalpost_id = ANY($1)`,
     [ids],
   );
@@ -83,7 +98,12 @@ export async function enteredDocuments(sql: Sql, ids: string[]): Promise<Entered
 }
 
 /** Forgets posts that have been finished for 30 days, and returns how many. */
-export async function purgePosts(sql: Sql, now: Date, limit: number): Promise<number> {
+export async function purgeJournalposter(sql: Sql, now: Date, limit: number): Promise<number> {
   const hasNoJfr = 'NOT EXISTS (SELECT FROM oppgave WHERE journalpost_id = t.journalpost_id)';
-  return (await sql(`${deleteFinished(TABLES.journalpost, hasNoJfr)} RETURNING 1`, [now, limit])).length;
+  return (
+    await sql(`${deleteFinishedRecipientsSql(TABLES_BY_RECIPIENT_KIND.journalpost, hasNoJfr)} RETURNING 1`, [
+      now,
+      limit,
+    ])
+  ).length;
 }
