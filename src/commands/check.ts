@@ -3,7 +3,7 @@ import { createSharedServices } from '../flows/core';
 import { safeErrorMessage } from '../runtime/failure';
 import { setLogDestination } from '../telemetry/log';
 import { printToStdout } from './command';
-import { type SetupProbe, setupProbesFor } from './probes';
+import { type CheckCommandProbe, setupProbesFor } from './probes';
 
 /** The first that fits a cause is its likely reason. */
 const LIKELY: [RegExp, string][] = [
@@ -28,7 +28,7 @@ const LIKELY: [RegExp, string][] = [
   [/_(HTTP_5\d\d|SERVER_ERROR)$/, 'It is failing itself'],
 ];
 
-async function lineFor(probe: SetupProbe): Promise<{ ok: boolean; line: string }> {
+async function lineFor(probe: CheckCommandProbe): Promise<{ ok: boolean; line: string }> {
   if (!probe.run) return { ok: true, line: `not set ${probe.what}. Settings: ${probe.settings}` };
   try {
     await probe.run();

@@ -27,7 +27,7 @@ import { HENDELSE_SEARCH_ATTRIBUTES } from '../temporal/abonnent';
 import { probeSearchAttributes } from '../temporal/search-attributes';
 
 /** One harmless try of one thing. */
-export interface SetupProbe {
+export interface CheckCommandProbe {
   what: string;
   /** The settings that name it. */
   settings: string;
@@ -42,9 +42,9 @@ const CONNECT_TIMEOUT_MS = 5000;
 const isMigrated = async ({ db }: SharedServices): Promise<boolean> =>
   onlyRow(await db.sql<{ found: boolean }>("SELECT to_regclass('oppsett') IS NOT NULL AS found")).found;
 
-function coreProbes(core: SharedServices): SetupProbe[] {
+function coreProbes(core: SharedServices): CheckCommandProbe[] {
   const { db, temporal, settings } = core;
-  const probes: SetupProbe[] = [
+  const probes: CheckCommandProbe[] = [
     {
       what: 'database',
       settings: 'DB_URL',
@@ -87,7 +87,7 @@ async function openAndClose(address: string): Promise<void> {
     .finally(() => socket.destroy());
 }
 
-function topicProbes({ settings }: SharedServices, { name, source }: FlowDefinition): SetupProbe[] {
+function topicProbes({ settings }: SharedServices, { name, source }: FlowDefinition): CheckCommandProbe[] {
   return [...source.readers].map(([topic, { setting }]) => ({
     what: `topic ${topic}`,
     settings: `${setting}, KAFKA_BROKERS`,
@@ -102,7 +102,7 @@ function serviceProbes(
   name: string,
   http: HttpClient,
   read: (http: HttpClient) => Promise<unknown>,
-): SetupProbe[] {
+): CheckCommandProbe[] {
   return [
     {
       what: `token for ${what}`,
@@ -113,7 +113,7 @@ function serviceProbes(
   ];
 }
 
-function tilgangsmaskinProbes(core: SharedServices): SetupProbe[] {
+function tilgangsmaskinProbes(core: SharedServices): CheckCommandProbe[] {
   const http = tilgangsmaskinHttpClient(core);
   if (http)
     return serviceProbes('Tilgangsmaskinen', 'TILGANGSMASKIN', http, () =>
@@ -123,7 +123,7 @@ function tilgangsmaskinProbes(core: SharedServices): SetupProbe[] {
   return [{ what, settings: 'TILGANGSMASKIN_URL, TILGANGSMASKIN_SCOPE' }];
 }
 
-function abonnentProbes(core: SharedServices, settings: AbonnentSettings): SetupProbe[] {
+function abonnentProbes(core: SharedServices, settings: AbonnentSettings): CheckCommandProbe[] {
   const {
     KAFKA_SCHEMA_REGISTRY: url,
     KAFKA_SCHEMA_REGISTRY_USER: user,
@@ -178,12 +178,12 @@ async function lookUp(
   throw new Failure(`${name}_HTTP_${status}`);
 }
 
-function arbeidsflytProbes(core: SharedServices, settings: ArbeidsflytSettings): SetupProbe[] {
+function arbeidsflytProbes(core: SharedServices, settings: ArbeidsflytSettings): CheckCommandProbe[] {
   function bidrag(
     service: BidragServiceName,
     request: Omit<OutgoingHttpRequest, 'operation'>,
     ...expected: number[]
-  ): SetupProbe[] {
+  ): CheckCommandProbe[] {
     const [name, url, scope] = bidragServiceAddress(settings, service);
     return serviceProbes(`bidrag-${service.toLowerCase()}`, name, core.http(name, url, scope), (http) =>
       lookUp(name, url, http, { operation: 'check', ...request }, expected),
@@ -214,7 +214,7 @@ function arbeidsflytProbes(core: SharedServices, settings: ArbeidsflytSettings):
   ];
 }
 
-export function setupProbesFor(config: ServiceConfig, core: SharedServices): SetupProbe[] {
+export function setupProbesFor(config: ServiceConfig, core: SharedServices): CheckCommandProbe[] {
   const { abonnent, arbeidsflyt } = config;
   return [
     ...coreProbes(core),

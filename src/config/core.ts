@@ -9,13 +9,16 @@ export const enabledFlowsSchema = v
   .nonEmptyList(v.text.toLowerCase().pipe(z.enum(FLOW_NAMES, `must list ${FLOW_NAMES.join(' or ')}`)))
   .prefault('abonnent');
 
-const kafkaStart = v.parsed('earliest, latest or a past instant such as 2026-03-02T06:00:00Z', (value) => {
-  const word = (['earliest', 'latest'] as const).find((known) => known === value.toLowerCase());
-  const instant = v.instant(value);
-  return word ?? (instant && instant <= new Date() ? instant : undefined);
-});
+const kafkaStart = v.parsedSetting(
+  'earliest, latest or a past instant such as 2026-03-02T06:00:00Z',
+  (value) => {
+    const word = (['earliest', 'latest'] as const).find((known) => known === value.toLowerCase());
+    const instant = v.parseZonedInstant(value);
+    return word ?? (instant && instant <= new Date() ? instant : undefined);
+  },
+);
 
-const preAuthorizedClientIds = v.parsed('a JSON list of objects with a clientId', (value) => {
+const preAuthorizedClientIds = v.parsedSetting('a JSON list of objects with a clientId', (value) => {
   try {
     const apps = z.array(z.object({ clientId: z.string() })).parse(JSON.parse(value));
     return apps.map(({ clientId }) => clientId);
@@ -50,17 +53,17 @@ export const coreSettingsSchema = z.object({
   KAFKA_CA_PATH: v.fileContent.optional(),
   KAFKA_CERTIFICATE_PATH: v.fileContent.optional(),
   KAFKA_PRIVATE_KEY_PATH: v.fileContent.optional(),
-  KAFKA_VERIFY_HOSTNAME: v.flag.default(true),
+  KAFKA_VERIFY_HOSTNAME: v.trueOrFalse.default(true),
   KAFKA_GROUP_ID: v.text.default('hendelsesflyt'),
   KAFKA_START: kafkaStart,
   KAFKA_SESSION_TIMEOUT: v.duration('PT1S', 'PT5M').prefault('PT30S'),
 
-  SHADOW: v.flag.default(false),
-  START_PAUSED: v.flag.default(false),
+  SHADOW: v.trueOrFalse.default(false),
+  START_PAUSED: v.trueOrFalse.default(false),
   RETRY_INITIAL_DELAY: v.duration('PT0.001S', 'PT15M').prefault('PT2S'),
   SWEEP_INTERVAL: v.duration('PT0.1S', 'P1D').prefault('PT5M'),
   SCHEDULER_INTERVAL: v.duration('PT1S', 'P7D').prefault('PT30M'),
-  SCHEDULER_MAX_RETRY: v.count(1_000_000).default(20),
+  SCHEDULER_MAX_RETRY: v.wholeNumberUpTo(1_000_000).default(20),
 
   AZURE_APP_CLIENT_ID: v.text,
   AZURE_APP_CLIENT_SECRET: v.text.optional(),
@@ -71,7 +74,7 @@ export const coreSettingsSchema = z.object({
   AZURE_APP_PRE_AUTHORIZED_APPS: preAuthorizedClientIds.default([]),
   DRIFT_GROUP_ID: v.text,
   TILGANGSMASKIN_URL: v.url.optional(),
-  TILGANGSMASKIN_SCOPE: v.scope.optional(),
+  TILGANGSMASKIN_SCOPE: v.tokenScope.optional(),
   AUDIT_ADDRESS: v.hostAndPort.optional(),
   AUDIT_VENDOR: v.text.regex(/^.{1,63}$/, 'must be one line of up to 63 characters').default('hendelsesflyt'),
 });

@@ -20,7 +20,7 @@ export const tracingSettingsSchema = z.object({
     .toLowerCase()
     .pipe(z.enum(['otlp', 'none'], 'must be otlp or none'))
     .default('otlp'),
-  OTEL_SDK_DISABLED: v.flag.default(false),
+  OTEL_SDK_DISABLED: v.trueOrFalse.default(false),
 });
 
 /** The protocol by which traces are exported, or undefined when tracing is off. */

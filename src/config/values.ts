@@ -7,7 +7,10 @@ import { z } from 'zod';
 export const text = z.string({ error: 'is missing' });
 
 /** Text that `parse` makes a value of, or refuses with undefined. */
-export function parsed<T>(expected: string, parse: (value: string) => T | undefined): z.ZodType<T, string> {
+export function parsedSetting<T>(
+  expected: string,
+  parse: (value: string) => T | undefined,
+): z.ZodType<T, string> {
   return text.transform((value, context) => {
     const result = parse(value);
     if (result === undefined) context.addIssue(`must be ${expected}`);
@@ -19,18 +22,21 @@ export const url = text
   .pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https address' }))
   .transform((value) => value.replace(/\/+$/, ''));
 
-export const scope = text.regex(/^api:\/\/.+\/\.default$/, 'must be a whole scope, api://…/.default');
+export const tokenScope = text.regex(/^api:\/\/.+\/\.default$/, 'must be a whole scope, api://…/.default');
 
-export const flag = parsed('true or false', (value) => ({ true: true, false: false })[value.toLowerCase()]);
+export const trueOrFalse = parsedSetting(
+  'true or false',
+  (value) => ({ true: true, false: false })[value.toLowerCase()],
+);
 
-export const count = (max: number): z.ZodType<number, string> =>
-  parsed(`a whole number from 0 to ${max}`, (value) =>
+export const wholeNumberUpTo = (max: number): z.ZodType<number, string> =>
+  parsedSetting(`a whole number from 0 to ${max}`, (value) =>
     /^\d+$/.test(value) && +value <= max ? +value : undefined,
   );
 
-export const port = count(65_535);
+export const port = wholeNumberUpTo(65_535);
 
-export const rate = parsed('a number above 0', (value) =>
+export const callsPerSecond = parsedSetting('a number above 0', (value) =>
   +value > 0 && +value < Infinity ? +value : undefined,
 );
 
@@ -38,29 +44,29 @@ export const rate = parsed('a number above 0', (value) =>
 export function duration(min: string, max: string): z.ZodType<number, string> {
   const ms = (value: string): number =>
     /\d/.test(value) ? Duration.fromISO(value.toUpperCase()).toMillis() : NaN;
-  return parsed(`an ISO 8601 duration from ${min} to ${max}, such as PT1H`, (value) =>
+  return parsedSetting(`an ISO 8601 duration from ${min} to ${max}, such as PT1H`, (value) =>
     ms(value) >= ms(min) && ms(value) <= ms(max) ? ms(value) : undefined,
   );
 }
 
-export function instant(value: string): Date | undefined {
+export function parseZonedInstant(value: string): Date | undefined {
   const time = DateTime.fromISO(value.toUpperCase());
   return time.isValid && /T.*(Z|[+-]\d\d:?\d\d)$/i.test(value) ? time.toJSDate() : undefined;
 }
 
-export const list = <T>(item: z.ZodType<T, string>): z.ZodType<T[], string> =>
+export const commaList = <T>(item: z.ZodType<T, string>): z.ZodType<T[], string> =>
   text
     .transform((value) => [...new Set(value.split(',').map((part) => part.trim()))].filter(Boolean))
     .pipe(z.array(item));
 
 export const nonEmptyList = <T>(item: z.ZodType<T, string>): z.ZodType<T[], string> =>
-  list(item).refine((items) => items.length > 0, 'is missing');
+  commaList(item).refine((items) => items.length > 0, 'is missing');
 
 export const hostAndPort = text.regex(/^\S+:\d{1,5}$/, 'must be host:port');
 
 export const topic = text.regex(/^[\w.-]{1,249}$/, 'must be a Kafka topic name');
 
-export const fileContent = parsed('the path of a readable file', (path) => {
+export const fileContent = parsedSetting('the path of a readable file', (path) => {
   try {
     return readFileSync(path, 'utf8');
   } catch {

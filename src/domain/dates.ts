@@ -43,7 +43,11 @@ export function isWorkingDay(dato: IsoDate): boolean {
 }
 
 /** How many working days lie between the day of `since` and today, counting neither, and at most a week's. */
-export function workingDaysSince(since: Date, now: Date, isOpenDay: (dato: IsoDate) => boolean): number {
+export function workingDaysBetweenUpToFive(
+  since: Date,
+  now: Date,
+  isOpenDay: (dato: IsoDate) => boolean,
+): number {
   let count = 0;
   for (
     let dato = addToDate(dateInOslo(since), { days: 1 });

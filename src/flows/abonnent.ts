@@ -31,7 +31,7 @@ import { purgeHendelser } from '../store/abonnent/retention';
 import { releaseMissedSuccessorWaits } from '../store/abonnent/successors';
 import { metrics } from '../telemetry/metrics';
 import { FPSAK_TASK_QUEUE, HendelseWorkflowClient, HENDELSE_SEARCH_ATTRIBUTES } from '../temporal/abonnent';
-import { callTemporalForEach } from '../temporal/heal';
+import { forEachItemByPage } from '../temporal/heal';
 import type { SharedServices, FlowDefinition } from './flow';
 import { maxConcurrentActivities, rateLimitedHttp } from './rate-limit';
 
@@ -121,9 +121,9 @@ export function createAbonnentFlow(core: SharedServices, settings: AbonnentSetti
       );
     },
     async wake() {
-      await callTemporalForEach((_, limit) => takeEventsToWake(sql, limit), workflows.wake);
+      await forEachItemByPage((_, limit) => takeEventsToWake(sql, limit), workflows.wake);
       const now = clock();
-      await callTemporalForEach<UnfinishedEvent>(
+      await forEachItemByPage<UnfinishedEvent>(
         (after, limit) => findOverdueEvents(sql, now, after?.hendelseId ?? '', limit),
         workflows.wake,
       );

@@ -43,7 +43,7 @@ import { purgeJournalposter } from '../store/arbeidsflyt/journalpost/stored';
 import { addRecipientTimelineEntry } from '../store/arbeidsflyt/timeline';
 import { findFlowState } from '../store/flow-state';
 import { InboxWorkflowClient } from '../temporal/arbeidsflyt';
-import { callTemporalForEach } from '../temporal/heal';
+import { forEachItemByPage } from '../temporal/heal';
 import { nightlySchedule } from '../temporal/schedules';
 import type { SharedServices, FlowDefinition } from './flow';
 import { maxConcurrentActivities, rateLimitedHttp } from './rate-limit';
@@ -137,7 +137,7 @@ export function createArbeidsflytFlow(core: SharedServices, settings: Arbeidsfly
       workflows.heal((after, limit) => findOverdueRecipients(sql, overdueBefore(), after ?? '', limit)),
     wake() {
       const now = clock();
-      return callTemporalForEach<string>(
+      return forEachItemByPage<string>(
         (after, limit) => findOverdueRecipients(sql, now, after ?? '', limit),
         workflows.lookAgain,
       );

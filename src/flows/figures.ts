@@ -1,5 +1,5 @@
 import type { FlowOverview } from '../api/flows';
-import { workingDaysSince } from '../domain/dates';
+import { workingDaysBetweenUpToFive } from '../domain/dates';
 import { type FlowState, isPaused } from '../domain/flow-state';
 import type { FailingWorkByCause } from '../domain/problems';
 import type { PartitionLag } from '../kafka/progress';
@@ -82,6 +82,6 @@ export function daysWithoutTraffic(
   now: Date,
 ): Record<'in' | 'out', number> {
   const since = (last: Date | null): number =>
-    workingDaysSince(last ?? figures.state.watermarks.firstStart ?? now, now, flow.isOpenDay);
+    workingDaysBetweenUpToFive(last ?? figures.state.watermarks.firstStart ?? now, now, flow.isOpenDay);
   return { in: since(figures.sistInn), out: since(figures.sistUt) };
 }

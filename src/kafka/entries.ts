@@ -10,7 +10,7 @@ import {
 
 const RECORD_ATTRIBUTES_BYTES = 1;
 /** More than a batch of 1 MiB can hold unless it is packed. */
-export const MAX_KAFKA_BATCH_RECORDS = 200_000;
+export const MAX_RECORDS_BEFORE_PARKING_BATCH = 200_000;
 /** What a source is given at a time: little enough to keep memory low, and a stop or a rebalance quick. */
 const CHUNK = { records: 200, bytes: 1024 * 1024 };
 
@@ -70,7 +70,7 @@ export async function unpackKafkaBatch(
 
   const codec = bytes.readInt16BE(BATCH_HEADER_BYTE_OFFSETS.attributes) & BATCH_ATTRIBUTE_MASKS.codec;
   const records =
-    count <= MAX_KAFKA_BATCH_RECORDS &&
+    count <= MAX_RECORDS_BEFORE_PARKING_BATCH &&
     (await decompressKafkaRecords(codec, bytes.subarray(BATCH_HEADER_BYTE_OFFSETS.records)));
   if (!records) return { entries: [{ ...end, value: bytes, standsFor: 'oversized batch' }], size: 0 };
   const entries = readRecords(bytes, records);

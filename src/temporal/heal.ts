@@ -48,7 +48,7 @@ async function heal(temporal: TemporalClient, spec: WorkflowStartSpec): Promise<
 type FindPage<Work> = (after: Work | undefined, limit: number) => Promise<Work[]>;
 
 /** Makes a call to Temporal for each item, a page at a time. */
-export async function callTemporalForEach<Work>(
+export async function forEachItemByPage<Work>(
   find: FindPage<Work>,
   call: (work: Work) => Promise<void>,
 ): Promise<void> {
@@ -64,4 +64,4 @@ export const healOverdueWorkflows = <Late>(
   temporal: TemporalClient,
   findLate: FindPage<Late>,
   specOf: (late: Late) => WorkflowStartSpec,
-): Promise<void> => callTemporalForEach(findLate, (late) => heal(temporal, specOf(late)));
+): Promise<void> => forEachItemByPage(findLate, (late) => heal(temporal, specOf(late)));

@@ -1,4 +1,4 @@
-import { isWorkingDay, workingDaysSince } from '../../src/domain/dates';
+import { isWorkingDay, workingDaysBetweenUpToFive } from '../../src/domain/dates';
 import { oslo } from '../support/hendelse';
 
 test.each([
@@ -8,5 +8,5 @@ test.each([
   ['before Easter', '2026-04-01 07:00', '2026-04-07 23:00', 0],
   ['years ago', '2020-03-02 07:00', '2026-03-02 07:00', 5],
 ])('quiet working days, when the last traffic was %s', (_, since, now, days) => {
-  expect(workingDaysSince(oslo(since), oslo(now), isWorkingDay)).toBe(days);
+  expect(workingDaysBetweenUpToFive(oslo(since), oslo(now), isWorkingDay)).toBe(days);
 });

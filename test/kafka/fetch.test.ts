@@ -4,7 +4,11 @@ import { CompressionTypes } from 'kafkajs';
 import Encoder from 'kafkajs/src/protocol/encoder';
 import encodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0';
 import { compressFrameSync } from 'lz4-napi';
-import { unpackFetchInChunks, type PartitionEntry, MAX_KAFKA_BATCH_RECORDS } from '../../src/kafka/entries';
+import {
+  unpackFetchInChunks,
+  type PartitionEntry,
+  MAX_RECORDS_BEFORE_PARKING_BATCH,
+} from '../../src/kafka/entries';
 import { MAX_UNPACKED_BATCH_BYTES, decompressKafkaRecords } from '../../src/kafka/kafkajs-fixes/codecs';
 import { decodeKafkaFetchResponse } from '../../src/kafka/kafkajs-fixes/fetch';
 import { lz4UnpackedSize } from '../../src/kafka/kafkajs-fixes/lz4-size';
@@ -114,7 +118,7 @@ test('reading can begin inside a batch', async () => {
 
 test('a batch of too many records is handed on as it came', async () => {
   const crowded = batch(7);
-  crowded.writeInt32BE(MAX_KAFKA_BATCH_RECORDS + 1, 57);
+  crowded.writeInt32BE(MAX_RECORDS_BEFORE_PARKING_BATCH + 1, 57);
   expect(await entriesOf(crowded)).toMatchObject([
     { offset: 7, value: crowded, standsFor: 'oversized batch' },
   ]);

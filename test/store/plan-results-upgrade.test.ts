@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { findEventsChangedSincePlan } from '../../src/store/abonnent/bulk';
+import { findEventsChangedAfterPlanRan } from '../../src/store/abonnent/bulk';
 import { findHendelser } from '../../src/store/abonnent/queries';
 import { createDatabase } from '../support/database';
 import { sharedStack } from '../support/stack';
@@ -25,7 +25,7 @@ test("0.3.0's plans know a later change, and its timelines tell which ids FP-Sak
       [route],
     );
     await db.migrate();
-    expect(await findEventsChangedSincePlan(db.sql, id, [route])).toEqual(['twice']);
+    expect(await findEventsChangedAfterPlanRan(db.sql, id, [route])).toEqual(['twice']);
     expect(await findHendelser(db.sql, ['ignored', 'taken'])).toMatchObject([
       { haddeId: true },
       { haddeId: false },

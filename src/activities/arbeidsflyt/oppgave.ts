@@ -18,7 +18,7 @@ import {
   parseJournalpostId,
   journalpostIdForOppgave,
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
 import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
 import { historyWithOppgaveEvent, historyWithReadOppgave } from '../../domain/arbeidsflyt/shared/versions';
 import type { OppgaveWrite } from '../../domain/arbeidsflyt/shared/writes';
@@ -85,7 +85,7 @@ function recipient(dependencies: RecipientDependencies, id: number): LoadedRecip
 async function findPost(
   { db, clock }: RecipientDependencies,
   { id, tema, journalpostId = '' }: Oppgave,
-  events: OppgaveEvent[],
+  events: OppgaveChangeMessage[],
 ): Promise<string | undefined> {
   const owner = (await findJournalposterByJfrIds(db.sql, [id])).get(id);
   // Under another tema it matters only if it has been Bidrag's JFR.
@@ -119,7 +119,7 @@ async function hasSoknad({ db, clock }: RecipientDependencies, oppgave: Oppgave)
 async function findBehandling(
   dependencies: RecipientDependencies,
   oppgave: Oppgave,
-  events: OppgaveEvent[],
+  events: OppgaveChangeMessage[],
 ): Promise<string | undefined> {
   // The rules for a new JFR or VUR hold whatever its metadata says.
   const isNewJfrOrVur = isJfrOrVur(oppgave) && events.some(({ opprettet }) => opprettet);

@@ -6,7 +6,7 @@ import type { DiscardEffects, ReopenOrResendObstacle } from '../../domain/abonne
 import { RESEND_MODES, type ResendMode } from '../../domain/abonnent/hendelse';
 import { addMilliseconds } from '../../domain/abonnent/waiting';
 import {
-  findEventsChangedSincePlan,
+  findEventsChangedAfterPlanRan,
   findObstaclesToReopening,
   findObstaclesToResending,
   eventMeetsSqlConditions,
@@ -181,7 +181,7 @@ export async function pickHendelserForAction(
   // An undo takes back one plan's change. What drift has done to an event since then was a decision of its own.
   const changedSince = new Set(
     criteria.plan && action.undoes
-      ? await findEventsChangedSincePlan(sql, criteria.plan, action.undoes.map(bulkActionRouteName))
+      ? await findEventsChangedAfterPlanRan(sql, criteria.plan, action.undoes.map(bulkActionRouteName))
       : [],
   );
   const unchanged = { ...criteria, onlyIds: criteria.onlyIds?.filter((id) => !changedSince.has(id)) };

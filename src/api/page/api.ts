@@ -68,7 +68,7 @@ export const fetchPlanResult = (id: string): Promise<Api.PlanResultJson> =>
 export type HendelseActionNameJson = Api.TimelineAndChainJson['handlinger'][number];
 export type BulkHendelseFilter = Api.HendelseListQuery & { ider?: string[]; identer?: string[] };
 
-export const hendelseBulkActionClient = (
+export const createHendelseBulkActionClient = (
   name: HendelseActionNameJson,
 ): BulkActionClient<{ filter: BulkHendelseFilter; som?: ResendMode }, Api.HendelsePlanJson> =>
   planned(`/hendelser/${name}`);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { FpSakDeliveryBody } from '../../domain/abonnent/fpsak-body';
-import type { FpSakAnswer } from '../../domain/abonnent/hendelse';
+import type { FpSakDeliveryAnswer } from '../../domain/abonnent/hendelse';
 import type { HttpClient } from '../http';
 
 // Any other answer may be a gateway's, so it does not count as delivered.
@@ -38,7 +38,7 @@ export class FpSakDeliveryClient {
   }
 
   /** Safe to repeat, since FP-Sak ignores an id that it already has. */
-  async deliver(hendelse: FpSakDeliveryBody): Promise<FpSakAnswer> {
+  async deliver(hendelse: FpSakDeliveryBody): Promise<FpSakDeliveryAnswer> {
     const reply = await this.http({ operation: 'motta', path: '/api/hendelser/motta', json: { hendelse } });
     return reply.read(deliveryAnswer).status === 'OK' ? 'REGISTRERT' : 'HADDE_ID';
   }

@@ -61,7 +61,7 @@ export interface Personhendelse {
 export const DELIVERY_SENDERS = ['OSS', 'SKYGGE', 'FP_MOTTAK'] as const;
 /** FP-Sak answers that it registered the event, or that it already had the id and so ignored the request. */
 export const FPSAK_ANSWERS = ['REGISTRERT', 'HADDE_ID'] as const;
-export type FpSakAnswer = (typeof FPSAK_ANSWERS)[number];
+export type FpSakDeliveryAnswer = (typeof FPSAK_ANSWERS)[number];
 
 /** One request body that FP-Sak may have received for an event. */
 export interface Delivery {
@@ -75,7 +75,7 @@ export interface Delivery {
   avsender: (typeof DELIVERY_SENDERS)[number];
   /** When the last call with this body began. */
   begynt: Date;
-  svar: FpSakAnswer | null;
+  svar: FpSakDeliveryAnswer | null;
   /** The people in `aktoerIder` whom the answer proves that FP-Sak has been told of. */
   bekreftetFor: string[];
 }

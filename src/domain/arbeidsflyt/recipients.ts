@@ -8,12 +8,12 @@ import type {
   RecipientCheckRequest,
   OppgaveCopyRequest,
   JournalpostEvent,
-  OppgaveEvent,
+  OppgaveChangeMessage,
 } from './shared/messages';
 
 /** What a message in the inbox says. */
 export type InboxMessageBody =
-  JournalpostEvent | OppgaveEvent | BehandlingEvent | RecipientCheckRequest | OppgaveCopyRequest;
+  JournalpostEvent | OppgaveChangeMessage | BehandlingEvent | RecipientCheckRequest | OppgaveCopyRequest;
 
 export const isCheckRequest = (body: InboxMessageBody): body is RecipientCheckRequest =>
   body.kind === 'kontroller' || body.kind === 'synkroniser';

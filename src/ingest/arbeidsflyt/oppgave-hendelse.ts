@@ -4,7 +4,7 @@ import {
   parseJournalpostId,
   type UnresolvedJournalpostId,
 } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
 import { isBidragTema, isNonBidragTema } from '../../domain/arbeidsflyt/shared/oppgave';
 import { parseEpochMillis } from '../../domain/arbeidsflyt/shared/time';
 import { authorKindFromName, oppgaveTypeWithExternalTema } from '../../domain/arbeidsflyt/shared/versions';
@@ -15,7 +15,7 @@ import { upperCaseCodeSchema, validateMessageFields, nonBlankTextSchema } from '
 export interface ParsedOppgaveHendelse {
   /** The journalpost, if the event names one. */
   id: UnresolvedJournalpostId | null;
-  melding: OppgaveEvent;
+  melding: OppgaveChangeMessage;
   /** The oppgave as the change left it. */
   version: { id: number; versjon?: number };
   /** Events of other temaer matter only for an oppgave that we track. */

@@ -102,7 +102,7 @@ export async function loadEventVersions(sql: Sql, ids: string[]): Promise<number
 }
 
 /** The events that the plan changed and drift has changed again since. None unless one of these routes made the plan. */
-export async function findEventsChangedSincePlan(
+export async function findEventsChangedAfterPlanRan(
   sql: Sql,
   planId: string,
   routes: string[],

@@ -19,7 +19,7 @@ import { loadChains } from './situation';
 /**
  * An annulment that ended because its event was never sent was not checked in PDL, so an operator may overrule it.
  */
-export const OVERRULABLE_ANNULMENT_SQL =
+const OVERRULABLE_ANNULMENT_SQL =
   "endringstype = 'ANNULLERT' AND utfall IN ('ANNULLERT_FOER_SENDING', 'IKKE_SENDT') AND payload IS NOT NULL";
 export const DISCARDABLE_EVENT_SQL = `(${EVENT_IS_UNFINISHED_SQL} OR ${OVERRULABLE_ANNULMENT_SQL})`;
 export const REOPENABLE_EVENT_SQL = "status = 'HAANDTERT' AND utfall <> 'SENDT' AND payload IS NOT NULL";

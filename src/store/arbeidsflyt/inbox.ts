@@ -6,7 +6,7 @@ import {
   recipientIdForOppgave,
   RECIPIENT_KINDS,
 } from '../../domain/arbeidsflyt/recipients';
-import type { OppgaveEvent } from '../../domain/arbeidsflyt/shared/messages';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
 import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
 import type { KafkaRecord } from '../../kafka/types';
 import { Failure } from '../../runtime/failure';
@@ -191,11 +191,14 @@ export async function summariseRemainingInbox(
 }
 
 /** The newest events about these oppgaver that have not been handed on to a recipient yet. */
-export async function findUnroutedOppgaveEvents(sql: Sql, oppgaveIds: number[]): Promise<OppgaveEvent[]> {
+export async function findUnroutedOppgaveEvents(
+  sql: Sql,
+  oppgaveIds: number[],
+): Promise<OppgaveChangeMessage[]> {
   if (oppgaveIds.length === 0) return [];
   const query = `SELECT melding FROM innboks
     WHERE mottaker = ANY($1) AND status <> 'FERDIG' AND melding->>'kind' = 'oppgave' ORDER BY id DESC LIMIT 1000`;
-  const rows = await sql<{ melding: OppgaveEvent }>(query, [oppgaveIds.map(recipientIdForOppgave)]);
+  const rows = await sql<{ melding: OppgaveChangeMessage }>(query, [oppgaveIds.map(recipientIdForOppgave)]);
   return rows.map(({ melding }) => melding).reverse();
 }
 

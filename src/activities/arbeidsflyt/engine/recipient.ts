@@ -1,7 +1,7 @@
 // What the engine asks of a recipient, and what it gives one.
 
 import type { InboxMessage, PassFailures } from '../../../domain/arbeidsflyt/fate';
-import type { OppgaveEvent } from '../../../domain/arbeidsflyt/shared/messages';
+import type { OppgaveChangeMessage } from '../../../domain/arbeidsflyt/shared/messages';
 import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
 import type { Sql } from '../../../store/database';
 import type { OppgaveOutlet } from './outlet';
@@ -45,5 +45,5 @@ export const mayAlreadyBeHandled = (
   { unknownUntil }: Pick<RecipientPassInput, 'unknownUntil'>,
 ): boolean => tid <= unknownUntil || role !== 'live';
 
-export const oppgaveEventsInMessages = (messages: readonly InboxMessage[]): OppgaveEvent[] =>
+export const oppgaveEventsInMessages = (messages: readonly InboxMessage[]): OppgaveChangeMessage[] =>
   messages.flatMap(({ melding }) => (melding.kind === 'oppgave' ? melding : []));

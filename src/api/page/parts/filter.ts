@@ -3,7 +3,7 @@
 /** For each of the filter's fields, what to say of its value. */
 export type FilterFieldLabels<Filter> = Record<keyof Filter, (value: string) => string>;
 
-export const booleanFilterLabel = (yes: string, no: string) => (value: string) =>
+export const createBooleanFilterLabeller = (yes: string, no: string) => (value: string) =>
   value === 'false' ? no : yes;
 
 export const timeFilterLabel = (name: string) => (value: string) => `${name} ${value.replace('T', ' ')}`;

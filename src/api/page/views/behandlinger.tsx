@@ -3,16 +3,16 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
 import { MutedText, PageSection, StatusBadge } from '../parts/basics';
-import { type FilterFieldLabels, describeActiveFilters, booleanFilterLabel } from '../parts/filter';
+import { type FilterFieldLabels, describeActiveFilters, createBooleanFilterLabeller } from '../parts/filter';
 import { type TableLayout, PolledTable } from '../parts/table';
 import { hrefForView } from '../state/place';
 import type { BehandlingJson, BehandlingListQuery } from '../types';
 import { countWithNoun, type StatusColour } from '../words';
-import { RECIPIENT_FILTER_LABELS, progressBadge } from './progress';
+import { RECIPIENT_FILTER_LABELS, failingOrWaitingBadge } from './progress';
 
 export function behandlingBadge(behandling: BehandlingJson): [StatusColour, string] {
   const { soknader, stoppet } = behandling;
-  const work = progressBadge(behandling);
+  const work = failingOrWaitingBadge(behandling);
   if (work) return work;
   if (stoppet) return ['held', 'Stopped: its søknader get no new oppgave'];
   const open = soknader.flatMap(({ oppgaver }) => oppgaver).filter(({ aapen }) => aapen).length;
@@ -37,8 +37,8 @@ const CONDITIONS: FilterFieldLabels<BehandlingListQuery> = {
   behandlingsid: (id) => `With behandlingsid ${id}`,
   soknadsid: (id) => `With søknad ${id}`,
   sak: (sak) => `In sak ${sak}`,
-  ferdig: booleanFilterLabel('Finished', 'Not finished'),
-  stoppet: booleanFilterLabel('Stopped', 'Not stopped'),
+  ferdig: createBooleanFilterLabeller('Finished', 'Not finished'),
+  stoppet: createBooleanFilterLabeller('Stopped', 'Not stopped'),
   ...RECIPIENT_FILTER_LABELS,
 };
 

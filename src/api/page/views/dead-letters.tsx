@@ -7,7 +7,7 @@ import { PolledDataOrError } from '../parts/failure';
 import {
   type FilterFieldLabels,
   describeActiveFilters,
-  booleanFilterLabel,
+  createBooleanFilterLabeller,
   timeFilterLabel,
 } from '../parts/filter';
 import { OperatorReasonField, RadioGroup, requireOperatorReason, useFormFields } from '../parts/form';
@@ -45,7 +45,7 @@ const CONDITIONS: FilterFieldLabels<DeadLetterListQuery> = {
   flyt: (flyt) => `In ${flyt}`,
   messageKey: (key) => `For ${key}`,
   aarsak: (cause) => `Parked with ${cause}`,
-  retry: booleanFilterLabel('Tried again by themselves', 'Not tried again by themselves'),
+  retry: createBooleanFilterLabeller('Tried again by themselves', 'Not tried again by themselves'),
   plan: () => 'Changed by one earlier action',
   planlagt: () => 'Picked by one dry run',
   fra: timeFilterLabel('Parked from'),

@@ -44,7 +44,7 @@ function EventAction({
   name: api.HendelseActionNameJson;
 }): VNode {
   const id = event.hendelseId;
-  const route = api.hendelseBulkActionClient(name);
+  const route = api.createHendelseBulkActionClient(name);
   const isResend = name === 'send-igjen';
   // The plan whose confirmation got no clear answer. It lives as long as the dialog, which keeps this `perform`.
   let inDoubt: PlanJson | undefined;

@@ -8,7 +8,7 @@ import { ErrorNotice } from '../parts/failure';
 import {
   type FilterFieldLabels,
   describeActiveFilters,
-  booleanFilterLabel,
+  createBooleanFilterLabeller,
   timeFilterLabel,
 } from '../parts/filter';
 import { PageForm, SubmitButton, useFormFields } from '../parts/form';
@@ -66,12 +66,12 @@ const CONDITIONS: FilterFieldLabels<HendelseListQuery> = {
   status: (code) => labelForCode(HENDELSE_STATUS_LABELS, code),
   utfall: (code) => labelForCode(UTFALL_LABELS, code),
   sisteUtfall: (code) => `The last attempt: ${labelForCode(UTFALL_LABELS, code)}`,
-  haddeId: booleanFilterLabel(IGNORED_AS_REPEAT_TEXT, 'Not ignored as a repeat'),
+  haddeId: createBooleanFilterLabeller(IGNORED_AS_REPEAT_TEXT, 'Not ignored as a repeat'),
   venterPaa: (code) => labelForCode(WAIT_REASON_LABELS, code),
-  uferdig: booleanFilterLabel('Unfinished', 'Finished'),
-  feiler: booleanFilterLabel('Failing', 'Not failing'),
+  uferdig: createBooleanFilterLabeller('Unfinished', 'Finished'),
+  feiler: createBooleanFilterLabeller('Failing', 'Not failing'),
   sisteFeil: (cause) => `Failing with ${cause}`,
-  forfalt: booleanFilterLabel('Overdue', 'Not overdue'),
+  forfalt: createBooleanFilterLabeller('Overdue', 'Not overdue'),
   plan: () => 'Changed by one earlier action',
   planlagt: () => 'Picked by one dry run',
   fra: timeFilterLabel('Received from'),

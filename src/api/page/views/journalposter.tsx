@@ -3,14 +3,14 @@
 import type { VNode } from 'preact';
 import * as api from '../api';
 import { MutedText, PageSection, StatusBadge } from '../parts/basics';
-import { type FilterFieldLabels, describeActiveFilters, booleanFilterLabel } from '../parts/filter';
+import { type FilterFieldLabels, describeActiveFilters, createBooleanFilterLabeller } from '../parts/filter';
 import { type TableLayout, PolledTable } from '../parts/table';
 import { useFlowOverviews } from '../state/overview';
 import { hrefForView } from '../state/place';
 import type { JournalpostJson, JournalpostListQuery } from '../types';
 import { countWithNoun, type StatusColour } from '../words';
 import { BehandlingTable } from './behandlinger';
-import { RECIPIENT_FILTER_LABELS, progressBadge } from './progress';
+import { RECIPIENT_FILTER_LABELS, failingOrWaitingBadge } from './progress';
 
 /** What a message is about: a link if it has a view, and else its name. */
 export function recipientLink(name: string): VNode | string {
@@ -21,7 +21,7 @@ export function recipientLink(name: string): VNode | string {
 
 export function journalpostBadge(post: JournalpostJson): [StatusColour, string] {
   const { sporet, stoppet, oppgaver } = post;
-  const work = progressBadge(post);
+  const work = failingOrWaitingBadge(post);
   if (work) return work;
   if (stoppet) return ['held', 'Stopped: it gets no new JFR'];
   if (oppgaver.length > 1) return ['bad', 'More than one JFR is open'];
@@ -42,10 +42,10 @@ export const JOURNALPOST_TABLE_LAYOUT: TableLayout<JournalpostJson> = {
 
 const CONDITIONS: FilterFieldLabels<JournalpostListQuery> = {
   journalpostId: (id) => `With the id ${id}`,
-  sporet: booleanFilterLabel('Mottatt', 'Needs no JFR'),
-  underveis: booleanFilterLabel('Queued', 'Not queued'),
-  doble: booleanFilterLabel('More than one open JFR', 'At most one open JFR'),
-  utenJfr: booleanFilterLabel('Without an open JFR', 'Lacks no JFR'),
+  sporet: createBooleanFilterLabeller('Mottatt', 'Needs no JFR'),
+  underveis: createBooleanFilterLabeller('Queued', 'Not queued'),
+  doble: createBooleanFilterLabeller('More than one open JFR', 'At most one open JFR'),
+  utenJfr: createBooleanFilterLabeller('Without an open JFR', 'Lacks no JFR'),
   ...RECIPIENT_FILTER_LABELS,
 };
 

@@ -72,7 +72,7 @@ async function propose(values: Values, given?: HendelseListQuery): Promise<PlanT
   const begrunnelse = requireOperatorReason(values.begrunnelse);
 
   const { key } = currentPageLocation();
-  const route = api.hendelseBulkActionClient(action);
+  const route = api.createHendelseBulkActionClient(action);
   const plan = await route.dryRun({ filter, som, begrunnelse });
   const planlagt = plan.plan;
   return {

@@ -1,6 +1,6 @@
 // How the work for a journalpost or a behandling is going, in words.
 
-import { booleanFilterLabel } from '../parts/filter';
+import { createBooleanFilterLabeller } from '../parts/filter';
 import type { StatusColour } from '../words';
 
 export interface RecipientProgressJson {
@@ -9,7 +9,7 @@ export interface RecipientProgressJson {
 }
 
 /** Undefined when the work is at rest. */
-export function progressBadge({
+export function failingOrWaitingBadge({
   sisteFeil,
   underveis,
 }: RecipientProgressJson): [StatusColour, string] | undefined {
@@ -20,7 +20,7 @@ export function progressBadge({
 /** The filters that both lists have. */
 export const RECIPIENT_FILTER_LABELS = {
   oppgaveId: (id: string) => `With oppgave ${id}`,
-  feiler: booleanFilterLabel('Failing', 'Not failing'),
+  feiler: createBooleanFilterLabeller('Failing', 'Not failing'),
   sisteFeil: (cause: string) => `Failing with ${cause}`,
-  avvik: booleanFilterLabel('With a difference', 'Without a difference'),
+  avvik: createBooleanFilterLabeller('With a difference', 'Without a difference'),
 };

@@ -1,7 +1,7 @@
 // How a behandling changes when its oppgaver are read or written, when bidrag-bbm answers, and when drift stops it.
 
 import { EMPTY_FIELD_VALUE } from '../shared/history';
-import type { OppgaveEvent } from '../shared/messages';
+import type { OppgaveChangeMessage } from '../shared/messages';
 import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
 import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
 import {
@@ -72,7 +72,7 @@ export const withBehandlingMoveState = (
 
 export function recordOppgaveEventInBehandling(
   behandling: BehandlingState,
-  { oppgaveId, sett: shown }: OppgaveEvent,
+  { oppgaveId, sett: shown }: OppgaveChangeMessage,
 ): BehandlingState {
   if (!shown) return behandling;
   const version = { ...shown, person: EMPTY_FIELD_VALUE, fnr: undefined };

@@ -40,7 +40,7 @@ export function isJfrRequestedAfter(
   return mottatt > time || (nyEnhet > time && enhet !== FAGPOST_ENHET);
 }
 
-export const stateAfterFagpostsStop = (post: JournalpostState): JournalpostTrackingStatus => ({
+export const postStateWhenFagpostStopEnds = (post: JournalpostState): JournalpostTrackingStatus => ({
   is: isJournalpostMottatt(post) ? 'tracked' : 'unknown',
 });
 
@@ -55,7 +55,7 @@ function nextState(post: JournalpostState, becameMottatt: boolean): JournalpostT
     case 'untracked':
       return becameMottatt ? { is: 'tracked' } : state;
     case 'stoppedByFagpost':
-      return isJfrRequestedAfter(post, state.since) ? stateAfterFagpostsStop(post) : state;
+      return isJfrRequestedAfter(post, state.since) ? postStateWhenFagpostStopEnds(post) : state;
     default:
       return state;
   }

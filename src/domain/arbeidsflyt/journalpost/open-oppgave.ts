@@ -11,7 +11,7 @@ import {
 } from '../shared/enhet';
 import { changesInOppgaveHistory, type TrackedOppgaveField, isOrderOutdated } from '../shared/history';
 import { aktoerIdOfGjelder, resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { GjelderIdent, OppgaveEvent } from '../shared/messages';
+import type { GjelderIdent, OppgaveChangeMessage } from '../shared/messages';
 import type { Oppgave, WantedOppgaveChanges } from '../shared/oppgave';
 import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../shared/patch';
 import { UNKNOWN_EARLY_TIME } from '../shared/time';
@@ -29,7 +29,7 @@ export interface OpenOppgaveSituation extends OppgaveWithPendingOrders {
   /** Absent for an oppgave that belongs to no journalpost. */
   post?: JournalpostState;
   /** The events about this oppgave that are in the pass. */
-  events: OppgaveEvent[];
+  events: OppgaveChangeMessage[];
 }
 
 export interface OppgaveUpdateDecision {

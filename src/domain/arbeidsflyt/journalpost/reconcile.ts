@@ -10,7 +10,7 @@ import {
   type OppgaveOrder,
 } from '../shared/history';
 import { resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { OppgaveEvent } from '../shared/messages';
+import type { OppgaveChangeMessage } from '../shared/messages';
 import { isOppgaveClosed, isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
 import { UNKNOWN_EARLY_TIME } from '../shared/time';
 import { atEnhetPhrase } from '../shared/timeline';
@@ -41,7 +41,7 @@ export interface JournalpostSituation {
   post: JournalpostState;
   /** Its open oppgaver, and also the closed ones that an event names or that have been its JFRs. */
   oppgaver: Oppgave[];
-  events: OppgaveEvent[];
+  events: OppgaveChangeMessage[];
   /** What Oppgave has refused earlier in this pass. Those writes are not planned again, so that the others go on. */
   refusedIds: number[];
   isJfrRefused: boolean;
@@ -110,7 +110,7 @@ export async function reconcileJournalpost(
   return plan;
 }
 
-const eventsAbout = ({ id }: Oppgave, { events }: JournalpostSituation): OppgaveEvent[] =>
+const eventsAbout = ({ id }: Oppgave, { events }: JournalpostSituation): OppgaveChangeMessage[] =>
   events.filter(({ oppgaveId }) => oppgaveId === id);
 
 /** A VUR asks somebody to assess a document. It comes too early if the document is still waiting to be journalført. */

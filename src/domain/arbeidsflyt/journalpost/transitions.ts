@@ -2,7 +2,7 @@
 
 import { FAGPOST_ENHET } from '../shared/enhet';
 import type { OppgaveHistory } from '../shared/history';
-import type { OppgaveEvent } from '../shared/messages';
+import type { OppgaveChangeMessage } from '../shared/messages';
 import { isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
 import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
 import {
@@ -18,7 +18,7 @@ import type {
   OppgaveWrite,
   OppgaveWriteResult,
 } from '../shared/writes';
-import { isJfrRequestedAfter, stateAfterFagpostsStop } from './facts';
+import { isJfrRequestedAfter, postStateWhenFagpostStopEnds } from './facts';
 import {
   oppgaveHistoryInPost,
   isJournalpostMottatt,
@@ -46,7 +46,7 @@ const withHistory = (
 
 export const recordOppgaveEventInPost = (
   post: JournalpostState,
-  { oppgaveId, sett: shown }: OppgaveEvent,
+  { oppgaveId, sett: shown }: OppgaveChangeMessage,
 ): JournalpostState =>
   shown ? withHistory(post, oppgaveId, (history) => historyWithOppgaveEvent(history, shown)) : post;
 
@@ -100,7 +100,7 @@ function stateWithOpenJfrs(post: JournalpostState, openJfrs: Oppgave[]): Journal
   // lost again before we saw it.
   const isElsewhere = openJfrs.some(({ tildeltEnhetsnr }) => tildeltEnhetsnr !== FAGPOST_ENHET);
   const wasElsewhere = post.tapt && post.tapt.tid > state.since && !wasJfrLostAtFagpost(post);
-  return isElsewhere || wasElsewhere ? stateAfterFagpostsStop(post) : state;
+  return isElsewhere || wasElsewhere ? postStateWhenFagpostStopEnds(post) : state;
 }
 
 /**

@@ -41,7 +41,7 @@ export interface JournalpostEvent {
 }
 
 /** The rules use the oppgave as it is now. An event is a hint to look, and a part of the oppgave's history. */
-export interface OppgaveEvent {
+export interface OppgaveChangeMessage {
   kind: 'oppgave';
   oppgaveId: number;
   /** The event tells that the oppgave was made. */
