@@ -16,16 +16,16 @@ import { VTP_AVRO_SCHEMA } from '../ingest/abonnent/vtp-schema';
 import { assignReadersToTopics, replayDeadLetterThroughIntake } from '../ingest/source';
 import { bindDatabaseToHashKey, createIdentHasher } from '../store/abonnent/ident-hash';
 import { findOverdueEvents, takeEventsToWake, type UnfinishedEvent } from '../store/abonnent/intake';
+import { searchHendelser } from '../store/abonnent/queries';
 import {
   countEventBacklog,
   countFailingEventsByCause,
   countEventUtfallByDay,
   countEventsByStatus,
   countStuckEvents,
-  searchHendelser,
   hasEverDeliveredToFpSak,
   lastEventIntakeAndDelivery,
-} from '../store/abonnent/queries';
+} from '../store/abonnent/figures';
 import { recordFailedAttempt } from '../store/abonnent/step-transitions';
 import { purgeHendelser } from '../store/abonnent/retention';
 import { releaseMissedSuccessorWaits } from '../store/abonnent/successors';

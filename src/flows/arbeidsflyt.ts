@@ -21,13 +21,12 @@ import { purgeBehandlinger } from '../store/arbeidsflyt/behandling/owners';
 import { listBehandlinger } from '../store/arbeidsflyt/behandling/queries';
 import { countShadowAgreementsAndAvvik } from '../store/arbeidsflyt/differences';
 import { purgeOwnWriteRecords } from '../store/arbeidsflyt/echoes';
+import { recordInboxFailureCause, recordRefusalTextInInbox } from '../store/arbeidsflyt/inbox';
 import {
   countInboxBacklog,
   findOverdueRecipients,
-  recordInboxFailureCause,
-  recordRefusalTextInInbox,
   purgeFinishedInboxMessages,
-} from '../store/arbeidsflyt/inbox';
+} from '../store/arbeidsflyt/inbox-upkeep';
 import {
   countBehandlinger,
   countPostsWithoutSingleJfr,

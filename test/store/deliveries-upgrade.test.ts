@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fpSakDeliveryBodyFor } from '../../src/domain/abonnent/fpsak-body';
 import { aktoerIderConfirmedByFpSak } from '../../src/domain/abonnent/deliveries';
-import { hasEverDeliveredToFpSak } from '../../src/store/abonnent/queries';
+import { hasEverDeliveredToFpSak } from '../../src/store/abonnent/figures';
 import { loadEventSituation } from '../../src/store/abonnent/situation';
 import type { Database } from '../../src/store/database';
 import { createDatabase } from '../support/database';

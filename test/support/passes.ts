@@ -6,7 +6,8 @@ import { arbeidsflytTopicReaders, arbeidsflytKafkaIntake } from '../../src/inges
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import { toNestedOppgaveEvent } from '../../src/local/simulator/oppgave-topics';
 import { loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
-import { enqueueInboxMessages, findOverdueRecipients } from '../../src/store/arbeidsflyt/inbox';
+import { enqueueInboxMessages } from '../../src/store/arbeidsflyt/inbox';
+import { findOverdueRecipients } from '../../src/store/arbeidsflyt/inbox-upkeep';
 import { applyDriftIntervention, type DriftIntervention } from '../../src/store/arbeidsflyt/interventions';
 import { loadJournalpost } from '../../src/store/arbeidsflyt/journalpost/stored';
 import { lockRecipientState } from '../../src/store/arbeidsflyt/stored';

@@ -18,7 +18,7 @@ export interface SimSoknadServicesState {
 }
 
 /** As in bidrag-bbm, a søknad that was only withdrawn stays UNDER_BEHANDLING. */
-export function simSoknadStatus({ linjer }: SimSoknad): 'UNDER_BEHANDLING' | 'VEDTAK_FATTET' | 'AVBRUTT' {
+function simSoknadStatus({ linjer }: SimSoknad): 'UNDER_BEHANDLING' | 'VEDTAK_FATTET' | 'AVBRUTT' {
   const statuser = Object.values(linjer);
   if (!statuser.every((status) => SOKNAD_LINE_STATUSES[status].lukket)) return 'UNDER_BEHANDLING';
   if (statuser.includes('VEDTAK_FATTET')) return 'VEDTAK_FATTET';

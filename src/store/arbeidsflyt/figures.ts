@@ -4,7 +4,7 @@ import { OSLO_TIME_ZONE } from '../../domain/dates';
 import type { FailingWorkByCause, StuckWorkCounts } from '../../domain/problems';
 import { type DailyUtfallCount, onlyRow, type Sql } from '../database';
 import { RECIPIENTS_WITH_AVVIK_SQL } from './differences';
-import { IS_MESSAGE_OVERDUE_SQL } from './inbox';
+import { IS_MESSAGE_OVERDUE_SQL } from './inbox-upkeep';
 import {
   IS_JOURNALPOST_STOPPED_SQL,
   POSTS_WITH_SEVERAL_JFRS_SQL,

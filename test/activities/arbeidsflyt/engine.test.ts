@@ -1,11 +1,8 @@
 import { MESSAGES_PER_PASS } from '../../../src/activities/arbeidsflyt/engine';
 import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
 import { countShadowAgreementsAndAvvik } from '../../../src/store/arbeidsflyt/differences';
-import {
-  countInboxBacklog,
-  enqueueInboxMessages,
-  findOverdueRecipients,
-} from '../../../src/store/arbeidsflyt/inbox';
+import { enqueueInboxMessages } from '../../../src/store/arbeidsflyt/inbox';
+import { countInboxBacklog, findOverdueRecipients } from '../../../src/store/arbeidsflyt/inbox-upkeep';
 import { currentWorkContext } from '../../../src/telemetry/work';
 import { MINUTE } from '../../support/hendelse';
 import { AKTOER, journalpostEvent, openJfr } from '../../support/journalposter';

@@ -1,6 +1,6 @@
 import { purgeAndReplayActivities } from '../../../src/activities/upkeep';
 import { addMilliseconds } from '../../../src/domain/abonnent/waiting';
-import { purgeFinishedInboxMessages } from '../../../src/store/arbeidsflyt/inbox';
+import { purgeFinishedInboxMessages } from '../../../src/store/arbeidsflyt/inbox-upkeep';
 import { stopJournalpostIntervention } from '../../../src/store/arbeidsflyt/interventions';
 import { purgeJournalposter } from '../../../src/store/arbeidsflyt/journalpost/stored';
 import { DAY, MONDAY } from '../../support/hendelse';

@@ -3,7 +3,7 @@ import {
   countShadowAgreementsAndAvvik,
   listRecipientShadowDifferences,
 } from '../../../src/store/arbeidsflyt/differences';
-import { countInboxBacklog } from '../../../src/store/arbeidsflyt/inbox';
+import { countInboxBacklog } from '../../../src/store/arbeidsflyt/inbox-upkeep';
 import { DAY, MINUTE, MONDAY } from '../../support/hendelse';
 import { behSaker, journalfoering, journalpostEvent, openJfr } from '../../support/journalposter';
 import { type Passes, startPasses } from '../../support/passes';
