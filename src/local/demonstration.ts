@@ -5,7 +5,7 @@ import { Database, type Sql } from '../store/database';
 import { loadFlowState } from '../store/flow-state';
 import { startupGuideText, type StartupGuideFacts } from './guide';
 import { followTimelines, printTimelineStep, type DemoTimelineStep } from './narrator';
-import { type LocalStackConfig, simulatedTopics } from './plan';
+import { type LocalStackConfig, arbeidsflytTopicsIfSimulated } from './plan';
 import { holdSampleDeath, sendSampleBehandling } from './samples';
 import type { Simulator } from './simulator';
 import {
@@ -77,7 +77,8 @@ export async function runStartupDemo(
     if (await isWriting(sql, 'abonnent'))
       stories.push(birthDemoStory(register), annulledDeathDemoStory(register));
   }
-  const { journalpost: [letterTopic] = [], behandling: [soknadTopic] = [] } = simulatedTopics(plan) ?? {};
+  const { journalpost: [letterTopic] = [], behandling: [soknadTopic] = [] } =
+    arbeidsflytTopicsIfSimulated(plan) ?? {};
   // The søknad has no story. It gives the drift page one to show.
   if (simulator && soknadTopic) await sendSampleBehandling(simulator, soknadTopic);
   if (simulator && letterTopic && (await isWriting(sql, 'arbeidsflyt')))

@@ -8,7 +8,7 @@ import { runStartupDemo } from './demonstration';
 import { forwardTcpPort, startLocalKafka } from './kafka';
 import { logToFile } from './log-file';
 import { simulatedLogin } from './login';
-import { configureLocalStack, type LocalStackConfig, simulatedTopics } from './plan';
+import { configureLocalStack, type LocalStackConfig, arbeidsflytTopicsIfSimulated } from './plan';
 import { startLocalPostgres } from './postgres';
 import type { RunningServer } from './process';
 import { ensurePrograms } from './programs';
@@ -47,7 +47,7 @@ async function startParts(
   const options = {
     kafka: kafkaConnectionFromSettings(config.core),
     leesahTopic: config.abonnent?.TOPIC_LEESAH ?? 'pdl.leesah-v1',
-    topics: simulatedTopics(plan),
+    topics: arbeidsflytTopicsIfSimulated(plan),
     learnFromTopics: true,
     databaseUrl: config.core.DB_URL,
   };

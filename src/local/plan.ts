@@ -110,7 +110,7 @@ export async function configureLocalStack(
 }
 
 /** The arbeidsflyt topics, unless the settings point at a real environment, whose topics must get nothing from us. */
-export function simulatedTopics({
+export function arbeidsflytTopicsIfSimulated({
   config: { arbeidsflyt },
   navUrl,
 }: LocalStackConfig): ArbeidsflytTopicNames | undefined {

@@ -16,7 +16,7 @@ import type { RecipientDependencies } from './dependencies';
  * Copies the events about these oppgaver to each oppgave's own recipient, which finds out whose it is now.
  * A copy is never copied again, so no event can go round in a circle.
  */
-export async function rerouteOppgaveEvents(
+export async function copyEventsToOppgaveRecipients(
   { db, wake, clock }: RecipientDependencies,
   messages: readonly InboxMessage[],
   oppgaveIds: number[],
@@ -50,7 +50,7 @@ export async function rerouteUnownedOppgaveEvents(
     isSoknadsoppgave(oppgave) &&
     !oppgave.journalpostId &&
     soknadAndBehandlingKeysOnOppgave(oppgave).every((key) => owners.get(key) === behandling);
-  await rerouteOppgaveEvents(
+  await copyEventsToOppgaveRecipients(
     dependencies,
     messages,
     told.flatMap((oppgave) => (isOwned(oppgave) ? [] : oppgave.id)),

@@ -15,7 +15,7 @@ import {
 } from '../../store/abonnent/bulk';
 import { findSuccessorsReopenedAlong, previewDiscardEffects } from '../../store/abonnent/discards';
 import {
-  type ChangeRequester,
+  type ChangeAuthorAndReason,
   type ChangedEvent,
   EVENT_IS_UNFINISHED_SQL,
 } from '../../store/abonnent/change';
@@ -60,7 +60,7 @@ export interface HendelseActionDefinition {
     sql: Sql,
     ids: string[],
     now: Date,
-    requester: ChangeRequester,
+    requester: ChangeAuthorAndReason,
     som: ResendMode,
   ): Promise<ChangedEvent[]>;
   tellWorkflows(workflows: HendelseWorkflowClient, changed: ChangedEvent[]): Promise<void>;

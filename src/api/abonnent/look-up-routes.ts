@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { firstMomentInOpeningHours, nextOpeningReleasePeriod } from '../../domain/abonnent/aapningstid';
-import { type DiscardEffects, discardEffects } from '../../domain/abonnent/discards';
+import { type DiscardEffects, predictEffectsOfDiscarding } from '../../domain/abonnent/discards';
 import { hendelseIdsOf } from '../../domain/abonnent/hendelse';
 import { addMilliseconds, type EventTimingSettings } from '../../domain/abonnent/waiting';
 import type { Clock } from '../../domain/flow-names';
@@ -72,7 +72,7 @@ async function historyOf(
     ...(await findPossibleHendelseActions(sql, { hendelseId, overdueBefore: overdueBefore() })),
     tidslinje: await loadEventTimeline(sql, hendelseId),
     kjede: await findHendelser(sql, hendelseIdsOf(chain)),
-    vedForkasting: toChainEffectsAnswer(discardEffects(new Set([hendelseId]), chain)),
+    vedForkasting: toChainEffectsAnswer(predictEffectsOfDiscarding(new Set([hendelseId]), chain)),
   };
 }
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Clock } from '../../domain/flow-names';
 import { listRecipientShadowDifferences } from '../../store/arbeidsflyt/differences';
 import { applyDriftIntervention, type DriftIntervention } from '../../store/arbeidsflyt/interventions';
-import type { RecipientPageRequest } from '../../store/arbeidsflyt/list';
+import type { RecipientCursorAndLimit } from '../../store/arbeidsflyt/list';
 import {
   type LoadRecipientState,
   lockRecipientState,
@@ -55,7 +55,7 @@ export interface RecipientRoutesDefinition<State, Summary, Filter, TypedId> {
   summary: z.ZodObject & z.ZodType<Summary>;
   /** Undefined if the id names no recipient. */
   resolve(sql: Sql, id: TypedId): Promise<string | undefined>;
-  list(sql: Sql, filter: Filter, paging: RecipientPageRequest): Promise<ResultPage<Summary>>;
+  list(sql: Sql, filter: Filter, paging: RecipientCursorAndLimit): Promise<ResultPage<Summary>>;
   /** The filter that finds this recipient alone. */
   filterFor(id: string): Filter;
   idOf(summary: Summary): string;

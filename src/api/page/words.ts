@@ -141,11 +141,11 @@ export const describeHendelseKind = ({
 }: Pick<HendelseSummaryJson, 'type' | 'endringstype'>): string =>
   `${labelForCode(HENDELSE_TYPE_LABELS, type)}, ${labelForCode(ENDRINGSTYPE_LABELS, endringstype)}`;
 
-export const IGNORED_AS_REPEAT_TEXT = 'FP-Sak already had the id, and ignored the repeat';
+export const FP_SAK_IGNORED_REPEAT_TEXT = 'FP-Sak already had the id, and ignored the repeat';
 
 export function hendelseBadge(event: HendelseSummaryJson): [StatusColour, string] {
   const { utfall, sisteUtfall, haddeId, muligSendt, venterPaa, sisteFeil, status } = event;
-  if (haddeId) return ['plain', IGNORED_AS_REPEAT_TEXT];
+  if (haddeId) return ['plain', FP_SAK_IGNORED_REPEAT_TEXT];
   if (utfall === 'SENDT' && sisteUtfall && sisteUtfall !== utfall)
     return [
       'plain',

@@ -39,7 +39,7 @@ const discarding = (chains: Hendelse[], isDiscarded: (one: Hendelse) => boolean)
   chains.map((one) => (isDiscarded(one) ? { ...one, utfall: isSent(one) ? 'SENDT' : 'FORKASTET' } : one));
 
 /** Works out what discarding the events with these ids would do. It needs every event of their chains. */
-export function discardEffects(ids: Set<string>, chains: Hendelse[]): DiscardEffects {
+export function predictEffectsOfDiscarding(ids: Set<string>, chains: Hendelse[]): DiscardEffects {
   const marked = discarding(chains, ({ hendelseId }) => ids.has(hendelseId));
   const between = new ChainLinks(marked);
   const takenAlong = marked.filter(

@@ -7,7 +7,7 @@ import { type UnfinishedEvent, UNFINISHED_EVENT_COLUMNS } from './intake';
 // step-transitions.ts, and those that operators make are in drift-transitions.ts.
 
 /** Who asked for a change, and why. */
-export interface ChangeRequester {
+export interface ChangeAuthorAndReason {
   utfoertAv: string;
   begrunnelse?: string;
 }
@@ -19,7 +19,7 @@ interface Transition {
   /** Another change that goes in the same statement. */
   also?: string;
   values?: unknown[];
-  line: Partial<ChangeRequester> & { hva: string; utfall?: Utfall; tekst: string };
+  line: Partial<ChangeAuthorAndReason> & { hva: string; utfall?: Utfall; tekst: string };
 }
 
 export type ChangedEvent = UnfinishedEvent & { utfall: Utfall | null };

@@ -2,7 +2,7 @@ import {
   successorsReopenedAlong,
   discardedOriginalOfCorrection,
   type DiscardEffects,
-  discardEffects,
+  predictEffectsOfDiscarding,
 } from '../../domain/abonnent/discards';
 import type { Hendelse } from '../../domain/abonnent/hendelse';
 import { ChainLinks } from '../../domain/abonnent/chain-links';
@@ -12,7 +12,7 @@ import { loadChains } from './situation';
 // What discarding and reopening would do to the rest of the events' chains. Nothing here writes.
 
 export const previewDiscardEffects = async (sql: Sql, ids: string[]): Promise<DiscardEffects> =>
-  discardEffects(new Set(ids), await loadChains(sql, ids));
+  predictEffectsOfDiscarding(new Set(ids), await loadChains(sql, ids));
 
 export const findSuccessorsReopenedAlong = async (sql: Sql, ids: string[]): Promise<Hendelse[]> =>
   successorsReopenedAlong(new Set(ids), await loadChains(sql, ids));

@@ -3,7 +3,7 @@ import { addMilliseconds, RUN_NOW_DURATION_MS } from '../../domain/abonnent/wait
 import type { Sql } from '../database';
 import { correctionsToDiscard, findSuccessorsReopenedAlong } from './discards';
 import {
-  type ChangeRequester,
+  type ChangeAuthorAndReason,
   endWithUtfallSql,
   updateEventsWithTimeline,
   updateEventWithTimeline,
@@ -33,7 +33,7 @@ export const requestRunNow = (
   sql: Sql,
   ids: string[],
   now: Date,
-  requester: ChangeRequester,
+  requester: ChangeAuthorAndReason,
 ): Promise<ChangedEvent[]> =>
   updateEventsWithTimeline(sql, ids, now, {
     where: EVENT_IS_UNFINISHED_SQL,
@@ -62,7 +62,7 @@ export async function discardEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  requester: ChangeRequester,
+  requester: ChangeAuthorAndReason,
   tekst = 'Discarded by drift',
 ): Promise<ChangedEvent[]> {
   const discard = (those: string[], why: string): Promise<ChangedEvent[]> =>
@@ -89,7 +89,7 @@ export async function reopenEvents(
   transaction: Sql,
   ids: string[],
   now: Date,
-  requester: ChangeRequester,
+  requester: ChangeAuthorAndReason,
 ): Promise<ChangedEvent[]> {
   const reopen = (those: string[], tekst: string): Promise<ChangedEvent[]> =>
     updateEventsWithTimeline(transaction, those, now, {
@@ -129,7 +129,7 @@ export const requestResend = (
   sql: Sql,
   ids: string[],
   now: Date,
-  requester: ChangeRequester,
+  requester: ChangeAuthorAndReason,
   som: ResendMode,
 ): Promise<ChangedEvent[]> =>
   updateEventsWithTimeline(sql, ids, now, {

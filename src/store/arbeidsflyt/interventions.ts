@@ -4,7 +4,7 @@ import { setBehandlingStopped } from '../../domain/arbeidsflyt/behandling/transi
 import { type BehandlingState, isBehandlingStopped } from '../../domain/arbeidsflyt/behandling/state';
 import {
   liftJournalpostStop,
-  markPostStoppedByDrift,
+  withPostStoppedByDrift,
 } from '../../domain/arbeidsflyt/journalpost/transitions';
 import { isJournalpostFinished, type JournalpostState } from '../../domain/arbeidsflyt/journalpost/state';
 import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
@@ -24,7 +24,7 @@ export interface DriftIntervention<State> {
 export const stopJournalpostIntervention: DriftIntervention<JournalpostState> = {
   hva: 'STOPP',
   tekst: 'Drift stopped tracking it',
-  change: (post) => (isJournalpostFinished(post) ? null : markPostStoppedByDrift(post)),
+  change: (post) => (isJournalpostFinished(post) ? null : withPostStoppedByDrift(post)),
 };
 
 export const synchroniseJournalpostIntervention: DriftIntervention<JournalpostState> = {

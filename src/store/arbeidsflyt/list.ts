@@ -27,7 +27,7 @@ export interface RecipientProgressFilter {
   avvik?: boolean;
 }
 
-export interface RecipientPageRequest {
+export interface RecipientCursorAndLimit {
   after?: string;
   limit: number;
 }
@@ -45,7 +45,7 @@ export async function listRecipients<Row>(
   sql: Sql,
   { tables: { state, key }, columns, condition, values }: Listing,
   { underveis, feiler, sisteFeil, avvik }: RecipientProgressFilter,
-  { after = '', limit }: RecipientPageRequest,
+  { after = '', limit }: RecipientCursorAndLimit,
 ): Promise<ResultPage<Row & z.infer<typeof recipientProgressSchema>>> {
   const all = [underveis, feiler, sisteFeil, avvik, ...values];
   const matches = `FROM ${state} t WHERE ${condition}
@@ -66,7 +66,7 @@ export async function listRecipients<Row>(
 export async function findRecipientsForNightlyCheck(
   sql: Sql,
   kinds: RegExp[],
-  { after = '', limit }: RecipientPageRequest,
+  { after = '', limit }: RecipientCursorAndLimit,
 ): Promise<string[]> {
   const rows = await sql<{ id: string }>(
     `SELECT id FROM (

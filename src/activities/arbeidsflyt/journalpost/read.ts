@@ -18,7 +18,7 @@ import {
   findJournalposterByJfrIds,
 } from '../../../store/arbeidsflyt/journalpost/owners';
 import type { Sql } from '../../../store/database';
-import { rerouteOppgaveEvents } from '../changed-hands';
+import { copyEventsToOppgaveRecipients } from '../changed-hands';
 import { MAX_CONCURRENT_OPPGAVE_READS, type RecipientDependencies } from '../dependencies';
 import { mayAlreadyBeHandled, oppgaveEventsInMessages, type RecipientPassInput } from '../engine/recipient';
 
@@ -46,7 +46,7 @@ export async function readJournalpostOppgaver(
   const missing = others.filter((id) => !found.has(id) && !post.jfr.includes(id));
   const its = await belongingTo(db.sql, post.id, [...found.values()]);
   const strangers = [...found.values()].flatMap((oppgave) => (its.includes(oppgave) ? [] : oppgave.id));
-  await rerouteOppgaveEvents(dependencies, pass.messages, strangers);
+  await copyEventsToOppgaveRecipients(dependencies, pass.messages, strangers);
 
   // Somebody may have made the JFR already, and fagpost closed it, while the events that tell of that lag.
   const wantsJfr =

@@ -20,7 +20,7 @@ import type { HendelseSummaryJson, HendelseListQuery } from '../types';
 import {
   countWithNoun,
   ENDRINGSTYPE_LABELS,
-  IGNORED_AS_REPEAT_TEXT,
+  FP_SAK_IGNORED_REPEAT_TEXT,
   describeHendelseKind,
   hendelseBadge,
   HENDELSE_STATUS_LABELS,
@@ -66,7 +66,7 @@ const CONDITIONS: FilterFieldLabels<HendelseListQuery> = {
   status: (code) => labelForCode(HENDELSE_STATUS_LABELS, code),
   utfall: (code) => labelForCode(UTFALL_LABELS, code),
   sisteUtfall: (code) => `The last attempt: ${labelForCode(UTFALL_LABELS, code)}`,
-  haddeId: createBooleanFilterLabeller(IGNORED_AS_REPEAT_TEXT, 'Not ignored as a repeat'),
+  haddeId: createBooleanFilterLabeller(FP_SAK_IGNORED_REPEAT_TEXT, 'Not ignored as a repeat'),
   venterPaa: (code) => labelForCode(WAIT_REASON_LABELS, code),
   uferdig: createBooleanFilterLabeller('Unfinished', 'Finished'),
   feiler: createBooleanFilterLabeller('Failing', 'Not failing'),

@@ -12,7 +12,7 @@ import type { HendelseListQuery, PlanJson, PlanResultJson } from '../types';
 import {
   countWithNoun,
   formatNumber,
-  IGNORED_AS_REPEAT_TEXT,
+  FP_SAK_IGNORED_REPEAT_TEXT,
   HENDELSE_ACTION_TEXTS,
   UTFALL_LABELS,
   labelForCode,
@@ -30,7 +30,7 @@ function groupsOf({ uferdige, pauset, feiler, sisteUtfall, haddeId }: PlanResult
     ['Held by the pause', pauset, { venterPaa: 'PAUSE' }],
     ['Failing', feiler, { feiler: 'true' }],
     [UTFALL_LABELS.SENDT, answered - haddeId, { sisteUtfall: 'SENDT', haddeId: 'false' }],
-    [IGNORED_AS_REPEAT_TEXT, haddeId, { haddeId: 'true' }],
+    [FP_SAK_IGNORED_REPEAT_TEXT, haddeId, { haddeId: 'true' }],
     ...Object.entries(unsent).map(([utfall, size]): Group => [
       labelForCode(UTFALL_LABELS, utfall),
       size,

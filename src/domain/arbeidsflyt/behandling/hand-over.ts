@@ -3,7 +3,7 @@
 
 import { isEnhetProbablyActive } from '../shared/enhet';
 import { type OppgaveFieldChange, isOrderOutdated, type OppgaveOrder } from '../shared/history';
-import { resultOrRecordFailure } from '../shared/look-ups';
+import { catchIntoFailureList } from '../shared/look-ups';
 import {
   isOpenBidragOppgave,
   type Oppgave,
@@ -144,7 +144,7 @@ export async function decideHandOverMoves(
   for (const [id, { ordre: order, overleveresFra }] of entriesWithNumericKeys(before.felles)) {
     if (!order) continue;
     const parts = soknadPartsInBehandling(before, id).filter((part) => isSoknadPartInProgress(before, part));
-    const creator = parts.length > 0 ? await resultOrRecordFailure(context.fordeling(id), context) : null;
+    const creator = parts.length > 0 ? await catchIntoFailureList(context.fordeling(id), context) : null;
     if (creator === null) behandling = withBehandlingMoveState(behandling, id, { ordre: undefined });
     if (!creator) continue;
     if (order.gammel) {

@@ -2,7 +2,7 @@
 // that is being worked on has one open oppgave in each of its saker (cases), and those oppgaver stay at the same enhet.
 // The service bidrag-bbm tells how a søknad stands right now. This file plans which oppgaver are to be made and closed.
 
-import { resultOrRecordFailure } from '../shared/look-ups';
+import { catchIntoFailureList } from '../shared/look-ups';
 import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
 import { updateThatClosesOppgave } from '../shared/patch';
 import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
@@ -69,7 +69,7 @@ async function askBbm(
 ): Promise<{ answers: Map<number, SoknadPartWithBbmAnswer['answer']>; bbmFailure?: Error }> {
   const failures: Error[] = [];
   const asked = [...new Set(ids)].map(
-    async (id) => [id, await resultOrRecordFailure(context.soknad(id), { failures })] as const,
+    async (id) => [id, await catchIntoFailureList(context.soknad(id), { failures })] as const,
   );
   const answers = new Map(await Promise.all(asked));
   if (failures[0]) context.remarks.add('bidrag-bbm did not answer');
@@ -113,7 +113,7 @@ export async function reconcileSoknadParts(
     const missing =
       open.length > 0
         ? {}
-        : await resultOrRecordFailure(decideMissingSoknadsoppgave(situation, context), context);
+        : await catchIntoFailureList(decideMissingSoknadsoppgave(situation, context), context);
     // An oppgave that is to come back is settled only once its copy exists.
     const settled = missing ? closed.filter(({ id }) => id !== missing.creation?.replaces) : [];
     return { ...missing, part, closings, settled };

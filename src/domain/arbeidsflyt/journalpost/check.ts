@@ -1,4 +1,4 @@
-import { aktoerIdOfGjelder, resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
+import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
 import type { RecipientCheckRequest, GjelderIdent } from '../shared/messages';
 import type { EpochMillis } from '../shared/time';
 import { correctPostFactsFromArchive } from './facts';
@@ -14,7 +14,7 @@ export async function checkJournalpostAgainstArchive(
 ): Promise<JournalpostState> {
   const synkroniser = kind === 'synkroniser';
   if (isJournalpostFinished(post) && !synkroniser) return post;
-  const archive = await resultOrRecordFailure(context.journalpost(post.id), context);
+  const archive = await catchIntoFailureList(context.journalpost(post.id), context);
   if (archive === undefined) return post;
   const { status, tema, enhet, gjelder } = archive ?? {};
   if (isJournalpostFinished({ status, tema })) {
@@ -25,7 +25,7 @@ export async function checkJournalpostAgainstArchive(
   // undo a caseworker's correction on an oppgave. An operator's `synkroniser` gives them the post's person in any
   // case.
   const known = synkroniser ? post.gjelder : undefined;
-  const isNew = await resultOrRecordFailure(isAnotherPerson(gjelder, post, context), context);
+  const isNew = await catchIntoFailureList(isAnotherPerson(gjelder, post, context), context);
   return correctPostFactsFromArchive(
     post,
     { status, tema, enhet, gjelder: isNew ? gjelder : known },

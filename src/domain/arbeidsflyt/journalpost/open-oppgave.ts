@@ -10,7 +10,7 @@ import {
   defaultEnhetForJournalpost,
 } from '../shared/enhet';
 import { changesInOppgaveHistory, type TrackedOppgaveField, isOrderOutdated } from '../shared/history';
-import { aktoerIdOfGjelder, resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
+import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
 import type { GjelderIdent, OppgaveChangeMessage } from '../shared/messages';
 import type { Oppgave, WantedOppgaveChanges } from '../shared/oppgave';
 import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../shared/patch';
@@ -182,7 +182,7 @@ export async function decideOppgaveUpdate(
   let wanted: WantedOppgaveChanges = newType ? { oppgavetype: newType } : {};
   let heldUp: PendingOrders | undefined;
   for (const [rule, itsOrders] of RULES) {
-    const more = await resultOrRecordFailure(Promise.resolve(rule(situation, context, wanted)), context);
+    const more = await catchIntoFailureList(Promise.resolve(rule(situation, context, wanted)), context);
     const pending = Object.fromEntries(itsOrders.map((order) => [order, orders[order]]));
     if (!more) heldUp = { ...heldUp, ...pending, aktoer: orders.aktoer };
     wanted = { ...wanted, ...more };

@@ -9,7 +9,7 @@ import {
   EMPTY_FIELD_VALUE,
   type OppgaveOrder,
 } from '../shared/history';
-import { resultOrRecordFailure, type OppgaveDecisionContext } from '../shared/look-ups';
+import { catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
 import type { OppgaveChangeMessage } from '../shared/messages';
 import { isOppgaveClosed, isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
 import { UNKNOWN_EARLY_TIME } from '../shared/time';
@@ -80,7 +80,7 @@ export async function reconcileJournalpost(
   const becomesJfr = lacksJfr && !post.intendedJfr && !wasJfrLostAtFagpost(post) ? premature[0] : undefined;
   const needsNewJfr = lacksJfr && !becomesJfr && !situation.isJfrRefused;
   const jfrPlan = needsNewJfr
-    ? await resultOrRecordFailure(decideMissingJfr(post, situation.newUuid, context), context)
+    ? await catchIntoFailureList(decideMissingJfr(post, situation.newUuid, context), context)
     : undefined;
   const plan: JournalpostStateAndWrites = {
     post: jfrPlan?.post ?? post,
@@ -122,7 +122,7 @@ async function prematureVurs(
 ): Promise<Oppgave[]> {
   const reported = open.filter((o) => o.oppgavetype === 'VUR' && eventsAbout(o, situation).length > 0);
   if (reported.length === 0 || isJournalpostFinished(post)) return [];
-  const archive = await resultOrRecordFailure(context.journalpost(post.id), context);
+  const archive = await catchIntoFailureList(context.journalpost(post.id), context);
   return archive && isJournalpostMottatt(archive) ? reported : [];
 }
 
@@ -161,7 +161,7 @@ async function checkWhetherSentBack(
   );
   if (!isJournalpostFinished(post) || newer.length === 0) return { post, undecided: [] };
 
-  const archive = await resultOrRecordFailure(context.journalpost(post.id), context);
+  const archive = await catchIntoFailureList(context.journalpost(post.id), context);
   if (!archive || !isJournalpostMottatt(archive))
     return { post, undecided: archive === undefined ? newer : [] };
   context.remarks.add(

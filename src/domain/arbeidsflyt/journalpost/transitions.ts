@@ -57,7 +57,7 @@ export const recordReadOppgaveInPost = (
 ): JournalpostState =>
   withHistory(post, oppgave.id, (history) => historyWithReadOppgave(history, oppgave, now));
 
-export const markPostStoppedByDrift = (post: JournalpostState): JournalpostState => ({
+export const withPostStoppedByDrift = (post: JournalpostState): JournalpostState => ({
   ...post,
   state: { is: 'stoppedByDrift' },
   tapt: undefined,

@@ -34,7 +34,7 @@ export async function aktoerIdOfGjelder(
 }
 
 /** Gives undefined if the work fails, and notes the error, so that other work can go on. */
-export const resultOrRecordFailure = <T>(
+export const catchIntoFailureList = <T>(
   work: Promise<T>,
   notes: { failures: Error[] },
 ): Promise<T | undefined> => work.catch((error: unknown) => void notes.failures.push(error as Error));

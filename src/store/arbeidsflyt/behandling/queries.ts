@@ -9,7 +9,7 @@ import {
 import type { ResultPage, Sql } from '../../database';
 import {
   listRecipients,
-  type RecipientPageRequest,
+  type RecipientCursorAndLimit,
   recipientProgressSchema,
   type RecipientProgressFilter,
 } from '../list';
@@ -81,7 +81,7 @@ type Row = Pick<BehandlingSummary, 'id' | 'ferdig' | 'stoppet'> & { tilstand: Pa
 export async function listBehandlinger(
   sql: Sql,
   filter: BehandlingFilter,
-  paging: RecipientPageRequest,
+  paging: RecipientCursorAndLimit,
 ): Promise<ResultPage<BehandlingSummary>> {
   const { keys, sak, oppgaveId, identer, ferdig, stoppet } = filter;
   const values = [keys, sak, oppgaveId, identer?.map((ident) => `ident-${ident}`), ferdig, stoppet];

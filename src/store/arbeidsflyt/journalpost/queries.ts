@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ResultPage, Sql } from '../../database';
 import {
   listRecipients,
-  type RecipientPageRequest,
+  type RecipientCursorAndLimit,
   recipientProgressSchema,
   type RecipientProgressFilter,
 } from '../list';
@@ -74,7 +74,7 @@ const COLUMNS = `journalpost_id AS "journalpostId", tilstand->>'status' AS statu
 export function listJournalposter(
   sql: Sql,
   filter: JournalpostListFilter,
-  paging: RecipientPageRequest,
+  paging: RecipientCursorAndLimit,
 ): Promise<ResultPage<JournalpostSummary>> {
   const { journalpostId, oppgaveId, sporet, doble, utenJfr, identer } = filter;
   const values = [journalpostId, oppgaveId, sporet, doble, utenJfr, identer];
