@@ -12,7 +12,7 @@ export interface DemoTimelineStep {
   /** The kind of line, or the outcome if the line ends an event. */
   kind: string;
   text: string;
-  /** Set for an event that will not move for a while, as outside opening hours. */
+  /** Set for an event that will wait a while for opening hours or for PDL. A wait for another event ends with that event. */
   isPutOff?: boolean;
 }
 
