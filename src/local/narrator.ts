@@ -18,7 +18,7 @@ export interface DemoTimelineStep {
 
 const TIMELINES = [
   `SELECT t.id, hendelse_id AS subject, tidspunkt AS time, coalesce(t.utfall, hva) AS kind, tekst AS text,
-     status <> 'HAANDTERT' AND neste_kjoering > now() + '30 s' AND h.venter_paa <> 'ANNEN_HENDELSE' AS "isPutOff",
+     status <> 'HAANDTERT' AND neste_kjoering > now() + '30 s' AND h.venter_paa IN ('AAPNINGSTID', 'PDL') AS "isPutOff",
      CASE WHEN endringstype = 'ANNULLERT' THEN 'annulment' WHEN endringstype = 'KORRIGERT' THEN 'correction'
        WHEN type = 'FOEDSEL' THEN 'birth' WHEN type = 'DOED' THEN 'death' WHEN type = 'DOEDFOEDSEL' THEN 'stillbirth'
        WHEN type = 'UTFLYTTING' THEN 'emigration' ELSE lower(type) END || ' ' || left(hendelse_id, 8) AS label
