@@ -59,7 +59,7 @@ function flowRules(folder, flow, other) {
 
 /** The rules for journalposter and for behandlinger lie side by side, and both build on `shared`. */
 function arbeidsflytRules(folder) {
-  const regex = '/abonnent(/|$)|^\\.\\./(?!\\.\\./|shared/)';
+  const regex = '/abonnent(/|$)|^\\.\\./(?!\\.\\./|common/)';
   const message = 'Of the rules, it may import only its own folder, `shared` and what both flows use.';
   return {
     files: [`src/domain/arbeidsflyt/${folder}/**`],

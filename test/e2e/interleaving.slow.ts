@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { isOpenJfr } from '../../src/domain/arbeidsflyt/common/oppgave';
 import type { KafkaRecord } from '../../src/kafka/types';
 import {
   stopJournalpostIntervention,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { historiesIncludingReplacedJfrs } from '../../src/domain/arbeidsflyt/journalpost/state';
 import { recordOppgaveEventInPost } from '../../src/domain/arbeidsflyt/journalpost/transitions';
-import { changesInOppgaveHistory } from '../../src/domain/arbeidsflyt/shared/history';
+import { changesInOppgaveHistory } from '../../src/domain/arbeidsflyt/common/history';
 import { loadBehandling } from '../../src/store/arbeidsflyt/behandling/stored';
 import { findUnroutedOppgaveEvents } from '../../src/store/arbeidsflyt/inbox';
 import { loadJournalpost } from '../../src/store/arbeidsflyt/journalpost/stored';

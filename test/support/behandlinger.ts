@@ -1,4 +1,4 @@
-import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/common/oppgave';
 import { parseBehandlingHendelse } from '../../src/ingest/arbeidsflyt/behandling-hendelse';
 import type { Simulator } from '../../src/local/simulator';
 import { updateSimulatorFromBehandling } from '../../src/local/simulator/soknader';

@@ -1,4 +1,4 @@
-import { isOpenJfr } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { isOpenJfr } from '../../src/domain/arbeidsflyt/common/oppgave';
 import type { Simulator } from '../../src/local/simulator';
 
 export const AKTOER = '9915812650189';

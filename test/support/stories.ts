@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import express, { type Response } from 'express';
 import { httpClient } from '../../src/clients/http';
-import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/shared/oppgave';
+import { isOppgaveClosed } from '../../src/domain/arbeidsflyt/common/oppgave';
 import type { SimOppgave } from '../../src/local/simulator/oppgave';
 import type { Passes } from './passes';
 

@@ -7,7 +7,7 @@ import {
 } from '../../domain/arbeidsflyt/behandling/soknadsoppgave';
 import type { InboxMessage } from '../../domain/arbeidsflyt/fate';
 import { recipientIdForOppgave } from '../../domain/arbeidsflyt/recipients';
-import type { Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import type { Oppgave } from '../../domain/arbeidsflyt/common/oppgave';
 import { findRecipientsBySoknadKeys } from '../../store/arbeidsflyt/behandling/owners';
 import { enqueueInboxMessages, INTERNAL_MESSAGE_TOPIC } from '../../store/arbeidsflyt/inbox';
 import type { RecipientDependencies } from './dependencies';

@@ -1,7 +1,7 @@
 import { createBidragLookUps, type BidragHttpClients } from '../../clients/arbeidsflyt/bidrag';
 import type { OppgaveReader } from '../../clients/arbeidsflyt/oppgave';
 import type { SoknadHttpClients } from '../../clients/arbeidsflyt/soknad';
-import type { OppgaveDecisionContext } from '../../domain/arbeidsflyt/shared/look-ups';
+import type { OppgaveDecisionContext } from '../../domain/arbeidsflyt/common/look-ups';
 import type { RecipientRoutingDependencies } from '../../store/arbeidsflyt/behandling/owners';
 
 /** What a recipient is given. It can read Oppgave, but only the outlet writes there. */

@@ -12,16 +12,16 @@ import {
   isJfrOrVur,
   decideUpdateForOppgaveWithoutPost,
 } from '../../domain/arbeidsflyt/journalpost/open-oppgave';
-import type { OppgaveHistory } from '../../domain/arbeidsflyt/shared/history';
+import type { OppgaveHistory } from '../../domain/arbeidsflyt/common/history';
 import {
   candidateJournalpostIds,
   parseJournalpostId,
   journalpostIdForOppgave,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
-import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
-import { historyWithOppgaveEvent, historyWithReadOppgave } from '../../domain/arbeidsflyt/shared/versions';
-import type { OppgaveWrite } from '../../domain/arbeidsflyt/shared/writes';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/common/messages';
+import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../../domain/arbeidsflyt/common/oppgave';
+import { historyWithOppgaveEvent, historyWithReadOppgave } from '../../domain/arbeidsflyt/common/versions';
+import type { OppgaveWrite } from '../../domain/arbeidsflyt/common/writes';
 import {
   assignSoknadKeysToRecipients,
   findRecipientsBySoknadKeys,

@@ -5,7 +5,7 @@ import {
   parseJournalpostId,
   looksLikePersonIdent,
   type UnresolvedJournalpostId,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
 import type { JournalpostState } from '../../domain/arbeidsflyt/journalpost/state';
 import {
   stopJournalpostIntervention,

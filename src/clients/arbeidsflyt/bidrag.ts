@@ -2,9 +2,9 @@
 // enheter and søknader.
 
 import { z } from 'zod';
-import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import type { BidragLookUps } from '../../domain/arbeidsflyt/shared/look-ups';
-import type { GjelderIdent } from '../../domain/arbeidsflyt/shared/messages';
+import { parseEnhet } from '../../domain/arbeidsflyt/common/enhet';
+import type { BidragLookUps } from '../../domain/arbeidsflyt/common/look-ups';
+import type { GjelderIdent } from '../../domain/arbeidsflyt/common/messages';
 import { parseJournalpostStatus } from '../../domain/arbeidsflyt/journalpost/status';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import { metrics } from '../../telemetry/metrics';

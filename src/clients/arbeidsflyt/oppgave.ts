@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { NewOppgave, Oppgave, OppgavePatch } from '../../domain/arbeidsflyt/shared/oppgave';
+import type { NewOppgave, Oppgave, OppgavePatch } from '../../domain/arbeidsflyt/common/oppgave';
 import { Failure, NonRetryableFailure } from '../../runtime/failure';
 import type { HttpClient, HttpReply, OutgoingHttpRequest } from '../http';
 import { optionalTextSchema } from './fields';

@@ -6,8 +6,8 @@ import {
   SOKNAD_LINE_STATUSES,
 } from '../../domain/arbeidsflyt/behandling/codes';
 import type { SoknadLookUps } from '../../domain/arbeidsflyt/behandling/look-ups';
-import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import { asNavIdent } from '../../domain/arbeidsflyt/shared/oppgave';
+import { parseEnhet } from '../../domain/arbeidsflyt/common/enhet';
+import { asNavIdent } from '../../domain/arbeidsflyt/common/oppgave';
 import type { HttpClient } from '../http';
 import { memoiseHttpRequests } from './bidrag';
 import { optionalTextSchema } from './fields';

@@ -1,8 +1,8 @@
 // What becomes of each message when a pass ends: it is done, tried again, or parked as a dead letter.
 
 import type { InboxMessageBody } from './recipients';
-import type { KafkaRecordStamp } from './shared/messages';
-import type { EpochMillis } from './shared/time';
+import type { KafkaRecordStamp } from './common/messages';
+import type { EpochMillis } from './common/time';
 
 /** An error. It is `final` if trying again with the same input cannot help. */
 export type PossiblyFinalError = Error & { final?: boolean };

@@ -1,7 +1,7 @@
 // This folder has the rules of arbeidsflyt, the flow that keeps caseworkers' oppgaver (tasks) in step with letters and
 // applications. Each message waits in an inbox for one recipient: the journalpost, behandling or oppgave that it is
 // about. In a pass, a recipient takes its messages, reads its oppgaver, and writes what the rules ask for.
-// The rules are in journalpost/ and behandling/, and what both use is in shared/.
+// The rules are in journalpost/ and behandling/, and what both use is in common/.
 
 import type { BehandlingEvent } from './behandling/event';
 import type {
@@ -9,7 +9,7 @@ import type {
   OppgaveCopyRequest,
   JournalpostEvent,
   OppgaveChangeMessage,
-} from './shared/messages';
+} from './common/messages';
 
 /** What a message in the inbox says. */
 export type InboxMessageBody =

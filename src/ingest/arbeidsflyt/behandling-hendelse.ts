@@ -10,8 +10,8 @@ import {
 } from '../../domain/arbeidsflyt/behandling/codes';
 import type { BehandlingEvent } from '../../domain/arbeidsflyt/behandling/event';
 import { parseSoknadOrBehandlingId } from '../../domain/arbeidsflyt/behandling/keys';
-import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import { parseEpochMillis } from '../../domain/arbeidsflyt/shared/time';
+import { parseEnhet } from '../../domain/arbeidsflyt/common/enhet';
+import { parseEpochMillis } from '../../domain/arbeidsflyt/common/time';
 import { isAktoerId, isPersonIdent } from '../../domain/ident';
 import { upperCaseCodeSchema, validateMessageFields, nonBlankTextSchema } from '../json';
 import { actingCaseworkerSchema, parseIsoOrArrayDate } from './fields';

@@ -1,8 +1,8 @@
 // Fields that the Bidrag topics have in common.
 
 import { z } from 'zod';
-import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
-import type { ActingCaseworker } from '../../domain/arbeidsflyt/shared/messages';
+import { parseEnhet } from '../../domain/arbeidsflyt/common/enhet';
+import type { ActingCaseworker } from '../../domain/arbeidsflyt/common/messages';
 import type { IsoDate } from '../../domain/dates';
 import { nonBlankTextSchema } from '../json';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { parseEnhet } from '../../domain/arbeidsflyt/shared/enhet';
+import { parseEnhet } from '../../domain/arbeidsflyt/common/enhet';
 import {
   parseJournalpostId,
   looksLikePersonIdent,
   type UnresolvedJournalpostId,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { GjelderIdent, JournalpostEvent } from '../../domain/arbeidsflyt/shared/messages';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
+import type { GjelderIdent, JournalpostEvent } from '../../domain/arbeidsflyt/common/messages';
 import { parseJournalpostStatus } from '../../domain/arbeidsflyt/journalpost/status';
 import { isAktoerId } from '../../domain/ident';
 import { NonRetryableFailure } from '../../runtime/failure';

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { EMPTY_FIELD_VALUE, type OppgaveVersion } from '../../domain/arbeidsflyt/shared/history';
+import { EMPTY_FIELD_VALUE, type OppgaveVersion } from '../../domain/arbeidsflyt/common/history';
 import {
   parseJournalpostId,
   type UnresolvedJournalpostId,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
-import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
-import { isBidragTema, isNonBidragTema } from '../../domain/arbeidsflyt/shared/oppgave';
-import { parseEpochMillis } from '../../domain/arbeidsflyt/shared/time';
-import { authorKindFromName, oppgaveTypeWithExternalTema } from '../../domain/arbeidsflyt/shared/versions';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/common/messages';
+import { isBidragTema, isNonBidragTema } from '../../domain/arbeidsflyt/common/oppgave';
+import { parseEpochMillis } from '../../domain/arbeidsflyt/common/time';
+import { authorKindFromName, oppgaveTypeWithExternalTema } from '../../domain/arbeidsflyt/common/versions';
 import { isPersonIdent } from '../../domain/ident';
 import { NonRetryableFailure } from '../../runtime/failure';
 import { upperCaseCodeSchema, validateMessageFields, nonBlankTextSchema } from '../json';

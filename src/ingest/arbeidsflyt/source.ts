@@ -14,8 +14,8 @@ import {
   candidateJournalpostIds,
   journalpostIdForOppgave,
   resolveJournalpostId,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { type EpochMillis, isLongBeforeFirstStart } from '../../domain/arbeidsflyt/shared/time';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
+import { type EpochMillis, isLongBeforeFirstStart } from '../../domain/arbeidsflyt/common/time';
 import type { KafkaRecord } from '../../kafka/types';
 import {
   assignSoknadKeysToRecipients,

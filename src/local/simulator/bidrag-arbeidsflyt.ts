@@ -1,12 +1,12 @@
 import { isBehandleDokument } from '../../domain/arbeidsflyt/behandling/behandle-dokument';
 import { lineNeedsOppgave } from '../../domain/arbeidsflyt/behandling/event';
-import { FARSKAP_ENHET } from '../../domain/arbeidsflyt/shared/enhet';
+import { FARSKAP_ENHET } from '../../domain/arbeidsflyt/common/enhet';
 import {
   resolveJournalpostId,
   formatJournalpostIdForOppgave,
   type JournalpostId,
-} from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { isOpenBidragOppgave, isOpenJfr } from '../../domain/arbeidsflyt/shared/oppgave';
+} from '../../domain/arbeidsflyt/common/journalpost-id';
+import { isOpenBidragOppgave, isOpenJfr } from '../../domain/arbeidsflyt/common/oppgave';
 import { isJournalpostFinished, isJournalpostMottatt } from '../../domain/arbeidsflyt/journalpost/state';
 import { parseBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { parseJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';

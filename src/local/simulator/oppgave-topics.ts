@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { resolveJournalpostId } from '../../domain/arbeidsflyt/shared/journalpost-id';
-import { asNavIdent, isOppgaveClosed } from '../../domain/arbeidsflyt/shared/oppgave';
+import { resolveJournalpostId } from '../../domain/arbeidsflyt/common/journalpost-id';
+import { asNavIdent, isOppgaveClosed } from '../../domain/arbeidsflyt/common/oppgave';
 import { toOsloDateTime } from '../../domain/dates';
 import { parseBehandlingHendelse } from '../../ingest/arbeidsflyt/behandling-hendelse';
 import { parseJournalpostHendelse } from '../../ingest/arbeidsflyt/journalpost-hendelse';

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import express, { type Response, type Router } from 'express';
 import { z } from 'zod';
-import { isOppgaveClosed, type Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
+import { isOppgaveClosed, type Oppgave } from '../../domain/arbeidsflyt/common/oppgave';
 import { osloTimestamp } from '../../domain/dates';
 import type { SimBidragState } from './bidrag';
 

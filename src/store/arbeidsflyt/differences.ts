@@ -1,4 +1,4 @@
-import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/common/timeline';
 import { onlyRow, type ResultPage, type Sql } from '../database';
 
 /** The recipients for which a shadow would still write something. */

@@ -2,8 +2,8 @@
 
 import type { InboxMessage } from '../../domain/arbeidsflyt/fate';
 import { type InboxMessageBody, recipientIdForOppgave } from '../../domain/arbeidsflyt/recipients';
-import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/shared/messages';
-import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { OppgaveChangeMessage } from '../../domain/arbeidsflyt/common/messages';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/common/timeline';
 import type { KafkaRecord } from '../../kafka/types';
 import { Failure } from '../../runtime/failure';
 import { onlyRow, type Sql } from '../database';

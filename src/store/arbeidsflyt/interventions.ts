@@ -7,7 +7,7 @@ import {
   withPostStoppedByDrift,
 } from '../../domain/arbeidsflyt/journalpost/transitions';
 import { isJournalpostFinished, type JournalpostState } from '../../domain/arbeidsflyt/journalpost/state';
-import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/common/timeline';
 import type { Sql } from '../database';
 import { enqueueInboxMessages } from './inbox';
 import type { StoredRecipientState } from './stored';

@@ -1,8 +1,8 @@
 // This folder stores what arbeidsflyt knows: the inbox, and a state and a timeline for each journalpost and behandling.
 // What the two kinds share is here, and each has a folder for the rest.
 
-import type { Oppgave } from '../../domain/arbeidsflyt/shared/oppgave';
-import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { Oppgave } from '../../domain/arbeidsflyt/common/oppgave';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/common/timeline';
 import type { Clock } from '../../domain/flow-names';
 import type { Sql } from '../database';
 import { ConcurrentSaveFailure } from './inbox';

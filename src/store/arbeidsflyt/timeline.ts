@@ -1,4 +1,4 @@
-import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../domain/arbeidsflyt/common/timeline';
 import type { Sql } from '../database';
 import { type RecipientTableNames, tableNamesForRecipient } from './tables';
 

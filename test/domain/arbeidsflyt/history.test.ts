@@ -4,13 +4,13 @@ import {
   type OppgaveHistory,
   isOrderOutdated,
   type OppgaveOrder,
-} from '../../../src/domain/arbeidsflyt/shared/history';
+} from '../../../src/domain/arbeidsflyt/common/history';
 import {
   markOppgaveCreatedByUs,
   historyWithOppgaveEvent,
   historyWithReadOppgave,
   historyWithRequestedPatch,
-} from '../../../src/domain/arbeidsflyt/shared/versions';
+} from '../../../src/domain/arbeidsflyt/common/versions';
 import { seeded } from '../../support/property';
 
 const at = (time: string) => Date.parse(`2026-03-02T${time}:00Z`);

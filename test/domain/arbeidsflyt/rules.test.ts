@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { mergeJournalpostEvent } from '../../../src/domain/arbeidsflyt/journalpost/facts';
 import { isJournalpostTracked, newJournalpostState } from '../../../src/domain/arbeidsflyt/journalpost/state';
-import { caseworkerSignature } from '../../../src/domain/arbeidsflyt/shared/beskrivelse';
+import { caseworkerSignature } from '../../../src/domain/arbeidsflyt/common/beskrivelse';
 import {
   parseJournalpostId,
   resolveJournalpostId,
   journalpostIdSpellings,
-} from '../../../src/domain/arbeidsflyt/shared/journalpost-id';
-import { isNewerKafkaRecord } from '../../../src/domain/arbeidsflyt/shared/messages';
-import { nextWorkingDay } from '../../../src/domain/arbeidsflyt/shared/oppgave';
+} from '../../../src/domain/arbeidsflyt/common/journalpost-id';
+import { isNewerKafkaRecord } from '../../../src/domain/arbeidsflyt/common/messages';
+import { nextWorkingDay } from '../../../src/domain/arbeidsflyt/common/oppgave';
 import { seeded } from '../../support/property';
 
 test.each([

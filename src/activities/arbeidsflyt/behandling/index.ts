@@ -16,8 +16,8 @@ import {
 } from '../../../domain/arbeidsflyt/behandling/transitions';
 import type { InboxMessage, PossiblyFinalError } from '../../../domain/arbeidsflyt/fate';
 import { isCheckRequest } from '../../../domain/arbeidsflyt/recipients';
-import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
-import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/common/time';
+import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/common/timeline';
 import { Failure } from '../../../runtime/failure';
 import {
   assignSoknadKeysToRecipients,

@@ -15,8 +15,8 @@ import {
   recordOppgaveEventInBehandling,
   recordReadOppgaveInBehandling,
 } from '../../../domain/arbeidsflyt/behandling/transitions';
-import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
-import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
+import type { Oppgave } from '../../../domain/arbeidsflyt/common/oppgave';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/common/time';
 import { findUnroutedOppgaveEvents } from '../../../store/arbeidsflyt/inbox';
 import { MAX_CONCURRENT_OPPGAVE_READS, type RecipientDependencies } from '../dependencies';
 

@@ -16,9 +16,9 @@ import {
   type SoknadsoppgaveWrite,
 } from '../../../domain/arbeidsflyt/behandling/transitions';
 import type { InboxMessage } from '../../../domain/arbeidsflyt/fate';
-import { parseFiledDocumentNotes } from '../../../domain/arbeidsflyt/shared/beskrivelse';
-import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
-import { remarkTimelineEntries } from '../../../domain/arbeidsflyt/shared/timeline';
+import { parseFiledDocumentNotes } from '../../../domain/arbeidsflyt/common/beskrivelse';
+import type { Oppgave } from '../../../domain/arbeidsflyt/common/oppgave';
+import { remarkTimelineEntries } from '../../../domain/arbeidsflyt/common/timeline';
 import { loadNotedDocumentFilingTimes } from '../../../store/arbeidsflyt/journalpost/stored';
 import type { StoredRecipientState } from '../../../store/arbeidsflyt/stored';
 import { rerouteUnownedOppgaveEvents } from '../changed-hands';

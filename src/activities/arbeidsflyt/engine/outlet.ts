@@ -3,17 +3,17 @@
 
 import { type BidragHttpClients, isEnhetClosedNow } from '../../../clients/arbeidsflyt/bidrag';
 import type { OppgaveWriter } from '../../../clients/arbeidsflyt/oppgave';
-import type { Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
+import type { Oppgave } from '../../../domain/arbeidsflyt/common/oppgave';
 import {
   type RecipientTimelineEntry,
   timelineEntryForShadowWrite,
   timelineEntryForWrite,
-} from '../../../domain/arbeidsflyt/shared/timeline';
+} from '../../../domain/arbeidsflyt/common/timeline';
 import type {
   OppgaveWriteRecorder,
   OppgaveWrite,
   OppgaveWriteResult,
-} from '../../../domain/arbeidsflyt/shared/writes';
+} from '../../../domain/arbeidsflyt/common/writes';
 import { Failure, NonRetryableFailure } from '../../../runtime/failure';
 import { runAndRecordOwnWrite } from '../../../store/arbeidsflyt/echoes';
 import { recordRefusalTextInInbox } from '../../../store/arbeidsflyt/inbox';

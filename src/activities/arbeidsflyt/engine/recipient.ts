@@ -1,8 +1,8 @@
 // What the engine asks of a recipient, and what it gives one.
 
 import type { InboxMessage, PassFailures } from '../../../domain/arbeidsflyt/fate';
-import type { OppgaveChangeMessage } from '../../../domain/arbeidsflyt/shared/messages';
-import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
+import type { OppgaveChangeMessage } from '../../../domain/arbeidsflyt/common/messages';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/common/time';
 import type { Sql } from '../../../store/database';
 import type { OppgaveOutlet } from './outlet';
 

@@ -1,5 +1,5 @@
 import { decideMessageFate } from '../../../domain/arbeidsflyt/fate';
-import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/common/timeline';
 import { safeErrorMessage, Failure } from '../../../runtime/failure';
 import {
   markInboxMessagesFinished,

@@ -22,7 +22,7 @@ import {
   type JournalpostOppgaveWrite,
 } from '../../../domain/arbeidsflyt/journalpost/transitions';
 import { isCheckRequest } from '../../../domain/arbeidsflyt/recipients';
-import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/shared/timeline';
+import type { RecipientTimelineEntry } from '../../../domain/arbeidsflyt/common/timeline';
 import { findUnroutedOppgaveEvents } from '../../../store/arbeidsflyt/inbox';
 import { loadJournalpost } from '../../../store/arbeidsflyt/journalpost/stored';
 import type { StoredRecipientState } from '../../../store/arbeidsflyt/stored';

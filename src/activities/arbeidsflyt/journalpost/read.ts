@@ -11,8 +11,8 @@ import {
   journalpostIdWithoutPrefix,
   parseJournalpostId,
   journalpostIdSpellings,
-} from '../../../domain/arbeidsflyt/shared/journalpost-id';
-import { isOpenJfr, type Oppgave } from '../../../domain/arbeidsflyt/shared/oppgave';
+} from '../../../domain/arbeidsflyt/common/journalpost-id';
+import { isOpenJfr, type Oppgave } from '../../../domain/arbeidsflyt/common/oppgave';
 import {
   findKnownJournalpostIds,
   findJournalposterByJfrIds,

@@ -12,9 +12,9 @@ import {
   behSakWriteRecorder,
   markSakToldOfFiling,
 } from '../../../domain/arbeidsflyt/journalpost/transitions';
-import { isNonBidragTema } from '../../../domain/arbeidsflyt/shared/oppgave';
-import { type EpochMillis, isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/shared/time';
-import { deterministicUuid } from '../../../domain/arbeidsflyt/shared/writes';
+import { isNonBidragTema } from '../../../domain/arbeidsflyt/common/oppgave';
+import { type EpochMillis, isLongBeforeFirstStart } from '../../../domain/arbeidsflyt/common/time';
+import { deterministicUuid } from '../../../domain/arbeidsflyt/common/writes';
 import { NonRetryableFailure } from '../../../runtime/failure';
 import { findSoknadPartsRelatedToSak } from '../../../store/arbeidsflyt/behandling/stored';
 import type { StoredRecipientState } from '../../../store/arbeidsflyt/stored';

@@ -2,11 +2,11 @@
 // A later message about a søknad on that sak shows that somebody has, and closes the oppgave. If we handle that message
 // before the journalføring, the oppgave is never made.
 
-import { type FiledDocumentNote, parseFiledDocumentNotes } from '../shared/beskrivelse';
-import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
-import { updateThatClosesOppgave } from '../shared/patch';
-import { type EpochMillis, UNKNOWN_EARLY_TIME, parseEpochMillis } from '../shared/time';
-import type { OppgaveUpdate } from '../shared/writes';
+import { type FiledDocumentNote, parseFiledDocumentNotes } from '../common/beskrivelse';
+import { isOppgaveClosed, type Oppgave } from '../common/oppgave';
+import { updateThatClosesOppgave } from '../common/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME, parseEpochMillis } from '../common/time';
+import type { OppgaveUpdate } from '../common/writes';
 import type { SoknadPartInSak } from './state';
 
 export const isBehandleDokument = (oppgave: Oppgave): boolean =>

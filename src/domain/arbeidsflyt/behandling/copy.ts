@@ -4,11 +4,11 @@ import {
   BESKRIVELSE_NEWLINE,
   formatNorwegianDate,
   beskrivelseNoteHeader,
-} from '../shared/beskrivelse';
-import { type EnhetWithReason, firstActiveEnhet, AUTOMATIC_CREATOR_ENHET } from '../shared/enhet';
-import type { OppgaveDecisionContext } from '../shared/look-ups';
-import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
-import { type OppgaveCreation, deterministicUuid } from '../shared/writes';
+} from '../common/beskrivelse';
+import { type EnhetWithReason, firstActiveEnhet, AUTOMATIC_CREATOR_ENHET } from '../common/enhet';
+import type { OppgaveDecisionContext } from '../common/look-ups';
+import { isOppgaveClosed, type Oppgave } from '../common/oppgave';
+import { type OppgaveCreation, deterministicUuid } from '../common/writes';
 import { isSoknadsoppgave, SOKNAD_TEMAER } from './soknadsoppgave';
 
 export const DRIFT_ASKED_REASON = 'as drift asked';

@@ -1,6 +1,6 @@
 import type { IsoDate } from '../../dates';
-import type { ActingCaseworker } from '../shared/messages';
-import { DAY_MS, type EpochMillis } from '../shared/time';
+import type { ActingCaseworker } from '../common/messages';
+import { DAY_MS, type EpochMillis } from '../common/time';
 import {
   type BehandlingStatus,
   isBehandlingEndStatus,

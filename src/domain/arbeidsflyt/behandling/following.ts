@@ -6,11 +6,11 @@ import {
   isOrderOutdated,
   EMPTY_FIELD_VALUE,
   type OppgaveOrder,
-} from '../shared/history';
-import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../shared/oppgave';
-import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../shared/patch';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
-import type { OppgaveUpdate } from '../shared/writes';
+} from '../common/history';
+import { isBidragTema, isOpenBidragOppgave, type Oppgave } from '../common/oppgave';
+import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../common/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
+import type { OppgaveUpdate } from '../common/writes';
 import type { SoknadDecisionContext } from './look-ups';
 import { idsInOppgaveMetadata } from './soknadsoppgave';
 import { type BehandlingState, changesIncludingReplacedOppgaver, soknadPartOfOppgave } from './state';

@@ -1,23 +1,23 @@
 // A forholdsmessig fordeling shares what one parent can pay between the children in several saker, so their søknader
 // are dealt with together. Their oppgaver are handed over, once, to the caseworker who began it and to that caseworker's enhet.
 
-import { isEnhetProbablyActive } from '../shared/enhet';
-import { type OppgaveFieldChange, isOrderOutdated, type OppgaveOrder } from '../shared/history';
-import { catchIntoFailureList } from '../shared/look-ups';
+import { isEnhetProbablyActive } from '../common/enhet';
+import { type OppgaveFieldChange, isOrderOutdated, type OppgaveOrder } from '../common/history';
+import { catchIntoFailureList } from '../common/look-ups';
 import {
   isOpenBidragOppgave,
   type Oppgave,
   type OppgavePatch,
   type WantedOppgaveChanges,
-} from '../shared/oppgave';
+} from '../common/oppgave';
 import {
   changesToAssignOppgave,
   changesToMoveOppgave,
   buildOppgaveUpdate,
   withCaseworkerName,
-} from '../shared/patch';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
-import type { OppgaveUpdate } from '../shared/writes';
+} from '../common/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
+import type { OppgaveUpdate } from '../common/writes';
 import type { BehandlingOppgaveMoves } from './following';
 import type { FordelingCreator, SoknadDecisionContext } from './look-ups';
 import { idsInOppgaveMetadata, leadingSoknadLine } from './soknadsoppgave';

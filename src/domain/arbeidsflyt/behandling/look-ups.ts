@@ -1,5 +1,5 @@
-import type { OppgaveDecisionContext } from '../shared/look-ups';
-import type { EpochMillis } from '../shared/time';
+import type { OppgaveDecisionContext } from '../common/look-ups';
+import type { EpochMillis } from '../common/time';
 import type { SoknadLine } from './event';
 
 /** A søknad as bidrag-bbm shows it now. */

@@ -1,8 +1,8 @@
 // How messages change a behandling's state.
 
 import { dateInOslo } from '../../dates';
-import { isNewerKafkaRecord, type KafkaRecordStamp } from '../shared/messages';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import { isNewerKafkaRecord, type KafkaRecordStamp } from '../common/messages';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
 import { isBehandlingEndStatus } from './codes';
 import {
   type BehandlingEvent,

@@ -1,10 +1,10 @@
 // The rules for one part, which is one søknad in one sak: when its oppgave is made, closed and brought back.
 
-import { isOrderOutdated, type OppgaveOrder } from '../shared/history';
-import { isSameKafkaRecord, type KafkaRecordStamp } from '../shared/messages';
-import { isBidragTema, type Oppgave } from '../shared/oppgave';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
-import { describeOppgaveAuthor } from '../shared/timeline';
+import { isOrderOutdated, type OppgaveOrder } from '../common/history';
+import { isSameKafkaRecord, type KafkaRecordStamp } from '../common/messages';
+import { isBidragTema, type Oppgave } from '../common/oppgave';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
+import { describeOppgaveAuthor } from '../common/timeline';
 import { copyOfClosedOppgave, DRIFT_ASKED_REASON } from './copy';
 import { lineNeedsOppgave } from './event';
 import type { SoknadDecisionContext, SoknadInBbm } from './look-ups';

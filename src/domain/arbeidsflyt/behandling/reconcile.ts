@@ -2,11 +2,11 @@
 // that is being worked on has one open oppgave in each of its saker (cases), and those oppgaver stay at the same enhet.
 // The service bidrag-bbm tells how a søknad stands right now. This file plans which oppgaver are to be made and closed.
 
-import { catchIntoFailureList } from '../shared/look-ups';
-import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
-import { updateThatClosesOppgave } from '../shared/patch';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
-import type { OppgaveUpdate } from '../shared/writes';
+import { catchIntoFailureList } from '../common/look-ups';
+import { isOppgaveClosed, type Oppgave } from '../common/oppgave';
+import { updateThatClosesOppgave } from '../common/patch';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
+import type { OppgaveUpdate } from '../common/writes';
 import type { SoknadDecisionContext } from './look-ups';
 import {
   oppgaveClosedAt,

@@ -1,16 +1,16 @@
 // What a søknadsoppgave is, and what a new one looks like.
 
 import { dateInOslo, addToDate } from '../../dates';
-import { formatNorwegianDate, beskrivelseNoteHeader, caseworkerSignature } from '../shared/beskrivelse';
+import { formatNorwegianDate, beskrivelseNoteHeader, caseworkerSignature } from '../common/beskrivelse';
 import {
   type EnhetWithReason,
   firstActiveEnhet,
   AUTOMATIC_CREATOR_ENHET,
   ABROAD_ENHET,
-} from '../shared/enhet';
-import { asNavIdent, type Oppgave } from '../shared/oppgave';
-import { withCaseworkerName } from '../shared/patch';
-import { type OppgaveCreation, deterministicUuid } from '../shared/writes';
+} from '../common/enhet';
+import { asNavIdent, type Oppgave } from '../common/oppgave';
+import { withCaseworkerName } from '../common/patch';
+import { type OppgaveCreation, deterministicUuid } from '../common/writes';
 import { EXPENSE_CATEGORY_LABELS, KLAGE_LABELS, SOKNAD_TEMA_LABELS, SOKNAD_TYPE_LABELS } from './codes';
 import { isClosedSoknadLine, type SoknadLine } from './event';
 import { soknadAndBehandlingKeys, parseSoknadOrBehandlingId, type SoknadAndBehandlingIds } from './keys';

@@ -1,9 +1,9 @@
 // What is stored of a behandling. Only the functions in merge.ts and transitions.ts change it.
 
 import type { IsoDate } from '../../dates';
-import { type OppgaveFieldChange, changesInOppgaveHistory, type OppgaveHistory } from '../shared/history';
-import type { KafkaRecordStamp, ActingCaseworker } from '../shared/messages';
-import type { EpochMillis } from '../shared/time';
+import { type OppgaveFieldChange, changesInOppgaveHistory, type OppgaveHistory } from '../common/history';
+import type { KafkaRecordStamp, ActingCaseworker } from '../common/messages';
+import type { EpochMillis } from '../common/time';
 import { lineNeedsOppgave, type SoknadLine } from './event';
 import { behandlingKey, soknadKey } from './keys';
 

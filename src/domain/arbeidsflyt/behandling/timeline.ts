@@ -1,5 +1,5 @@
-import type { Oppgave } from '../shared/oppgave';
-import { describeOppgaveAuthor, type RecipientTimelineEntry } from '../shared/timeline';
+import type { Oppgave } from '../common/oppgave';
+import { describeOppgaveAuthor, type RecipientTimelineEntry } from '../common/timeline';
 import type { BehandlingStatus } from './codes';
 import { hasSeveralSoknaderWithoutBehandling } from './event';
 import { type ReceivedBehandlingEvent, soknaderUpdatedByEvent } from './merge';

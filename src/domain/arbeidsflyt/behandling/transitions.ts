@@ -1,16 +1,16 @@
 // How a behandling changes when its oppgaver are read or written, when bidrag-bbm answers, and when drift stops it.
 
-import { EMPTY_FIELD_VALUE } from '../shared/history';
-import type { OppgaveChangeMessage } from '../shared/messages';
-import { isOppgaveClosed, type Oppgave } from '../shared/oppgave';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import { EMPTY_FIELD_VALUE } from '../common/history';
+import type { OppgaveChangeMessage } from '../common/messages';
+import { isOppgaveClosed, type Oppgave } from '../common/oppgave';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
 import {
   markOppgaveCreatedByUs,
   historyWithOppgaveEvent,
   historyWithReadOppgave,
   historyWithRequestedPatch,
-} from '../shared/versions';
-import type { OppgaveCreation, OppgaveWriteRecorder, OppgaveUpdate } from '../shared/writes';
+} from '../common/versions';
+import type { OppgaveCreation, OppgaveWriteRecorder, OppgaveUpdate } from '../common/writes';
 import type { SoknadInBbm } from './look-ups';
 import { idsInOppgaveMetadata, isSoknadsoppgave } from './soknadsoppgave';
 import {

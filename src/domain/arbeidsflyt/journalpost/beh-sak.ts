@@ -6,13 +6,13 @@ import {
   formatNorwegianDate,
   beskrivelseNoteHeader,
   caseworkerSignature,
-} from '../shared/beskrivelse';
-import { defaultEnhetForJournalpost } from '../shared/enhet';
-import { journalpostIdWithoutPrefix, parseJournalpostId } from '../shared/journalpost-id';
-import { aktoerIdOfGjelder, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { JournalfoeringDetails, ActingCaseworker } from '../shared/messages';
-import { asNavIdent, newOppgaveDefaults, type NewOppgave, type Oppgave } from '../shared/oppgave';
-import type { OppgaveUpdate, OppgaveWrite } from '../shared/writes';
+} from '../common/beskrivelse';
+import { defaultEnhetForJournalpost } from '../common/enhet';
+import { journalpostIdWithoutPrefix, parseJournalpostId } from '../common/journalpost-id';
+import { aktoerIdOfGjelder, type OppgaveDecisionContext } from '../common/look-ups';
+import type { JournalfoeringDetails, ActingCaseworker } from '../common/messages';
+import { asNavIdent, newOppgaveDefaults, type NewOppgave, type Oppgave } from '../common/oppgave';
+import type { OppgaveUpdate, OppgaveWrite } from '../common/writes';
 import type { JournalpostState } from './state';
 
 export interface BehSakRequest extends Omit<JournalfoeringDetails, 'saker'> {

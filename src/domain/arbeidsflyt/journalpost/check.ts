@@ -1,6 +1,6 @@
-import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { RecipientCheckRequest, GjelderIdent } from '../shared/messages';
-import type { EpochMillis } from '../shared/time';
+import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../common/look-ups';
+import type { RecipientCheckRequest, GjelderIdent } from '../common/messages';
+import type { EpochMillis } from '../common/time';
 import { correctPostFactsFromArchive } from './facts';
 import { NO_LONGER_MOTTATT_REASON } from './missing-jfr';
 import { isJournalpostFinished, type JournalpostState } from './state';

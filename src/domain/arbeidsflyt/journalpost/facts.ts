@@ -1,15 +1,15 @@
 // What events and bidrag-dokument say of a post: the orders that their facts give, and the state that they lead to.
 
-import { FAGPOST_ENHET } from '../shared/enhet';
+import { FAGPOST_ENHET } from '../common/enhet';
 import {
   isNewerKafkaRecord,
   isSameKafkaRecord,
   type JournalpostEvent,
   type JournalpostFacts,
   type KafkaRecordStamp,
-} from '../shared/messages';
-import { isBidragTema } from '../shared/oppgave';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+} from '../common/messages';
+import { isBidragTema } from '../common/oppgave';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
 import { belongsAtFarskapEnhet } from './orders';
 import {
   isJournalpostMottatt,

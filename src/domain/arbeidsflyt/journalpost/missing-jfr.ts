@@ -6,12 +6,12 @@ import {
   enhetForFirstJfr,
   jfrMayMoveToEnhet,
   AUTOMATIC_CREATOR_ENHET,
-} from '../shared/enhet';
-import { formatJournalpostIdForOppgave } from '../shared/journalpost-id';
-import { aktoerIdOfGjelder, type OppgaveDecisionContext } from '../shared/look-ups';
-import { newOppgaveDefaults, type NewOppgave } from '../shared/oppgave';
-import { describeOppgaveAuthor } from '../shared/timeline';
-import type { OppgaveCreation } from '../shared/writes';
+} from '../common/enhet';
+import { formatJournalpostIdForOppgave } from '../common/journalpost-id';
+import { aktoerIdOfGjelder, type OppgaveDecisionContext } from '../common/look-ups';
+import { newOppgaveDefaults, type NewOppgave } from '../common/oppgave';
+import { describeOppgaveAuthor } from '../common/timeline';
+import type { OppgaveCreation } from '../common/writes';
 import { correctPostFactsFromArchive } from './facts';
 import {
   type OppgaveWithPendingOrders,

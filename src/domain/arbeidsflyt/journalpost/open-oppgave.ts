@@ -1,6 +1,6 @@
 // The rules for one open oppgave. Together they give at most one patch.
 
-import { lastTemaInBeskrivelse } from '../shared/beskrivelse';
+import { lastTemaInBeskrivelse } from '../common/beskrivelse';
 import {
   type EnhetWithReason,
   enhetAfterJournalpostMove,
@@ -8,14 +8,14 @@ import {
   jfrMayStayAtEnhet,
   POST_BELONGS_AT_ENHET_REASON,
   defaultEnhetForJournalpost,
-} from '../shared/enhet';
-import { changesInOppgaveHistory, type TrackedOppgaveField, isOrderOutdated } from '../shared/history';
-import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { GjelderIdent, OppgaveChangeMessage } from '../shared/messages';
-import type { Oppgave, WantedOppgaveChanges } from '../shared/oppgave';
-import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../shared/patch';
-import { UNKNOWN_EARLY_TIME } from '../shared/time';
-import type { OppgaveUpdate } from '../shared/writes';
+} from '../common/enhet';
+import { changesInOppgaveHistory, type TrackedOppgaveField, isOrderOutdated } from '../common/history';
+import { aktoerIdOfGjelder, catchIntoFailureList, type OppgaveDecisionContext } from '../common/look-ups';
+import type { GjelderIdent, OppgaveChangeMessage } from '../common/messages';
+import type { Oppgave, WantedOppgaveChanges } from '../common/oppgave';
+import { changesToAssignOppgave, changesToMoveOppgave, buildOppgaveUpdate } from '../common/patch';
+import { UNKNOWN_EARLY_TIME } from '../common/time';
+import type { OppgaveUpdate } from '../common/writes';
 import {
   type OppgaveWithPendingOrders,
   shouldMoveToJournalpostEnhet,

@@ -1,15 +1,15 @@
 // Whether a post's orders still hold for one of its oppgaver, be that an open one or a lost JFR that is to come back.
 
-import { FAGPOST_ENHET, FARSKAP_ENHET } from '../shared/enhet';
+import { FAGPOST_ENHET, FARSKAP_ENHET } from '../common/enhet';
 import {
   changesInOppgaveHistory,
   type OppgaveHistory,
   isOrderOutdated,
   type OppgaveOrder,
-} from '../shared/history';
-import type { OppgaveDecisionContext } from '../shared/look-ups';
-import type { Oppgave } from '../shared/oppgave';
-import { historyWithAktoerIds } from '../shared/versions';
+} from '../common/history';
+import type { OppgaveDecisionContext } from '../common/look-ups';
+import type { Oppgave } from '../common/oppgave';
+import { historyWithAktoerIds } from '../common/versions';
 import type { PendingOrders, JournalpostState } from './state';
 
 export interface OppgaveWithPendingOrders {

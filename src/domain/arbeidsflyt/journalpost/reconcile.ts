@@ -8,13 +8,13 @@ import {
   isOrderOutdated,
   EMPTY_FIELD_VALUE,
   type OppgaveOrder,
-} from '../shared/history';
-import { catchIntoFailureList, type OppgaveDecisionContext } from '../shared/look-ups';
-import type { OppgaveChangeMessage } from '../shared/messages';
-import { isOppgaveClosed, isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
-import { UNKNOWN_EARLY_TIME } from '../shared/time';
-import { atEnhetPhrase } from '../shared/timeline';
-import { authorKindFromName } from '../shared/versions';
+} from '../common/history';
+import { catchIntoFailureList, type OppgaveDecisionContext } from '../common/look-ups';
+import type { OppgaveChangeMessage } from '../common/messages';
+import { isOppgaveClosed, isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../common/oppgave';
+import { UNKNOWN_EARLY_TIME } from '../common/time';
+import { atEnhetPhrase } from '../common/timeline';
+import { authorKindFromName } from '../common/versions';
 import { correctPostFactsFromArchive } from './facts';
 import { decideMissingJfr } from './missing-jfr';
 import { type OpenOppgaveSituation, decideToCloseOppgave, decideOppgaveUpdate } from './open-oppgave';

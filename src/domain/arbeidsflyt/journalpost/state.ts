@@ -1,13 +1,13 @@
 // What is stored of a journalpost. Only the functions in facts.ts and transitions.ts change it.
 
 import type { IsoDate } from '../../dates';
-import { FAGPOST_ENHET } from '../shared/enhet';
-import type { OppgaveHistory } from '../shared/history';
-import type { JournalpostId } from '../shared/journalpost-id';
-import type { JournalpostFacts, KafkaRecordStamp, ActingCaseworker } from '../shared/messages';
-import { isNonBidragTema } from '../shared/oppgave';
-import type { EpochMillis } from '../shared/time';
-import { isOppgaveCreatedByUs } from '../shared/versions';
+import { FAGPOST_ENHET } from '../common/enhet';
+import type { OppgaveHistory } from '../common/history';
+import type { JournalpostId } from '../common/journalpost-id';
+import type { JournalpostFacts, KafkaRecordStamp, ActingCaseworker } from '../common/messages';
+import { isNonBidragTema } from '../common/oppgave';
+import type { EpochMillis } from '../common/time';
+import { isOppgaveCreatedByUs } from '../common/versions';
 
 /**
  * - `unknown`: no event has told its status. It gets a JFR if it loses one and bidrag-dokument says that it is mottatt.

@@ -1,5 +1,5 @@
-import type { JournalpostFacts } from '../shared/messages';
-import { joinPhrasesWithAnd, remarkTimelineEntries, type RecipientTimelineEntry } from '../shared/timeline';
+import type { JournalpostFacts } from '../common/messages';
+import { joinPhrasesWithAnd, remarkTimelineEntries, type RecipientTimelineEntry } from '../common/timeline';
 import type { JournalpostStateAndWrites } from './reconcile';
 import { isJournalpostFinished, type JournalpostState } from './state';
 

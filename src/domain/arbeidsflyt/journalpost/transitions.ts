@@ -1,23 +1,23 @@
 // How a post changes when its oppgaver are read or written, and when somebody stops it.
 
-import { FAGPOST_ENHET } from '../shared/enhet';
-import type { OppgaveHistory } from '../shared/history';
-import type { OppgaveChangeMessage } from '../shared/messages';
-import { isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../shared/oppgave';
-import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../shared/time';
+import { FAGPOST_ENHET } from '../common/enhet';
+import type { OppgaveHistory } from '../common/history';
+import type { OppgaveChangeMessage } from '../common/messages';
+import { isOpenBidragOppgave, isOpenJfr, type Oppgave } from '../common/oppgave';
+import { type EpochMillis, UNKNOWN_EARLY_TIME } from '../common/time';
 import {
   markOppgaveCreatedByUs,
   historyWithOppgaveEvent,
   historyWithReadOppgave,
   historyWithRequestedPatch,
-} from '../shared/versions';
+} from '../common/versions';
 import type {
   OppgaveCreation,
   OppgaveWriteRecorder,
   OppgaveUpdate,
   OppgaveWrite,
   OppgaveWriteResult,
-} from '../shared/writes';
+} from '../common/writes';
 import { isJfrRequestedAfter, postStateWhenFagpostStopEnds } from './facts';
 import {
   oppgaveHistoryInPost,

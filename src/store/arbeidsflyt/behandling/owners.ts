@@ -7,7 +7,7 @@ import {
   permanentSoknadFactsByKey,
   type PermanentSoknadFacts,
 } from '../../../domain/arbeidsflyt/behandling/state';
-import type { EpochMillis } from '../../../domain/arbeidsflyt/shared/time';
+import type { EpochMillis } from '../../../domain/arbeidsflyt/common/time';
 import type { WakeRecipientWorkflows } from '../../../domain/arbeidsflyt/wake';
 import type { Clock } from '../../../domain/flow-names';
 import type { Database, Sql } from '../../database';

@@ -1,4 +1,4 @@
-import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
+import type { JournalpostId } from '../../../domain/arbeidsflyt/common/journalpost-id';
 import type { Sql } from '../../database';
 
 /** Those of the ids that we have state or a waiting message for. */

@@ -7,7 +7,7 @@ import {
   type JournalpostState,
 } from '../../../domain/arbeidsflyt/journalpost/state';
 import { withTrackingFromTableRow } from '../../../domain/arbeidsflyt/journalpost/transitions';
-import type { JournalpostId } from '../../../domain/arbeidsflyt/shared/journalpost-id';
+import type { JournalpostId } from '../../../domain/arbeidsflyt/common/journalpost-id';
 import type { Clock } from '../../../domain/flow-names';
 import { onlyRow, type Sql } from '../../database';
 import { deleteFinishedRecipientsSql, type RecipientStateStorage, StoredRecipientState } from '../stored';
