@@ -57,10 +57,10 @@ function flowRules(folder, flow, other) {
   };
 }
 
-/** The rules for journalposter and for behandlinger lie side by side, and both build on `shared`. */
+/** The rules for journalposter and for behandlinger lie side by side, and both build on `common`. */
 function arbeidsflytRules(folder) {
   const regex = '/abonnent(/|$)|^\\.\\./(?!\\.\\./|common/)';
-  const message = 'Of the rules, it may import only its own folder, `shared` and what both flows use.';
+  const message = 'Of the rules, it may import only its own folder, `common` and what both flows use.';
   return {
     files: [`src/domain/arbeidsflyt/${folder}/**`],
     rules: restrict(...importRules('domain'), { regex, message }),
@@ -99,7 +99,7 @@ export default defineConfig(
     flowRules(folder, 'abonnent', 'arbeidsflyt'),
     flowRules(folder, 'arbeidsflyt', 'abonnent'),
   ]),
-  ['shared', 'journalpost', 'behandling'].map(arbeidsflytRules),
+  ['common', 'journalpost', 'behandling'].map(arbeidsflytRules),
   pageRules('*', '^\\.\\./'),
   pageRules('*/*', '^\\.\\./\\.\\./'),
   { files: ['src/kafka/**'], rules: restrict(importRules('kafka')[0]) },
