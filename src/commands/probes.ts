@@ -132,7 +132,7 @@ function abonnentProbes(core: SharedServices, settings: AbonnentSettings): Check
   const registry = {
     what: 'schema registry',
     settings: 'KAFKA_SCHEMA_REGISTRY, with its _USER and _PASSWORD',
-    // That it has no such schema is as good an answer as any.
+    // A reply that the schema is unknown also shows that the registry answers, so the probe passes.
     run: () =>
       schemaRegistryClient(
         url,

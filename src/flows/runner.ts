@@ -78,7 +78,7 @@ export class FlowRunner implements FlowForDriftApi {
     const group = `${settings.KAFKA_GROUP_ID}-${name}`;
     const start: ReplicaStartSettings = {
       kind: 'start',
-      group: group,
+      group,
       shadow: settings.SHADOW,
       startPaused: settings.START_PAUSED,
       withSoknader: flow.withSoknader ?? false,
